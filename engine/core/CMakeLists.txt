@@ -1,0 +1,1 @@
+l1face_library(core SOURCES files.cpp geometry.cpp image.cpp)

@@ -1,0 +1,47 @@
+// Reading and writing whole files, with errors of the form "PATH: cause".
+#pragma once
+
+#include <l1face/error.h>
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace l1face {
+
+Error file_error(Errc code, const std::filesystem::path& file, std::string_view cause);
+/// The error for a system call on `file` that has just failed, with errno's text as its cause.
+Error system_error(const std::filesystem::path& file, std::string_view action);
+
+/// Returns the size of `file`. Throws if it is missing, a folder, unreadable or empty.
+uintmax_t require_file(const std::filesystem::path& file);
+/// Returns all of `file`, which must pass require_file() and hold at most `max_bytes`.
+std::string read_file(const std::filesystem::path& file, uintmax_t max_bytes);
+
+/// A file that appears under its name whole or not at all. It is written beside its target under a temporary name,
+/// which is removed unless commit() is reached. A target that is a pipe or a device is written directly.
+class AtomicFile {
+ public:
+  explicit AtomicFile(std::filesystem::path target, unsigned mode = 0666);
+  ~AtomicFile();
+  AtomicFile(const AtomicFile&) = delete;
+  AtomicFile& operator=(const AtomicFile&) = delete;
+
+  void write(std::string_view bytes);
+  /// For libraries that open the file themselves.
+  const std::filesystem::path& temporary_path() const { return temporary_; }
+  /// Flushes the file to the disk and gives it its name.
+  void commit();
+
+ private:
+  bool in_place() const { return temporary_ == target_; }
+
+  std::filesystem::path target_;
+  std::filesystem::path temporary_;
+  int descriptor_ = -1;
+};
+
+/// Replaces `file` with `bytes` through an AtomicFile.
+void write_file(const std::filesystem::path& file, std::string_view bytes);
+
+}  // namespace l1face

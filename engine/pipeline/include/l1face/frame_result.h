@@ -1,0 +1,31 @@
+// Who is where in one frame.
+//
+//   for (const l1face::TrackedFace& face : result.faces) draw(face.box, face.name.value_or("unknown"));
+//
+// Threads: these are plain values.
+#pragma once
+
+#include <l1face/geometry.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace l1face {
+
+struct TrackedFace {
+  int64_t track = 0;  ///< Counted from 1 within a stream, and never used twice.
+  Box box;
+  std::optional<std::string> name;  ///< Empty for a stranger.
+  int64_t unknown = 0;              ///< A stranger's label, counted from 1. It is 0 for a face with a name.
+  float score = 0;                  ///< The cosine to the nearest enrolled person, or 0 if there is none.
+};
+
+struct FrameResult {
+  int64_t frame = 0;  ///< Counted from 0.
+  double time = 0;    ///< Seconds from the start.
+  std::vector<TrackedFace> faces;
+};
+
+}  // namespace l1face

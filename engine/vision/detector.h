@@ -1,0 +1,36 @@
+// Finds faces with YuNet. A Detector holds scratch memory, so each thread needs its own.
+#pragma once
+
+#include <l1face/image.h>
+
+#include <memory>
+#include <vector>
+
+#include "engine/vision/face.h"
+#include "engine/vision/face_models.h"
+
+namespace l1face {
+namespace nn {
+class Session;
+}
+
+class Detector {
+ public:
+  static constexpr float kDefaultMinScore = 0.7F;
+
+  /// `models` must outlive the detector.
+  explicit Detector(const FaceModels& models);
+  ~Detector();
+
+  /// Every face in a still picture, from 20 px to one that fills it, the most confident first.
+  std::vector<Face> detect(const ImageView& image, float min_score = kDefaultMinScore);
+
+  /// One pass over `region`, resized by `scale`. It finds faces of about 10 to 300 px after resizing.
+  /// The region may reach outside the picture. Results are in the picture's pixels, the most confident first.
+  std::vector<Face> detect_region(const ImageView& image, const Box& region, float scale, float min_score);
+
+ private:
+  std::unique_ptr<nn::Session> session_;
+};
+
+}  // namespace l1face

@@ -1,0 +1,37 @@
+// Turns a face into a unit vector. An Embedder holds scratch memory, so each thread needs its own.
+#pragma once
+
+#include <l1face/geometry.h>
+#include <l1face/image.h>
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "engine/vision/face_models.h"
+
+namespace l1face {
+namespace nn {
+class Session;
+}
+
+using Embedding = std::vector<float>;
+
+/// The cosine of two unit vectors.
+float similarity(std::span<const float> a, std::span<const float> b);
+
+class Embedder {
+ public:
+  /// `models` must outlive the embedder.
+  explicit Embedder(const FaceModels& models);
+  ~Embedder();
+
+  /// Aligns the face that has these landmarks and embeds it.
+  Embedding embed(const ImageView& image, const Landmarks& landmarks);
+
+ private:
+  const FaceModels& models_;
+  std::unique_ptr<nn::Session> session_;
+};
+
+}  // namespace l1face

@@ -1,0 +1,69 @@
+// A pack's networks, loaded once and shared read-only by every worker.
+#pragma once
+
+#include <l1face/error.h>
+
+#include <filesystem>
+#include <memory>
+#include <span>
+
+#include "models/pack.h"
+
+namespace l1face {
+namespace nn {
+class Network;
+}
+
+/// An embedder inside another runtime. Any number of threads may run it.
+class ReferenceNetwork {
+ public:
+  virtual ~ReferenceNetwork() = default;
+  /// Runs one square picture of interleaved channels.
+  virtual std::vector<float> run(std::span<const float> pixels, int size) const = 0;
+};
+
+/// Opens an ONNX file in another runtime, or throws an Error that says why it cannot.
+using ReferenceLoader = std::function<std::unique_ptr<ReferenceNetwork>(const std::filesystem::path&)>;
+
+/// What comparing our executor with the reference runtime found for an embedder.
+enum class Verdict {
+  agrees,       ///< Ours runs it.
+  unchecked,    ///< Ours runs it, and there was nothing to compare with.
+  disagrees,    ///< The reference runs it, since the outputs differ.
+  unsupported,  ///< The reference runs it, since we lack an operator.
+};
+/// A sentence fragment for users, such as "our executor, checked against OpenCV".
+std::string describe(Verdict verdict);
+
+struct LoadOptions {
+  ReferenceLoader reference;          ///< Empty: no self-check and no fallback.
+  std::filesystem::path verdict_dir;  ///< Where verdicts are remembered by file hash. Empty: check on every load.
+  WarningSink warn;
+};
+
+class FaceModels {
+ public:
+  /// Requires the paths and hashes of both of the pack's files.
+  explicit FaceModels(Pack pack, const LoadOptions& options = {});
+  ~FaceModels();
+
+  const Pack& pack() const { return pack_; }
+  /// The number of values in an embedding.
+  size_t dim() const { return dim_; }
+  Verdict verdict() const { return verdict_; }
+
+  const nn::Network& detector() const { return *detector_; }
+  /// Exactly one of these two is not null.
+  const nn::Network* embedder() const { return embedder_.get(); }
+  const ReferenceNetwork* fallback() const { return fallback_.get(); }
+
+ private:
+  Pack pack_;
+  std::unique_ptr<nn::Network> detector_;
+  std::unique_ptr<nn::Network> embedder_;
+  std::unique_ptr<ReferenceNetwork> fallback_;
+  size_t dim_ = 0;
+  Verdict verdict_ = Verdict::unchecked;
+};
+
+}  // namespace l1face

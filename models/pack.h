@@ -1,0 +1,44 @@
+// A pack names a detector and an embedder, and says how to feed the embedder.
+#pragma once
+
+#include <l1face/geometry.h>
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace l1face {
+
+struct ModelFile {
+  std::string name;
+  std::string sha256;          ///< Lower-case hex. A pack may leave it empty; finding the file fills it in.
+  uint64_t bytes = 0;          ///< 0 if unknown.
+  std::string hub_repository;  ///< Empty if the file is not on the hub.
+  std::string hub_revision = "main";
+  std::vector<std::string> publisher_urls;  ///< Where a user can get the file by hand.
+  std::filesystem::path path;               ///< Empty until the file has been found.
+};
+
+enum class ModelFormat { onnx, dlib };
+enum class ChannelOrder { rgb, bgr };
+
+struct EmbedderSpec {
+  ModelFile file;
+  ModelFormat format = ModelFormat::onnx;
+  int size = 112;  ///< The side of the square input, in pixels.
+  ChannelOrder channels = ChannelOrder::rgb;
+  std::array<float, 3> mean{0, 0, 0};  ///< The network gets (pixel - mean) / std, in the order of `channels`.
+  std::array<float, 3> std{1, 1, 1};
+  Landmarks landmarks{};  ///< Where alignment puts a face's landmarks in the input.
+};
+
+struct Pack {
+  std::string name;
+  ModelFile detector;
+  EmbedderSpec embedder;
+  float pair_threshold = 0;  ///< The cosine above which two photos show one person.
+};
+
+}  // namespace l1face

@@ -1,0 +1,26 @@
+if(NOT TARGET GTest::gmock)
+  find_package(GTest REQUIRED)
+endif()
+
+l1face_library(test_support SOURCES support/support.cpp PUBLIC l1face::core GTest::gmock GTest::gtest)
+target_compile_definitions(l1face_test_support PRIVATE
+  L1FACE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+# l1face_test(name SOURCES ... LIBRARIES ...) builds bin/name_test and registers its cases with CTest.
+include(GoogleTest)
+function(l1face_test name)
+  cmake_parse_arguments(arg "" "" "SOURCES;LIBRARIES" ${ARGN})
+  add_executable(${name}_test ${arg_SOURCES})
+  l1face_configure(${name}_test)
+  target_compile_options(${name}_test PRIVATE -O1)  # Assertions are slow to optimise and gain nothing from it.
+  target_link_libraries(${name}_test PRIVATE ${arg_LIBRARIES} l1face::test_support GTest::gtest_main)
+  gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+endfunction()
+
+set(folders core simd match)
+if(NOT L1FACE_MATCH_ONLY)
+  list(APPEND folders nn models gallery vision tracking pipeline io jobs bench)
+endif()
+foreach(folder ${folders})
+  add_subdirectory(${folder})
+endforeach()

@@ -1,0 +1,1 @@
+"""Fixtures that every Python test may use."""
