@@ -12,6 +12,8 @@
 namespace l1face {
 
 struct ModelFile {
+  static constexpr uint64_t kMaxBytes = uint64_t{2} << 30;
+
   std::string name;
   std::string sha256;          ///< Lower-case hex. A pack may leave it empty; finding the file fills it in.
   uint64_t bytes = 0;          ///< 0 if unknown.
@@ -19,6 +21,7 @@ struct ModelFile {
   std::string hub_revision = "main";
   std::vector<std::string> publisher_urls;  ///< Where a user can get the file by hand.
   std::filesystem::path path;               ///< Empty until the file has been found.
+  std::string licence;                      ///< Empty if the pack does not say.
 };
 
 enum class ModelFormat { onnx, dlib };
@@ -39,6 +42,8 @@ struct Pack {
   ModelFile detector;
   EmbedderSpec embedder;
   float pair_threshold = 0;  ///< The cosine above which two photos show one person.
+  std::string description;
+  std::filesystem::path folder;  ///< Where the pack's file is. Empty for a built-in pack.
 };
 
 }  // namespace l1face

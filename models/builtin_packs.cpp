@@ -1,0 +1,60 @@
+#include "models/pack_file.h"
+
+namespace l1face {
+namespace {
+
+ModelFile from_opencv_zoo(const std::string& model, const std::string& name, const std::string& sha256, uint64_t bytes,
+                          const std::string& licence) {
+  return {.name = name,
+          .sha256 = sha256,
+          .bytes = bytes,
+          .hub_repository = "opencv/" + model,
+          .publisher_urls = {"https://huggingface.co/opencv/" + model,
+                             "https://github.com/opencv/opencv_zoo/tree/main/models/" + model},
+          .licence = licence};
+}
+
+ModelFile yunet() {
+  return from_opencv_zoo("face_detection_yunet", "face_detection_yunet_2023mar.onnx",
+                         "8f2383e4dd3cfbb4553ea8718107fc0423210dc964f9f4280604804ed2552fa4", 232'589, "MIT");
+}
+
+Pack sface() {
+  const ModelFile file =
+      from_opencv_zoo("face_recognition_sface", "face_recognition_sface_2021dec.onnx",
+                      "0ba9fbfa01b5270c96627c4ef784da859931e02f04419c829e83484087c34e79", 38'696'353, "Apache-2.0");
+  const Landmarks arcface{
+      {{38.2946F, 51.6963F}, {73.5318F, 51.5014F}, {56.0252F, 71.7366F}, {41.5493F, 92.3655F}, {70.7299F, 92.2041F}}};
+  return {.name = "sface",
+          .detector = yunet(),
+          .embedder = {.file = file, .size = 112, .channels = ChannelOrder::rgb, .landmarks = arcface},
+          .pair_threshold = 0.363F,
+          .description = "SFace from OpenCV's model zoo; its training set is undocumented"};
+}
+
+Pack dlib() {
+  const ModelFile file{.name = "dlib_face_recognition_resnet_model_v1.dat",
+                       .sha256 = "55533b28a95800a551ba546ba62fe69625c7e95a7061c338adffead08719da30",
+                       .bytes = 22'466'066,
+                       .publisher_urls = {"http://dlib.net/files/dlib_face_recognition_resnet_model_v1.dat.bz2"},
+                       .licence = "public domain"};
+  // dlib aligns by its own landmarks. These are the places where that puts YuNet's, fitted on LFW.
+  const Landmarks fitted{{{46.65F, 45.51F}, {102.59F, 45.47F}, {75.65F, 77.44F}, {50.92F, 101.70F}, {99.06F, 101.84F}}};
+  return {.name = "dlib",
+          .detector = yunet(),
+          .embedder = {.file = file,
+                       .format = ModelFormat::dlib,
+                       .size = 150,
+                       .channels = ChannelOrder::rgb,
+                       .mean = {122.782F, 117.001F, 104.298F},
+                       .std = {256, 256, 256},
+                       .landmarks = fitted},
+          .pair_threshold = 0.905F,
+          .description = "dlib's ResNet, the model that the face_recognition package uses"};
+}
+
+}  // namespace
+
+std::vector<Pack> builtin_packs() { return {sface(), dlib()}; }
+
+}  // namespace l1face

@@ -1,0 +1,13 @@
+// Downloads from Hugging Face, or from the mirror that HF_ENDPOINT names.
+#pragma once
+
+#include "models/locate.h"
+
+namespace l1face {
+
+/// Puts `file` into `folder`, whole and with the right hash or not at all, and returns its path.
+/// If the hub cannot be had, or HF_HUB_OFFLINE forbids it, throws Errc::network with the cause alone.
+std::filesystem::path download_from_hub(const ModelFile& file, const std::filesystem::path& folder,
+                                        const DownloadProgress& progress);
+
+}  // namespace l1face

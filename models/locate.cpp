@@ -1,0 +1,115 @@
+#include "models/locate.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "engine/core/files.h"
+#include "models/environment.h"
+#include "models/hub.h"
+#include "models/sha256.h"
+
+namespace l1face {
+namespace {
+namespace fs = std::filesystem;
+
+fs::path download_dir() { return cache_dir() / "models"; }
+
+std::vector<std::string> search_folders(const Pack& pack, const LocateOptions& options) {
+  std::vector<std::string> folders;
+  for (const fs::path& folder : {pack.folder, options.models_dir, download_dir()}) {
+    if (!folder.empty() && (folders.empty() || folders.back() != folder)) folders.push_back(folder);
+  }
+  return folders;
+}
+
+/// Takes `path` as `file`, or throws why it is not.
+void adopt(ModelFile& file, const fs::path& path) {
+  const uintmax_t bytes = require_file(path);
+  if (bytes > ModelFile::kMaxBytes) {
+    throw file_error(Errc::limit_exceeded, path,
+                     fmt::format("a model may have at most {} bytes", ModelFile::kMaxBytes));
+  }
+  if (file.bytes != 0 && bytes != file.bytes) {
+    throw file_error(Errc::bad_format, path,
+                     fmt::format("is cut short or another file: it has {} bytes, not {}", bytes, file.bytes));
+  }
+  const std::string sha256 = sha256_of_file(path);
+  if (!file.sha256.empty() && sha256 != file.sha256) {
+    throw file_error(Errc::bad_format, path,
+                     fmt::format("is damaged or another file: its SHA-256 is {}, not {}", sha256, file.sha256));
+  }
+  file.path = path;
+  file.bytes = bytes;
+  file.sha256 = sha256;
+}
+
+/// Returns whether the file is here. A bad one is an error, unless it is only the cache's copy of a file on the hub.
+bool adopt_local(const Pack& pack, ModelFile& file, const LocateOptions& options) {
+  const std::optional<fs::path> path = find_local(pack, file, options);
+  if (!path) return false;
+  try {
+    adopt(file, *path);
+    return true;
+  } catch (const Error& error) {
+    const bool replaceable = !file.hub_repository.empty() && *path == download_dir() / file.name;
+    if (error.code() != Errc::bad_format || !replaceable) throw;
+    return false;
+  }
+}
+
+std::string explain_missing(const Pack& pack, const ModelFile& file, const LocateOptions& options,
+                            const std::string& download_failure) {
+  std::string line = file.name + ": ";
+  line += find_local(pack, file, options)
+              ? fmt::format("the copy in {} is damaged", download_dir().string())
+              : fmt::format("not found in {}", fmt::join(search_folders(pack, options), " or "));
+  if (!download_failure.empty()) line += ", and it cannot be downloaded (" + download_failure + ")";
+  if (!file.publisher_urls.empty())
+    line += fmt::format("; it is published at {}", fmt::join(file.publisher_urls, " and "));
+  if (!file.sha256.empty()) line += " (SHA-256 " + file.sha256 + ")";
+  return line;
+}
+
+}  // namespace
+
+fs::path cache_dir() {
+  if (const fs::path base = environment({"XDG_CACHE_HOME"}); base.is_absolute()) return base / "l1face";
+  return fs::path(environment({"HOME"})) / ".cache/l1face";
+}
+
+std::optional<fs::path> find_local(const Pack& pack, const ModelFile& file, const LocateOptions& options) {
+  for (const std::string& folder : search_folders(pack, options)) {
+    std::error_code ignored;
+    if (fs::path path = fs::path(folder) / file.name; fs::exists(path, ignored)) return path;
+  }
+  return std::nullopt;
+}
+
+void locate_files(Pack& pack, const LocateOptions& options) {
+  if (std::error_code ignored; !options.models_dir.empty() && !fs::is_directory(options.models_dir, ignored)) {
+    throw file_error(Errc::not_found, options.models_dir, "no such folder of models");
+  }
+  // Both files are checked before either is downloaded, so that a bad one costs no transfer.
+  std::vector<ModelFile*> absent;
+  for (ModelFile* file : {&pack.detector, &pack.embedder.file}) {
+    if (!adopt_local(pack, *file, options)) absent.push_back(file);
+  }
+  std::vector<std::string> missing;
+  for (ModelFile* file : absent) {
+    if (file->hub_repository.empty()) {
+      missing.push_back(explain_missing(pack, *file, options, ""));
+      continue;
+    }
+    try {
+      adopt(*file, download_from_hub(*file, download_dir(), options.progress));
+    } catch (const Error& error) {
+      if (error.code() != Errc::network) throw;
+      missing.push_back(explain_missing(pack, *file, options, error.what()));
+    }
+  }
+  if (missing.empty()) return;
+  throw Error(Errc::not_found, fmt::format("{}. Put {} in a folder and give that as --models DIR",
+                                           fmt::join(missing, ". "), missing.size() == 1 ? "it" : "both"));
+}
+
+}  // namespace l1face

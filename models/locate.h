@@ -1,0 +1,33 @@
+// Finds a pack's model files: beside the pack, in a folder of the user's, in the cache, and last on the hub.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "models/pack.h"
+
+namespace l1face {
+
+/// Called again and again while `file` arrives. `total` is 0 if unknown. Throwing stops the download.
+using DownloadProgress = std::function<void(const std::string& file, uint64_t done, uint64_t total)>;
+
+struct LocateOptions {
+  std::filesystem::path models_dir;  ///< The user's own folder of models. May be empty.
+  DownloadProgress progress;         ///< May be empty.
+};
+
+/// The user's cache, $XDG_CACHE_HOME/l1face or ~/.cache/l1face, which need not exist. Downloads go in its "models".
+std::filesystem::path cache_dir();
+
+/// The first place on this computer that has something of the file's name. Its content is not checked.
+std::optional<std::filesystem::path> find_local(const Pack& pack, const ModelFile& file, const LocateOptions& options);
+
+/// Fills in the path, size and hash of both of the pack's files. The network is used only for a file that is on the
+/// hub and nowhere here. A file whose hash is not the pack's is an Errc::bad_format. If files cannot be had, one
+/// Errc::not_found lists them all, and says where to get them.
+void locate_files(Pack& pack, const LocateOptions& options = {});
+
+}  // namespace l1face
