@@ -1,0 +1,247 @@
+#include "engine/gallery/gallery.h"
+
+#include <sqlite3.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#include <csignal>
+#include <random>
+#include <thread>
+
+#include "engine/core/files.h"
+#include "engine/gallery/person_name.h"
+#include "engine/gallery/sqlite.h"
+#include "tests/support/support.h"
+
+namespace l1face::test {
+namespace {
+namespace fs = std::filesystem;
+using testing::ElementsAre;
+using testing::FieldsAre;
+using testing::IsEmpty;
+
+const EmbedderId kEmbedder{"first", std::string(64, 'a'), 128};
+
+Template face(unsigned seed) {
+  std::mt19937 random(seed);
+  Template made{std::vector<float>(kEmbedder.dim), "photo " + std::to_string(seed)};
+  for (float& value : made.vector) value = std::normal_distribution<float>()(random);
+  made.crop =
+      StoredCrop{"crop of " + made.source + std::string(5000, '\0'), {{{1, 2}, {3, 4}, {5, 6}, {7, 8}, {9, 10}}}};
+  return made;
+}
+
+std::vector<Template> faces(unsigned first, unsigned count) {
+  std::vector<Template> made;
+  made.reserve(count);
+  for (unsigned i = 0; i < count; ++i) made.push_back(face(first + i));
+  return made;
+}
+
+class GalleryFile : public testing::Test {
+ protected:
+  Gallery open() const { return Gallery::open_or_create(file, kEmbedder); }
+  std::string bytes() const { return fs::is_empty(file) ? "" : read_file(file, 1 << 30); }
+  std::vector<fs::path> listing() const { return {fs::directory_iterator(dir.path()), fs::directory_iterator()}; }
+
+  /// Changes the file as another program would.
+  void tamper(const char* sql) const {
+    sqlite3* handle = nullptr;
+    sqlite3_open(file.c_str(), &handle);
+    EXPECT_EQ(sqlite3_exec(handle, sql, nullptr, nullptr, nullptr), SQLITE_OK);
+    sqlite3_close(handle);
+  }
+  void expect_refusal(Errc code, const std::string& cause) const {
+    const std::string before = bytes();
+    EXPECT_THAT([&] { open().add("Eve", faces(99, 1)); }, FailsWith(code, file.string() + ": " + cause));
+    EXPECT_TRUE(bytes() == before);
+    EXPECT_THAT(listing(), ElementsAre(file));
+  }
+
+  TempDir dir;
+  fs::path file = dir / "gallery.db";
+};
+
+TEST_F(GalleryFile, KeepsPeopleTemplatesAndCrops) {
+  std::vector<Template> given = faces(1, 2);
+  given[1].crop.reset();
+  const std::string awkward = "Robert'); DROP TABLE people;--";
+  EXPECT_EQ(open().add(awkward, faces(3, 1)), 1);
+  EXPECT_EQ(open().add("ada", given), 2);
+
+  const Gallery gallery = *Gallery::open(file);
+  EXPECT_THAT(gallery.embedder(), FieldsAre("first", kEmbedder.sha256, 128));
+  EXPECT_THAT(gallery.people(), ElementsAre(FieldsAre(2, "ada", 2), FieldsAre(1, awkward, 1)));
+  const std::vector<Template> kept = gallery.templates("ada");
+  ASSERT_EQ(kept.size(), 2);
+  EXPECT_EQ(kept[0].vector, given[0].vector);
+  EXPECT_EQ(kept[0].crop.value().jpeg, given[0].crop->jpeg);
+  EXPECT_EQ(kept[0].crop.value().landmarks[4].y, 10);
+  EXPECT_FALSE(kept[1].crop);
+  EXPECT_EQ(fs::status(file).permissions(), fs::perms::owner_read | fs::perms::owner_write);
+  EXPECT_THAT(listing(), ElementsAre(file));
+}
+
+TEST_F(GalleryFile, ASourceIsAddedOnceForEachPerson) {
+  open().add("Zo\u00eb", faces(1, 2));
+  const std::string before = bytes();
+  EXPECT_EQ(open().add(" Zoe\u0308 ", faces(1, 2)), 0);
+  EXPECT_EQ(open().add("Nobody", {}), 0);
+  EXPECT_TRUE(bytes() == before);
+  EXPECT_TRUE(open().has_source("Zoe\u0308", "photo 2"));
+  EXPECT_FALSE(open().has_source("Bo", "photo 2"));
+  EXPECT_EQ(open().add("Zo\u00eb", faces(2, 2)), 1);
+  EXPECT_EQ(open().add("Bo", faces(2, 1)), 1);
+}
+
+TEST_F(GalleryFile, TheRosterFindsEveryoneAcrossBatches) {
+  std::vector<Template> many = faces(0, 17'000);
+  for (Template& made : many) made.crop.reset();
+  open().add("Many", many);
+  open().add("Last", faces(20'000, 1));
+  const Roster roster = load_roster(file, kEmbedder);
+  EXPECT_EQ(roster.index.size(), 17'001);
+  for (const auto& [seed, name] : {std::pair{0, "Many"}, {16'999, "Many"}, {20'000, "Last"}}) {
+    float score = 0;
+    int64_t id = 0;
+    roster.index.search(face(seed).vector, {&score, 1}, {&id, 1});
+    EXPECT_EQ(roster.names.at(id), name);
+    EXPECT_NEAR(score, 1, 1e-3);
+  }
+}
+
+TEST_F(GalleryFile, ReadingAMissingOneCreatesNothing) {
+  EXPECT_FALSE(Gallery::open(dir / "new/gallery.db"));
+  EXPECT_EQ(load_roster(file, kEmbedder).index.size(), 0);
+  EXPECT_THAT(listing(), IsEmpty());
+}
+
+TEST_F(GalleryFile, RefusesAnotherEmbedder) {
+  const EmbedderId other{"second", std::string(64, 'b'), 128};
+  Gallery::open_or_create(file, other);
+  expect_refusal(Errc::wrong_model, "its templates were made by the embedder of second");
+  EXPECT_THAT([&] { load_roster(file, kEmbedder); }, FailsWith(Errc::wrong_model));
+  EXPECT_NO_THROW(load_roster(file, {"renamed", other.sha256, 128}));
+}
+
+TEST_F(GalleryFile, OneBadTemplateAddsNone) {
+  Gallery gallery = open();
+  std::vector<Template> given = faces(1, 2);
+  given[1].vector[5] = NAN;
+  EXPECT_THAT([&] { gallery.add("Ada", given); }, FailsWith(Errc::invalid_argument, "finite"));
+  given[1].vector.resize(3);
+  EXPECT_THAT([&] { gallery.add("Ada", given); }, FailsWith(Errc::dimension_mismatch));
+  EXPECT_THAT(gallery.people(), IsEmpty());
+}
+
+TEST_F(GalleryFile, LeavesForeignFilesAlone) {
+  dir.write(file, "");
+  expect_refusal(Errc::bad_format, "the file is empty");
+  tamper("CREATE TABLE recipes (name)");
+  expect_refusal(Errc::bad_format, "not an l1face gallery");
+  for (const size_t size : {1, 5000}) {
+    dir.write(file, std::string(size, 'x'));
+    expect_refusal(Errc::bad_format, "not an l1face gallery");
+  }
+}
+
+TEST_F(GalleryFile, LeavesANewerOneAlone) {
+  open();
+  tamper("PRAGMA user_version = 2");
+  expect_refusal(Errc::unsupported, "this gallery has format version 2, from a newer l1face");
+}
+
+TEST_F(GalleryFile, LeavesADamagedOneAlone) {
+  open().add("Ada", faces(1, 20));
+  const std::string whole = bytes();
+  for (const std::string& damaged : {whole.substr(0, 8192), whole.substr(0, whole.size() - 1),
+                                     std::string(whole).replace(whole.size() / 2, 9000, 9000, 'x')}) {
+    dir.write(file, damaged);
+    expect_refusal(Errc::bad_format, "the gallery is damaged");
+  }
+}
+
+TEST_F(GalleryFile, ReportsRowsThatMakeNoSense) {
+  for (const char* sql : {"UPDATE templates SET vector = x'00'", "UPDATE templates SET vector = zeroblob(512)",
+                          "DELETE FROM people", "DROP TABLE templates", "UPDATE embedder SET dim = -1"}) {
+    fs::remove(file);
+    open().add("Ada", faces(1, 1));
+    tamper(sql);
+    EXPECT_THAT([&] { load_roster(file, kEmbedder); }, FailsWith(Errc::bad_format, "damaged")) << sql;
+  }
+}
+
+TEST_F(GalleryFile, NoticesAnotherWriter) {
+  const Gallery reader = open();
+  const int64_t first = reader.revision();
+  open().people();
+  EXPECT_EQ(reader.revision(), first);
+  open().add("Ada", faces(1, 1));
+  EXPECT_NE(reader.revision(), first);
+}
+
+TEST_F(GalleryFile, WritersWaitForEachOtherFromCreationOn) {
+  const auto write = [&](unsigned first) {
+    for (unsigned i = 0; i < 20; i += 2) EXPECT_NO_THROW(open().add("Ada", faces(first + i, 2)));
+  };
+  {
+    const std::jthread one(write, 100);
+    const std::jthread two(write, 200);
+    const std::jthread three(write, 300);
+    for (int i = 0; i < 50; ++i) EXPECT_EQ(load_roster(file, kEmbedder).index.size() % 2, 0);
+  }
+  EXPECT_THAT(open().people(), ElementsAre(FieldsAre(1, "Ada", 60)));
+  EXPECT_THAT(listing(), ElementsAre(file));
+}
+
+/// Adds more than fits under a cap on file size, in a child process, and returns how that ended.
+int overfill(const fs::path& file, sighandler_t at_the_cap) {
+  const pid_t child = fork();
+  if (child == 0) {
+    const rlimit cap{200'000, 200'000};
+    setrlimit(RLIMIT_FSIZE, &cap);
+    signal(SIGXFSZ, at_the_cap);
+    try {
+      Gallery::open_or_create(file, kEmbedder).add("Bo", faces(100, 100));
+    } catch (const Error& error) {
+      _exit(static_cast<int>(error.code()));
+    }
+    _exit(0);
+  }
+  int status = 0;
+  waitpid(child, &status, 0);
+  return status;
+}
+
+TEST_F(GalleryFile, SurvivesACrashInTheMiddleOfACommit) {
+  open().add("Ada", faces(1, 2));
+  const std::string before = bytes();
+  ASSERT_TRUE(testing::KilledBySignal(SIGKILL)(overfill(file, [](int) { raise(SIGKILL); })));
+  ASSERT_GT(fs::file_size(file), before.size());
+  EXPECT_THAT(Gallery::open(file)->people(), ElementsAre(FieldsAre(1, "Ada", 2)));
+  EXPECT_TRUE(bytes() == before);
+}
+
+TEST_F(GalleryFile, SurvivesAFullDisk) {
+  open().add("Ada", faces(1, 2));
+  EXPECT_TRUE(testing::ExitedWithCode(static_cast<int>(Errc::io))(overfill(file, SIG_IGN)));
+  EXPECT_THAT(open().people(), ElementsAre(FieldsAre(1, "Ada", 2)));
+}
+
+TEST_F(GalleryFile, DeletedRowsLeaveNoBytes) {
+  open().add("Ada Lovelace", faces(1, 3));
+  sqlite::Database(file, {"gallery", 0x4c314647, 1}).execute("DELETE FROM people");
+  EXPECT_EQ(bytes().find("Lovelace"), std::string::npos);
+  EXPECT_EQ(bytes().find("crop of"), std::string::npos);
+}
+
+TEST(PersonName, IsOneLineOfComposedText) {
+  EXPECT_EQ(canonical_name("\ufeff Zoe\u0308 \u674e\r\n"), "Zo\u00eb \u674e");
+  for (const std::string& name :
+       std::vector<std::string>{"", " \u00a0", "a\nb", {"a\0b", 3}, "\x1b[31m", "caf\xe9", std::string(201, 'a')}) {
+    EXPECT_THAT([&] { canonical_name(name); }, FailsWith(Errc::invalid_argument, "a person's name"));
+  }
+}
+
+}  // namespace
+}  // namespace l1face::test
