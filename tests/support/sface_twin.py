@@ -62,7 +62,8 @@ class _Chain:
     def filters(self, *shape: int) -> ArrayLike:
         """Random filters of unit length, which keep the power of their input."""
         rows = self.random.standard_normal((shape[0], math.prod(shape[1:])))
-        return (rows / np.linalg.norm(rows, axis=1, keepdims=True)).reshape(shape)
+        rows /= np.linalg.norm(rows, axis=1, keepdims=True)
+        return rows.reshape(shape)
 
     def batch_norm(self, name: str, channels: int, epsilon: float, gain: float = 1) -> None:
         # Variances are small, so that a wrong epsilon shows.
