@@ -1,0 +1,22 @@
+// Still pictures: JPEG, PNG, WebP, TIFF, BMP, HEIC and AVIF, known by their content. Any thread may call these.
+#pragma once
+
+#include <l1face/image.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace l1face {
+
+inline constexpr int64_t kMaxPhotoPixels = 250'000'000;
+
+/// Returns the photo upright, as 8-bit BGR. A file that is cut short or of another kind is an Error that names it.
+Image read_photo(const std::filesystem::path& file);
+/// The same, for a file's bytes.
+Image decode_photo(std::string_view bytes);
+/// Takes any pixel format, and a quality from 1 to 100.
+std::string encode_jpeg(const ImageView& image, int quality);
+
+}  // namespace l1face

@@ -1,0 +1,28 @@
+// Turns a line of text into pixels, with the system's fonts. A character that the main font lacks comes from another
+// that has it. Glyphs are set left to right without shaping, so Arabic and Indic scripts are not joined.
+#pragma once
+
+#include <l1face/image.h>
+
+#include <memory>
+#include <string_view>
+
+namespace l1face {
+
+/// One thread at a time uses a Typesetter.
+class Typesetter {
+ public:
+  /// Throws if the system has no font.
+  Typesetter();
+  ~Typesetter();
+
+  /// A grey picture of how much ink covers each pixel, for a font size of `pixels`. Its height and the place of the
+  /// baseline depend on the size alone.
+  Image render(std::string_view utf8, int pixels);
+
+ private:
+  class Fonts;
+  std::unique_ptr<Fonts> fonts_;
+};
+
+}  // namespace l1face

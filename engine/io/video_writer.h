@@ -1,0 +1,36 @@
+// Writes a changed copy of a video, with the source's timing and sound. One thread drives a writer.
+#pragma once
+
+#include <l1face/error.h>
+
+#include <filesystem>
+#include <memory>
+
+#include "engine/io/video_reader.h"
+
+namespace l1face {
+
+struct VideoWriterOptions {
+  std::filesystem::path sound_from;  ///< A file whose sound is copied as it is. Empty: none.
+  int threads = 1;                   ///< For the encoder.
+  WarningSink warn;                  ///< Hears of sound that the container cannot hold.
+};
+
+class VideoWriter {
+ public:
+  /// The extension of `file` picks the container: .mp4, .mov or .mkv. The video is H.264 if FFmpeg can encode that,
+  /// and else MPEG-4. Nothing appears under the name before commit().
+  explicit VideoWriter(const std::filesystem::path& file, const VideoWriterOptions& options = {});
+  ~VideoWriter();
+
+  /// Takes I420 frames of one size, in order of time. An odd last row or column is dropped, as H.264 demands.
+  void write(const VideoFrame& frame);
+  /// Requires at least one frame.
+  void commit();
+
+ private:
+  class Encoder;
+  std::unique_ptr<Encoder> encoder_;
+};
+
+}  // namespace l1face

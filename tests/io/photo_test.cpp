@@ -1,0 +1,94 @@
+#include "engine/io/photo.h"
+
+#include "engine/io/annotator.h"
+#include "engine/io/media_kind.h"
+#include "tests/io/media.h"
+
+namespace l1face::test {
+namespace {
+namespace fs = std::filesystem;
+using namespace std::string_literals;
+
+using Photo = MediaTest;
+
+TEST_F(Photo, EveryFormatGivesTheSamePixels) {
+  Image clean = read_photo(ffmpeg(kRamps + "-frames:v 1", "clean.png"));
+  EXPECT_THAT(std::vector(clean.row(40) + 300, clean.row(40) + 303), testing::ElementsAre(100, 100, 150));
+  for (const std::string name : {"a.jpg", "a.webp", "a.tiff", "a.bmp", "a.ppm"}) {
+    const fs::path file = ffmpeg("-i clean.png", name);
+    fs::rename(file, dir / "misnamed.mp4");
+    EXPECT_EQ(media_kind(dir / "misnamed.mp4"), MediaKind::photo) << name;
+    EXPECT_LT(difference(read_photo(dir / "misnamed.mp4").view(), clean.view()), 3) << name;
+  }
+  EXPECT_LT(difference(read_photo(ffmpeg("-i clean.png -pix_fmt rgba64be", "deep.png")).view(), clean.view()), 1);
+}
+
+TEST_F(Photo, ExifOrientationsAgreeWithFfmpegsFilters) {
+  const std::string jpeg = bytes_of(ffmpeg(kRamps + "-frames:v 1 -q:v 2", "stored.jpg"));
+  const std::array kFilters{"null",        "hflip",       "hflip,vflip", "vflip",
+                            "transpose=0", "transpose=1", "transpose=3", "transpose=2"};
+  for (char tag = 1; tag <= 8; ++tag) {
+    const std::string exif =
+        "\xFF\xE1\0\x22"s + "Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0"s + tag + "\0\0\0\0\0\0"s;
+    const Image expected = read_photo(ffmpeg("-i stored.jpg -vf "s + kFilters.at(tag - 1), "expected.png"));
+    EXPECT_LT(difference(decode_photo(jpeg.substr(0, 2) + exif + jpeg.substr(2)).view(), expected.view()), 3) << +tag;
+  }
+}
+
+TEST_F(Photo, ACutShortFileIsAnErrorAndNothingIsPrinted) {
+  for (const std::string name : {"a.jpg", "a.png"}) {
+    const fs::path cut = first_half_of(ffmpeg("-f lavfi -i testsrc2 -frames:v 1", name));
+    testing::internal::CaptureStderr();
+    EXPECT_THAT([&] { read_photo(cut); }, FailsWith(Errc::bad_format, "cut-" + name + ": the "));
+    EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
+  }
+}
+
+TEST_F(Photo, AHugeSizeIsRefusedBeforeDecoding) {
+  std::string jpeg = encode_jpeg(Image(PixelFormat::bgr, 16, 16).view(), 90);
+  jpeg.replace(jpeg.find("\xFF\xC0") + 5, 4, "\xF0\x01\xF0\x01");
+  EXPECT_THAT([&] { decode_photo(jpeg); }, FailsWith(Errc::limit_exceeded, "megapixels"));
+}
+
+TEST_F(Photo, JpegsAreEncodedFromYuvToo) {
+  const Image clean = read_photo(ffmpeg(kRamps + "-frames:v 1", "clean.png"));
+  for (const PixelFormat format : {PixelFormat::rgba, PixelFormat::i420, PixelFormat::nv12}) {
+    EXPECT_LT(
+        difference(decode_photo(encode_jpeg(convert_image(clean.view(), format).view(), 95)).view(), clean.view()), 3);
+  }
+}
+
+TEST_F(Photo, FoldersAreWalkedInOrderPastClutterAndLoops) {
+  const std::string jpeg = encode_jpeg(Image(PixelFormat::bgr, 8, 8).view(), 90);
+  for (const char* name : {"b/no extension", "a/2.jpg", "a/10.jpg", "a/._2.jpg", ".trash/1.jpg"}) dir.write(name, jpeg);
+  dir.write("a/notes.txt", "hello");
+  dir.write("c.JPG", "");
+  fs::create_directory_symlink(dir.path(), dir / "a/loop");
+  EXPECT_THAT(find_photos(dir.path()),
+              testing::ElementsAre(dir / "a/10.jpg", dir / "a/2.jpg", dir / "b/no extension", dir / "c.JPG"));
+}
+
+TEST(Typesetter, DrawsOtherScriptsWithTheirOwnGlyphs) {
+  Typesetter typesetter;
+  // Characters that no font had would all come out as the same empty box.
+  for (const auto& [a, b] : {std::pair{"é", "è"}, {"Ж", "Я"}, {"李", "王"}}) {
+    EXPECT_GT(difference(typesetter.render(a, 24).view(), typesetter.render(b, 24).view()), 0) << a;
+  }
+  EXPECT_GT(typesetter.render("\xFF", 24).width(), 8);
+}
+
+TEST(Annotator, DrawsInThePersonsColourAndLeavesTheRest) {
+  const Rgb colour = person_colour("Ada");
+  const Image black(PixelFormat::bgr, 1921, 1081);
+  const std::array<Annotation, 2> annotations{
+      {{{400, 300, 200, 200}, "Ada", colour}, {{1900, -50, 90, 90}, std::string(300, 'x')}}};
+  Image drawn = convert_image(Annotator().draw(black.view(), annotations).view(), PixelFormat::rgb);
+  const uint8_t* edge = drawn.row(400) + 3 * 400;
+  EXPECT_NEAR(edge[0], colour.red, 25);
+  EXPECT_NEAR(edge[1], colour.green, 25);
+  EXPECT_NEAR(edge[2], colour.blue, 25);
+  EXPECT_EQ(drawn.row(400)[3 * 500], 0);
+}
+
+}  // namespace
+}  // namespace l1face::test
