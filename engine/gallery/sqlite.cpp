@@ -49,7 +49,7 @@ class Draft {
   std::string path_;
 };
 
-const fs::path& existing(const fs::path& file) {
+fs::path existing(const fs::path& file) {
   require_file(file);
   return file;
 }

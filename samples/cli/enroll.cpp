@@ -1,0 +1,83 @@
+#include "engine/jobs/enroll.h"
+
+#include <fmt/format.h>
+
+#include "engine/gallery/person_name.h"
+#include "samples/cli/console.h"
+#include "samples/cli/context.h"
+#include "samples/cli/interrupt.h"
+#include "samples/cli/verbs.h"
+
+namespace l1face::cli {
+namespace {
+
+struct EnrollArguments {
+  std::vector<std::filesystem::path> inputs;
+  std::string name;
+  bool no_crops = false;
+};
+
+std::vector<PersonFiles> people_to_enroll(const EnrollArguments& arguments) {
+  if (!arguments.name.empty()) {
+    try {
+      return {{canonical_name(arguments.name), arguments.inputs}};
+    } catch (const Error& error) {
+      throw UsageError(error.what());
+    }
+  }
+  std::vector<PersonFiles> people;
+  for (const std::filesystem::path& input : arguments.inputs) {
+    if (std::error_code ignored; std::filesystem::is_regular_file(input, ignored)) {
+      throw UsageError(input.string() + ": say who this is with --name NAME, or give a folder");
+    }
+    std::ranges::move(people_in(input), std::back_inserter(people));
+  }
+  return people;
+}
+
+void report(const PersonFiles& person, const Enrolment& enrolment) {
+  for (const std::string& failure : enrolment.failures) report_error(failure);
+  if (enrolment.added == 0 && enrolment.repeated == 0) return;
+  print(fmt::format("{}: {} new template{}{}\n", printable(person.name), enrolment.added,
+                    enrolment.added == 1 ? "" : "s",
+                    enrolment.repeated > 0 ? fmt::format(", {} already enrolled", enrolment.repeated) : ""));
+}
+
+Exit enroll(const EnrollArguments& arguments, Context& context) {
+  const std::vector<PersonFiles> people = people_to_enroll(arguments);
+  Enroller enroller(context.models(), context.gallery_path(), {.keep_crops = !arguments.no_crops});
+
+  double total = 0;
+  for (const PersonFiles& person : people) total += static_cast<double>(person.files.size());
+  double done = 0;
+  Progress progress("Enrolling");
+  Exit exit = Exit::done;
+  for (const PersonFiles& person : people) {
+    const Enrolment enrolment = enroller.enroll(person, [&](double files) {
+      throw_if_interrupted();
+      progress.update(done + files, total);
+    });
+    report(person, enrolment);
+    if (!enrolment.failures.empty()) exit = Exit::failed;
+    done += static_cast<double>(person.files.size());
+  }
+  return exit;
+}
+
+}  // namespace
+
+void add_enroll(Command& program) {
+  Command& verb = program.verb("enroll", "Add people to the gallery, from photos or videos");
+  auto& arguments = verb.storage<EnrollArguments>();
+  verb.argument("INPUT", arguments.inputs, "A folder of people or, with --name, one person's photos and videos");
+  verb.option("--name", "NAME", arguments.name, "The person whom the files show");
+  verb.flag("--no-crops", arguments.no_crops, "Keep no pictures of faces; another model then needs the photos again");
+  verb.footer(
+      "In a folder, each sub-folder is a person, and so is the stem of each photo outside them.\n"
+      "A file that was enrolled before adds nothing. Enrol only people who agree to it.\n\n"
+      "  l1face enroll people/\n"
+      "  l1face enroll --name \"Ada Lovelace\" ada.jpg interview.mp4");
+  verb.on_run([&arguments](Context& context) { return enroll(arguments, context); });
+}
+
+}  // namespace l1face::cli
