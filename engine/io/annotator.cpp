@@ -26,7 +26,7 @@ void blend(uint8_t& sample, float value, float opacity) {
 template <class Cover>
 void paint(Image& frame, const Box& area, Rgb colour, const Cover& cover) {
   const Box part = intersection(area, {0, 0, static_cast<float>(frame.width()), static_cast<float>(frame.height())});
-  if (!(part.width > 0 && part.height > 0)) return;
+  if (part.area() == 0 || std::isnan(part.area())) return;
   const ImageView view = frame.view();
   const auto [luma, u, v] = to_yuv(colour, view.colour);
   const int right = std::min(static_cast<int>(std::ceil(part.right())), frame.width());

@@ -35,8 +35,9 @@ class JpegDecoder {
     jpeg_.client_data = this;
     errors_.error_exit = fail;
     errors_.emit_message = [](j_common_ptr jpeg, int /*level*/) {
-      // Cameras write many harmless oddities. These two mean that pixels are missing.
-      if (jpeg->err->msg_code == JWRN_JPEG_EOF || jpeg->err->msg_code == JWRN_HIT_MARKER) fail(jpeg);
+      // Cameras write many harmless oddities, such as no end marker. Only missing pixels or scans count.
+      const bool progressive = static_cast<JpegDecoder*>(jpeg->client_data)->jpeg_.progressive_mode != 0;
+      if (jpeg->err->msg_code == JWRN_HIT_MARKER || (jpeg->err->msg_code == JWRN_JPEG_EOF && progressive)) fail(jpeg);
     };
   }
   ~JpegDecoder() { jpeg_destroy_decompress(&jpeg_); }
@@ -96,16 +97,25 @@ class JpegDecoder {
   StoredPhoto photo_;
 };
 
+constexpr size_t kFramingBytes = 12;  // Of a PNG chunk: length and type before the content, and a checksum after.
+
 /// The content of a PNG's first chunk of this type, if it has one.
 std::string_view png_chunk(std::string_view png, std::string_view type) {
   constexpr size_t kSignatureBytes = 8;
-  constexpr size_t kFramingBytes = 12;  // Length, type and checksum.
   for (size_t at = kSignatureBytes; at + kFramingBytes <= png.size();) {
     const size_t length = png_get_uint_32(reinterpret_cast<png_const_bytep>(&png[at]));
     if (png.substr(at + 4, 4) == type) return png.substr(at + 8, length);
     at += length + kFramingBytes;
   }
   return {};
+}
+
+/// libpng would apply a gamma chunk, and a still would then differ from the video or JPEG that it was taken from.
+std::string without_gamma(std::string_view png) {
+  std::string copy(png);
+  const std::string_view gamma = png_chunk(png, "gAMA");
+  if (!gamma.empty()) copy.erase(gamma.data() - png.data() - 8, gamma.size() + kFramingBytes);
+  return copy;
 }
 
 }  // namespace
@@ -119,9 +129,10 @@ void check_photo_size(int64_t width, int64_t height) {
 StoredPhoto decode_jpeg(std::string_view bytes) { return JpegDecoder().decode(bytes); }
 
 StoredPhoto decode_png(std::string_view bytes) {
+  const std::string plain = without_gamma(bytes);
   png_image header{.version = PNG_IMAGE_VERSION};
   const auto png = owned(&header, png_image_free);
-  if (png_image_begin_read_from_memory(png.get(), bytes.data(), bytes.size()) == 0) throw damaged("PNG", png->message);
+  if (png_image_begin_read_from_memory(png.get(), plain.data(), plain.size()) == 0) throw damaged("PNG", png->message);
   check_photo_size(png->width, png->height);
   png->format = PNG_FORMAT_BGR;
   png->flags |= PNG_IMAGE_FLAG_16BIT_sRGB;  // As viewers assume. libpng would take 16-bit samples to be linear.

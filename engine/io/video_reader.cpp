@@ -38,7 +38,8 @@ int64_t ticks_shown(const AVFrame& frame) {
 AVStream& video_stream(const Demuxer& demuxer, const fs::path& file) {
   if (AVStream* stream = demuxer.main_stream(AVMEDIA_TYPE_VIDEO)) return *stream;
   const bool has_sound = demuxer.main_stream(AVMEDIA_TYPE_AUDIO) != nullptr;
-  throw file_error(Errc::bad_format, file, has_sound ? "holds only sound, and no video" : "holds no video");
+  throw file_error(Errc::bad_format, file,
+                   has_sound ? "holds only sound, and no video" : "holds no video, or is cut short");
 }
 
 av::Owned<AVCodecContext> open_decoder(const AVStream& stream, const fs::path& file) {

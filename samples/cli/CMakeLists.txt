@@ -1,0 +1,9 @@
+add_executable(l1face
+  command.cpp console.cpp context.cpp interrupt.cpp main.cpp
+  compare.cpp detect.cpp embed.cpp scan.cpp)
+l1face_configure(l1face)
+target_compile_definitions(l1face PRIVATE L1FACE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(l1face PRIVATE l1face::jobs l1face::reference CLI11::CLI11 fmt::fmt)
+set_source_files_properties(command.cpp PROPERTIES COMPILE_OPTIONS -O1)  # CLI11 is slow to optimise.
+target_sources(l1face PRIVATE enroll.cpp info.cpp models.cpp people.cpp)
+target_link_libraries(l1face PRIVATE l1face::simd nlohmann_json::nlohmann_json)

@@ -44,6 +44,11 @@ TEST_F(Photo, ACutShortFileIsAnErrorAndNothingIsPrinted) {
   }
 }
 
+TEST_F(Photo, AJpegWithoutItsEndMarkerIsWhole) {
+  const std::string jpeg = bytes_of(ffmpeg(kRamps + "-frames:v 1", "a.jpg"));
+  EXPECT_EQ(difference(decode_photo(jpeg.substr(0, jpeg.size() - 2)).view(), decode_photo(jpeg).view()), 0);
+}
+
 TEST_F(Photo, AHugeSizeIsRefusedBeforeDecoding) {
   std::string jpeg = encode_jpeg(Image(PixelFormat::bgr, 16, 16).view(), 90);
   jpeg.replace(jpeg.find("\xFF\xC0") + 5, 4, "\xF0\x01\xF0\x01");

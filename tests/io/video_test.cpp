@@ -139,9 +139,10 @@ TEST_F(Video, AwkwardFilesAreReadWhole) {
     VideoReader video(file);
     const Image first(video.next().value().image);
     while (video.next()) continue;
-    EXPECT_EQ(video.damage(), std::nullopt);
-    const Image expected =
-        read_photo(ffmpeg("-i '" + file.string() + "' -frames:v 1 -vf 'scale=round(iw*sar):ih'", "a.png"));
+    EXPECT_EQ(video.damage().has_value(), file.extension() == ".mpg") << file;  // Its last frame is broken.
+    const Image expected = read_photo(
+        ffmpeg("-i '" + file.string() + "' -frames:v 1 -vf 'scale=round(iw*sar):ih:flags=accurate_rnd+full_chroma_int'",
+               "a.png"));
     EXPECT_LT(difference(first.view(), expected.view()), 4) << file;
   }
 }

@@ -1,0 +1,1 @@
+l1face_test(appearances SOURCES appearances_test.cpp LIBRARIES l1face::jobs)

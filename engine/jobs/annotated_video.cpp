@@ -1,0 +1,28 @@
+#include "engine/jobs/annotated_video.h"
+
+#include "engine/core/files.h"
+#include "engine/jobs/appearances.h"
+
+namespace l1face {
+
+AnnotatedVideo::AnnotatedVideo(const std::filesystem::path& source, const std::filesystem::path& target,
+                               int encoder_threads, const WarningSink& warn)
+    : source_(source),
+      reader_(source),
+      writer_(target, {.sound_from = source, .threads = encoder_threads, .warn = warn}) {}
+
+void AnnotatedVideo::add(const FrameResult& result) {
+  std::optional<VideoFrame> frame = reader_.next();
+  if (!frame) throw file_error(Errc::io, source_, "the file changed while it was being read");
+  std::vector<Annotation> annotations;
+  annotations.reserve(result.faces.size());
+  for (const TrackedFace& face : result.faces) {
+    annotations.push_back(
+        {face.box, who(face.name, face.unknown), face.name ? person_colour(*face.name) : kStrangerColour});
+  }
+  const Image annotated = annotator_.draw(frame->image, annotations);
+  frame->image = annotated.view();
+  writer_.write(*frame);
+}
+
+}  // namespace l1face

@@ -1,0 +1,29 @@
+// A copy of a video with boxes and names on it. A frame's result may come long after the frame was scanned, so this
+// decodes the source again, behind the scan, rather than keep frames in memory.
+#pragma once
+
+#include <l1face/frame_result.h>
+
+#include "engine/io/annotator.h"
+#include "engine/io/video_writer.h"
+
+namespace l1face {
+
+class AnnotatedVideo {
+ public:
+  AnnotatedVideo(const std::filesystem::path& source, const std::filesystem::path& target, int encoder_threads,
+                 const WarningSink& warn);
+
+  /// Takes the result of every frame of the source, in order.
+  void add(const FrameResult& result);
+  /// Gives the file its name. Without this call, nothing is left on the disk.
+  void commit() { writer_.commit(); }
+
+ private:
+  std::filesystem::path source_;
+  VideoReader reader_;
+  VideoWriter writer_;
+  Annotator annotator_;
+};
+
+}  // namespace l1face

@@ -1,0 +1,132 @@
+#include "samples/cli/command.h"
+
+#include <CLI/CLI.hpp>
+
+#include "samples/cli/console.h"
+#include "samples/cli/context.h"
+
+namespace l1face::cli {
+namespace {
+
+constexpr int kMaxThreads = 1024;
+
+/// Unlike CLI::Range, this refuses "nan" and words its bounds as a person would.
+template <class T>
+CLI::Validator within(T low, T high) {
+  const auto check = [=](const std::string& text) {
+    T value{};
+    if (CLI::detail::lexical_cast(text, value) && value >= low && value <= high) return std::string();
+    std::ostringstream complaint;
+    complaint << "expected a number from " << low << " to " << high << ", not '" << text << "'";
+    return complaint.str();
+  };
+  return {check, ""};
+}
+
+}  // namespace
+
+Command::Command(const std::string& name, const std::string& summary, const std::string& version, Context& context)
+    : Command(std::make_shared<CLI::App>(summary, name), context) {
+  app_->set_version_flag("--version", name + " " + version, "Print the version and exit");
+  app_->get_formatter()->label("SUBCOMMAND", "VERB");
+  app_->get_formatter()->label("REQUIRED", "");
+  app_->get_formatter()->label("Positionals", "Arguments");
+}
+
+Command::Command(std::shared_ptr<CLI::App> app, Context& context) : app_(std::move(app)), context_(context) {
+  app_->require_subcommand(0, 1);
+}
+
+Command::~Command() = default;
+Command::Command(Command&&) noexcept = default;
+
+Command& Command::verb(const std::string& name, const std::string& summary) {
+  CLI::App* app = app_->add_subcommand(name, summary)->group("Verbs")->footer("");
+  return verbs_.emplace_back(Command({app_, app}, context_));
+}
+
+void Command::footer(const std::string& text) { app_->footer(text); }
+
+void Command::add(const std::string& name, const std::string& placeholder, Target target, const std::string& help,
+                  Need need) {
+  const auto store = [target](const CLI::results_t& words) {
+    std::visit(
+        [&]<class T>(T* value) {
+          if constexpr (std::is_assignable_v<T, std::string>) {
+            *value = words.front();
+          } else {
+            value->assign(words.begin(), words.end());
+          }
+        },
+        target);
+    return true;
+  };
+  CLI::Option* option = app_->add_option(name, store, help)->type_name(placeholder)->required(need == Need::required);
+  if (std::holds_alternative<std::vector<std::filesystem::path>*>(target)) option->expected(1, -1)->allow_extra_args();
+}
+
+void Command::number(const std::string& name, int& value, int low, int high, const std::string& help) {
+  app_->add_option(name, value, help)->type_name("N")->check(within(low, high));
+}
+
+void Command::number(const std::string& name, std::optional<float>& value, float low, float high,
+                     const std::string& help) {
+  const auto store = [&value](const float& given) { value = given; };
+  app_->add_option_function<float>(name, store, help)->type_name("X")->check(within(low, high));
+}
+
+void Command::choice(const std::string& name, std::string& value, const std::vector<std::string>& choices,
+                     const std::string& help) {
+  app_->add_option(name, value, help)
+      ->type_name(CLI::detail::join(choices, "|"))
+      ->check(CLI::IsMember(choices).description(""));
+}
+
+void Command::flag(const std::string& name, bool& value, const std::string& help) { app_->add_flag(name, value, help); }
+
+void Command::add_shared_options() {
+  SharedOptions& shared = context_.options;
+  for (Command& verb : verbs_) {
+    verb.app_->option_defaults()->group("Options of every verb");
+    verb.option("--gallery", "FILE", shared.gallery, "The enrolled people (default: ~/.local/share/l1face/gallery.db)");
+    verb.option("--pack", "NAME|FILE.json", shared.pack, "The models: sface (default), dlib, or a pack file");
+    verb.option("--models", "DIR", shared.models, "A folder that holds the pack's model files");
+    verb.number("--threads", shared.threads, 1, kMaxThreads, "The most workers to use (default: one a core)");
+    verb.add_shared_options();
+  }
+}
+
+const Command& Command::chosen(std::string& words) const {
+  words += app_->get_name() + " ";
+  for (const Command& verb : verbs_) {
+    if (verb.app_->parsed()) return verb.chosen(words);
+  }
+  return *this;
+}
+
+Exit Command::run(int argc, const char* const* argv) {
+  const auto wrong_usage = [this](const std::string& complaint) {
+    std::string words;
+    chosen(words);
+    report_error(complaint + " (see `" + words + "--help`)");
+    return Exit::usage;
+  };
+  add_shared_options();
+  try {
+    app_->parse(argc, argv);
+    std::string words;
+    const Command& command = chosen(words);
+    if (command.action_) return command.action_(context_);
+    std::fputs(app_->help().c_str(), stderr);
+    return Exit::usage;
+  } catch (const CLI::Success& help_or_version) {
+    app_->exit(help_or_version);
+    return Exit::done;
+  } catch (const CLI::ParseError& error) {
+    return wrong_usage(error.what());
+  } catch (const UsageError& error) {
+    return wrong_usage(error.what());
+  }
+}
+
+}  // namespace l1face::cli

@@ -1,0 +1,73 @@
+#include "samples/cli/context.h"
+
+#include <sched.h>
+
+#include <utility>
+
+#include "engine/core/files.h"
+#include "engine/gallery/gallery.h"
+#include "engine/jobs/outputs.h"
+#include "engine/reference/opencv_network.h"
+#include "models/locate.h"
+#include "models/pack_file.h"
+#include "samples/cli/console.h"
+#include "samples/cli/interrupt.h"
+
+namespace l1face::cli {
+namespace fs = std::filesystem;
+
+namespace {
+
+void locate_with_progress(Pack& pack, const fs::path& models_dir) {
+  std::optional<Progress> bar;
+  std::string downloading;
+  const auto progress = [&](const std::string& file, uint64_t done, uint64_t total) {
+    throw_if_interrupted();
+    if (std::exchange(downloading, file) != file) bar.emplace("Downloading " + file);
+    bar->update(static_cast<double>(done), static_cast<double>(total));
+  };
+  locate_files(pack, {models_dir, progress});
+}
+
+}  // namespace
+
+fs::path Context::gallery_path() const {
+  if (!options.gallery.empty()) return options.gallery;
+  const char* data = std::getenv("XDG_DATA_HOME");
+  if (data != nullptr && *data == '/') return fs::path(data) / "l1face/gallery.db";
+  const char* home = std::getenv("HOME");
+  if (home == nullptr || *home == '\0') throw Error(Errc::not_found, "HOME is not set, so give --gallery FILE");
+  return fs::path(home) / ".local/share/l1face/gallery.db";
+}
+
+int Context::threads() const {
+  if (options.threads > 0) return options.threads;
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+const FaceModels& Context::models() {
+  if (!models_) {
+    Pack pack = load_pack(options.pack);
+    locate_with_progress(pack, options.models);
+    models_ =
+        std::make_unique<FaceModels>(std::move(pack), LoadOptions{load_with_opencv, cache_dir() / "verdicts", warn});
+  }
+  return *models_;
+}
+
+std::shared_ptr<const Roster> Context::roster() {
+  if (!options.gallery.empty()) require_file(options.gallery);
+  const Pack& pack = models().pack();
+  const EmbedderId embedder{pack.name, pack.embedder.file.sha256, models().dim()};
+  return std::make_shared<Roster>(load_roster(gallery_path(), embedder));
+}
+
+void Context::check_output(const fs::path& output, std::span<const fs::path> inputs) {
+  refuse_to_overwrite(output, inputs);
+  const Pack& pack = models().pack();
+  refuse_to_overwrite(output,
+                      std::array{gallery_path(), fs::path(options.pack), pack.detector.path, pack.embedder.file.path});
+}
+
+}  // namespace l1face::cli

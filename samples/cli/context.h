@@ -1,0 +1,40 @@
+// What every verb shares: the options that are valid after any of them, and the models that those name.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "engine/gallery/roster.h"
+#include "engine/vision/face_models.h"
+
+namespace l1face::cli {
+
+struct SharedOptions {
+  std::filesystem::path gallery;  ///< Empty: the user's own.
+  std::string pack = "sface";
+  std::filesystem::path models;  ///< Empty: none given.
+  int threads = 0;               ///< 0: one a core.
+};
+
+class Context {
+ public:
+  SharedOptions options;
+
+  /// --gallery, or else the user's own gallery. It need not exist.
+  std::filesystem::path gallery_path() const;
+  /// --threads, or else the number of cores that this process may use.
+  int threads() const;
+  /// Finds, downloads if need be, loads and checks the pack's models on the first call.
+  const FaceModels& models();
+  /// The enrolled people: nobody if the user has no gallery yet. A missing file that --gallery names is an error.
+  std::shared_ptr<const Roster> roster();
+  /// Throws if writing `output` would replace one of `inputs`, the gallery or a model.
+  void check_output(const std::filesystem::path& output, std::span<const std::filesystem::path> inputs);
+
+ private:
+  std::unique_ptr<FaceModels> models_;
+};
+
+}  // namespace l1face::cli

@@ -1,0 +1,47 @@
+#include <iostream>
+
+#include "samples/cli/console.h"
+#include "samples/cli/context.h"
+#include "samples/cli/interrupt.h"
+#include "samples/cli/verbs.h"
+
+namespace l1face::cli {
+namespace {
+
+Exit run(int argc, const char* const* argv) {
+  Context context;
+  Command program("l1face", "Says who is in a video, and when.", L1FACE_VERSION, context);
+  program.footer(
+      "To start:\n"
+      "  l1face enroll people/     # a sub-folder of photos for each person\n"
+      "  l1face scan party.mp4 --video named.mp4\n"
+      "`l1face VERB --help` explains a verb.");
+  add_enroll(program);
+  add_scan(program);
+  add_detect(program);
+  add_embed(program);
+  add_compare(program);
+  add_people(program);
+  add_models(program);
+  add_info(program);
+  return program.run(argc, argv);
+}
+
+}  // namespace
+}  // namespace l1face::cli
+
+int main(int argc, char** argv) {
+  using namespace l1face::cli;
+  catch_interrupts();
+  std::cerr.rdbuf(nullptr);  // OpenCV complains there of what we report ourselves, through stdio.
+  Exit exit = Exit::failed;
+  try {
+    exit = run(argc, argv);
+  } catch (const std::bad_alloc&) {
+    report_error("out of memory");
+  } catch (const std::exception& error) {
+    if (!interrupted()) report_error(error.what());
+  }
+  finish_interrupt();
+  return static_cast<int>(exit);
+}
