@@ -6,6 +6,8 @@ l1face_library(test_support SOURCES support/support.cpp PUBLIC l1face::core GTes
 target_compile_definitions(l1face_test_support PRIVATE
   L1FACE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
+l1face_library(test_allocations SOURCES support/allocations.cpp)
+
 # l1face_test(name SOURCES ... LIBRARIES ...) builds bin/name_test and registers its cases with CTest.
 include(GoogleTest)
 function(l1face_test name)

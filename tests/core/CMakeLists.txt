@@ -1,0 +1,1 @@
+l1face_test(core SOURCES core_test.cpp)

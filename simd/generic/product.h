@@ -1,0 +1,71 @@
+// The matrix product behind every convolution that mixes channels.
+#pragma once
+
+#include "simd/generic/finish.h"
+
+namespace l1face::simd {
+namespace {
+
+/// Vectors of channels in a panel: with six pixels, their sums take three quarters of the registers.
+template <class Isa>
+constexpr size_t kPanelVectors = Isa::kRegisters / 8;
+template <class Isa>
+constexpr size_t kPanelChannels = kPanelVectors<Isa> * Floats<Isa>::size;
+
+template <class Isa>
+struct FloatTile {
+  using Operands = Product;
+  static constexpr size_t kPixels = 6;
+
+  template <size_t Pixels, size_t Vectors>
+  L1FACE_INLINE static void run(const Product& product, const Finish& finish, size_t pixel, size_t channel) {
+    using F = Floats<Isa>;
+    F sums[Pixels][Vectors];
+    L1FACE_UNROLL for (size_t v = 0; v < Vectors; ++v) {
+      const F bias = F::load_aligned(finish.bias + channel + v * F::size);
+      L1FACE_UNROLL for (size_t p = 0; p < Pixels; ++p) sums[p][v] = bias;
+    }
+    const float* in = product.in + pixel * product.in_stride;
+    const float* weights = product.weights + channel * product.depth;
+    for (size_t k = 0; k < product.depth; ++k, weights += Vectors * F::size) {
+      F column[Vectors];
+      L1FACE_UNROLL for (size_t v = 0; v < Vectors; ++v) column[v] = F::load_aligned(weights + v * F::size);
+      L1FACE_UNROLL for (size_t p = 0; p < Pixels; ++p) {
+        const F value(in[p * product.in_stride + k]);
+        L1FACE_UNROLL for (size_t v = 0; v < Vectors; ++v) sums[p][v] = xsimd::fma(value, column[v], sums[p][v]);
+      }
+    }
+    finish_tile(sums, finish, pixel, channel);
+  }
+};
+
+/// Runs one panel over the pixels from `pixel` on, and leaves what fills no tile to a smaller one.
+template <class Tile, size_t Pixels, size_t Vectors>
+[[gnu::noinline]] void multiply_panel(const typename Tile::Operands& operands, const Finish& finish, size_t pixel,
+                                      size_t channel) {
+  for (; pixel + Pixels <= finish.pixels; pixel += Pixels) {
+    Tile::template run<Pixels, Vectors>(operands, finish, pixel, channel);
+  }
+  if constexpr (Pixels > 1) {
+    if (pixel < finish.pixels) multiply_panel<Tile, Pixels - 1, Vectors>(operands, finish, pixel, channel);
+  }
+}
+
+/// Runs the panels from `channel` on, and leaves a narrower last one to a narrower tile.
+template <class Isa, class Tile, size_t Vectors = kPanelVectors<Isa>>
+void multiply_panels(const typename Tile::Operands& operands, const Finish& finish, size_t channel) {
+  constexpr size_t kWidth = Vectors * Floats<Isa>::size;
+  constexpr size_t kPixels = Vectors == kPanelVectors<Isa> ? Tile::kPixels : 8;
+  for (; channel + kWidth <= finish.channels; channel += kWidth) {
+    multiply_panel<Tile, kPixels, Vectors>(operands, finish, 0, channel);
+  }
+  if constexpr (kWidth > kChannelStep) multiply_panels<Isa, Tile, Vectors - 1>(operands, finish, channel);
+}
+
+template <class Isa>
+void multiply(const Product& product, const Finish& finish) noexcept {
+  multiply_panels<Isa, FloatTile<Isa>>(product, finish, 0);
+}
+
+}  // namespace
+}  // namespace l1face::simd

@@ -1,0 +1,56 @@
+// Kernels that pass over rows once and are bound by memory.
+#pragma once
+
+#include "simd/generic/finish.h"
+
+namespace l1face::simd {
+namespace {
+
+template <class Isa>
+void scale(const float* in, const float* scale, const Finish& finish) noexcept {
+  using F = Floats<Isa>;
+  const Finish local = finish;  // A copy that no store can alias stays in registers.
+  for (size_t pixel = 0; pixel < local.pixels; ++pixel, in += local.channels) {
+    for (size_t c = 0; c < local.channels; c += F::size) {
+      F sum[1][1] = {
+          {xsimd::fma(F::load_aligned(in + c), F::load_aligned(scale + c), F::load_aligned(local.bias + c))}};
+      finish_tile(sum, local, pixel, c);
+    }
+  }
+}
+
+template <class Isa>
+void copy_runs(const float* from, size_t from_stride, float* to, size_t to_stride, size_t length,
+               size_t count) noexcept {
+  using F = Floats<Isa>;
+  for (size_t i = 0; i < length; i += F::size) {
+    for (size_t run = 0; run < count; ++run) {
+      F::load_unaligned(from + run * from_stride + i).store_unaligned(to + run * to_stride + i);
+    }
+  }
+}
+
+template <class Isa>
+void blend_rows(const uint8_t* const* rows, const float* weights, size_t row_count, size_t length,
+                float* out) noexcept {
+  using F = Floats<Isa>;
+  size_t i = 0;
+  for (; i + 2 * F::size <= length; i += 2 * F::size) {
+    F left(0.0F);
+    F right(0.0F);
+    for (size_t row = 0; row < row_count; ++row) {
+      left = xsimd::fma(Isa::widen(rows[row] + i), F(weights[row]), left);
+      right = xsimd::fma(Isa::widen(rows[row] + i + F::size), F(weights[row]), right);
+    }
+    left.store_unaligned(out + i);
+    right.store_unaligned(out + i + F::size);
+  }
+  for (; i < length; ++i) {
+    float sum = 0;
+    for (size_t row = 0; row < row_count; ++row) sum += weights[row] * static_cast<float>(rows[row][i]);
+    out[i] = sum;
+  }
+}
+
+}  // namespace
+}  // namespace l1face::simd

@@ -1,0 +1,22 @@
+// Fills a table with the generic kernels, compiled for one instruction set.
+#pragma once
+
+#include "simd/generic/exact_scan.h"
+#include "simd/generic/product.h"
+#include "simd/generic/rows.h"
+#include "simd/generic/windows.h"
+
+namespace l1face::simd {
+namespace {
+
+template <class Isa>
+constexpr Kernels make_table(const char* name) {
+  return {
+      name,
+      {Isa::kSignedLimit, dot<Isa>, round<Isa>, bound_scores<Isa>, select<Isa>},
+      {kPanelChannels<Isa>, multiply<Isa>, depthwise<Isa>, max_pool<Isa>, scale<Isa>, copy_runs<Isa>, blend_rows<Isa>},
+  };
+}
+
+}  // namespace
+}  // namespace l1face::simd

@@ -1,0 +1,95 @@
+// What the generic kernels share. Each file in isa/ compiles them once, for an `Isa` that supplies:
+//
+//   Arch                     the xsimd architecture
+//   kRegisters               how many vector registers there are
+//   kSignedLimit             the largest signed byte that `dot4` takes
+//   kUnsignedBias            what `dot4` sees added to each byte from `as_operand`: 128 or 0
+//   as_operand(bytes)        makes stored bytes, an int8 plus 128 each, fit for `dot4`
+//   dot4(sum, operand, s8)   adds four byte products to each 32-bit lane
+//   at_least(a, b)           one bit a lane
+//   widen(bytes)             a vector of floats from as many bytes
+//   narrow(ints, bytes)      stores a vector of small integers as bytes
+//
+// Everything here has internal linkage, so that the linker cannot merge two instruction sets' copies. For the same
+// reason these files use no function of the standard library.
+#pragma once
+
+#include <xsimd/xsimd.hpp>
+
+#include "simd/kernels.h"
+
+#define L1FACE_INLINE [[gnu::always_inline]] inline
+/// For loops over arrays of accumulators, which stay in registers only if every index is a constant.
+#define L1FACE_UNROLL _Pragma("GCC unroll 32")
+
+namespace l1face::simd {
+namespace {
+
+template <class Isa>
+using Floats = xsimd::batch<float, typename Isa::Arch>;
+template <class Isa>
+using Ints = xsimd::batch<int32_t, typename Isa::Arch>;
+template <class Isa>
+using Bytes = xsimd::batch<uint8_t, typename Isa::Arch>;
+
+constexpr float kInfinity = __builtin_huge_valf();
+constexpr size_t kLineBytes = 64;
+
+constexpr size_t lesser(size_t a, size_t b) { return a < b ? a : b; }
+
+template <class Isa>
+L1FACE_INLINE Ints<Isa> broadcast_four_bytes(const void* bytes) {
+  int32_t word = 0;
+  __builtin_memcpy(&word, bytes, sizeof word);
+  return Ints<Isa>(word);
+}
+
+template <class Isa>
+L1FACE_INLINE Ints<Isa> load_bytes(const void* bytes) {
+  return Ints<Isa>::load_aligned(static_cast<const int32_t*>(bytes));
+}
+
+/// Folds the lanes of `Bytes` bytes in halves. xsimd 8.1 has no reductions under the names that 14 has.
+template <size_t Size, class Fold>
+L1FACE_INLINE float fold_lanes(const void* lanes, Fold fold) {
+  if constexpr (Size == sizeof(float)) {
+    return *static_cast<const float*>(lanes);
+  } else {
+    using Half [[gnu::vector_size(Size / 2)]] = float;
+    Half halves[2];
+    __builtin_memcpy(halves, lanes, Size);
+    const Half folded = fold(halves[0], halves[1]);
+    return fold_lanes<Size / 2>(&folded, fold);
+  }
+}
+
+template <class Batch>
+L1FACE_INLINE float sum_of_lanes(const Batch& batch) {
+  return fold_lanes<sizeof batch>(&batch, [](auto a, auto b) { return a + b; });
+}
+
+template <class Batch>
+L1FACE_INLINE float largest_lane(const Batch& batch) {
+  return fold_lanes<sizeof batch>(&batch, [](auto a, auto b) { return a > b ? a : b; });
+}
+
+/// Spreads the requests for a Prefetch over `steps` steps: asked for at once, they would stall the load queue.
+class Prefetcher {
+ public:
+  Prefetcher(Prefetch range, size_t steps)
+      : next_(range.begin), end_(range.begin + range.bytes), step_bytes_((range.bytes + steps - 1) / steps) {}
+
+  L1FACE_INLINE void step() {
+    for (size_t done = 0; done < step_bytes_ && next_ < end_; done += kLineBytes, next_ += kLineBytes) {
+      __builtin_prefetch(next_, 0, 2);
+    }
+  }
+
+ private:
+  const uint8_t* next_;
+  const uint8_t* end_;
+  size_t step_bytes_;
+};
+
+}  // namespace
+}  // namespace l1face::simd

@@ -1,0 +1,33 @@
+// AVX2 with FMA, which AVX-VNNI builds on.
+#pragma once
+
+#include "simd/generic/table.h"
+
+namespace l1face::simd {
+namespace {
+
+struct Avx2 {
+  using Arch = xsimd::fma3<xsimd::avx2>;
+  using F = xsimd::batch<float, Arch>;
+  using I = xsimd::batch<int32_t, Arch>;
+  static constexpr size_t kRegisters = 16;
+  static constexpr int kSignedLimit = 64;  // 2 * 255 * 64 still fits vpmaddubsw's 16 bits.
+  static constexpr int kUnsignedBias = 128;
+
+  static I as_operand(I bytes) { return bytes; }
+  static I dot4(I sum, I operand, I bytes) {
+    __m256i result =
+        _mm256_add_epi32(sum, _mm256_madd_epi16(_mm256_maddubs_epi16(operand, bytes), _mm256_set1_epi16(1)));
+    asm("" : "+x"(result));  // Or the compiler regroups a run of these additions, and spills the sums.
+    return result;
+  }
+  static uint32_t at_least(F a, F b) { return _mm256_movemask_ps(a >= b); }
+  static F widen(const uint8_t* bytes) { return _mm256_cvtepi32_ps(_mm256_cvtepu8_epi32(_mm_loadu_si64(bytes))); }
+  static void narrow(I values, void* bytes) {
+    const __m128i words = _mm_packs_epi32(_mm256_castsi256_si128(values), _mm256_extracti128_si256(values, 1));
+    _mm_storeu_si64(bytes, _mm_packs_epi16(words, words));
+  }
+};
+
+}  // namespace
+}  // namespace l1face::simd

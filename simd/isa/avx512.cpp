@@ -1,0 +1,25 @@
+#include "simd/generic/table.h"
+
+namespace l1face::simd {
+namespace {
+
+struct Avx512 {
+  using Arch = xsimd::avx512bw;
+  using F = xsimd::batch<float, Arch>;
+  using I = xsimd::batch<int32_t, Arch>;
+  static constexpr size_t kRegisters = 32;
+  static constexpr int kSignedLimit = 127;
+  static constexpr int kUnsignedBias = 128;
+
+  static I as_operand(I bytes) { return bytes; }
+  static I dot4(I sum, I operand, I bytes) { return _mm512_dpbusd_epi32(sum, operand, bytes); }
+  static uint32_t at_least(F a, F b) { return _mm512_cmp_ps_mask(a, b, _CMP_GE_OQ); }
+  static F widen(const uint8_t* bytes) { return _mm512_cvtepi32_ps(_mm512_cvtepu8_epi32(_mm_loadu_epi8(bytes))); }
+  static void narrow(I values, void* bytes) { _mm_storeu_epi8(bytes, _mm512_cvtepi32_epi8(values)); }
+};
+
+}  // namespace
+
+constinit const Kernels kAvx512 = make_table<Avx512>("avx512");
+
+}  // namespace l1face::simd

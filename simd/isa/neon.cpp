@@ -1,0 +1,34 @@
+#include "simd/generic/table.h"
+
+namespace l1face::simd {
+namespace {
+
+struct Neon {
+  using Arch = xsimd::neon64;
+  using F = xsimd::batch<float, Arch>;
+  using I = xsimd::batch<int32_t, Arch>;
+  static constexpr size_t kRegisters = 32;
+  static constexpr int kSignedLimit = 127;
+  static constexpr int kUnsignedBias = 0;  // sdot multiplies signed bytes, so as_operand takes the 128 off again.
+
+  static I as_operand(I bytes) { return bytes ^ I(static_cast<int32_t>(0x80808080U)); }
+  static I dot4(I sum, I operand, I bytes) {
+    return vdotq_s32(sum, vreinterpretq_s8_s32(operand), vreinterpretq_s8_s32(bytes));
+  }
+  static uint32_t at_least(F a, F b) { return vaddvq_u32(vandq_u32(vcgeq_f32(a, b), uint32x4_t{1, 2, 4, 8})); }
+  static F widen(const uint8_t* bytes) {
+    const uint8x16_t four = vreinterpretq_u8_s32(broadcast_four_bytes<Neon>(bytes));
+    return vcvtq_f32_u32(vmovl_u16(vget_low_u16(vmovl_u8(vget_low_u8(four)))));
+  }
+  static void narrow(I values, void* bytes) {
+    const int16x4_t words = vmovn_s32(values);
+    const int8x8_t packed = vmovn_s16(vcombine_s16(words, words));
+    __builtin_memcpy(bytes, &packed, 4);
+  }
+};
+
+}  // namespace
+
+constinit const Kernels kNeon = make_table<Neon>("neon");
+
+}  // namespace l1face::simd

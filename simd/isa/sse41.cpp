@@ -1,0 +1,30 @@
+#include "simd/generic/table.h"
+
+namespace l1face::simd {
+namespace {
+
+struct Sse41 {
+  using Arch = xsimd::sse4_1;
+  using F = xsimd::batch<float, Arch>;
+  using I = xsimd::batch<int32_t, Arch>;
+  static constexpr size_t kRegisters = 16;
+  static constexpr int kSignedLimit = 64;  // 2 * 255 * 64 still fits pmaddubsw's 16 bits.
+  static constexpr int kUnsignedBias = 128;
+
+  static I as_operand(I bytes) { return bytes; }
+  static I dot4(I sum, I operand, I bytes) {
+    return sum + I(_mm_madd_epi16(_mm_maddubs_epi16(operand, bytes), _mm_set1_epi16(1)));
+  }
+  static uint32_t at_least(F a, F b) { return _mm_movemask_ps(a >= b); }
+  static F widen(const uint8_t* bytes) { return _mm_cvtepi32_ps(_mm_cvtepu8_epi32(_mm_loadu_si32(bytes))); }
+  static void narrow(I values, void* bytes) {
+    const __m128i words = _mm_packs_epi32(values, values);
+    _mm_storeu_si32(bytes, _mm_packs_epi16(words, words));
+  }
+};
+
+}  // namespace
+
+constinit const Kernels kSse41 = make_table<Sse41>("sse41");
+
+}  // namespace l1face::simd

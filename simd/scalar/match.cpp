@@ -1,0 +1,62 @@
+#include <algorithm>
+#include <cmath>
+
+#include "simd/scalar/scalar.h"
+
+namespace l1face::simd::scalar {
+
+float dot(const float* a, const float* b, size_t dim) noexcept {
+  double sum = 0;
+  for (size_t i = 0; i < dim; ++i) sum += static_cast<double>(a[i]) * b[i];
+  return static_cast<float>(sum);
+}
+
+Rounding round(const float* vector, const float* centre, size_t dim, int limit, int8_t* values) noexcept {
+  float largest = kSmallestRange;
+  for (size_t i = 0; i < dim; ++i) largest = std::max(largest, std::abs(vector[i] - centre[i]));
+  const float steps = static_cast<float>(limit) / largest;
+  float length = 0;
+  float values_length = 0;
+  float error_length = 0;
+  int32_t sum = 0;
+  for (size_t i = 0; i < dim; ++i) {
+    const float offset = vector[i] - centre[i];
+    const float rounded = std::nearbyint(offset * steps);
+    const float error = offset * steps - rounded;
+    values[i] = static_cast<int8_t>(rounded);
+    length += offset * offset;
+    values_length += rounded * rounded;
+    error_length += error * error;
+    sum += static_cast<int32_t>(rounded);
+  }
+  return {1 / steps, std::sqrt(length), std::sqrt(values_length), std::sqrt(error_length), sum};
+}
+
+void bound_scores(const BoundScan& scan) noexcept {
+  const size_t faces = scan.block_count * kBlockFaces;
+  for (size_t q = 0; q < scan.query_count; ++q) {
+    const RoundedQuery& query = scan.queries[q];
+    float* bounds = scan.bounds + q * faces;
+    for (size_t face = 0; face < faces; ++face) {
+      const uint8_t* block = scan.blocks + face / kBlockFaces * (scan.dim * kBlockFaces + kBlockTrailerBytes);
+      const auto* trailer = reinterpret_cast<const float*>(block + scan.dim * kBlockFaces);
+      const size_t lane = face % kBlockFaces;
+      int32_t sum = query.slack;
+      for (size_t i = 0; i < scan.dim; ++i) {
+        sum += (block[(i / 4 * kBlockFaces + lane) * 4 + i % 4] - 128) * query.values[i];
+      }
+      bounds[face] = static_cast<float>(sum) * trailer[lane] * query.scale + trailer[kBlockFaces + lane];
+    }
+    scan.peaks[q] = *std::max_element(bounds, bounds + faces);
+  }
+}
+
+size_t select(const float* values, size_t count, float floor, uint32_t* positions) noexcept {
+  size_t found = 0;
+  for (uint32_t i = 0; i < count; ++i) {
+    if (values[i] >= floor) positions[found++] = i;
+  }
+  return found;
+}
+
+}  // namespace l1face::simd::scalar

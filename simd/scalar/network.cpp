@@ -1,0 +1,83 @@
+#include <algorithm>
+#include <cmath>
+
+#include "simd/scalar/scalar.h"
+
+namespace l1face::simd::scalar {
+namespace {
+
+/// Finishes `sum(pixel, channel)` for every output.
+template <class Sum>
+void finish_all(const Finish& finish, Sum sum) {
+  const Activation& activation = finish.activation;
+  for (size_t pixel = 0; pixel < finish.pixels; ++pixel) {
+    for (size_t channel = 0; channel < finish.channels; ++channel) {
+      const size_t at = pixel * finish.channels + channel;
+      float value = sum(pixel, channel) + finish.bias[channel];
+      if (finish.residual != nullptr) value += finish.residual[at];
+      if (activation.slope != nullptr && value < 0) value *= activation.slope[channel];
+      finish.out[at] = std::min(std::max(value, activation.low), activation.high);
+    }
+  }
+}
+
+/// Calls `visit(input pixel, tap)` for the taps of one window that lie inside the row.
+template <class Visit>
+void for_each_tap(const WindowRow& window, size_t pixel, size_t channels, Visit visit) {
+  for (size_t y = 0; y < window.height; ++y) {
+    for (size_t x = 0; x < window.width; ++x) {
+      const size_t column = pixel * window.stride + x - window.pad;  // Wraps round to the left of the row.
+      if (column < window.columns) visit(window.rows[y] + column * channels, y * window.width + x);
+    }
+  }
+}
+
+}  // namespace
+
+void multiply(const Product& product, const Finish& finish) noexcept {
+  finish_all(finish, [&](size_t pixel, size_t channel) {
+    const float* in = product.in + pixel * product.in_stride;
+    const float* panel = product.weights + channel / kPanelChannels * kPanelChannels * product.depth;
+    float sum = 0;
+    for (size_t k = 0; k < product.depth; ++k) sum += in[k] * panel[k * kPanelChannels + channel % kPanelChannels];
+    return sum;
+  });
+}
+
+void depthwise(const WindowRow& window, const float* weights, const Finish& finish) noexcept {
+  finish_all(finish, [&](size_t pixel, size_t channel) {
+    float sum = 0;
+    for_each_tap(window, pixel, finish.channels,
+                 [&](const float* in, size_t tap) { sum += in[channel] * weights[tap * finish.channels + channel]; });
+    return sum;
+  });
+}
+
+void max_pool(const WindowRow& window, float* out, size_t pixels, size_t channels) noexcept {
+  for (size_t pixel = 0; pixel < pixels; ++pixel, out += channels) {
+    std::fill_n(out, channels, -INFINITY);
+    for_each_tap(window, pixel, channels, [&](const float* in, size_t /*tap*/) {
+      for (size_t channel = 0; channel < channels; ++channel) out[channel] = std::max(out[channel], in[channel]);
+    });
+  }
+}
+
+void scale(const float* in, const float* scale, const Finish& finish) noexcept {
+  finish_all(finish,
+             [&](size_t pixel, size_t channel) { return in[pixel * finish.channels + channel] * scale[channel]; });
+}
+
+void copy_runs(const float* from, size_t from_stride, float* to, size_t to_stride, size_t length,
+               size_t count) noexcept {
+  for (size_t run = 0; run < count; ++run) std::copy_n(from + run * from_stride, length, to + run * to_stride);
+}
+
+void blend_rows(const uint8_t* const* rows, const float* weights, size_t row_count, size_t length,
+                float* out) noexcept {
+  std::fill_n(out, length, 0.0F);
+  for (size_t row = 0; row < row_count; ++row) {
+    for (size_t i = 0; i < length; ++i) out[i] += weights[row] * static_cast<float>(rows[row][i]);
+  }
+}
+
+}  // namespace l1face::simd::scalar

@@ -1,0 +1,23 @@
+// The plain versions of the kernels. The tables' headers give their contracts.
+#pragma once
+
+#include "simd/kernels.h"
+
+namespace l1face::simd::scalar {
+
+inline constexpr size_t kPanelChannels = kChannelStep;
+
+float dot(const float* a, const float* b, size_t dim) noexcept;
+Rounding round(const float* vector, const float* centre, size_t dim, int limit, int8_t* values) noexcept;
+void bound_scores(const BoundScan& scan) noexcept;
+size_t select(const float* values, size_t count, float floor, uint32_t* positions) noexcept;
+
+void multiply(const Product& product, const Finish& finish) noexcept;
+void depthwise(const WindowRow& window, const float* weights, const Finish& finish) noexcept;
+void max_pool(const WindowRow& window, float* out, size_t pixels, size_t channels) noexcept;
+void scale(const float* in, const float* scale, const Finish& finish) noexcept;
+void copy_runs(const float* from, size_t from_stride, float* to, size_t to_stride, size_t length,
+               size_t count) noexcept;
+void blend_rows(const uint8_t* const* rows, const float* weights, size_t row_count, size_t length, float* out) noexcept;
+
+}  // namespace l1face::simd::scalar

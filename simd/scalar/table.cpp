@@ -1,0 +1,12 @@
+#include "simd/scalar/scalar.h"
+
+namespace l1face::simd {
+
+constinit const Kernels kScalar{
+    "scalar",
+    {127, scalar::dot, scalar::round, scalar::bound_scores, scalar::select},
+    {scalar::kPanelChannels, scalar::multiply, scalar::depthwise, scalar::max_pool, scalar::scale, scalar::copy_runs,
+     scalar::blend_rows},
+};
+
+}  // namespace l1face::simd

@@ -1,0 +1,172 @@
+#include <algorithm>
+#include <cmath>
+
+#include "tests/simd/cases.h"
+
+namespace l1face::test {
+namespace {
+
+using simd::Kernels;
+
+/// The endings that a layer can have, as bits.
+enum Ending { kSlope = 1, kLow = 2, kHigh = 4, kResidual = 8 };
+
+struct LayerCall : KernelCall {
+  LayerCall(const Kernels& table, size_t pixels, size_t channels, int ending)
+      : kernels(table.network),
+        bias(noise(channels, 11)),
+        slope(noise(channels, 12)),
+        residual(noise(pixels * channels, 13)),
+        out(guarded(pixels * channels)),
+        finish{bias.data(),
+               (ending & kResidual) != 0 ? residual.data() : nullptr,
+               {(ending & kSlope) != 0 ? slope.data() : nullptr, (ending & kLow) != 0 ? -0.25F : -INFINITY,
+                (ending & kHigh) != 0 ? 0.75F : INFINITY},
+               out.data(),
+               pixels,
+               channels} {}
+  std::vector<double> results() const override { return joined(out); }
+
+  const simd::NetworkKernels& kernels;
+  AlignedVector<float> bias, slope, residual, out;
+  simd::Finish finish;
+};
+
+struct Multiply : LayerCall {
+  Multiply(const Kernels& table, const Kernels& /*tested*/, size_t pixels, size_t depth, size_t channels, int ending)
+      : LayerCall(table, pixels, channels, ending), in(noise(pixels * (depth + 3), 1)), weights(depth * channels) {
+    const AlignedVector<float> plain = noise(depth * channels, 2);
+    for (size_t c = 0; c < channels; ++c) {
+      const size_t first = c / kernels.panel_channels * kernels.panel_channels;
+      const size_t width = std::min(kernels.panel_channels, channels - first);
+      for (size_t k = 0; k < depth; ++k) weights[first * depth + k * width + c - first] = plain[c * depth + k];
+    }
+    product = {in.data(), depth + 3, depth, weights.data()};
+  }
+  void run() override { kernels.multiply(product, finish); }
+
+  AlignedVector<float> in, weights;
+  simd::Product product{};
+};
+
+struct WindowCall : LayerCall {
+  WindowCall(const Kernels& table, const Kernels& /*tested*/, size_t columns, size_t channels, size_t size,
+             size_t stride, size_t pad_before, size_t pad_after, int ending)
+      : LayerCall(table, (columns + pad_before + pad_after - size) / stride + 1, channels, ending),
+        weights(noise(size * size * channels, 1)) {
+    for (size_t y = 0; y < size; ++y) rows.push_back(in.emplace_back(noise(columns * channels, 2 + y)).data());
+    window = {rows.data(), size, size, stride, pad_before, columns};
+  }
+
+  AlignedVector<float> weights;
+  std::vector<AlignedVector<float>> in;
+  std::vector<const float*> rows;
+  simd::WindowRow window{};
+};
+
+struct Depthwise : WindowCall {
+  using WindowCall::WindowCall;
+  void run() override { kernels.depthwise(window, weights.data(), finish); }
+};
+
+struct MaxPool : WindowCall {
+  using WindowCall::WindowCall;
+  void run() override { kernels.max_pool(window, finish.out, finish.pixels, finish.channels); }
+};
+
+struct Scale : LayerCall {
+  Scale(const Kernels& table, const Kernels& /*tested*/, size_t pixels, size_t channels, int ending)
+      : LayerCall(table, pixels, channels, ending), in(noise(pixels * channels, 1)), factors(noise(channels, 2)) {}
+  void run() override { kernels.scale(in.data(), factors.data(), finish); }
+
+  AlignedVector<float> in, factors;
+};
+
+struct CopyRuns : KernelCall {
+  CopyRuns(const Kernels& table, const Kernels& /*tested*/, size_t run_length, size_t run_count)
+      : kernels(table.network),
+        length(run_length),
+        count(run_count),
+        from(noise(6 * count + stride(), 1)),
+        to(guarded(count * stride())) {}
+  size_t stride() const { return length + simd::kChannelStep - 1; }
+  void run() override { kernels.copy_runs(from.data(), 6, to.data(), stride(), length, count); }
+  std::vector<double> results() const override {
+    std::vector<double> all = joined(to);
+    for (size_t i = 0; i < count * stride(); ++i) all[i] = i % stride() < length ? all[i] : 0;
+    return all;
+  }
+
+  const simd::NetworkKernels& kernels;
+  size_t length, count;
+  AlignedVector<float> from, to;
+};
+
+struct BlendRows : KernelCall {
+  BlendRows(const Kernels& table, const Kernels& /*tested*/, size_t row_count, size_t row_length)
+      : kernels(table.network),
+        length(row_length),
+        bytes(noise<uint8_t>(row_count * length, 1, 0, 255.9F)),
+        weights(noise(row_count, 2)),
+        out(guarded(length)) {
+    for (size_t row = 0; row < row_count; ++row) rows.push_back(bytes.data() + row * length);
+  }
+  void run() override { kernels.blend_rows(rows.data(), weights.data(), rows.size(), length, out.data()); }
+  std::vector<double> results() const override { return joined(out); }
+
+  const simd::NetworkKernels& kernels;
+  size_t length;
+  AlignedVector<uint8_t> bytes;
+  AlignedVector<float> weights, out;
+  std::vector<const uint8_t*> rows;
+};
+
+void add_window_cases(std::vector<KernelCase>& cases) {
+  int ending = 0;
+  for (const size_t size : {2, 3, 5}) {
+    for (const size_t stride : {1, 2, 3}) {
+      for (const size_t columns : {1, 2, 3, 8, 9}) {
+        for (size_t before = 0; before < size; ++before) {
+          for (size_t after = 0; after < size; ++after) {
+            if (columns + before + after < size) continue;
+            ending = (ending + 1) % 7;
+            cases.push_back(make_case<Depthwise>("depthwise", sum_tolerance(size * size), 0, columns, 32, size, stride,
+                                                 before, after, ending));
+            cases.push_back(make_case<MaxPool>("max_pool", 0, 0, columns, 32, size, stride, before, after, 0));
+          }
+        }
+      }
+    }
+  }
+  cases.push_back(make_case<Depthwise>("depthwise", sum_tolerance(9), 9 * 28 * 64, 28, 64, 3, 1, 1, 1, +kLow));
+  cases.push_back(make_case<Depthwise>("depthwise", sum_tolerance(9), 9 * 14 * 64, 28, 64, 3, 2, 1, 1, +kLow));
+  cases.push_back(make_case<MaxPool>("max_pool", 0, 2 * 28 * 64, 28, 64, 2, 2, 0, 0, 0));
+}
+
+}  // namespace
+
+std::vector<KernelCase> network_cases() {
+  std::vector<KernelCase> cases;
+  int ending = 0;
+  for (const size_t channels : {16, 32, 48, 64, 80, 144}) {
+    for (size_t pixels = 0; pixels <= 17; ++pixels) {
+      ending = (ending + 1) % 16;
+      cases.push_back(make_case<Multiply>("multiply", sum_tolerance(27), 0, pixels, 27, channels, ending));
+      cases.push_back(make_case<Scale>("scale", sum_tolerance(1), 0, pixels, channels, ending));
+    }
+  }
+  for (const size_t side : {16, 64, 256}) {
+    cases.push_back(make_case<Multiply>("multiply", sum_tolerance(side), static_cast<double>(48 * side * side), 48,
+                                        side, side, +kLow));
+  }
+  cases.push_back(make_case<Scale>("scale", sum_tolerance(1), 48 * 64, 48, 64, +kResidual));
+  add_window_cases(cases);
+  for (const size_t length : {0, 1, 9, 16, 31, 32, 33, 1280}) {
+    cases.push_back(make_case<CopyRuns>("copy_runs", 0, length == 9 ? 9 * 48 : 0, length, 48));
+    cases.push_back(
+        make_case<BlendRows>("blend_rows", 255 * sum_tolerance(3), length == 1280 ? 3 * 1280 : 0, 3, length));
+  }
+  return cases;
+}
+
+}  // namespace l1face::test
