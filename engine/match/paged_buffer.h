@@ -1,0 +1,34 @@
+// A large array that grows by remapping its pages: nothing is copied, and room not yet used takes no memory.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace l1face::match {
+
+class PagedBuffer {
+ public:
+  PagedBuffer() = default;
+  PagedBuffer(const PagedBuffer&) = delete;
+  PagedBuffer& operator=(const PagedBuffer&) = delete;
+  ~PagedBuffer();
+
+  /// Keeps the contents, and adds zeros. Throws std::bad_alloc and stays as it was if there is no room.
+  void reserve(size_t bytes);
+  size_t capacity() const { return capacity_; }
+
+  template <class T = uint8_t>
+  T* data() {
+    return static_cast<T*>(data_);
+  }
+  template <class T = uint8_t>
+  const T* data() const {
+    return static_cast<const T*>(data_);
+  }
+
+ private:
+  void* data_ = nullptr;
+  size_t capacity_ = 0;
+};
+
+}  // namespace l1face::match

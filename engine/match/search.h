@@ -1,0 +1,25 @@
+// The searches, over part of a store. They take their scratch memory, about 150 KiB, from the stack.
+#pragma once
+
+#include "engine/match/ranking.h"
+#include "engine/match/store.h"
+
+namespace l1face::match {
+
+/// Queries that go through the gallery together, so that each tile is read once for all of them.
+struct Batch {
+  static constexpr size_t kMaxQueries = 128;
+  static constexpr size_t kMaxValues = kMaxQueries * 128;
+
+  const float* queries;  ///< Unit rows of the store's width, kMaxValues in all at most.
+  std::span<Ranking> rankings;
+  size_t first_face;  ///< A multiple of kPartFaces.
+  size_t end_face;    ///< The same, or the store's size.
+  size_t tile_bytes;
+};
+
+inline constexpr size_t kPartFaces = 128;
+
+void search_exact(const Store& store, const Batch& batch);
+
+}  // namespace l1face::match
