@@ -1,0 +1,124 @@
+#include "engine/nn/fusion.h"
+
+#include <algorithm>
+
+#include "simd/network_kernels.h"
+
+namespace l1face::nn {
+namespace {
+
+void append(std::vector<float>& to, const std::vector<float>& more) { to.insert(to.end(), more.begin(), more.end()); }
+
+bool scales_nothing(const Layer& layer) {
+  return std::ranges::all_of(layer.weights, [](float weight) { return weight == 1; });
+}
+
+class Fuser {
+ public:
+  explicit Fuser(Graph graph)
+      : input_size_(graph.size(0)), outputs_(std::move(graph.outputs)), layers_(std::move(graph).release_layers()) {}
+
+  Graph run() {
+    for (int index = 1; index < count(); ++index) absorb_scale(index);
+    for (size_t first = 0; first < outputs_.size(); ++first) {
+      for (size_t second = first + 1; second < outputs_.size(); ++second)
+        merge_heads(outputs_[first], outputs_[second]);
+    }
+    return without_dead_layers();
+  }
+
+ private:
+  int count() const { return static_cast<int>(layers_.size()); }
+  int readers(int layer) const { return count_readers(layers_, outputs_)[layer]; }
+
+  /// Moves a scale layer's work into the layer that feeds it.
+  void absorb_scale(int index) {
+    Layer& scale = layers_[index];
+    if (scale.op != Op::scale) return;
+    if (scale.residual > scale.input && scales_nothing(scale)) std::swap(scale.input, scale.residual);
+    const int target = scale.input;
+    Layer& producer = layers_[target];
+    if (!producer.has_weights() || !producer.activation.is_identity() || readers(target) != 1) return;
+    if (producer.residual != kNoLayer && (scale.residual != kNoLayer || !scales_nothing(scale))) return;
+    if (scale.residual != kNoLayer && (scale.residual > target || producer.op == Op::depthwise)) return;
+
+    const size_t per_channel = producer.weights.size() / producer.channels;
+    for (size_t i = 0; i < producer.weights.size(); ++i) producer.weights[i] *= scale.weights[i / per_channel];
+    for (size_t c = 0; c < producer.bias.size(); ++c) {
+      producer.bias[c] = producer.bias[c] * scale.weights[c] + scale.bias[c];
+    }
+    if (scale.residual != kNoLayer) producer.residual = scale.residual;
+    producer.activation = std::move(scale.activation);
+    scale = {};
+    for (Layer& layer : layers_) {
+      if (layer.input == index) layer.input = target;
+      if (layer.residual == index) layer.residual = target;
+    }
+    for (Output& output : outputs_) {
+      if (output.layer == index) output.layer = target;
+    }
+  }
+
+  /// Whether `last` ends a convolution and a depthwise layer that do nothing else and feed only outputs.
+  bool is_head(int last) const {
+    const auto is_plain = [&](int index, Op op) {
+      const Layer& layer = layers_[index];
+      return layer.op == op && layer.residual == kNoLayer && layer.activation.is_identity();
+    };
+    return is_plain(last, Op::depthwise) && is_plain(layers_[last].input, Op::convolution) &&
+           readers(layers_[last].input) == 1 && readers(last) == std::ranges::count(outputs_, last, &Output::layer);
+  }
+
+  /// A detector's heads have a few channels each, and would each be padded to a whole vector.
+  void merge_heads(const Output& kept, Output& joining) {
+    if (kept.layer == joining.layer || !is_head(kept.layer) || !is_head(joining.layer)) return;
+    Layer& last = layers_[kept.layer];
+    Layer& other_last = layers_[joining.layer];
+    Layer& first = layers_[last.input];
+    Layer& other_first = layers_[other_last.input];
+    if (first.input != other_first.input || first.window != other_first.window || last.window != other_last.window ||
+        last.channels + other_last.channels > static_cast<int>(simd::kChannelStep) || readers(joining.layer) != 1) {
+      return;
+    }
+    joining.layer = kept.layer;
+    joining.first_channel += last.channels;
+    for (auto [to, from] : {std::pair{&first, &other_first}, std::pair{&last, &other_last}}) {
+      to->channels += from->channels;
+      append(to->weights, from->weights);
+      append(to->bias, from->bias);
+      *from = {};
+    }
+  }
+
+  Graph without_dead_layers() {
+    std::vector<bool> needed(layers_.size());
+    for (const Output& output : outputs_) needed[output.layer] = true;
+    for (int index = count() - 1; index > 0; --index) {
+      if (!needed[index]) continue;
+      needed[layers_[index].input] = true;
+      if (layers_[index].residual != kNoLayer) needed[layers_[index].residual] = true;
+    }
+    Graph graph(layers_[0].channels, input_size_);
+    std::vector<int> renumbered(layers_.size());
+    for (int index = 1; index < count(); ++index) {
+      if (!needed[index]) continue;
+      Layer& layer = layers_[index];
+      layer.input = renumbered[layer.input];
+      if (layer.residual != kNoLayer) layer.residual = renumbered[layer.residual];
+      renumbered[index] = graph.add(std::move(layer));
+    }
+    for (Output& output : outputs_) output.layer = renumbered[output.layer];
+    graph.outputs = std::move(outputs_);
+    return graph;
+  }
+
+  Size input_size_;
+  std::vector<Output> outputs_;
+  std::vector<Layer> layers_;
+};
+
+}  // namespace
+
+Graph fuse(Graph graph) { return Fuser(std::move(graph)).run(); }
+
+}  // namespace l1face::nn

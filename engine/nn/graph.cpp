@@ -1,0 +1,108 @@
+#include "engine/nn/graph.h"
+
+#include <l1face/error.h>
+
+#include <algorithm>
+
+namespace l1face::nn {
+namespace {
+
+constexpr size_t kMaxLayers = 4096;
+
+void require(bool holds, const char* problem) {
+  if (!holds) throw Error(Errc::bad_format, problem);
+}
+
+bool is_sane(const Slide& slide, Op op) {
+  const int most_padding = op == Op::extend ? kMaxWindow : slide.size - 1;
+  return slide.size >= 1 && slide.size <= kMaxWindow && slide.stride >= 1 && slide.stride <= kMaxWindow &&
+         slide.pad_before >= 0 && slide.pad_before <= most_padding && slide.pad_after >= 0 &&
+         slide.pad_after <= most_padding;
+}
+
+void check_tensor(int channels, Size size) {
+  require(channels >= 1 && size.width >= 1 && size.height >= 1, "a layer has no output");
+  if (channels > kMaxChannels || size.width > kMaxSide || size.height > kMaxSide ||
+      size.pixels() * channels > kMaxTensorValues) {
+    throw Error(Errc::limit_exceeded, "a layer's output is too large");
+  }
+}
+
+void check_weights(const Layer& layer, size_t input_channels) {
+  const size_t channels = layer.channels;
+  const size_t per_channel = layer.window.taps() * (layer.op == Op::convolution ? input_channels : 1);
+  require(layer.weights.size() == channels * per_channel, "a layer's weights do not fit its input");
+  require(layer.bias.size() == channels, "a layer's bias does not fit its output");
+  require(layer.activation.slope.empty() || layer.activation.slope.size() == channels,
+          "an activation's slopes do not fit its input");
+  for (const std::vector<float>* values : {&layer.weights, &layer.bias, &layer.activation.slope}) {
+    require(std::ranges::all_of(*values, [](float value) { return std::isfinite(value); }),
+            "a weight is not a finite number");
+  }
+}
+
+}  // namespace
+
+int Slide::outputs(int inputs) const {
+  const int room = inputs + pad_before + pad_after - size;
+  return room < 0 ? 0 : room / stride + 1;
+}
+
+Size output_size(Op op, const Window& window, Size input) {
+  if (op == Op::upsample) return {input.width * window.x.stride, input.height * window.y.stride};
+  return {window.x.outputs(input.width), window.y.outputs(input.height)};
+}
+
+std::vector<float> interleave_channels(std::span<const float> weights, size_t outputs, size_t inputs, size_t groups) {
+  if (weights.empty()) return {};
+  const size_t group_inputs = inputs / groups;
+  const size_t taps = weights.size() / outputs / group_inputs;
+  if (weights.size() * groups > kMaxTensorValues) throw Error(Errc::limit_exceeded, "too many weights");
+  std::vector<float> result(weights.size() * groups);
+  const float* next = weights.data();
+  for (size_t output = 0; output < outputs; ++output) {
+    const size_t first_input = output / (outputs / groups) * group_inputs;
+    for (size_t input = first_input; input < first_input + group_inputs; ++input) {
+      for (size_t tap = 0; tap < taps; ++tap) result[(output * taps + tap) * inputs + input] = *next++;
+    }
+  }
+  return result;
+}
+
+Graph::Graph(int input_channels, Size size) : layers_{{.channels = input_channels}}, sizes_{size} {
+  check_tensor(input_channels, size);
+}
+
+int Graph::add(Layer layer) {
+  if (layers_.size() >= kMaxLayers) throw Error(Errc::limit_exceeded, "the network has too many layers");
+  require(is_sane(layer.window.x, layer.op) && is_sane(layer.window.y, layer.op), "a layer's window makes no sense");
+  const Size result = output_size(layer.op, layer.window, size(layer.input));
+  check_tensor(layer.channels, result);
+  require(layer.op == Op::convolution || layer.channels == channels(layer.input) ||
+              (layer.op == Op::extend && layer.channels > channels(layer.input)),
+          "a layer's channels do not fit its input");
+  if (layer.has_weights()) {
+    if (layer.bias.empty()) layer.bias.resize(layer.channels);
+    check_weights(layer, channels(layer.input));
+  }
+  if (layer.residual != kNoLayer && (channels(layer.residual) != layer.channels || size(layer.residual) != result)) {
+    throw Error(Errc::unsupported, "a sum of tensors with different shapes");
+  }
+  layers_.push_back(std::move(layer));
+  sizes_.push_back(result);
+  return static_cast<int>(layers_.size()) - 1;
+}
+
+Layer Graph::identity_of(int input) const {
+  return {Op::scale, input, channels(input), {}, std::vector<float>(channels(input), 1)};
+}
+
+int Graph::add_average_pool(int input, const Window& window) {
+  require(is_sane(window.x, Op::depthwise) && is_sane(window.y, Op::depthwise) &&
+              channels(input) * window.taps() <= kMaxTensorValues,
+          "a pooling window makes no sense");
+  const float share = 1 / static_cast<float>(window.taps());
+  return add({Op::depthwise, input, channels(input), window, std::vector(channels(input) * window.taps(), share)});
+}
+
+}  // namespace l1face::nn

@@ -1,0 +1,56 @@
+// A graph made ready for one kernel table: fused, with its weights packed. It never changes, so threads share it.
+#pragma once
+
+#include <filesystem>
+
+#include "engine/core/aligned.h"
+#include "engine/nn/graph.h"
+#include "simd/kernels.h"
+
+namespace l1face::nn {
+
+/// A Layer whose channels are padded with zeros to whole vectors, and whose weights are in the kernels' order.
+struct PackedLayer {
+  Op op = Op::input;
+  int input = kNoLayer;
+  int residual = kNoLayer;
+  Window window;
+  size_t channels = 0;       ///< Floats in a pixel, with the padding. A picture that only convolutions read has none.
+  size_t multiply_adds = 0;  ///< For one pixel, without the padding.
+  AlignedVector<float> weights;
+  AlignedVector<float> bias;
+  AlignedVector<float> slope;
+  float low = -INFINITY;
+  float high = INFINITY;
+
+  size_t weight_bytes() const { return weights.size() * sizeof(float); }
+};
+
+class Network {
+ public:
+  Network(Graph graph, const simd::Kernels& kernels);
+
+  /// Reads an ONNX file or dlib's model, for the active kernels. `size` stands in for an input size that the file
+  /// leaves open. Errors name the file.
+  static Network load_onnx(const std::filesystem::path& file, Size size);
+  static Network load_dlib(const std::filesystem::path& file);
+
+  /// The size that the file was made for.
+  Size input_size() const { return input_size_; }
+  int input_channels() const { return input_channels_; }
+  const std::vector<PackedLayer>& layers() const { return layers_; }
+  const std::vector<Output>& outputs() const { return outputs_; }
+  /// How many layers and outputs read a layer.
+  int readers(int layer) const { return readers_[layer]; }
+  const simd::NetworkKernels& kernels() const { return *kernels_; }
+
+ private:
+  const simd::NetworkKernels* kernels_;
+  Size input_size_;
+  int input_channels_;
+  std::vector<PackedLayer> layers_;
+  std::vector<Output> outputs_;
+  std::vector<int> readers_;
+};
+
+}  // namespace l1face::nn

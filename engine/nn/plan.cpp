@@ -1,0 +1,187 @@
+#include "engine/nn/plan.h"
+
+#include <fmt/format.h>
+#include <l1face/error.h>
+
+#include <algorithm>
+
+namespace l1face::nn {
+namespace {
+
+/// A product needs about this many pixels to pay for reading its weights.
+constexpr int kBandPixels = 48;
+/// In a narrower strip, the columns computed twice cost more than the cache saves.
+constexpr int kMinStripWidth = 24;
+
+Range inputs_needed(Op op, const Slide& slide, Range outputs, int inputs) {
+  if (op == Op::upsample) return {outputs.begin / slide.stride, (outputs.end - 1) / slide.stride + 1};
+  return {std::clamp(outputs.begin * slide.stride - slide.pad_before, 0, inputs - 1),
+          std::clamp((outputs.end - 1) * slide.stride - slide.pad_before + slide.size, 1, inputs)};
+}
+
+/// The most inputs that `outputs` neighbouring outputs can need, wherever they lie.
+int most_inputs(Op op, const Slide& slide, int outputs, int inputs) {
+  return std::min(op == Op::upsample ? outputs / slide.stride + 2 : (outputs - 1) * slide.stride + slide.size, inputs);
+}
+
+class Planner {
+ public:
+  Planner(Plan& plan, const Network& network, size_t cache_bytes)
+      : plan_(plan), network_(network), layers_(network.layers()), cache_floats_(cache_bytes / sizeof(float)) {}
+
+  void run(Size input) {
+    size_tensors(input);
+    form_chains();
+    for (Chain& chain : plan_.chains) cut_strips(chain);
+    find_last_readers();
+    place_tensors();
+  }
+
+ private:
+  int count() const { return static_cast<int>(layers_.size()); }
+
+  /// Unpadded rows are written and read with whole vectors, which run over.
+  size_t row_stride(int layer, int columns) const {
+    const size_t floats = columns * layers_[layer].channels;
+    return layers_[layer].channels % simd::kChannelStep == 0
+               ? floats
+               : round_up(floats, simd::kChannelStep) + simd::kChannelStep;
+  }
+
+  void size_tensors(Size input) {
+    plan_.tensors.assign(layers_.size(), {});
+    for (int i = 0; i < count(); ++i) {
+      const PackedLayer& layer = layers_[i];
+      const Size size = i == 0 ? input : output_size(layer.op, layer.window, plan_.tensors[layer.input].size);
+      if (size.width < 1 || size.height < 1 || size.width > kMaxSide || size.height > kMaxSide ||
+          size.pixels() * layer.channels > kMaxTensorValues ||
+          (layer.residual != kNoLayer && plan_.tensors[layer.residual].size != size)) {
+        throw Error(Errc::invalid_argument,
+                    fmt::format("the network cannot run on a picture of {}x{}", input.width, input.height));
+      }
+      plan_.tensors[i] = {
+          .size = size, .rows = size.height, .band = size.height, .row_stride = row_stride(i, size.width)};
+    }
+  }
+
+  /// A tensor rolls if it would crowd the cache, unless the chain's weights, read again for each band, would.
+  void form_chains() {
+    plan_.chains.clear();
+    plan_.chains.reserve(layers_.size());
+    size_t weight_floats = 0;
+    for (int i = 0; i < count(); ++i) {
+      const size_t own_weights = layers_[i].weight_bytes() / sizeof(float);
+      if (i > 0 && layers_[i].input == i - 1 && network_.readers(i - 1) == 1 &&
+          plan_.tensors[i - 1].floats() > cache_floats_ / 4 && weight_floats + own_weights <= cache_floats_ / 2) {
+        plan_.tensors[i - 1].rolling = true;
+        plan_.chains.back().last = i;
+        weight_floats += own_weights;
+      } else {
+        plan_.chains.push_back({i, i, plan_.tensors[i].size.width});
+        weight_floats = own_weights;
+      }
+    }
+  }
+
+  /// Sizes a chain's rings for its strip width, and returns their total.
+  size_t size_rings(const Chain& chain) {
+    size_t floats = 0;
+    int columns = chain.strip_width;
+    if (chain.first < chain.last) plan_.tensors[chain.last].band = ceil_div(kBandPixels, columns);
+    for (int i = chain.last; i > chain.first; --i) {
+      const PackedLayer& reader = layers_[i];
+      Placement& ring = plan_.tensors[i - 1];
+      columns = most_inputs(reader.op, reader.window.x, columns, ring.size.width);
+      ring.rows = most_inputs(reader.op, reader.window.y, plan_.tensors[i].band, ring.size.height);
+      ring.band = std::min(ceil_div(kBandPixels, columns), ring.rows);
+      ring.row_stride = row_stride(i - 1, columns);
+      floats += ring.floats();
+    }
+    return floats;
+  }
+
+  void cut_strips(Chain& chain) {
+    const int width = chain.strip_width;
+    for (int strips = 2; size_rings(chain) > cache_floats_ && width / strips >= kMinStripWidth; ++strips) {
+      chain.strip_width = ceil_div(width, strips);
+    }
+  }
+
+  void find_last_readers() {
+    for (const Chain& chain : plan_.chains) {
+      for (int i = chain.first; i <= chain.last; ++i) {
+        for (const int used : {i, layers_[i].input, layers_[i].residual}) {
+          if (used != kNoLayer) plan_.tensors[used].last_reader = chain.last;
+        }
+      }
+    }
+    for (const Output& output : network_.outputs()) plan_.tensors[output.layer].last_reader = count();
+  }
+
+  /// The lowest offset from `start` on at which tensor `index` meets none that is alive when `chain` starts.
+  size_t first_gap(size_t start, int index, const Chain& chain) const {
+    const size_t floats = plan_.tensors[index].floats();
+    for (bool moved = true; moved;) {
+      moved = false;
+      for (int i = 0; i < index; ++i) {
+        const Placement& other = plan_.tensors[i];
+        if (other.last_reader >= chain.first && other.offset < start + floats &&
+            start < other.offset + other.floats()) {
+          start = other.offset + other.floats();
+          moved = true;
+        }
+      }
+    }
+    return start;
+  }
+
+  void place_tensors() {
+    size_t scratch = 0;
+    plan_.zero_floats = 0;
+    for (const PackedLayer& layer : layers_) {
+      if (layer.op == Op::depthwise) {
+        plan_.zero_floats = std::max(plan_.zero_floats, plan_.tensors[layer.input].row_stride);
+      } else if (layer.op == Op::convolution && layer.window != Window{}) {
+        const PatchLayout patches(layer, layers_[layer.input]);
+        scratch = std::max(scratch, patches.stride * patches.count);
+      }
+    }
+    plan_.scratch_offset = plan_.zero_floats;
+    const size_t start = plan_.scratch_offset + scratch;
+    plan_.arena_floats = start;
+    for (const Chain& chain : plan_.chains) {
+      for (int i = chain.first; i <= chain.last; ++i) {
+        plan_.tensors[i].offset = first_gap(start, i, chain);
+        plan_.arena_floats = std::max(plan_.arena_floats, plan_.tensors[i].offset + plan_.tensors[i].floats());
+      }
+    }
+    if (plan_.arena_floats > 2 * kMaxTensorValues)
+      throw Error(Errc::limit_exceeded, "the network needs too much memory");
+  }
+
+  Plan& plan_;
+  const Network& network_;
+  const std::vector<PackedLayer>& layers_;
+  size_t cache_floats_;
+};
+
+}  // namespace
+
+Range columns_needed(const PackedLayer& layer, Range outputs, Size input) {
+  return inputs_needed(layer.op, layer.window.x, outputs, input.width);
+}
+
+Range rows_needed(const PackedLayer& layer, Range outputs, Size input) {
+  return inputs_needed(layer.op, layer.window.y, outputs, input.height);
+}
+
+void Plan::make(const Network& network, Size input, size_t cache_bytes) {
+  Planner(*this, network, cache_bytes).run(input);
+}
+
+PatchLayout::PatchLayout(const PackedLayer& layer, const PackedLayer& input)
+    : depth(layer.window.taps() * input.channels),
+      stride(round_up(depth, simd::kChannelStep) + simd::kChannelStep),
+      count(std::clamp<size_t>((size_t{1} << 16) / stride, 1, kBandPixels)) {}
+
+}  // namespace l1face::nn

@@ -1,0 +1,165 @@
+"""Our executor against ONNX Runtime and dlib, on every instruction set that this CPU has."""
+
+import os
+import subprocess
+
+import cv2
+import dlib
+import numpy as np
+import onnx
+import onnxruntime
+import pytest
+from onnx import helper, numpy_helper
+
+WHOLE, NATIVE, TINY = 1 << 32, 0, 2048  # Cache sizes: no strips, this CPU's, and as many as possible.
+
+
+@pytest.fixture(params=["avx512", "avxvnni", "avx2", "sse41", "neon", "scalar"])
+def ours(request, binary):
+    def run(model, picture, cache=NATIVE):
+        command = [binary.parent / "run_network", model, *map(str, (picture.shape[1], picture.shape[0], cache))]
+        environment = os.environ | {"L1FACE_ISA": request.param}
+        result = subprocess.run(command, input=picture.astype("f4").tobytes(), capture_output=True, env=environment)
+        if b"L1FACE_ISA" in result.stderr:
+            pytest.skip(f"this CPU lacks {request.param}")
+        if result.returncode != 0:
+            raise RuntimeError(result.stderr.decode())
+        return np.frombuffer(result.stdout, "f4")
+
+    return run
+
+
+def picture(width, height):
+    coarse = np.random.default_rng(1).uniform(0, 255, (height // 4, width // 4, 3))
+    return cv2.resize(coarse, (width, height)).astype("u1")
+
+
+def theirs(file, pixels):
+    model = onnx.load(file)
+    for port in [model.graph.input[0], *model.graph.output]:
+        port.type.tensor_type.ClearField("shape")
+    del model.graph.value_info[:]
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 3
+    session = onnxruntime.InferenceSession(model.SerializeToString(), options)
+    return session.run(None, {model.graph.input[0].name: pixels.astype("f4").transpose(2, 0, 1)[None]})
+
+
+def assert_same(flat, outputs):
+    assert flat.size == sum(output.size for output in outputs)
+    for output in outputs:
+        mine, flat, expected = flat[: output.size].astype("f8"), flat[output.size :], output.ravel().astype("f8")
+        assert mine @ expected >= 0.9999 * np.linalg.norm(mine) * np.linalg.norm(expected) > 0
+        np.testing.assert_allclose(mine, expected, atol=2e-4 * np.abs(expected).max() + 1e-6)
+
+
+@pytest.mark.parametrize(("width", "height"), [(640, 640), (32, 32), (416, 96)])
+def test_yunet(ours, test_models, width, height):
+    model, pixels = test_models / "face_detection_yunet_2023mar.onnx", picture(width, height)
+    assert_same(ours(model, pixels), theirs(model, pixels))
+
+
+def test_sface_architecture(ours, test_models):
+    model, pixels = test_models / "sface_twin.onnx", picture(112, 112)
+    assert_same(ours(model, pixels), theirs(model, pixels))
+
+
+def test_mobilefacenet(ours, shared_data):
+    model, pixels = shared_data / "models/mobilefacenet.onnx", picture(112, 112) / 64 - 2
+    assert_same(ours(model, pixels), theirs(model, pixels))
+
+
+@pytest.mark.parametrize("cache", [NATIVE, TINY])
+def test_dlib(ours, test_models, cache):
+    model, pixels = test_models / "dlib_face_recognition_resnet_model_v1.dat", picture(150, 150)
+    expected = dlib.face_recognition_model_v1(str(model)).compute_face_descriptor(pixels)
+    assert_same(ours(model, (pixels - (122.782, 117.001, 104.298)) / 256, cache), [np.array(expected)])
+
+
+class Builder:
+    """Writes a small ONNX model with seeded weights."""
+
+    def __init__(self, seed=0):
+        self.random, self.nodes, self.constants = np.random.default_rng(seed), [], []
+
+    def node(self, op, *inputs, **attributes):
+        names = []
+        for value in inputs:
+            if not isinstance(value, str):
+                self.constants.append(numpy_helper.from_array(np.asarray(value), f"c{len(self.constants)}"))
+            names.append(value if isinstance(value, str) else self.constants[-1].name)
+        self.nodes.append(helper.make_node(op, names, [f"t{len(self.nodes)}"], **attributes))
+        return self.nodes[-1].output[0]
+
+    def weights(self, *shape):
+        return self.random.normal(0, np.prod(shape[1:]) ** -0.5, shape).astype("f4")
+
+    def conv(self, x, inputs, outputs, window=(1, 1), group=1, **attributes):
+        weights = self.weights(outputs, inputs // group, *window)
+        return self.node("Conv", x, weights, self.weights(outputs), group=group, **attributes)
+
+    def normalise(self, x, channels):
+        return self.node("BatchNormalization", x, *(1 + self.weights(channels) ** 2 for _ in range(4)))
+
+    def save(self, file, outputs, width, height):
+        def port(name, shape=None):
+            return helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, shape)
+
+        ports = [port("x", ["n", 3, height, width])], [port(name) for name in outputs]
+        graph = helper.make_graph(self.nodes, "test", *ports, self.constants)
+        onnx.save(helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 12)]), file)
+        return file
+
+
+def arcface_resnet(b):
+    x = b.node("PRelu", b.conv("x", 3, 20, (3, 3), pads=[1] * 4), b.weights(20, 1, 1))
+    branch = b.node("LeakyRelu", b.conv(b.normalise(x, 20), 20, 40, (3, 3), pads=[1] * 4), alpha=0.2)
+    branch = b.conv(branch, 40, 40, (3, 3), group=4, pads=[1] * 4, strides=[2, 2])
+    x = b.node("Add", branch, b.conv(x, 20, 40, strides=[2, 2]))
+    x = b.node("AveragePool", b.normalise(x, 40), kernel_shape=[8, 8], strides=[8, 8])
+    batch = b.node("Unsqueeze", b.node("Gather", b.node("Shape", x), 0), axes=[0])
+    x = b.node("Reshape", x, b.node("Concat", batch, [-1], axis=0))
+    return [b.normalise(b.node("Gemm", x, b.weights(33, 40 * 12 * 2), b.weights(33), transB=1), 33)]
+
+
+def odd_windows(b):
+    x = b.conv(
+        b.node("Div", b.node("Sub", "x", b.weights(1, 3, 1, 1)), np.float32(3)), 3, 17, (2, 5), pads=[0, 2, 1, 1]
+    )
+    x = b.node("Clip", b.conv(x, 17, 17, (5, 3), group=17, auto_pad="SAME_UPPER", strides=[1, 2]), np.float32(-1))
+    x = b.node("MaxPool", x, kernel_shape=[3, 3], pads=[1] * 4, strides=[2, 1])
+    x = b.node("Resize", x, np.float32([]), np.float32([1, 1, 2, 3]))
+    return [b.conv(x, 17, 34, (3, 3), group=17, auto_pad="SAME_LOWER", strides=[2, 2])]
+
+
+def shared_tensors(b):
+    x = b.conv("x", 3, 16)
+    doubled = b.node("Add", x, x)
+    summed = b.node("Add", b.conv(doubled, 16, 16, (3, 3), group=16, pads=[1] * 4), b.node("Relu", x))
+    pooled = b.node("Flatten", b.node("GlobalAveragePool", summed))
+    dense = b.node("Add", b.weights(5), b.node("MatMul", pooled, b.weights(16, 5)))
+    return [doubled, b.node("Sigmoid", b.node("Transpose", summed, perm=[0, 2, 3, 1])), dense]
+
+
+@pytest.mark.parametrize("build", [arcface_resnet, odd_windows, shared_tensors])
+def test_operators(ours, tmp_path, build):
+    builder, pixels = Builder(), picture(201, 37) / 128 - 1
+    model = builder.save(tmp_path / "model.onnx", build(builder), 201, 37)
+    for cache in (WHOLE, TINY):
+        assert_same(ours(model, pixels, cache), theirs(model, pixels))
+
+
+@pytest.mark.parametrize(
+    ("build", "message"),
+    [
+        (lambda b: b.node("Tanh", b.conv("x", 3, 8)), "we lack the operator Tanh"),
+        (lambda b: b.conv("x", 3, 8, (3, 3), dilations=[2, 2]), "we lack the operator Conv with dilation"),
+        (lambda b: b.conv("x", 4, 8), "Conv: its weights do not fit its input"),
+        (lambda b: b.conv("x", 3, 8, (9, 9)), "Conv: a layer has no output"),
+    ],
+)
+@pytest.mark.parametrize("ours", ["scalar"], indirect=True)
+def test_refusals_name_the_operator(ours, tmp_path, build, message):
+    builder = Builder()
+    with pytest.raises(RuntimeError, match=f"model.onnx: {message}"):
+        ours(builder.save(tmp_path / "model.onnx", [build(builder)], 8, 8), picture(8, 8))
