@@ -13,6 +13,10 @@ namespace l1face {
 namespace nn {
 class Session;
 }
+class ResizedPicture;
+
+/// Throws, naming `file`, unless `network` has YuNet's input and outputs.
+void check_detector(const nn::Network& network, const std::filesystem::path& file);
 
 class Detector {
  public:
@@ -30,7 +34,10 @@ class Detector {
   std::vector<Face> detect_region(const ImageView& image, const Box& region, float scale, float min_score);
 
  private:
+  std::vector<Face> detect_in_tiles(const ImageView& image, float scale, float min_score);
+
   std::unique_ptr<nn::Session> session_;
+  std::unique_ptr<ResizedPicture> picture_;
 };
 
 }  // namespace l1face

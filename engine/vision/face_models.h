@@ -58,6 +58,11 @@ class FaceModels {
   const ReferenceNetwork* fallback() const { return fallback_.get(); }
 
  private:
+  void load_embedder(const LoadOptions& options);
+  void check_embedder(const LoadOptions& options);
+  /// Runs the embedder on the probe picture.
+  std::vector<float> probe() const;
+
   Pack pack_;
   std::unique_ptr<nn::Network> detector_;
   std::unique_ptr<nn::Network> embedder_;

@@ -24,6 +24,7 @@ Exit run(int argc, const char* const* argv) {
   add_people(program);
   add_models(program);
   add_info(program);
+  add_bench(program);
   return program.run(argc, argv);
 }
 

@@ -13,5 +13,6 @@ void add_compare(Command& program);
 void add_people(Command& program);
 void add_models(Command& program);
 void add_info(Command& program);
+void add_bench(Command& program);
 
 }  // namespace l1face::cli

@@ -1,0 +1,113 @@
+#include "engine/vision/face_models.h"
+
+#include <fmt/format.h>
+
+#include "engine/core/files.h"
+#include "engine/nn/session.h"
+#include "engine/vision/detector.h"
+#include "engine/vision/self_check.h"
+
+namespace l1face {
+namespace {
+
+constexpr nn::Size kDetectorSize{640, 640};
+constexpr size_t kMinDim = 32;
+constexpr size_t kMaxDim = 2048;
+
+/// Opens the model in the reference runtime and runs it once, since some models fail only then.
+std::unique_ptr<ReferenceNetwork> open_reference(const LoadOptions& options, const EmbedderSpec& spec) {
+  std::unique_ptr<ReferenceNetwork> network = options.reference(spec.file.path);
+  network->run(probe_picture(spec), spec.size);
+  return network;
+}
+
+}  // namespace
+
+std::string describe(Verdict verdict) {
+  constexpr std::array kDescriptions{
+      "our executor, checked against OpenCV",
+      "our executor, unchecked: OpenCV cannot run this model to compare",
+      "OpenCV, because our executor disagrees with it",
+      "OpenCV, because our executor lacks an operator",
+  };
+  return kDescriptions.at(static_cast<size_t>(verdict));
+}
+
+FaceModels::FaceModels(Pack pack, const LoadOptions& options) : pack_(std::move(pack)) {
+  detector_ = std::make_unique<nn::Network>(nn::Network::load_onnx(pack_.detector.path, kDetectorSize));
+  check_detector(*detector_, pack_.detector.path);
+  load_embedder(options);
+  dim_ = probe().size();
+  if (dim_ < kMinDim || dim_ > kMaxDim) {
+    throw file_error(Errc::bad_format, pack_.embedder.file.path,
+                     fmt::format("not a face embedder: it gives {} values, not {} to {}", dim_, kMinDim, kMaxDim));
+  }
+  if (embedder_ && options.reference && pack_.embedder.format == ModelFormat::onnx) check_embedder(options);
+}
+
+FaceModels::~FaceModels() = default;
+
+void FaceModels::load_embedder(const LoadOptions& options) {
+  const EmbedderSpec& spec = pack_.embedder;
+  const nn::Size size{spec.size, spec.size};
+  try {
+    embedder_ =
+        std::make_unique<nn::Network>(spec.format == ModelFormat::dlib ? nn::Network::load_dlib(spec.file.path)
+                                                                       : nn::Network::load_onnx(spec.file.path, size));
+  } catch (const Error& ours) {
+    if (ours.code() != Errc::unsupported || !options.reference) throw;
+    try {
+      fallback_ = open_reference(options, spec);
+    } catch (const Error& theirs) {
+      throw Error(Errc::unsupported, fmt::format("{}, and {}", ours.what(), theirs.what()));
+    }
+    verdict_ = Verdict::unsupported;
+    if (options.warn) options.warn(fmt::format("{}, so it runs through OpenCV, which is slower", ours.what()));
+    return;
+  }
+  if (embedder_->input_channels() != 3 || embedder_->input_size() != size) {
+    throw file_error(Errc::bad_format, spec.file.path,
+                     fmt::format("the model takes {0} channels of {1}x{2}, but the pack gives it 3 of {3}x{3}",
+                                 embedder_->input_channels(), embedder_->input_size().width,
+                                 embedder_->input_size().height, spec.size));
+  }
+}
+
+void FaceModels::check_embedder(const LoadOptions& options) {
+  const EmbedderSpec& spec = pack_.embedder;
+  const std::optional<Verdict> known = recall_verdict(options.verdict_dir, spec);
+  if (known == Verdict::agrees || known == Verdict::unchecked) {
+    verdict_ = *known;
+    return;
+  }
+  std::unique_ptr<ReferenceNetwork> reference;
+  try {
+    reference = options.reference(spec.file.path);
+    verdict_ =
+        outputs_agree(probe(), reference->run(probe_picture(spec), spec.size)) ? Verdict::agrees : Verdict::disagrees;
+  } catch (const Error&) {
+    verdict_ = Verdict::unchecked;
+  }
+  remember_verdict(options.verdict_dir, spec, verdict_);
+  if (verdict_ != Verdict::disagrees) return;
+  embedder_.reset();
+  fallback_ = std::move(reference);
+  dim_ = probe().size();
+  if (options.warn) {
+    options.warn(spec.file.path.string() +
+                 ": our executor disagrees with OpenCV, so it runs through OpenCV, which is slower");
+  }
+}
+
+std::vector<float> FaceModels::probe() const {
+  const std::vector<float> pixels = probe_picture(pack_.embedder);
+  if (fallback_) return fallback_->run(pixels, pack_.embedder.size);
+  nn::Session session(*embedder_);
+  nn::FloatPicture picture(pixels, embedder_->input_size());
+  session.run(embedder_->input_size(), picture);
+  std::vector<float> output(session.output(0).count());
+  session.output(0).copy_to(output);
+  return output;
+}
+
+}  // namespace l1face

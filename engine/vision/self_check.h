@@ -1,0 +1,21 @@
+// Plays our executor against the reference runtime, once for each model file.
+#pragma once
+
+#include <optional>
+
+#include "engine/vision/face_models.h"
+
+namespace l1face {
+
+/// A fixed picture with detail at every scale, as the embedder takes it.
+std::vector<float> probe_picture(const EmbedderSpec& spec);
+
+/// Whether two runtimes' outputs have a cosine of at least 0.9999.
+bool outputs_agree(std::span<const float> ours, std::span<const float> theirs);
+
+/// The verdict of an earlier run on this file, with this version of the executor and these kernels.
+std::optional<Verdict> recall_verdict(const std::filesystem::path& folder, const EmbedderSpec& spec);
+/// Does nothing if the folder cannot be written: the check then runs again next time.
+void remember_verdict(const std::filesystem::path& folder, const EmbedderSpec& spec, Verdict verdict);
+
+}  // namespace l1face

@@ -1,0 +1,30 @@
+// An aligned face, read straight from the caller's pixels.
+#pragma once
+
+#include "engine/nn/picture_source.h"
+#include "engine/vision/colour.h"
+
+namespace l1face {
+
+/// Three floats a pixel, as (colour - mean) / std. The colour is black outside the picture.
+class WarpedPicture : public nn::PictureSource {
+ public:
+  /// `placement` takes the picture's pixel centres to the output's. Shrinking takes several samples a pixel.
+  WarpedPicture(const ImageView& image, const Similarity& placement, ChannelOrder order,
+                const std::array<float, 3>& mean = {0, 0, 0}, const std::array<float, 3>& std = {1, 1, 1});
+
+  void read(int y, nn::Range columns, float* out) override;
+
+ private:
+  Pixel colour_at(Point point) const;
+
+  ImageView image_;
+  std::array<Component, 3> components_;
+  ColourMap colours_;
+  Similarity to_source_;
+  int samples_;  ///< Along each axis of an output pixel.
+  Pixel gain_;
+  Pixel offset_;
+};
+
+}  // namespace l1face

@@ -1,0 +1,31 @@
+// The parts of `l1face bench`, and the stopwatch that they share.
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <vector>
+
+#include "samples/cli/command.h"
+
+namespace l1face::cli {
+
+void add_bench_match(Command& bench);
+void add_bench_net(Command& bench);
+
+/// The median seconds of a call to `work`, over about `seconds` after a warm-up. Short calls are timed in runs.
+template <class Work>
+double median_seconds(double seconds, Work work) {
+  const auto time = [&](size_t calls) {
+    const auto start = std::chrono::steady_clock::now();
+    for (size_t i = 0; i < calls; ++i) work();
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  };
+  size_t calls = 1;
+  while (time(calls) < 2e-4) calls *= 2;
+  std::vector<double> samples;
+  for (double spent = 0; spent < seconds || samples.size() < 5; spent += samples.back()) samples.push_back(time(calls));
+  std::ranges::sort(samples);
+  return samples[samples.size() / 2] / static_cast<double>(calls);
+}
+
+}  // namespace l1face::cli
