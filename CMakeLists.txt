@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(l1face VERSION 0.1.0 DESCRIPTION "Face recognition on one CPU core" LANGUAGES CXX)
 
 option(L1FACE_MATCH_ONLY "Build only the vector index, which needs nothing but xsimd" OFF)
+option(L1FACE_BUILD_PYTHON "Build the Python package, which needs NumPy and pybind11" OFF)
 option(L1FACE_BUILD_TESTS "Build the tests and benchmarks" OFF)
 option(L1FACE_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -35,6 +36,10 @@ if(NOT L1FACE_MATCH_ONLY)
   add_subdirectory(engine/io)
   add_subdirectory(engine/jobs)
   add_subdirectory(samples/cli)
+endif()
+
+if(L1FACE_BUILD_PYTHON)
+  add_subdirectory(engine/python)
 endif()
 
 if(L1FACE_BUILD_TESTS)

@@ -1,0 +1,33 @@
+import os
+from typing import ClassVar, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+_Path: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
+_ScoresAndIds: TypeAlias = tuple[NDArray[np.float32], NDArray[np.int64]]
+
+__version__: str
+
+class Index:
+    NO_ID: ClassVar[int]
+    def __init__(self, dim: int = 128) -> None: ...
+    def __len__(self) -> int: ...
+    @property
+    def dim(self) -> int: ...
+    @property
+    def memory_bytes(self) -> int: ...
+    def add(self, ids: ArrayLike, vectors: ArrayLike) -> None: ...
+    def remove(self, ids: ArrayLike) -> int: ...
+    def search(
+        self,
+        queries: ArrayLike,
+        k: int = 1,
+        mode: Literal["exact", "fast"] = "exact",
+        threads: int = 1,
+        min_score: float | None = None,
+    ) -> _ScoresAndIds: ...
+    def search_above(self, query: ArrayLike, min_score: float) -> _ScoresAndIds: ...
+    def save(self, file: _Path) -> None: ...
+    @staticmethod
+    def load(file: _Path) -> Index: ...

@@ -1,0 +1,53 @@
+#include "engine/python/module.h"
+
+#include "engine/python/arrays.h"
+
+namespace l1face::python {
+namespace {
+
+PyObject* exception_type(Errc code) {
+  switch (code) {
+    case Errc::invalid_argument:
+    case Errc::dimension_mismatch:
+    case Errc::bad_format:
+    case Errc::wrong_model:
+    case Errc::limit_exceeded:
+      return PyExc_ValueError;
+    case Errc::not_found:
+      return PyExc_FileNotFoundError;
+    case Errc::io:
+      return PyExc_OSError;
+    case Errc::network:
+      return PyExc_ConnectionError;
+    case Errc::unsupported:
+    case Errc::cancelled:
+      break;
+  }
+  return PyExc_RuntimeError;
+}
+
+void translate(std::exception_ptr thrown) {
+  try {
+    if (thrown) std::rethrow_exception(std::move(thrown));
+  } catch (const Error& error) {
+    set_python_error(error);
+  }
+}
+
+}  // namespace
+
+void set_python_error(const Error& error) {
+  // Messages quote file names, which need not be UTF-8.
+  const auto message = py::reinterpret_steal<py::object>(PyUnicode_DecodeFSDefault(error.what()));
+  if (message) PyErr_SetObject(exception_type(error.code()), message.ptr());
+}
+
+}  // namespace l1face::python
+
+PYBIND11_MODULE(_core, module) {
+  using namespace l1face::python;
+  import_numpy();
+  py::register_local_exception_translator(translate);
+  module.attr("__version__") = L1FACE_VERSION;
+  bind_index(module);
+}

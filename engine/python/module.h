@@ -1,0 +1,15 @@
+// The parts of the extension module l1face._core: a function for each bound class, each in a file of its own.
+#pragma once
+
+#include <l1face/error.h>
+#include <pybind11/pybind11.h>
+
+namespace l1face::python {
+namespace py = pybind11;
+
+void bind_index(py::module_& module);
+
+/// Sets the Python exception that fits the error's code.
+void set_python_error(const Error& error);
+
+}  // namespace l1face::python
