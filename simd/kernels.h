@@ -3,6 +3,7 @@
 
 #include "simd/match_kernels.h"
 #include "simd/network_kernels.h"
+#include "simd/peak_kernels.h"
 
 namespace l1face::simd {
 
@@ -10,6 +11,7 @@ struct Kernels {
   const char* name;
   MatchKernels match;
   NetworkKernels network;
+  PeakKernels peak;
 };
 
 /// The specification, the fallback and the tests' oracle.

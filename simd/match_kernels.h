@@ -51,6 +51,22 @@ struct BoundScan {
   Prefetch next;
 };
 
+/// A code block holds 128 faces as `uint8 codes[code_bytes][128]`, on a cache line. Each half of a byte picks one of
+/// a table's 16 entries, and a face's cost is the sum of its entries, or 255 if that is less.
+inline constexpr size_t kCodeBlockFaces = 128;
+inline constexpr size_t kTableBytes = 16;
+
+struct CodeScan {
+  const uint8_t* tables;  ///< [query][code_bytes][low half, high half][16], each entry below 128.
+  const uint8_t* limits;  ///< [query]
+  size_t query_count;     ///< From 1 to kQueryGroup.
+  const uint8_t* blocks;
+  size_t block_count;  ///< At least 1.
+  size_t code_bytes;   ///< A multiple of 4.
+  uint64_t* hits;      ///< [query][face], a bit each: whether the cost is at most the query's limit.
+  Prefetch next;
+};
+
 struct MatchKernels {
   /// The largest query value that `bound_scores` takes: 64 where the byte multiply-add could saturate, else 127.
   int query_limit;
@@ -62,6 +78,7 @@ struct MatchKernels {
   /// Writes, in order, the positions of the values that reach `floor`, and returns how many there are.
   /// `count` is a multiple of kBlockFaces.
   size_t (*select)(const float* values, size_t count, float floor, uint32_t* positions) noexcept;
+  void (*scan_codes)(const CodeScan& scan) noexcept;
 };
 
 }  // namespace l1face::simd

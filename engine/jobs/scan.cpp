@@ -22,7 +22,7 @@ ScanResult scan_file(const std::filesystem::path& file, const FaceModels& models
 
   double end_time = 0;
   if (result.is_photo) {
-    pipeline.push(read_photo(file).view(), 0);
+    pipeline.push_photo(read_photo(file).view());
   } else {
     VideoReader video(file);
     while (const auto frame = video.next()) {

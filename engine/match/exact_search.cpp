@@ -79,8 +79,7 @@ class ExactSearch {
     const size_t count = kernels_.select(bounds.data(), bounds.size(), least, positions_.data());
     for (const uint32_t position : std::span(positions_).first(count)) {
       if (std::exchange(bounds[position], -INFINITY) < needed(q)) continue;
-      const size_t face = first_face + position;
-      batch_.rankings[q].offer(kernels_.dot(query(q), store_.vector(face), store_.width()), store_.id(face));
+      offer_face(store_, query(q), first_face + position, batch_.rankings[q]);
     }
   }
 

@@ -1,23 +1,20 @@
 #include <l1face/index.h>
 
-#include <array>
-#include <mutex>
-#include <shared_mutex>
+#include <algorithm>
 
-#include "engine/match/search.h"
-#include "engine/match/unit_vector.h"
-#include "simd/cpu.h"
+#include "engine/match/fair_mutex.h"
+#include "engine/match/index_file.h"
+#include "engine/match/query.h"
 #include "simd/dispatch.h"
 
 namespace l1face {
-using match::Batch;
 using std::to_string;
 
 struct Index::State {
   explicit State(size_t dim) : store(dim, simd::active_kernels().match) {}
 
   match::Store store;
-  std::shared_mutex mutex;
+  match::FairMutex mutex;
 };
 
 Index::Index(size_t dim) {
@@ -39,35 +36,55 @@ size_t Index::size() const {
   return state_->store.size();
 }
 
+size_t Index::memory_bytes() const {
+  const std::shared_lock lock(state_->mutex);
+  return state_->store.memory_bytes();
+}
+
 void Index::add(std::span<const int64_t> ids, std::span<const float> vectors) {
-  if (vectors.size() != ids.size() * dim())
-    throw Error(Errc::dimension_mismatch, "each id needs " + to_string(dim()) + " values");
+  if (vectors.size() != ids.size() * dim()) {
+    throw Error(Errc::dimension_mismatch, "got " + to_string(vectors.size()) + " values for " + to_string(ids.size()) +
+                                              " ids, but each id needs " + to_string(dim()));
+  }
+  if (std::ranges::count(ids, kNoId) != 0)
+    throw Error(Errc::invalid_argument, "-1 stands for no result, so it cannot be an id");
   const std::lock_guard lock(state_->mutex);
   state_->store.add(ids, vectors);
 }
 
-void Index::search(std::span<const float> queries, std::span<float> scores, std::span<int64_t> ids) const {
-  const size_t rows = queries.size() / dim();
-  if (queries.size() % dim() != 0)
-    throw Error(Errc::dimension_mismatch, "each query needs " + to_string(dim()) + " values");
-  if (rows == 0) return;
-  const size_t k = ids.size() / rows;
-  if (k == 0 || ids.size() != k * rows || scores.size() != ids.size()) {
-    throw Error(Errc::invalid_argument, "scores and ids each need k places a query, with k at least 1");
+size_t Index::remove(std::span<const int64_t> ids) {
+  std::vector<int64_t> sorted(ids.begin(), ids.end());
+  std::ranges::sort(sorted);
+  const std::lock_guard lock(state_->mutex);
+  match::Store& store = state_->store;
+  const size_t before = store.size();
+  for (size_t face = before; face-- > 0;) {
+    if (std::ranges::binary_search(sorted, store.id(face))) store.erase(face);
   }
+  return before - store.size();
+}
+
+void Index::search(std::span<const float> queries, std::span<float> scores, std::span<int64_t> ids,
+                   const SearchOptions& options) const {
   const std::shared_lock lock(state_->mutex);
-  const match::Store& store = state_->store;
-  alignas(kCacheLine) std::array<float, Batch::kMaxValues> units;
-  std::array<match::Ranking, Batch::kMaxQueries> rankings;
-  const size_t most = std::min(Batch::kMaxQueries, Batch::kMaxValues / store.width());
-  for (size_t first = 0; first < rows; first += most) {
-    const size_t count = std::min(most, rows - first);
-    for (size_t i = 0, row = first; i < count; ++i, ++row) {
-      match::normalise(store.kernels(), queries.subspan(row * dim(), dim()), &units[i * store.width()], "query", row);
-      rankings[i] = {&scores[row * k], &ids[row * k], k, -INFINITY};
-    }
-    search_exact(store, {units.data(), std::span(rankings).first(count), 0, store.size(), simd::cpu().l1_bytes / 2});
-  }
+  match::find_best(state_->store, queries, scores, ids, options);
+}
+
+std::vector<Match> Index::search_above(std::span<const float> query, float min_score) const {
+  const std::shared_lock lock(state_->mutex);
+  return match::find_above(state_->store, query, min_score);
+}
+
+void Index::save(const std::filesystem::path& file) const {
+  const std::shared_lock lock(state_->mutex);
+  match::write_index_file(file, state_->store);
+}
+
+Index Index::load(const std::filesystem::path& file) {
+  match::IndexFileReader reader(file);
+  Index index(reader.dim());
+  reader.read_into(index.state_->store);
+  return index;
 }
 
 }  // namespace l1face

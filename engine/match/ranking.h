@@ -16,6 +16,7 @@ class Ranking {
   Ranking(float* scores, int64_t* ids, size_t k, float min_score)
       : scores_(scores),
         ids_(ids),
+        all_(nullptr),
         k_(k),
         count_(0),
         floor_(std::max(min_score, std::numeric_limits<float>::lowest())) {
@@ -23,12 +24,15 @@ class Ranking {
     std::fill_n(ids, k, Index::kNoId);
   }
 
+  /// Appends every score of at least `min_score` to `all`, in no order and with repeated ids.
+  Ranking(std::vector<Match>& all, float min_score) : Ranking(nullptr, nullptr, 0, min_score) { all_ = &all; }
+
   /// No lower score can enter. It is never minus infinity, which marks a vacant place in a block.
   float floor() const { return floor_; }
-  size_t places() const { return k_; }
 
   void offer(float score, int64_t id) {
     if (score < floor_) return;
+    if (all_ != nullptr) return all_->push_back({id, score});
     size_t place = std::find(ids_, ids_ + count_, id) - ids_;
     if (place == k_) --place;
     if (place == count_) {
@@ -54,6 +58,7 @@ class Ranking {
   // No initialisers: a search keeps an array of these on its stack, and fills only those that it needs.
   float* scores_;
   int64_t* ids_;
+  std::vector<Match>* all_;
   size_t k_;
   size_t count_;
   float floor_;

@@ -1,4 +1,4 @@
-// The searches, over part of a store. They take their scratch memory, about 150 KiB, from the stack.
+// The searches, over part of a store. They take their scratch memory from the stack.
 #pragma once
 
 #include "engine/match/ranking.h"
@@ -21,5 +21,12 @@ struct Batch {
 inline constexpr size_t kPartFaces = 128;
 
 void search_exact(const Store& store, const Batch& batch);
+void search_fast(const Store& store, const Batch& batch);
+
+/// Offers a face to a query's ranking with its float score. Its id, a cache miss, is read only if it can enter.
+inline void offer_face(const Store& store, const float* query, size_t face, Ranking& ranking) {
+  const float score = store.kernels().dot(query, store.vector(face), store.width());
+  if (score >= ranking.floor()) ranking.offer(score, store.id(face));
+}
 
 }  // namespace l1face::match

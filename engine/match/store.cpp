@@ -20,9 +20,11 @@ constexpr size_t kSettledSize = 16384;
 }  // namespace
 
 Store::Store(size_t dim, const simd::MatchKernels& kernels)
-    : kernels_(kernels), dim_(dim), centre_(round_up(dim, simd::kDimStep)), sum_(dim) {}
+    : kernels_(kernels), dim_(dim), sign_code_(dim), centre_(round_up(dim, simd::kDimStep)), sum_(dim) {}
 
-size_t Store::memory_bytes() const { return ids_.capacity() + vectors_.capacity() + blocks_.capacity(); }
+size_t Store::memory_bytes() const {
+  return ids_.capacity() + vectors_.capacity() + blocks_.capacity() + codes_.capacity();
+}
 
 float* Store::trailer(size_t face) {
   uint8_t* end_of_values = blocks_.data() + face / kBlockFaces * block_bytes() + width() * kBlockFaces;
@@ -33,6 +35,7 @@ void Store::reserve(size_t faces) {
   ids_.reserve(faces * sizeof(int64_t));
   vectors_.reserve(faces * width() * sizeof(float));
   blocks_.reserve(ceil_div(faces, kBlockFaces) * block_bytes());
+  codes_.reserve(ceil_div(faces, simd::kCodeBlockFaces) * code_block_bytes());
 }
 
 void Store::add(std::span<const int64_t> ids, std::span<const float> vectors) {
@@ -40,11 +43,20 @@ void Store::add(std::span<const int64_t> ids, std::span<const float> vectors) {
   for (size_t row = 0; row < ids.size(); ++row) {
     normalise(kernels_, vectors.subspan(row * dim_, dim_), writable_vector(size_ + row), "vector", row);
   }
-  // Nothing from here on can fail.
   std::ranges::copy(ids, ids_.data<int64_t>() + size_);
+  admit(ids.size());
+}
+
+void Store::restore(size_t count, const std::function<void(int64_t* ids, float* vectors)>& fill) {
+  reserve(size_ + count);
+  fill(ids_.data<int64_t>() + size_, writable_vector(size_));
+  admit(count);
+}
+
+void Store::admit(size_t count) noexcept {
   size_t first_stale = size_;
-  size_ += ids.size();
-  added_since_fit_ += ids.size();
+  size_ += count;
+  added_since_fit_ += count;
   for (size_t face = first_stale; face < size_; ++face) {
     for (size_t i = 0; i < dim_; ++i) sum_[i] += vector(face)[i];
   }
@@ -83,6 +95,7 @@ bool Store::should_refit() const {
 
 void Store::refit() {
   for (size_t i = 0; i < dim_; ++i) centre_[i] = static_cast<float>(sum_[i] / static_cast<double>(size_));
+  radius_ = std::sqrt(std::max(1 - kernels_.dot(centre(), centre(), width()), 0.0F));
   fitted_size_ = size_;
   added_since_fit_ = 0;
   longest_values_ = 0;
@@ -101,6 +114,9 @@ void Store::encode(size_t face) {
     four ^= 0x80808080;  // Adds 128 to each.
     std::memcpy(lane + i * kBlockFaces, &four, 4);
   }
+  sign_code_.encode(vector(face), centre(),
+                    codes_.data() + face / simd::kCodeBlockFaces * code_block_bytes() + face % simd::kCodeBlockFaces,
+                    simd::kCodeBlockFaces);
   trailer(face)[0] = rounding.scale;
   trailer(face)[kBlockFaces] =
       kernels_.dot(vector(face), centre(), width()) - kernels_.dot(centre(), centre(), width());

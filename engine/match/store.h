@@ -1,11 +1,13 @@
 // The templates of an index, each kept in the forms that the searches read. It does no locking.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
 #include "engine/core/aligned.h"
 #include "engine/match/paged_buffer.h"
+#include "engine/match/sign_code.h"
 #include "simd/match_kernels.h"
 
 namespace l1face::match {
@@ -33,8 +35,17 @@ class Store {
   float longest_values() const { return longest_values_; }
   float longest_error() const { return longest_error_; }
 
+  const SignCode& sign_code() const { return sign_code_; }
+  /// The sign codes of r. Places past the last face hold anything.
+  const uint8_t* code_block(size_t index) const { return codes_.data() + index * code_block_bytes(); }
+  size_t code_block_bytes() const { return sign_code_.bytes() * simd::kCodeBlockFaces; }
+  /// The root mean square of |r| when the centre was taken.
+  float radius() const { return radius_; }
+
   /// Adds all rows or, if it throws, none.
   void add(std::span<const int64_t> ids, std::span<const float> vectors);
+  /// The same for rows that an index has stored before, which keep every bit. `fill` writes them in place.
+  void restore(size_t count, const std::function<void(int64_t* ids, float* vectors)>& fill);
   /// Moves the last face into this one's place.
   void erase(size_t face);
 
@@ -42,6 +53,8 @@ class Store {
   float* writable_vector(size_t face) { return vectors_.data<float>() + face * width(); }
   float* trailer(size_t face);
   void reserve(size_t faces);
+  /// Takes in `count` faces whose ids and vectors are in place behind the last.
+  void admit(size_t count) noexcept;
   bool should_refit() const;
   void refit();
   void encode(size_t face);
@@ -53,10 +66,13 @@ class Store {
   PagedBuffer ids_;
   PagedBuffer vectors_;
   PagedBuffer blocks_;
+  PagedBuffer codes_;
+  SignCode sign_code_;
   AlignedVector<float> centre_;
   std::vector<double> sum_;  ///< Of all faces.
   size_t fitted_size_ = 0;   ///< How many faces the centre was taken from.
   size_t added_since_fit_ = 0;
+  float radius_ = 0;
   float longest_values_ = 0;
   float longest_error_ = 0;
 };

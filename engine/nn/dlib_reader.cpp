@@ -55,7 +55,8 @@ class Stream {
     skip_integers(1);
     size_t values = 1;
     for (int axis = 0; axis < 4; ++axis) {
-      if ((values *= count()) > kMaxTensorValues) throw malformed();
+      values *= count();
+      if (values > kMaxTensorValues) throw malformed();
     }
     const std::string_view raw = take(values * sizeof(float));
     std::vector<float> result(values);

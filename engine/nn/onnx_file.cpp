@@ -49,7 +49,8 @@ void read_floats(Message& message, std::vector<float>& values) {
 void check_count(const Tensor& tensor) {
   uint64_t count = 1;
   for (const int64_t dim : tensor.dims) {
-    if (static_cast<uint64_t>(dim) > kMaxTensorValues || (count *= dim) > kMaxTensorValues) throw malformed();
+    count *= dim;
+    if (static_cast<uint64_t>(dim) > kMaxTensorValues || count > kMaxTensorValues) throw malformed();
   }
   if (count != tensor.values.size()) throw malformed();
 }

@@ -63,7 +63,8 @@ void Session::run_strip(const Chain& chain, Range columns, PictureSource& pictur
 // Each band pulls just the input rows that it needs, so a ring never has to hold more.
 void Session::produce(int layer, int end_row, PictureSource& picture) {
   const PackedLayer& packed = network_.layers()[layer];
-  auto& [columns, next_row] = progress_[layer];
+  const Range columns = progress_[layer].columns;
+  int& next_row = progress_[layer].next_row;
   if (packed.op == Op::input) {
     for (; next_row < end_row; ++next_row) picture.read(next_row, columns, tensors_[layer].at(next_row, columns.begin));
     return;

@@ -28,12 +28,15 @@ class Pipeline::Stream {
         threshold_(
             options.threshold.value_or(models.pack().pair_threshold + 0.25F * (1 - models.pack().pair_threshold))),
         pair_threshold_(models.pack().pair_threshold),
+        search_mode_(options.search_mode),
         sink_(std::move(sink)) {}
 
-  void push(const ImageView& frame, double time) {
+  void push(const ImageView& frame, double time, bool still) {
     const Box whole{0, 0, static_cast<float>(frame.width), static_cast<float>(frame.height)};
-    const std::vector<Face> faces = detector_.detect_region(
-        frame, whole, std::min(1.0F, kSearchSide / std::max(whole.width, whole.height)), kWeakScore);
+    const std::vector<Face> faces =
+        still ? detector_.detect(frame)
+              : detector_.detect_region(frame, whole, std::min(1.0F, kSearchSide / std::max(whole.width, whole.height)),
+                                        kWeakScore);
     std::vector<Box> boxes;
     std::vector<float> scores;
     for (const Face& face : faces) {
@@ -70,7 +73,7 @@ class Pipeline::Stream {
     if (!same_person) identity = {Embedding(embedding.size())};
     std::ranges::transform(identity.sum, embedding, identity.sum.begin(), std::plus{});
     int64_t person = Index::kNoId;
-    roster_->index.search(identity.sum, {&identity.score, 1}, {&person, 1});
+    roster_->index.search(identity.sum, {&identity.score, 1}, {&person, 1}, {search_mode_});
     if (person == Index::kNoId) identity.score = 0;
     identity.name.reset();
     if (person != Index::kNoId && identity.score >= threshold_) identity.name = roster_->names.at(person);
@@ -83,6 +86,7 @@ class Pipeline::Stream {
   std::shared_ptr<const Roster> roster_;
   float threshold_;
   float pair_threshold_;
+  SearchMode search_mode_;
   Sink sink_;
   std::map<int64_t, Identity> identities_;
   int64_t frames_ = 0;
@@ -95,7 +99,9 @@ Pipeline::Pipeline(const FaceModels& models, std::shared_ptr<const Roster> roste
 
 Pipeline::~Pipeline() = default;
 
-void Pipeline::push(const ImageView& frame, double time) { stream_->push(frame, time); }
+void Pipeline::push(const ImageView& frame, double time) { stream_->push(frame, time, false); }
+
+void Pipeline::push_photo(const ImageView& photo) { stream_->push(photo, 0, true); }
 
 void Pipeline::finish() {}
 

@@ -14,6 +14,7 @@ namespace l1face {
 
 struct PipelineOptions {
   std::optional<float> threshold;  ///< The cosine from which a face gets a name. Empty: the pipeline chooses.
+  SearchMode search_mode = SearchMode::exact;
 };
 
 class Pipeline {
@@ -27,6 +28,8 @@ class Pipeline {
 
   /// Takes the next frame, shown at `time` seconds. Its pixels are not used after the call.
   void push(const ImageView& frame, double time);
+  /// Takes a still picture as the whole stream, and searches it for faces of every size.
+  void push_photo(const ImageView& photo);
   /// Ends the stream and hands the sink all that is left.
   void finish();
 

@@ -7,5 +7,5 @@ target_link_libraries(l1face PRIVATE l1face::jobs l1face::reference CLI11::CLI11
 set_source_files_properties(command.cpp PROPERTIES COMPILE_OPTIONS -O1)  # CLI11 is slow to optimise.
 target_sources(l1face PRIVATE enroll.cpp info.cpp models.cpp people.cpp)
 target_link_libraries(l1face PRIVATE l1face::simd nlohmann_json::nlohmann_json)
-target_sources(l1face PRIVATE bench.cpp bench_match.cpp bench_net.cpp)
+target_sources(l1face PRIVATE bench.cpp bench_match.cpp bench_net.cpp bench_peaks.cpp)
 target_link_libraries(l1face PRIVATE l1face::nn)

@@ -12,6 +12,21 @@ namespace l1face::cli {
 void add_bench_match(Command& bench);
 void add_bench_net(Command& bench);
 
+/// The most that one core does in a second with the active kernels. All 0 for the scalar ones.
+struct Peaks {
+  double float_multiply_adds;
+  double byte_multiply_adds;
+  double look_ups;
+  double memory_bytes;
+};
+
+Peaks measure_peaks();
+/// Bytes a second when reading `bytes` over and over, from whichever cache holds that many.
+double read_rate(size_t bytes);
+/// The machine and its peaks, as the heading of a report.
+std::string describe(const Peaks& peaks);
+std::string as_percentage(double share);
+
 /// The median seconds of a call to `work`, over about `seconds` after a warm-up. Short calls are timed in runs.
 template <class Work>
 double median_seconds(double seconds, Work work) {

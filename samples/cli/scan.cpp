@@ -21,6 +21,7 @@ struct ScanArguments {
   std::vector<fs::path> inputs;
   fs::path jsonl;
   fs::path video;
+  std::string match = "exact";
   PipelineOptions pipeline;
 };
 
@@ -122,12 +123,16 @@ void add_scan(Command& program) {
   verb.option("--video", "FILE", arguments.video, "Write a copy with boxes and names (.mp4, .mov or .mkv)");
   verb.number("--threshold", arguments.pipeline.threshold, -1, 1,
               "The cosine from which a face gets a name (default: suits the pack)");
+  verb.choice("--match", arguments.match, {"exact", "fast"}, "fast suits galleries of 100,000 faces and more");
   verb.footer(
       "Prints a row for each appearance. People who are not enrolled are \"unknown 1\", \"unknown 2\" and so on.\n\n"
       "Examples:\n"
       "  l1face scan party.mp4 --video named.mp4\n"
       "  l1face scan *.mp4 *.jpg --jsonl faces.jsonl");
-  verb.on_run([&arguments](Context& context) { return ScanRun(arguments, context).run(); });
+  verb.on_run([&arguments](Context& context) {
+    if (arguments.match == "fast") arguments.pipeline.search_mode = SearchMode::fast;
+    return ScanRun(arguments, context).run();
+  });
 }
 
 }  // namespace l1face::cli

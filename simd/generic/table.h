@@ -1,7 +1,9 @@
 // Fills a table with the generic kernels, compiled for one instruction set.
 #pragma once
 
+#include "simd/generic/code_scan.h"
 #include "simd/generic/exact_scan.h"
+#include "simd/generic/peaks.h"
 #include "simd/generic/product.h"
 #include "simd/generic/rows.h"
 #include "simd/generic/windows.h"
@@ -13,8 +15,9 @@ template <class Isa>
 constexpr Kernels make_table(const char* name) {
   return {
       name,
-      {Isa::kSignedLimit, dot<Isa>, round<Isa>, bound_scores<Isa>, select<Isa>},
+      {Isa::kSignedLimit, dot<Isa>, round<Isa>, bound_scores<Isa>, select<Isa>, scan_codes<Isa>},
       {kPanelChannels<Isa>, multiply<Isa>, depthwise<Isa>, max_pool<Isa>, scale<Isa>, copy_runs<Isa>, blend_rows<Isa>},
+      {float_multiply_adds<Isa>, byte_multiply_adds<Isa>, look_ups<Isa>, read<Isa>},
   };
 }
 

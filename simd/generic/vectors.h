@@ -7,6 +7,9 @@
 //   as_operand(bytes)        makes stored bytes, an int8 plus 128 each, fit for `dot4`
 //   dot4(sum, operand, s8)   adds four byte products to each 32-bit lane
 //   at_least(a, b)           one bit a lane
+//   at_most(a, b)            the same for bytes
+//   table(bytes)             16 bytes, made fit for `look_up`
+//   look_up(table, indices)  one of those for each byte
 //   widen(bytes)             a vector of floats from as many bytes
 //   narrow(ints, bytes)      stores a vector of small integers as bytes
 //

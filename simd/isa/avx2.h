@@ -10,6 +10,7 @@ struct Avx2 {
   using Arch = xsimd::fma3<xsimd::avx2>;
   using F = xsimd::batch<float, Arch>;
   using I = xsimd::batch<int32_t, Arch>;
+  using B = xsimd::batch<uint8_t, Arch>;
   static constexpr size_t kRegisters = 16;
   static constexpr int kSignedLimit = 64;  // 2 * 255 * 64 still fits vpmaddubsw's 16 bits.
   static constexpr int kUnsignedBias = 128;
@@ -22,6 +23,13 @@ struct Avx2 {
     return result;
   }
   static uint32_t at_least(F a, F b) { return _mm256_movemask_ps(a >= b); }
+  static uint64_t at_most(B a, B b) {
+    return static_cast<uint32_t>(_mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_min_epu8(a, b), a)));
+  }
+  static B table(const uint8_t* bytes) {
+    return _mm256_broadcastsi128_si256(_mm_loadu_si128(reinterpret_cast<const __m128i*>(bytes)));
+  }
+  static B look_up(B table, B indices) { return _mm256_shuffle_epi8(table, indices); }
   static F widen(const uint8_t* bytes) { return _mm256_cvtepi32_ps(_mm256_cvtepu8_epi32(_mm_loadu_si64(bytes))); }
   static void narrow(I values, void* bytes) {
     const __m128i words = _mm_packs_epi32(_mm256_castsi256_si128(values), _mm256_extracti128_si256(values, 1));

@@ -7,6 +7,7 @@ struct Avx512 {
   using Arch = xsimd::avx512bw;
   using F = xsimd::batch<float, Arch>;
   using I = xsimd::batch<int32_t, Arch>;
+  using B = xsimd::batch<uint8_t, Arch>;
   static constexpr size_t kRegisters = 32;
   static constexpr int kSignedLimit = 127;
   static constexpr int kUnsignedBias = 128;
@@ -14,6 +15,9 @@ struct Avx512 {
   static I as_operand(I bytes) { return bytes; }
   static I dot4(I sum, I operand, I bytes) { return _mm512_dpbusd_epi32(sum, operand, bytes); }
   static uint32_t at_least(F a, F b) { return _mm512_cmp_ps_mask(a, b, _CMP_GE_OQ); }
+  static uint64_t at_most(B a, B b) { return _mm512_cmple_epu8_mask(a, b); }
+  static B table(const uint8_t* bytes) { return _mm512_broadcast_i32x4(_mm_loadu_epi8(bytes)); }
+  static B look_up(B table, B indices) { return _mm512_shuffle_epi8(table, indices); }
   static F widen(const uint8_t* bytes) { return _mm512_cvtepi32_ps(_mm512_cvtepu8_epi32(_mm_loadu_epi8(bytes))); }
   static void narrow(I values, void* bytes) { _mm_storeu_epi8(bytes, _mm512_cvtepi32_epi8(values)); }
 };

@@ -7,6 +7,7 @@ struct Sse41 {
   using Arch = xsimd::sse4_1;
   using F = xsimd::batch<float, Arch>;
   using I = xsimd::batch<int32_t, Arch>;
+  using B = xsimd::batch<uint8_t, Arch>;
   static constexpr size_t kRegisters = 16;
   static constexpr int kSignedLimit = 64;  // 2 * 255 * 64 still fits pmaddubsw's 16 bits.
   static constexpr int kUnsignedBias = 128;
@@ -16,6 +17,9 @@ struct Sse41 {
     return sum + I(_mm_madd_epi16(_mm_maddubs_epi16(operand, bytes), _mm_set1_epi16(1)));
   }
   static uint32_t at_least(F a, F b) { return _mm_movemask_ps(a >= b); }
+  static uint64_t at_most(B a, B b) { return _mm_movemask_epi8(_mm_cmpeq_epi8(_mm_min_epu8(a, b), a)); }
+  static B table(const uint8_t* bytes) { return B::load_unaligned(bytes); }
+  static B look_up(B table, B indices) { return _mm_shuffle_epi8(table, indices); }
   static F widen(const uint8_t* bytes) { return _mm_cvtepi32_ps(_mm_cvtepu8_epi32(_mm_loadu_si32(bytes))); }
   static void narrow(I values, void* bytes) {
     const __m128i words = _mm_packs_epi32(values, values);

@@ -59,4 +59,21 @@ size_t select(const float* values, size_t count, float floor, uint32_t* position
   return found;
 }
 
+void scan_codes(const CodeScan& scan) noexcept {
+  const size_t faces = scan.block_count * kCodeBlockFaces;
+  std::fill_n(scan.hits, scan.query_count * faces / 64, 0);
+  for (size_t q = 0; q < scan.query_count; ++q) {
+    for (size_t face = 0; face < faces; ++face) {
+      const uint8_t* code =
+          scan.blocks + face / kCodeBlockFaces * kCodeBlockFaces * scan.code_bytes + face % kCodeBlockFaces;
+      const uint8_t* table = scan.tables + q * scan.code_bytes * 2 * kTableBytes;
+      int cost = 0;
+      for (size_t i = 0; i < scan.code_bytes; ++i, code += kCodeBlockFaces, table += 2 * kTableBytes) {
+        cost += table[*code & 15] + table[kTableBytes + (*code >> 4)];
+      }
+      if (std::min(cost, 255) <= scan.limits[q]) scan.hits[(q * faces + face) / 64] |= uint64_t{1} << face % 64;
+    }
+  }
+}
+
 }  // namespace l1face::simd::scalar

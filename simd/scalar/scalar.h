@@ -11,6 +11,7 @@ float dot(const float* a, const float* b, size_t dim) noexcept;
 Rounding round(const float* vector, const float* centre, size_t dim, int limit, int8_t* values) noexcept;
 void bound_scores(const BoundScan& scan) noexcept;
 size_t select(const float* values, size_t count, float floor, uint32_t* positions) noexcept;
+void scan_codes(const CodeScan& scan) noexcept;
 
 void multiply(const Product& product, const Finish& finish) noexcept;
 void depthwise(const WindowRow& window, const float* weights, const Finish& finish) noexcept;

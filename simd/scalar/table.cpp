@@ -4,7 +4,7 @@ namespace l1face::simd {
 
 constinit const Kernels kScalar{
     "scalar",
-    {127, scalar::dot, scalar::round, scalar::bound_scores, scalar::select},
+    {127, scalar::dot, scalar::round, scalar::bound_scores, scalar::select, scalar::scan_codes},
     {scalar::kPanelChannels, scalar::multiply, scalar::depthwise, scalar::max_pool, scalar::scale, scalar::copy_runs,
      scalar::blend_rows},
 };

@@ -1,0 +1,3 @@
+add_executable(search_once search_once.cpp)
+l1face_configure(search_once)
+target_link_libraries(search_once PRIVATE l1face::match)

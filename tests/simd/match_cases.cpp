@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <numeric>
+#include <span>
 
 #include "tests/simd/cases.h"
 
@@ -88,6 +89,28 @@ struct Select : KernelCall {
   AlignedVector<uint32_t> positions;
 };
 
+/// `largest` is the tables' largest entry: a low one makes the limits matter, and 127 saturates.
+struct ScanCodes : KernelCall {
+  ScanCodes(const Kernels& kernels, const Kernels& /*tested*/, size_t code_bytes, size_t query_count,
+            size_t block_count, int largest)
+      : scan_codes(kernels.match.scan_codes),
+        tables(
+            noise<uint8_t>(query_count * code_bytes * 2 * simd::kTableBytes, 1, 0, static_cast<float>(largest) + 0.9F)),
+        blocks(noise<uint8_t>(block_count * code_bytes * simd::kCodeBlockFaces, 2, 0, 255.9F)),
+        hits(guarded<uint64_t>(query_count * block_count * simd::kCodeBlockFaces / 64)),
+        scan{tables.data(), kLimits.data(), query_count, blocks.data(), block_count, code_bytes, hits.data(), {}} {}
+  void run() override { scan_codes(scan); }
+  std::vector<double> results() const override {
+    return joined(std::span(reinterpret_cast<const uint8_t*>(hits.data()), hits.size() * sizeof(uint64_t)));
+  }
+
+  static constexpr std::array<uint8_t, 8> kLimits{230, 254, 255, 0, 200, 64, 127, 128};
+  decltype(simd::MatchKernels::scan_codes) scan_codes;
+  AlignedVector<uint8_t> tables, blocks;
+  AlignedVector<uint64_t> hits;
+  simd::CodeScan scan;
+};
+
 }  // namespace
 
 std::vector<KernelCase> match_cases() {
@@ -109,6 +132,14 @@ std::vector<KernelCase> match_cases() {
   for (const size_t count : {0, 32, 1024}) {
     for (const int least : {0, 49, 50}) {
       cases.push_back(make_case<Select>("select", 0, count == 1024 && least == 49 ? 1024 : 0, count, least));
+    }
+  }
+  for (size_t queries = 1; queries <= simd::kQueryGroup; ++queries) {
+    const size_t compares = queries == 1 || queries == simd::kQueryGroup ? queries * 12 * simd::kCodeBlockFaces : 0;
+    cases.push_back(make_case<ScanCodes>("scan_codes", 0, static_cast<double>(compares), 16, queries, 12, 15));
+    for (const size_t code_bytes : {4, 20, 64}) {
+      for (const int largest : {3, 127})
+        cases.push_back(make_case<ScanCodes>("scan_codes", 0, 0, code_bytes, queries, 1, largest));
     }
   }
   return cases;

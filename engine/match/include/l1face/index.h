@@ -5,17 +5,38 @@
 //   index.search(query, scores, found);  // the best found.size() distinct ids
 //
 // Threads: every method may be called from any thread at any time. Searches run side by side; a change waits for
-// those under way and is seen whole or not at all.
+// those under way and is seen whole or not at all. A search takes about 200 KiB of stack.
 #pragma once
 
 #include <l1face/error.h>
 
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
+#include <limits>
 #include <memory>
 #include <span>
+#include <vector>
 
 namespace l1face {
+
+enum class SearchMode {
+  exact,  ///< What a brute force finds, with scores within 1e-6.
+  fast,   ///< Scans short codes and re-ranks the best. Scores are exact, but a weak match may be missed.
+};
+
+struct SearchOptions {
+  SearchMode mode = SearchMode::exact;
+  /// More than one splits the gallery among as many new threads, which pays from about 100,000 faces on.
+  int threads = 1;
+  float min_score = -std::numeric_limits<float>::infinity();  ///< Ids that score less are left out.
+  size_t tile_bytes = 0;  ///< How much of the gallery a batch of queries works on at once. 0: half of the L1 cache.
+};
+
+struct Match {
+  int64_t id = 0;
+  float score = 0;
+};
 
 class Index {
  public:
@@ -32,12 +53,24 @@ class Index {
   size_t dim() const noexcept;
   /// The number of templates.
   size_t size() const;
+  size_t memory_bytes() const;
 
-  /// Adds one template for each id. Rows need not have unit length. If any row is unusable, none is added.
+  /// Adds one template for each id, which may be any but kNoId. Rows need not have unit length.
+  /// If any row is unusable, none is added.
   void add(std::span<const int64_t> ids, std::span<const float> vectors);
+  /// Removes all templates of these ids, and returns how many there were.
+  size_t remove(std::span<const int64_t> ids);
 
   /// Writes the best k distinct ids for each row of `queries`, best first, where k is ids.size() over the rows.
-  void search(std::span<const float> queries, std::span<float> scores, std::span<int64_t> ids) const;
+  /// An id scores as its best template does. On one thread it allocates nothing.
+  void search(std::span<const float> queries, std::span<float> scores, std::span<int64_t> ids,
+              const SearchOptions& options = {}) const;
+  /// Every id that scores at least `min_score` against one query, best first. Always exact.
+  std::vector<Match> search_above(std::span<const float> query, float min_score) const;
+
+  /// Replaces `file` whole or not at all. Only its owner may read it.
+  void save(const std::filesystem::path& file) const;
+  static Index load(const std::filesystem::path& file);
 
  private:
   struct State;

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <atomic>
+#include <mutex>
+#include <shared_mutex>
+
+namespace l1face::match {
+
+/// A shared mutex whose writer makes new readers wait. With glibc's, overlapping searches would starve an add for ever.
+class FairMutex {
+ public:
+  void lock() {
+    gate_.lock();
+    writing_ = true;
+    mutex_.lock();
+  }
+
+  void unlock() {
+    mutex_.unlock();
+    writing_ = false;
+    gate_.unlock();
+  }
+
+  void lock_shared() {
+    if (!writing_) return mutex_.lock_shared();
+    const std::lock_guard turn(gate_);
+    mutex_.lock_shared();
+  }
+
+  void unlock_shared() { mutex_.unlock_shared(); }
+
+ private:
+  std::shared_mutex mutex_;
+  std::mutex gate_;
+  std::atomic<bool> writing_ = false;
+};
+
+}  // namespace l1face::match

@@ -1,0 +1,123 @@
+// Fast search: a scan of sign codes picks the faces whose estimate comes near enough to the ranking, and those get a
+// float score. The better the ranking, the fewer pass, so no count of candidates has to be tuned to the gallery.
+#include <array>
+#include <bit>
+
+#include "engine/match/search.h"
+
+namespace l1face::match {
+namespace {
+
+using simd::kCodeBlockFaces;
+using simd::kQueryGroup;
+
+/// Searched exactly, to give each query a ranking to beat. Until then, too many would pass for the codes to pay.
+constexpr size_t kOpeningFaces = 32 * kPartFaces;
+constexpr size_t kMaxTileBlocks = 64;
+constexpr size_t kMaxWords = kQueryGroup * kMaxTileBlocks * kCodeBlockFaces / 64;
+/// Candidates wait in a queue of this length while their vectors come from memory.
+constexpr size_t kQueueLength = 16;
+
+class FastSearch {
+ public:
+  FastSearch(const Store& store, const Batch& batch) : store_(store), code_(store.sign_code()), batch_(batch) {
+    const float centre_square = store.kernels().dot(store.centre(), store.centre(), store.width());
+    for (size_t q = 0; q < batch.rankings.size(); ++q) {
+      code_.make_tables(query(q), store.centre(), &tables_[q * code_.table_bytes()]);
+      const float along_centre = store.kernels().dot(query(q), store.centre(), store.width());
+      radii_[q] = std::sqrt(std::max(1 - 2 * along_centre + centre_square, 1e-12F));
+      update_limit(q);
+    }
+  }
+
+  void run() {
+    const size_t groups = ceil_div(batch_.rankings.size(), kQueryGroup);
+    const size_t end = ceil_div(batch_.end_face, kCodeBlockFaces);
+    const size_t tile = groups == 1
+                            ? kMaxTileBlocks
+                            : std::clamp<size_t>(batch_.tile_bytes / store_.code_block_bytes(), 1, kMaxTileBlocks);
+    for (size_t first = batch_.first_face / kCodeBlockFaces; first < end; first += tile) {
+      const size_t blocks = std::min(tile, end - first);
+      const size_t share = groups == 1 ? 0 : std::min(tile, end - first - blocks) * store_.code_block_bytes() / groups;
+      for (size_t group = 0; group < groups; ++group) {
+        scan(group * kQueryGroup, first, blocks, {store_.code_block(first + blocks) + group * share, share});
+      }
+    }
+    for (size_t i = queued_ - std::min(queued_, kQueueLength); i < queued_; ++i) score(queue_[i % kQueueLength]);
+  }
+
+ private:
+  struct Candidate {
+    size_t query;
+    size_t face;
+  };
+
+  const float* query(size_t q) const { return batch_.queries + q * store_.width(); }
+
+  // Query and face are at p and r from the centre, and |p - r|^2 = 2 - 2 score. A code does not hold |r|, so take the
+  // length that needs the least cosine, but not one much shorter than both |p| and the usual |r|.
+  void update_limit(size_t q) {
+    const float p = radii_[q];
+    const float gap_square = 2 - 2 * std::max(batch_.rankings[q].floor(), -1.0F);
+    const float r = std::max(std::sqrt(std::max(p * p - gap_square, 0.0F)), 0.96F * std::min(p, store_.radius()));
+    limits_[q] = code_.cost_limit((p * p + r * r - gap_square) / (2 * p * r));
+  }
+
+  void scan(size_t first_query, size_t first_block, size_t blocks, simd::Prefetch next) {
+    const size_t queries = std::min(kQueryGroup, batch_.rankings.size() - first_query);
+    const auto words = static_cast<uint32_t>(blocks * kCodeBlockFaces / 64);
+    store_.kernels().scan_codes({&tables_[first_query * code_.table_bytes()], &limits_[first_query], queries,
+                                 store_.code_block(first_block), blocks, code_.bytes(), hits_.data(), next});
+    // Few words hold a hit, and a branch on each would be mispredicted on just those.
+    size_t count = 0;
+    for (uint32_t word = 0; word < queries * words; ++word) {
+      busy_words_[count] = word;
+      count += hits_[word] != 0 ? 1 : 0;
+    }
+    for (const uint32_t word : std::span(busy_words_).first(count)) {
+      for (uint64_t bits = hits_[word]; bits != 0; bits &= bits - 1) {
+        const size_t face = first_block * kCodeBlockFaces + word % words * 64 + std::countr_zero(bits);
+        if (face < batch_.end_face) enqueue({first_query + word / words, face});
+      }
+    }
+  }
+
+  void enqueue(Candidate candidate) {
+    const float* vector = store_.vector(candidate.face);
+    for (size_t i = 0; i < store_.width(); i += kCacheLine / sizeof(float)) __builtin_prefetch(vector + i, 0, 2);
+    Candidate& place = queue_[queued_ % kQueueLength];
+    if (queued_++ >= kQueueLength) score(place);
+    place = candidate;
+  }
+
+  void score(Candidate candidate) {
+    Ranking& ranking = batch_.rankings[candidate.query];
+    const float before = ranking.floor();
+    offer_face(store_, query(candidate.query), candidate.face, ranking);
+    if (ranking.floor() != before) update_limit(candidate.query);
+  }
+
+  const Store& store_;
+  const SignCode& code_;
+  const Batch& batch_;
+  size_t queued_ = 0;
+  std::array<Candidate, kQueueLength> queue_;
+  std::array<float, Batch::kMaxQueries> radii_;
+  std::array<uint8_t, Batch::kMaxQueries> limits_;
+  std::array<uint64_t, kMaxWords> hits_;
+  std::array<uint32_t, kMaxWords> busy_words_;
+  /// Four bytes a bit, and a code has up to an eighth more bits than its vector has values.
+  alignas(kCacheLine) std::array<uint8_t, 4 * Batch::kMaxValues * 9 / 8> tables_;
+};
+
+}  // namespace
+
+void search_fast(const Store& store, const Batch& batch) {
+  Batch opening = batch;
+  Batch rest = batch;
+  opening.end_face = rest.first_face = std::min(batch.first_face + kOpeningFaces, batch.end_face);
+  search_exact(store, opening);
+  if (rest.first_face < rest.end_face) FastSearch(store, rest).run();
+}
+
+}  // namespace l1face::match

@@ -1,0 +1,77 @@
+// The kernel of fast search. Costs add up in saturating bytes: only low costs matter, so they are never widened.
+#pragma once
+
+#include "simd/generic/vectors.h"
+
+namespace l1face::simd {
+namespace {
+
+/// Scans `Vectors` vectors of faces at a time for `Queries` queries, which share the work of splitting the bytes.
+template <class Isa, size_t Queries, size_t Vectors>
+void scan_code_group(const CodeScan& scan, size_t first, Prefetch next) {
+  using B = Bytes<Isa>;
+  using Words = xsimd::batch<uint16_t, typename Isa::Arch>;
+  constexpr size_t kStep = 4;
+  const size_t code_bytes = scan.code_bytes;
+  const size_t faces = scan.block_count * kCodeBlockFaces;
+  const size_t query_bytes = code_bytes * 2 * kTableBytes;
+  const uint8_t* const blocks = scan.blocks;
+  const uint8_t* const tables = scan.tables + first * query_bytes;
+  const uint8_t* const limits = scan.limits + first;
+  auto* const hits = reinterpret_cast<uint8_t*>(scan.hits) + first * faces / 8;
+  Prefetcher prefetcher(next, faces / (Vectors * B::size) * (code_bytes / kStep));
+
+  for (size_t face = 0; face < faces; face += Vectors * B::size) {
+    const uint8_t* codes = blocks + face / kCodeBlockFaces * kCodeBlockFaces * code_bytes + face % kCodeBlockFaces;
+    B costs[Queries][Vectors];
+    L1FACE_UNROLL for (size_t q = 0; q < Queries; ++q) {
+      L1FACE_UNROLL for (size_t v = 0; v < Vectors; ++v) costs[q][v] = B(uint8_t{0});
+    }
+    for (const uint8_t* table = tables; table < tables + query_bytes;) {
+      prefetcher.step();
+      L1FACE_UNROLL for (size_t i = 0; i < kStep; ++i, codes += kCodeBlockFaces, table += 2 * kTableBytes) {
+        B low[Vectors];
+        B high[Vectors];
+        L1FACE_UNROLL for (size_t v = 0; v < Vectors; ++v) {
+          const B bytes = B::load_aligned(codes + v * B::size);
+          low[v] = bytes & B(uint8_t{15});
+          high[v] = __builtin_bit_cast(B, __builtin_bit_cast(Words, bytes) >> 4) & B(uint8_t{15});
+        }
+        L1FACE_UNROLL for (size_t q = 0; q < Queries; ++q) {
+          const B low_table = Isa::table(table + q * query_bytes);
+          const B high_table = Isa::table(table + q * query_bytes + kTableBytes);
+          L1FACE_UNROLL for (size_t v = 0; v < Vectors; ++v) {
+            costs[q][v] = xsimd::sadd(costs[q][v], Isa::look_up(low_table, low[v]) + Isa::look_up(high_table, high[v]));
+          }
+        }
+      }
+    }
+    L1FACE_UNROLL for (size_t q = 0; q < Queries; ++q) {
+      L1FACE_UNROLL for (size_t v = 0; v < Vectors; ++v) {
+        const uint64_t bits = Isa::at_most(costs[q][v], B(limits[q]));
+        __builtin_memcpy(hits + (q * faces + face) / 8 + v * B::size / 8, &bits, B::size / 8);
+      }
+    }
+  }
+}
+
+template <class Isa>
+void scan_codes(const CodeScan& scan) noexcept {
+  constexpr size_t kMany = Isa::kRegisters / 4;
+  Prefetch next = scan.next;
+  for (size_t q = 0; q < scan.query_count; next.bytes = 0) {
+    if (scan.query_count - q >= kMany) {
+      scan_code_group<Isa, kMany, 2>(scan, q, next);
+      q += kMany;
+    } else if (scan.query_count - q >= 2) {
+      scan_code_group<Isa, 2, 2>(scan, q, next);
+      q += 2;
+    } else {
+      scan_code_group<Isa, 1, lesser(kCodeBlockFaces / Bytes<Isa>::size, 4)>(scan, q, next);
+      q += 1;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace l1face::simd
