@@ -35,8 +35,8 @@ Array<T> with_values(py::object array) {
 
 template <class T>
 Array<const T> contiguous(py::object array) {
-  if (PyArray_TYPE(raw(array)) != kNumpyType<T> || !PyArray_ISCARRAY_RO(raw(array)))
-    array = take(PyArray_FROM_OTF(array.ptr(), kNumpyType<T>, NPY_ARRAY_IN_ARRAY | NPY_ARRAY_FORCECAST));
+  const bool fits = PyArray_TYPE(raw(array)) == kNumpyType<T> && PyArray_ISCARRAY_RO(raw(array));
+  if (!fits) array = take(PyArray_FROM_OTF(array.ptr(), kNumpyType<T>, NPY_ARRAY_IN_ARRAY | NPY_ARRAY_FORCECAST));
   return with_values<const T>(std::move(array));
 }
 
@@ -48,8 +48,8 @@ void import_numpy() {
 
 Array<const float> as_rows(py::handle source, size_t width, const char* name) {
   py::object array = as_array(source);
-  if (!PyArray_ISFLOAT(raw(array)) && !PyArray_ISINTEGER(raw(array)))
-    throw py::type_error(std::string(name) + " must hold real numbers, not " + describe(array, "dtype"));
+  const bool real = PyArray_ISFLOAT(raw(array)) || PyArray_ISINTEGER(raw(array));
+  if (!real) throw py::type_error(std::string(name) + " must hold real numbers, not " + describe(array, "dtype"));
   const int axes = PyArray_NDIM(raw(array));
   const bool empty_list = axes == 1 && PyArray_DIM(raw(array), 0) == 0;
   if (!empty_list && (axes < 1 || axes > 2 || PyArray_DIM(raw(array), axes - 1) != static_cast<npy_intp>(width))) {
@@ -63,7 +63,8 @@ Array<const float> as_rows(py::handle source, size_t width, const char* name) {
 Array<const int64_t> as_integers(py::handle source, const char* name) {
   py::object array = as_array(source);
   // NumPy takes an empty list for one of floats.
-  if (!PyArray_ISINTEGER(raw(array)) && PyArray_SIZE(raw(array)) != 0)
+  const bool integral = PyArray_ISINTEGER(raw(array)) || PyArray_SIZE(raw(array)) == 0;
+  if (!integral)
     throw py::type_error(std::string(name) + " must be integers that fit int64, not " + describe(array, "dtype"));
   if (PyArray_NDIM(raw(array)) > 1)
     throw py::value_error(std::string(name) + " must have the shape (n,), not " + describe(array, "shape"));
