@@ -50,7 +50,7 @@ class People:
         """Invents people whose vectors share a mean and fill some directions more than others, as real ones do."""
         random = np.random.default_rng(dim)
         person = np.concatenate([np.arange(2000), random.integers(2000, size=2000)])
-        noise = random.standard_normal((len(person), dim)) * random.uniform(0.4, 0.9, (len(person), 1))
+        noise = random.standard_normal((len(person), dim)) * random.uniform(0.5, 1.4, (len(person), 1))
         latent = random.standard_normal((2000, dim))[person] + noise + 0.3
         rotation, _ = np.linalg.qr(random.standard_normal((dim, dim)))
         return cls(f"synthetic {dim}-d", (latent * np.geomspace(1, 0.25, dim)) @ rotation, person)
