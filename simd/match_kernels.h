@@ -63,6 +63,7 @@ struct CodeScan {
   const uint8_t* blocks;
   size_t block_count;  ///< At least 1.
   size_t code_bytes;   ///< A multiple of 4.
+  uint8_t* costs;      ///< [query][face], on a cache line.
   uint64_t* hits;      ///< [query][face], a bit each: whether the cost is at most the query's limit.
   Prefetch next;
 };

@@ -1,7 +1,9 @@
 // Fast search: a scan of sign codes picks the faces whose estimate comes near enough to the ranking, and those get a
 // float score. The better the ranking, the fewer pass, so no count of candidates has to be tuned to the gallery.
+// A face that only just passes waits for the end of the scan, by when a clear match has usually ruled it out.
 #include <array>
 #include <bit>
+#include <utility>
 
 #include "engine/match/search.h"
 
@@ -13,8 +15,11 @@ using simd::kQueryGroup;
 
 /// Searched exactly, to give each query a ranking to beat. Until then, too many would pass for the codes to pay.
 constexpr size_t kOpeningFaces = 32 * kPartFaces;
-constexpr size_t kMaxTileBlocks = 64;
-constexpr size_t kMaxWords = kQueryGroup * kMaxTileBlocks * kCodeBlockFaces / 64;
+/// For all queries of a group together.
+constexpr size_t kMaxCosts = 16384;
+constexpr size_t kMaxWaiting = 8192;
+/// A face that is this far within its limit is likely to lead the ranking, and is scored at once.
+constexpr int kPromisingMargin = 24;
 /// Candidates wait in a queue of this length while their vectors come from memory.
 constexpr size_t kQueueLength = 16;
 
@@ -33,9 +38,8 @@ class FastSearch {
   void run() {
     const size_t groups = ceil_div(batch_.rankings.size(), kQueryGroup);
     const size_t end = ceil_div(batch_.end_face, kCodeBlockFaces);
-    const size_t tile = groups == 1
-                            ? kMaxTileBlocks
-                            : std::clamp<size_t>(batch_.tile_bytes / store_.code_block_bytes(), 1, kMaxTileBlocks);
+    const size_t most = kMaxCosts / kCodeBlockFaces / std::clamp<size_t>(batch_.rankings.size(), 4, kQueryGroup);
+    const size_t tile = groups == 1 ? most : std::clamp<size_t>(batch_.tile_bytes / store_.code_block_bytes(), 1, most);
     for (size_t first = batch_.first_face / kCodeBlockFaces; first < end; first += tile) {
       const size_t blocks = std::min(tile, end - first);
       const size_t share = groups == 1 ? 0 : std::min(tile, end - first - blocks) * store_.code_block_bytes() / groups;
@@ -43,13 +47,15 @@ class FastSearch {
         scan(group * kQueryGroup, first, blocks, {store_.code_block(first + blocks) + group * share, share});
       }
     }
+    score_waiting();
     for (size_t i = queued_ - std::min(queued_, kQueueLength); i < queued_; ++i) score(queue_[i % kQueueLength]);
   }
 
  private:
   struct Candidate {
-    size_t query;
-    size_t face;
+    uint64_t face : 48;
+    uint64_t query : 8;
+    uint64_t cost : 8;
   };
 
   const float* query(size_t q) const { return batch_.queries + q * store_.width(); }
@@ -67,7 +73,8 @@ class FastSearch {
     const size_t queries = std::min(kQueryGroup, batch_.rankings.size() - first_query);
     const auto words = static_cast<uint32_t>(blocks * kCodeBlockFaces / 64);
     store_.kernels().scan_codes({&tables_[first_query * code_.table_bytes()], &limits_[first_query], queries,
-                                 store_.code_block(first_block), blocks, code_.bytes(), hits_.data(), next});
+                                 store_.code_block(first_block), blocks, code_.bytes(), costs_.data(), hits_.data(),
+                                 next});
     // Few words hold a hit, and a branch on each would be mispredicted on just those.
     size_t count = 0;
     for (uint32_t word = 0; word < queries * words; ++word) {
@@ -76,9 +83,26 @@ class FastSearch {
     }
     for (const uint32_t word : std::span(busy_words_).first(count)) {
       for (uint64_t bits = hits_[word]; bits != 0; bits &= bits - 1) {
-        const size_t face = first_block * kCodeBlockFaces + word % words * 64 + std::countr_zero(bits);
-        if (face < batch_.end_face) enqueue({first_query + word / words, face});
+        const size_t bit = std::countr_zero(bits);
+        const size_t face = first_block * kCodeBlockFaces + word % words * 64 + bit;
+        if (face < batch_.end_face) consider({face, first_query + word / words, costs_[word * 64 + bit]});
       }
+    }
+  }
+
+  void consider(Candidate candidate) {
+    if (candidate.cost + kPromisingMargin <= limits_[candidate.query]) return enqueue(candidate);
+    if (waiting_count_ == kMaxWaiting) {
+      const auto ruled_out = [&](Candidate waiting) { return waiting.cost > limits_[waiting.query]; };
+      waiting_count_ -= std::ranges::remove_if(waiting_, ruled_out).size();
+      if (waiting_count_ > kMaxWaiting * 3 / 4) score_waiting();
+    }
+    waiting_[waiting_count_++] = candidate;
+  }
+
+  void score_waiting() {
+    for (const Candidate candidate : std::span(waiting_).first(std::exchange(waiting_count_, 0))) {
+      if (candidate.cost <= limits_[candidate.query]) enqueue(candidate);
     }
   }
 
@@ -104,8 +128,11 @@ class FastSearch {
   std::array<Candidate, kQueueLength> queue_;
   std::array<float, Batch::kMaxQueries> radii_;
   std::array<uint8_t, Batch::kMaxQueries> limits_;
-  std::array<uint64_t, kMaxWords> hits_;
-  std::array<uint32_t, kMaxWords> busy_words_;
+  size_t waiting_count_ = 0;
+  std::array<Candidate, kMaxWaiting> waiting_;
+  std::array<uint64_t, kMaxCosts / 64> hits_;
+  std::array<uint32_t, kMaxCosts / 64> busy_words_;
+  alignas(kCacheLine) std::array<uint8_t, kMaxCosts> costs_;
   /// Four bytes a bit, and a code has up to an eighth more bits than its vector has values.
   alignas(kCacheLine) std::array<uint8_t, 4 * Batch::kMaxValues * 9 / 8> tables_;
 };

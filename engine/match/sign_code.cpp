@@ -20,7 +20,7 @@ constexpr size_t kMaxBits = 512;
 /// A query's whole weight. A stranger costs half of it, which just fits a byte.
 constexpr float kTotalCost = 500;
 /// How many standard deviations a face's estimate may fall short by and still be scored.
-constexpr float kAllowance = 2.0F;
+constexpr float kAllowance = 1.2F;
 
 using Scratch = std::array<float, 2 * Index::kMaxDim>;
 

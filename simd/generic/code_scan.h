@@ -18,6 +18,7 @@ void scan_code_group(const CodeScan& scan, size_t first, Prefetch next) {
   const uint8_t* const blocks = scan.blocks;
   const uint8_t* const tables = scan.tables + first * query_bytes;
   const uint8_t* const limits = scan.limits + first;
+  uint8_t* const all_costs = scan.costs + first * faces;
   auto* const hits = reinterpret_cast<uint8_t*>(scan.hits) + first * faces / 8;
   Prefetcher prefetcher(next, faces / (Vectors * B::size) * (code_bytes / kStep));
 
@@ -28,7 +29,11 @@ void scan_code_group(const CodeScan& scan, size_t first, Prefetch next) {
       L1FACE_UNROLL for (size_t v = 0; v < Vectors; ++v) costs[q][v] = B(uint8_t{0});
     }
     for (const uint8_t* table = tables; table < tables + query_bytes;) {
-      prefetcher.step();
+      if constexpr (Queries > 1) {
+        prefetcher.step();
+      } else if (face % kCodeBlockFaces == 0) {
+        read_ahead<kStep * kCodeBlockFaces>(codes);
+      }
       L1FACE_UNROLL for (size_t i = 0; i < kStep; ++i, codes += kCodeBlockFaces, table += 2 * kTableBytes) {
         B low[Vectors];
         B high[Vectors];
@@ -48,6 +53,7 @@ void scan_code_group(const CodeScan& scan, size_t first, Prefetch next) {
     }
     L1FACE_UNROLL for (size_t q = 0; q < Queries; ++q) {
       L1FACE_UNROLL for (size_t v = 0; v < Vectors; ++v) {
+        costs[q][v].store_aligned(all_costs + q * faces + face + v * B::size);
         const uint64_t bits = Isa::at_most(costs[q][v], B(limits[q]));
         __builtin_memcpy(hits + (q * faces + face) / 8 + v * B::size / 8, &bits, B::size / 8);
       }

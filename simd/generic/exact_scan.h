@@ -79,7 +79,11 @@ void bound_group(const BoundScan& scan, size_t first, Prefetch next) {
       }
     }
     for (size_t i = 0; i < dim; i += kDimStep, lanes += kDimStep * kBlockFaces) {
-      prefetcher.step();
+      if constexpr (Queries > 1) {
+        prefetcher.step();
+      } else {
+        read_ahead<kDimStep * kBlockFaces>(lanes);
+      }
       L1FACE_UNROLL for (size_t step = 0; step < kDimStep / 4; ++step) {
         I operands[Vectors];
         L1FACE_UNROLL for (size_t v = 0; v < Vectors; ++v) {

@@ -76,6 +76,13 @@ L1FACE_INLINE float largest_lane(const Batch& batch) {
   return fold_lanes<sizeof batch>(&batch, [](auto a, auto b) { return a > b ? a : b; });
 }
 
+/// For a loop that streams from far away: its own work fills the CPU's window, so too few loads would be in flight.
+template <size_t Count>
+L1FACE_INLINE void read_ahead(const uint8_t* bytes) {
+  constexpr size_t kDistance = 4096;
+  L1FACE_UNROLL for (size_t i = 0; i < Count; i += kLineBytes) __builtin_prefetch(bytes + kDistance + i, 0, 3);
+}
+
 /// Spreads the requests for a Prefetch over `steps` steps: asked for at once, they would stall the load queue.
 class Prefetcher {
  public:

@@ -71,6 +71,7 @@ void scan_codes(const CodeScan& scan) noexcept {
       for (size_t i = 0; i < scan.code_bytes; ++i, code += kCodeBlockFaces, table += 2 * kTableBytes) {
         cost += table[*code & 15] + table[kTableBytes + (*code >> 4)];
       }
+      scan.costs[q * faces + face] = static_cast<uint8_t>(std::min(cost, 255));
       if (std::min(cost, 255) <= scan.limits[q]) scan.hits[(q * faces + face) / 64] |= uint64_t{1} << face % 64;
     }
   }

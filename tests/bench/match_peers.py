@@ -168,12 +168,13 @@ class Report:
 
         field = self.field(self.people[0], self.large)
         gallery = field.gallery.rows
-        readers: list[Callable[[], object]] = [gallery.view(np.int64).max, partial(gallery.dot, gallery[0])]
-        bandwidth = gallery.nbytes / min(min(timeit.repeat(reader, number=1, repeat=5)) for reader in readers)
-        scanned = gallery.size / race([field.exact], field.gallery.queries, 1, ROUNDS)[0]
+        words = gallery.view(np.int64)
+        reader = Contender("NumPy", lambda _: Call(words.max, lambda result: result))
+        reading, scanning = race([reader, field.exact], field.gallery.queries, 1, 3 * ROUNDS)
+        bandwidth, scanned = gallery.nbytes / reading, (gallery.size + 8 * field.size) / scanning
         print(
-            f"\nNumPy reads the float gallery at {bandwidth / 1e9:.1f} GB/s. For one query, exact mode reads its int8 "
-            f"codes at {scanned / 1e9:.1f} GB/s, or {scanned / bandwidth:.0%} of that. "
+            f"\nNumPy reads the float gallery at {bandwidth / 1e9:.1f} GB/s. For one query, exact mode reads its "
+            f"blocks at {scanned / 1e9:.1f} GB/s, or {scanned / bandwidth:.0%} of that. "
             f"The index takes {field.index.memory_bytes / field.size:.0f} bytes a face."
         )
 

@@ -97,16 +97,18 @@ struct ScanCodes : KernelCall {
         tables(
             noise<uint8_t>(query_count * code_bytes * 2 * simd::kTableBytes, 1, 0, static_cast<float>(largest) + 0.9F)),
         blocks(noise<uint8_t>(block_count * code_bytes * simd::kCodeBlockFaces, 2, 0, 255.9F)),
+        costs(guarded<uint8_t>(query_count * block_count * simd::kCodeBlockFaces)),
         hits(guarded<uint64_t>(query_count * block_count * simd::kCodeBlockFaces / 64)),
-        scan{tables.data(), kLimits.data(), query_count, blocks.data(), block_count, code_bytes, hits.data(), {}} {}
+        scan{tables.data(), kLimits.data(), query_count, blocks.data(), block_count, code_bytes,
+             costs.data(),  hits.data(),    {}} {}
   void run() override { scan_codes(scan); }
   std::vector<double> results() const override {
-    return joined(std::span(reinterpret_cast<const uint8_t*>(hits.data()), hits.size() * sizeof(uint64_t)));
+    return joined(costs, std::span(reinterpret_cast<const uint8_t*>(hits.data()), hits.size() * sizeof(uint64_t)));
   }
 
   static constexpr std::array<uint8_t, 8> kLimits{230, 254, 255, 0, 200, 64, 127, 128};
   decltype(simd::MatchKernels::scan_codes) scan_codes;
-  AlignedVector<uint8_t> tables, blocks;
+  AlignedVector<uint8_t> tables, blocks, costs;
   AlignedVector<uint64_t> hits;
   simd::CodeScan scan;
 };

@@ -5,7 +5,7 @@
 //   index.search(query, scores, found);  // the best found.size() distinct ids
 //
 // Threads: every method may be called from any thread at any time. Searches run side by side; a change waits for
-// those under way and is seen whole or not at all. A search takes about 200 KiB of stack.
+// those under way and is seen whole or not at all. A search takes about 256 KiB of stack.
 #pragma once
 
 #include <l1face/error.h>
