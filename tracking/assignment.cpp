@@ -33,7 +33,10 @@ std::vector<int> cheapest_pairing(int rows, int columns, Cost cost) {
           slack[c] = reduced;
           came_from[c] = column;
         }
-        if (nearest == kUnassigned || slack[c] < slack[nearest]) nearest = c;
+        // Most pairs tie at no gain. Taking a free column among them ends the search, so a row explores only its
+        // rivals.
+        const bool free = row_of[c] == kUnassigned;
+        if (nearest == kUnassigned || slack[c] < slack[nearest] || (free && slack[c] == slack[nearest])) nearest = c;
       }
       const double step = slack[nearest];
       for (int c = 0; c <= columns; ++c) {

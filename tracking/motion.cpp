@@ -7,9 +7,13 @@ namespace l1face::tracking {
 namespace {
 
 // In box sizes and seconds, for the centre's x and y, the width and the height.
-constexpr std::array kMeasurementNoise{0.04F, 0.04F, 0.06F, 0.06F};
+constexpr std::array kMeasurementNoise{0.04F, 0.04F, 0.12F, 0.12F};
 constexpr std::array kAcceleration{1.5F, 1.0F, 0.3F, 0.3F};
 constexpr std::array kFirstRate{2.0F, 2.0F, 0.3F, 0.3F};
+
+constexpr float kJerkDeviations = 3;
+constexpr float kHardestJerk = 4;  // As a multiple of the usual acceleration.
+constexpr float kGapSeconds = 0.25F;
 
 std::array<float, 4> measure(const Box& box) { return {box.centre().x, box.centre().y, box.width, box.height}; }
 
@@ -34,6 +38,17 @@ void Motion::Axis::correct(float measured, float noise) {
   rate_variance -= covariance * covariance / total;
   covariance *= square(noise) / total;
   value_variance *= square(noise) / total;
+}
+
+void Motion::Axis::follow(float measured, float noise, float seconds, float acceleration) {
+  Axis expected = *this;
+  expected.advance(seconds, acceleration);
+  const float surprise = square(measured - expected.value) / (expected.value_variance + square(noise));
+  const float before = value;
+  advance(seconds, acceleration * std::clamp(surprise / square(kJerkDeviations), 1.0F, kHardestJerk));
+  correct(measured, noise);
+  // The filter takes a miss after a gap for steady acceleration, and overshoots. A straight path is the safer guess.
+  if (seconds > kGapSeconds) rate = (value - before) / seconds;
 }
 
 Motion::Motion(const Box& box, double time) : time_(time) {
@@ -61,10 +76,9 @@ float Motion::uncertainty(double time) const {
 
 void Motion::observe(const Box& box, double time) {
   const float scale = size();
-  for (size_t i = 0; i < axes_.size(); ++i) {
-    axes_[i].advance(static_cast<float>(std::max(time - time_, 0.0)), kAcceleration[i] * scale);
-    axes_[i].correct(measure(box)[i], kMeasurementNoise[i] * scale);
-  }
+  const auto seconds = static_cast<float>(std::max(time - time_, 0.0));
+  for (size_t i = 0; i < axes_.size(); ++i)
+    axes_[i].follow(measure(box)[i], kMeasurementNoise[i] * scale, seconds, kAcceleration[i] * scale);
   time_ = time;
 }
 

@@ -13,6 +13,7 @@ class Motion {
   Box predict(double time) const;
   /// The standard deviation of the predicted centre, in pixels.
   float uncertainty(double time) const;
+  /// After a jerk the filter catches up at once, and after a gap it keeps the mean rate across the gap.
   void observe(const Box& box, double time);
   double last_seen() const { return time_; }
 
@@ -21,6 +22,8 @@ class Motion {
   struct Axis {
     void advance(float seconds, float acceleration);
     void correct(float measured, float noise);
+    /// Advances and corrects, with more acceleration if the usual cannot explain the measurement.
+    void follow(float measured, float noise, float seconds, float acceleration);
 
     float value = 0;
     float rate = 0;

@@ -17,10 +17,10 @@ foreach(file __init__.py _core.pyi py.typed)
   list(APPEND copies ${package}/${file})
 endforeach()
 
-pybind11_add_module(l1face_python NO_EXTRAS arrays.cpp index.cpp module.cpp ${copies})
+pybind11_add_module(l1face_python NO_EXTRAS arrays.cpp index.cpp module.cpp tracker.cpp ${copies})
 l1face_configure(l1face_python)
 target_compile_definitions(l1face_python PRIVATE L1FACE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(l1face_python PRIVATE l1face::match Python::NumPy)
+target_link_libraries(l1face_python PRIVATE l1face::match l1face::tracking Python::NumPy)
 set_target_properties(l1face_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
 if(LINUX)
   # Hides our libraries' symbols from other modules, and makes the calls between them direct.

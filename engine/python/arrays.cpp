@@ -27,6 +27,18 @@ py::object as_array(py::handle source) {
   return take(PyArray_FROM_O(source.ptr()));
 }
 
+py::object as_real_array(py::handle source, const char* name) {
+  py::object array = as_array(source);
+  const bool real = PyArray_ISFLOAT(raw(array)) || PyArray_ISINTEGER(raw(array));
+  if (!real) throw py::type_error(std::string(name) + " must hold real numbers, not " + describe(array, "dtype"));
+  return array;
+}
+
+void require_flat(const py::object& array, const char* name) {
+  if (PyArray_NDIM(raw(array)) > 1)
+    throw py::value_error(std::string(name) + " must have the shape (n,), not " + describe(array, "shape"));
+}
+
 template <class T>
 Array<T> with_values(py::object array) {
   const std::span values(static_cast<T*>(PyArray_DATA(raw(array))), PyArray_SIZE(raw(array)));
@@ -47,9 +59,7 @@ void import_numpy() {
 }
 
 Array<const float> as_rows(py::handle source, size_t width, const char* name) {
-  py::object array = as_array(source);
-  const bool real = PyArray_ISFLOAT(raw(array)) || PyArray_ISINTEGER(raw(array));
-  if (!real) throw py::type_error(std::string(name) + " must hold real numbers, not " + describe(array, "dtype"));
+  py::object array = as_real_array(source, name);
   const int axes = PyArray_NDIM(raw(array));
   const bool empty_list = axes == 1 && PyArray_DIM(raw(array), 0) == 0;
   if (!empty_list && (axes < 1 || axes > 2 || PyArray_DIM(raw(array), axes - 1) != static_cast<npy_intp>(width))) {
@@ -60,14 +70,19 @@ Array<const float> as_rows(py::handle source, size_t width, const char* name) {
   return contiguous<float>(std::move(array));
 }
 
+Array<const float> as_reals(py::handle source, const char* name) {
+  py::object array = as_real_array(source, name);
+  require_flat(array, name);
+  return contiguous<float>(std::move(array));
+}
+
 Array<const int64_t> as_integers(py::handle source, const char* name) {
   py::object array = as_array(source);
   // NumPy takes an empty list for one of floats.
   const bool integral = PyArray_ISINTEGER(raw(array)) || PyArray_SIZE(raw(array)) == 0;
   if (!integral)
     throw py::type_error(std::string(name) + " must be integers that fit int64, not " + describe(array, "dtype"));
-  if (PyArray_NDIM(raw(array)) > 1)
-    throw py::value_error(std::string(name) + " must have the shape (n,), not " + describe(array, "shape"));
+  require_flat(array, name);
   const bool was_unsigned = PyArray_ISUNSIGNED(raw(array));
   Array<const int64_t> integers = contiguous<int64_t>(std::move(array));
   if (was_unsigned && std::ranges::any_of(integers.values, [](int64_t value) { return value < 0; }))

@@ -23,6 +23,8 @@ void import_numpy();
 /// Reads rows of `width` real numbers, or one flat row. Copies only what is not C-contiguous float32 already.
 /// `name` is what errors call the argument.
 Array<const float> as_rows(py::handle source, size_t width, const char* name);
+/// Reads a flat list of real numbers, or one number, likewise.
+Array<const float> as_reals(py::handle source, const char* name);
 /// Reads a flat list of integers, or one integer. Copies only what is not C-contiguous int64 already.
 Array<const int64_t> as_integers(py::handle source, const char* name);
 

@@ -50,4 +50,5 @@ PYBIND11_MODULE(_core, module) {
   py::register_local_exception_translator(translate);
   module.attr("__version__") = L1FACE_VERSION;
   bind_index(module);
+  bind_tracker(module);
 }

@@ -8,6 +8,7 @@ namespace l1face::python {
 namespace py = pybind11;
 
 void bind_index(py::module_& module);
+void bind_tracker(py::module_& module);
 
 /// Sets the Python exception that fits the error's code.
 void set_python_error(const Error& error);

@@ -23,20 +23,24 @@ struct TrackerOptions {
 };
 
 struct Track {
-  int64_t id = 0;  ///< Counted from 1, and never used twice.
-  Box box;
+  int64_t id = 0;        ///< Counted from 1, and never used twice.
+  Box box;               ///< Smoothed.
   size_t detection = 0;  ///< Which of this frame's boxes it took.
 };
 
 class Tracker {
  public:
+  /// Throws if an option is out of range.
   explicit Tracker(const TrackerOptions& options = {});
   Tracker(Tracker&&) noexcept;
   Tracker& operator=(Tracker&&) noexcept;
   ~Tracker();
 
-  /// Takes the next frame's detections, and returns the tracks seen in it.
+  /// Takes the next frame's detections, and returns the tracks seen in it, oldest first. Call it for empty frames too.
+  /// Throws, and changes nothing, if a box has no area or a number is not finite.
   std::vector<Track> update(std::span<const Box> boxes, std::span<const float> scores);
+  /// The number of tracks that it holds, seen or lost.
+  size_t size() const;
 
  private:
   struct State;
