@@ -23,6 +23,7 @@ from fast_scans import MOST_CANDIDATES, Tuner
 from full_scans import SCANS, full_scan
 from galleries import Gallery, People, Rows
 from race import Call, Contender, race
+from tables import print_table
 
 ROOT = Path(__file__).resolve().parents[2]
 NETWORK = ROOT / "build/test-models/sface_twin.onnx"
@@ -33,12 +34,6 @@ ROUNDS = 9
 RECALL_COMPARES = 128_000_000
 # Containers set these to make OpenBLAS portable, which slows it.
 BLAS_OVERRIDES = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
-
-
-def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    print(f"\n## {title}\n\n| {' | '.join(header)} |\n|{'---|' * len(header)}", flush=True)
-    for row in rows:
-        print(f"| {' | '.join(map(str, row))} |", flush=True)
 
 
 def duration(seconds: float) -> str:
