@@ -57,4 +57,13 @@ Pack dlib() {
 
 std::vector<Pack> builtin_packs() { return {sface(), dlib()}; }
 
+std::optional<Calibration> builtin_calibration(std::string_view sha256) {
+  // From `l1face calibrate` on every second person of LFW. The others are kept to judge it; see docs/accuracy.md.
+  constexpr std::string_view kMobileFaceNet = "b7120c095d60094f28a4a54ba6a8bf51b297a6273fb40ef6350dfec1f63d9507";
+  const std::string origin = "built in, from LFW";
+  if (sha256 == kMobileFaceNet) return Calibration{{0.2505F, 0.3327F, 0.4063F, 0.4586F}, origin};
+  if (sha256 == dlib().embedder.file.sha256) return Calibration{{0.9082F, 0.9264F, 0.9402F, 0.9537F}, origin};
+  return std::nullopt;
+}
+
 }  // namespace l1face

@@ -77,6 +77,12 @@ fs::path cache_dir() {
   return fs::path(environment({"HOME"})) / ".cache/l1face";
 }
 
+fs::path user_calibration_file(const Pack& pack) {
+  fs::path base = environment({"XDG_DATA_HOME"});
+  if (!base.is_absolute()) base = fs::path(environment({"HOME"})) / ".local/share";
+  return base / "l1face/calibrations" / (pack.embedder.file.sha256 + ".json");
+}
+
 std::optional<fs::path> find_local(const Pack& pack, const ModelFile& file, const LocateOptions& options) {
   for (const std::string& folder : search_folders(pack, options)) {
     std::error_code ignored;

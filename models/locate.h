@@ -22,6 +22,10 @@ struct LocateOptions {
 /// The user's cache, $XDG_CACHE_HOME/l1face or ~/.cache/l1face, which need not exist. Downloads go in its "models".
 std::filesystem::path cache_dir();
 
+/// Where the user's own calibration of a located pack's embedder is kept, under $XDG_DATA_HOME/l1face or
+/// ~/.local/share/l1face. It need not exist.
+std::filesystem::path user_calibration_file(const Pack& pack);
+
 /// The first place on this computer that has something of the file's name. Its content is not checked.
 std::optional<std::filesystem::path> find_local(const Pack& pack, const ModelFile& file, const LocateOptions& options);
 

@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -37,11 +38,22 @@ struct EmbedderSpec {
   Landmarks landmarks{};  ///< Where alignment puts a face's landmarks in the input.
 };
 
+/// How alike different people are to an embedder.
+struct Calibration {
+  static constexpr int kFirstDecade = 2;
+  static constexpr size_t kMinCosines = 2;
+
+  /// The cosines that 1 in 100, 1 in 1,000 and so on of pairs of different people reach. They rise, within 0 to 1.
+  std::vector<float> cosines;
+  std::string origin;  ///< Where it is from, for messages.
+};
+
 struct Pack {
   std::string name;
   ModelFile detector;
   EmbedderSpec embedder;
   float pair_threshold = 0;  ///< The cosine above which two photos show one person.
+  std::optional<Calibration> calibration;
   std::string description;
   std::filesystem::path folder;  ///< Where the pack's file is. Empty for a built-in pack.
 };

@@ -1,5 +1,8 @@
 #include "models/pack_file.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -174,6 +177,19 @@ EmbedderSpec read_embedder(Field field) {
   return spec;
 }
 
+Calibration read_calibration(Field field, std::string origin) {
+  Calibration calibration{.origin = std::move(origin)};
+  const Field cosines = field.required("stranger_cosines");
+  for (const Field& cosine : cosines.list()) {
+    const float previous = calibration.cosines.empty() ? 0 : calibration.cosines.back();
+    cosine.require(cosine.number() > previous && cosine.number() < 1, "must lie between 0 and 1, above the one before");
+    calibration.cosines.push_back(cosine.number());
+  }
+  cosines.require(calibration.cosines.size() >= Calibration::kMinCosines, "needs at least two values");
+  field.refuse_other_keys();
+  return calibration;
+}
+
 Json parse(const fs::path& file) {
   const std::string text = read_file(file, kMaxPackBytes);
   try {
@@ -203,6 +219,7 @@ Pack read_pack(const fs::path& file) {
   const Field threshold = root.required("pair_threshold");
   pack.pair_threshold = threshold.number();
   threshold.require(pack.pair_threshold > 0 && pack.pair_threshold < 1, "must be a cosine between 0 and 1");
+  if (const auto field = root.optional("calibration")) pack.calibration = read_calibration(*field, "from the pack");
   root.refuse_other_keys();
   return pack;
 }
@@ -224,6 +241,22 @@ Pack load_pack(std::string_view name_or_file) {
     throw file_error(Errc::bad_format, file, "is a model, not a pack; a pack is a JSON file that names a model");
   }
   return read_pack(file);
+}
+
+Calibration load_calibration(const fs::path& file) {
+  const Json json = parse(file);
+  Field root(json, file);
+  Calibration calibration = read_calibration(root.required("calibration"), "from " + file.string());
+  root.refuse_other_keys();
+  return calibration;
+}
+
+void save_calibration(const fs::path& file, const Calibration& calibration) {
+  std::error_code error;
+  fs::create_directories(file.parent_path(), error);
+  if (error) throw file_error(Errc::io, file.parent_path(), "cannot create the folder: " + error.message());
+  write_file(
+      file, fmt::format("{{\"calibration\": {{\"stranger_cosines\": [{}]}}}}\n", fmt::join(calibration.cosines, ", ")));
 }
 
 }  // namespace l1face

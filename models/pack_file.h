@@ -16,4 +16,12 @@ std::vector<Pack> builtin_packs();
 /// Returns the built-in pack of that name, or else reads that JSON file. The model files are not looked for.
 Pack load_pack(std::string_view name_or_file);
 
+/// The calibration that ships for the embedder whose file has this hash, if there is one.
+std::optional<Calibration> builtin_calibration(std::string_view sha256);
+
+/// A calibration's own file is a pack file with no other key.
+Calibration load_calibration(const std::filesystem::path& file);
+/// Creates the file's folders if need be.
+void save_calibration(const std::filesystem::path& file, const Calibration& calibration);
+
 }  // namespace l1face

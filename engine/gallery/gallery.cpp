@@ -199,7 +199,7 @@ Roster Gallery::roster() const {
   std::vector<float> vectors;
   const auto flush = [&] {
     try {
-      roster.index.add(ids, vectors);
+      roster.add(ids, vectors);
     } catch (const Error&) {
       throw database_->damaged("a template has unusable values");
     }

@@ -29,6 +29,17 @@ void locate_with_progress(Pack& pack, const fs::path& models_dir) {
   locate_files(pack, {models_dir, progress});
 }
 
+/// A damaged file is only a warning, so that `calibrate` can replace it.
+void adopt_user_calibration(Pack& pack) {
+  const fs::path file = user_calibration_file(pack);
+  if (std::error_code ignored; !fs::exists(file, ignored)) return;
+  try {
+    pack.calibration = load_calibration(file);
+  } catch (const Error& error) {
+    warn(std::string(error.what()) + "; this calibration is not used, so delete it or run `l1face calibrate` again");
+  }
+}
+
 }  // namespace
 
 fs::path Context::gallery_path() const {
@@ -50,6 +61,7 @@ const FaceModels& Context::models() {
   if (!models_) {
     Pack pack = load_pack(options.pack);
     locate_with_progress(pack, options.models);
+    adopt_user_calibration(pack);
     models_ =
         std::make_unique<FaceModels>(std::move(pack), LoadOptions{load_with_opencv, cache_dir() / "verdicts", warn});
   }
