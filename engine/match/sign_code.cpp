@@ -15,8 +15,6 @@ namespace l1face::match {
 namespace {
 
 constexpr size_t kMinBits = 128;
-/// With more, a table's entries would round to nothing.
-constexpr size_t kMaxBits = 512;
 /// A query's whole weight. A stranger costs half of it, which just fits a byte.
 constexpr float kTotalCost = 500;
 /// How many standard deviations a face's estimate may fall short by and still be scored.
@@ -37,7 +35,8 @@ void butterflies(const float* __restrict from, float* __restrict to, size_t half
 SignCode::SignCode(size_t dim)
     : dim_(dim),
       size_(std::bit_ceil(std::max(dim, kMinBits))),
-      bits_(std::clamp(round_up<size_t>(dim, 32), kMinBits, kMaxBits)),
+      bytes_(std::clamp(round_up<size_t>(dim, 32) / 8, kMinBits / 8, kMaxBytes)),
+      glance_bytes_(8 * bytes_ >= 2 * kMinBits ? kMinBits / 8 : 0),
       flips_(2 * size_) {
   std::mt19937 random(1);
   for (float& flip : flips_) flip = (random() & 1) != 0 ? 1 : -1;
@@ -56,23 +55,24 @@ void SignCode::rotate(const float* vector, const float* centre, float* values) c
   }
 }
 
-void SignCode::encode(const float* vector, const float* centre, uint8_t* code, size_t stride) const {
+void SignCode::encode(const float* vector, const float* centre, uint8_t* code) const {
   Scratch values;
   rotate(vector, centre, values.data());
-  for (size_t byte = 0; byte < bytes(); ++byte) {
+  for (size_t byte = 0; byte < bytes_; ++byte) {
     unsigned signs = 0;
     for (size_t bit = 0; bit < 8; ++bit) signs |= static_cast<unsigned>(std::signbit(values[8 * byte + bit])) << bit;
-    code[byte * stride] = static_cast<uint8_t>(signs);
+    code[byte] = static_cast<uint8_t>(signs);
   }
 }
 
-void SignCode::make_tables(const float* query, const float* centre, uint8_t* tables) const {
+void SignCode::make_tables(Length length, const float* query, const float* centre, uint8_t* tables) const {
   Scratch values;
   rotate(query, centre, values.data());
+  const size_t bits = 8 * bytes(length);
   float weight = 1e-20F;
-  for (size_t i = 0; i < bits_; ++i) weight += std::abs(values[i]);
-  for (size_t i = 0; i < bits_; ++i) values[i] *= kTotalCost / weight;
-  for (size_t first = 0; first < bits_; first += 4) {
+  for (size_t i = 0; i < bits; ++i) weight += std::abs(values[i]);
+  for (size_t i = 0; i < bits; ++i) values[i] *= kTotalCost / weight;
+  for (size_t first = 0; first < bits; first += 4) {
     // Entry 0 says that all four are positive, and each set bit changes the cost by that axis's value.
     std::array<float, 16> costs{0.5F};
     for (size_t bit = 0; bit < 4; ++bit) costs[0] += std::max(-values[first + bit], 0.0F);
@@ -83,16 +83,22 @@ void SignCode::make_tables(const float* query, const float* centre, uint8_t* tab
   }
 }
 
-// The estimate's variance is that of the face's part across the query, (1 - cosine^2) (pi / 2 - bits / size) / bits,
-// plus a twelfth of a step for each table's rounding.
-uint8_t SignCode::cost_limit(float cosine) const {
+float SignCode::variance(Length length) const {
+  const auto bits = static_cast<float>(8 * bytes(length));
+  return (std::numbers::pi_v<float> / 2 - bits / static_cast<float>(size_)) / bits;
+}
+
+// The noise comes from the face's part across the query, and from a twelfth of a step for each table's rounding.
+uint8_t SignCode::cost_limit(Length length, float cosine) const {
   if (!(cosine > 0)) return 255;
-  const auto bits = static_cast<float>(bits_);
-  const float across =
-      std::max(1 - cosine * cosine, 0.0F) * (std::numbers::pi_v<float> / 2 - bits / static_cast<float>(size_)) / bits;
-  const float variance = across * kTotalCost * kTotalCost / 4 + bits / 4 / 12;
-  return static_cast<uint8_t>(
-      std::clamp((1 - cosine) / 2 * kTotalCost + kAllowance * std::sqrt(variance) + 0.5F, 16.0F, 255.0F));
+  const float across = std::max(1 - cosine * cosine, 0.0F) * variance(length) * kTotalCost * kTotalCost / 4;
+  const float noise = std::sqrt(across + static_cast<float>(2 * bytes(length)) / 12);
+  return static_cast<uint8_t>(std::clamp((1 - cosine) / 2 * kTotalCost + kAllowance * noise + 0.5F, 16.0F, 255.0F));
+}
+
+uint8_t SignCode::rare_cost(Length length) const {
+  const float cosine = 3.1F * std::sqrt(1 / static_cast<float>(dim_) + variance(length));
+  return static_cast<uint8_t>((1 - cosine) / 2 * kTotalCost);
 }
 
 }  // namespace l1face::match

@@ -11,28 +11,38 @@
 
 namespace l1face::match {
 
+/// A glance is the first 128 bits of a code that is at least twice as long. A shorter code has none.
+enum class Length { glance, whole };
+
 class SignCode {
  public:
+  static constexpr size_t kMaxBytes = 64;  ///< With more, a table's entries would round to nothing.
+
   explicit SignCode(size_t dim);
 
-  size_t bytes() const { return bits_ / 8; }
+  size_t bytes(Length length) const { return length == Length::whole ? bytes_ : glance_bytes_; }
   /// The size of one query's tables.
-  size_t table_bytes() const { return 4 * bits_; }
+  size_t table_bytes(Length length) const { return 32 * bytes(length); }
 
-  /// Writes the code of `vector - centre`, its bytes `stride` apart.
-  void encode(const float* vector, const float* centre, uint8_t* code, size_t stride) const;
+  /// Writes the whole code of `vector - centre`.
+  void encode(const float* vector, const float* centre, uint8_t* code) const;
   /// Writes the tables of `query - centre`, as simd::CodeScan takes them.
-  void make_tables(const float* query, const float* centre, uint8_t* tables) const;
-  /// A cost that nearly every face with at least this cosine to the query, seen from the centre, stays within.
-  uint8_t cost_limit(float cosine) const;
+  void make_tables(Length length, const float* query, const float* centre, uint8_t* tables) const;
+  /// A cost that most faces with this cosine to the query, seen from the centre, stay within.
+  uint8_t cost_limit(Length length, float cosine) const;
+  /// A cost that about one stranger in 1,000 stays within, if faces spread evenly over all axes.
+  uint8_t rare_cost(Length length) const;
 
  private:
   /// Leaves the result in `values`, which has room for twice the rotation's size.
   void rotate(const float* vector, const float* centre, float* values) const;
+  /// Of the estimated cosine, for a face at right angles to the query.
+  float variance(Length length) const;
 
   size_t dim_;
   size_t size_;  ///< The rotation's: a power of two.
-  size_t bits_;
+  size_t bytes_;
+  size_t glance_bytes_;
   std::vector<float> flips_;  ///< 1 or -1, for each of two rounds.
 };
 

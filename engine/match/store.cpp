@@ -23,7 +23,7 @@ Store::Store(size_t dim, const simd::MatchKernels& kernels)
     : kernels_(kernels), dim_(dim), sign_code_(dim), centre_(round_up(dim, simd::kDimStep)), sum_(dim) {}
 
 size_t Store::memory_bytes() const {
-  return ids_.capacity() + vectors_.capacity() + blocks_.capacity() + codes_.capacity();
+  return ids_.capacity() + vectors_.capacity() + blocks_.capacity() + codes_[0].capacity() + codes_[1].capacity();
 }
 
 float* Store::trailer(size_t face) {
@@ -35,7 +35,9 @@ void Store::reserve(size_t faces) {
   ids_.reserve(faces * sizeof(int64_t));
   vectors_.reserve(faces * width() * sizeof(float));
   blocks_.reserve(ceil_div(faces, kBlockFaces) * block_bytes());
-  codes_.reserve(ceil_div(faces, simd::kCodeBlockFaces) * code_block_bytes());
+  for (const Length length : {Length::glance, Length::whole}) {
+    codes_[static_cast<size_t>(length)].reserve(ceil_div(faces, simd::kCodeBlockFaces) * code_block_bytes(length));
+  }
 }
 
 void Store::add(std::span<const int64_t> ids, std::span<const float> vectors) {
@@ -114,12 +116,20 @@ void Store::encode(size_t face) {
     four ^= 0x80808080;  // Adds 128 to each.
     std::memcpy(lane + i * kBlockFaces, &four, 4);
   }
-  sign_code_.encode(vector(face), centre(),
-                    codes_.data() + face / simd::kCodeBlockFaces * code_block_bytes() + face % simd::kCodeBlockFaces,
-                    simd::kCodeBlockFaces);
+  encode_signs(face);
   trailer(face)[0] = rounding.scale;
   trailer(face)[kBlockFaces] =
       kernels_.dot(vector(face), centre(), width()) - kernels_.dot(centre(), centre(), width());
+}
+
+void Store::encode_signs(size_t face) {
+  using simd::kCodeBlockFaces;
+  std::array<uint8_t, SignCode::kMaxBytes> code;
+  sign_code_.encode(vector(face), centre(), code.data());
+  for (const Length length : {Length::glance, Length::whole}) {
+    uint8_t* block = codes_[static_cast<size_t>(length)].data() + face / kCodeBlockFaces * code_block_bytes(length);
+    for (size_t i = 0; i < sign_code_.bytes(length); ++i) block[i * kCodeBlockFaces + face % kCodeBlockFaces] = code[i];
+  }
 }
 
 void Store::mark_vacant(size_t face) { trailer(face)[kBlockFaces] = -INFINITY; }

@@ -1,6 +1,7 @@
 // The templates of an index, each kept in the forms that the searches read. It does no locking.
 #pragma once
 
+#include <array>
 #include <functional>
 #include <span>
 #include <vector>
@@ -37,8 +38,10 @@ class Store {
 
   const SignCode& sign_code() const { return sign_code_; }
   /// The sign codes of r. Places past the last face hold anything.
-  const uint8_t* code_block(size_t index) const { return codes_.data() + index * code_block_bytes(); }
-  size_t code_block_bytes() const { return sign_code_.bytes() * simd::kCodeBlockFaces; }
+  const uint8_t* code_block(Length length, size_t index) const {
+    return codes_[static_cast<size_t>(length)].data() + index * code_block_bytes(length);
+  }
+  size_t code_block_bytes(Length length) const { return sign_code_.bytes(length) * simd::kCodeBlockFaces; }
   /// The root mean square of |r| when the centre was taken.
   float radius() const { return radius_; }
 
@@ -58,6 +61,7 @@ class Store {
   bool should_refit() const;
   void refit();
   void encode(size_t face);
+  void encode_signs(size_t face);
   void mark_vacant(size_t face);
 
   const simd::MatchKernels& kernels_;
@@ -66,7 +70,7 @@ class Store {
   PagedBuffer ids_;
   PagedBuffer vectors_;
   PagedBuffer blocks_;
-  PagedBuffer codes_;
+  std::array<PagedBuffer, 2> codes_;  ///< For each Length, so that a glance reads nothing else.
   SignCode sign_code_;
   AlignedVector<float> centre_;
   std::vector<double> sum_;  ///< Of all faces.
