@@ -1,1 +1,1 @@
-l1face_library(tracking SOURCES assignment.cpp association.cpp motion.cpp tracker.cpp PUBLIC l1face::core)
+l1face_library(tracking SOURCES assignment.cpp association.cpp evidence.cpp motion.cpp tracker.cpp PUBLIC l1face::core)

@@ -1,8 +1,13 @@
 #include "engine/jobs/enroll.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <atomic>
+#include <future>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "engine/core/files.h"
 #include "engine/gallery/person_name.h"
@@ -12,10 +17,46 @@
 namespace l1face {
 namespace fs = std::filesystem;
 
-struct Enroller::SampledFile {
+namespace {
+
+constexpr size_t kFilesPerThread = 16;  // In a batch: enough to keep the threads busy, and little to lose by Ctrl-C.
+constexpr std::chrono::milliseconds kProgressInterval{50};
+
+/// The fit samples of the file's subject. Throws why there are none.
+std::vector<Template> templates_of(const Candidate* subject, const fs::path& file, const std::string& sha256) {
+  if (subject == nullptr) {
+    throw file_error(
+        Errc::not_found, file,
+        "shows several people, and none is plainly the subject; crop it, or add a photo of the person alone");
+  }
+  std::vector<Template> templates;
+  for (const FaceSample& sample : subject->samples) {
+    if (!sample.flaw.empty()) continue;
+    const std::string source = templates.empty() ? sha256 : fmt::format("{}#{}", sha256, templates.size());
+    templates.push_back({sample.vector, source, sample.crop});
+  }
+  if (templates.empty()) throw file_error(Errc::not_found, file, subject->samples.front().flaw);
+  return templates;
+}
+
+}  // namespace
+
+struct Enroller::File {
   fs::path path;
   std::string sha256;
+  bool is_enrolled = false;
+  std::string failure;
   std::vector<Candidate> candidates;
+
+  void sample(FaceSampler& sampler, const FaceSampler::Progress& progress) {
+    if (is_enrolled || !failure.empty()) return;
+    try {
+      candidates = sampler.sample(path, progress);
+      if (candidates.empty()) throw file_error(Errc::not_found, path, "no face found");
+    } catch (const Error& error) {
+      failure = error.what();
+    }
+  }
 };
 
 std::vector<PersonFiles> people_in(const fs::path& folder) {
@@ -37,78 +78,161 @@ std::vector<PersonFiles> people_in(const fs::path& folder) {
 }
 
 Enroller::Enroller(const FaceModels& models, fs::path gallery_file, const EnrollOptions& options)
-    : sampler_(models, options.keep_crops),
-      pair_threshold_(models.pack().pair_threshold),
+    : models_(models),
+      options_(options),
       embedder_{models.pack().name, models.pack().embedder.file.sha256, models.dim()},
-      gallery_file_(std::move(gallery_file)) {
+      gallery_file_(std::move(gallery_file)),
+      roster_(load_roster(gallery_file_, embedder_)),
+      thresholds_(models.pack(), roster_) {
+  options_.threads = std::max(options_.threads, 1);
   if (Gallery::open(gallery_file_)) gallery_ = Gallery::open_or_create(gallery_file_, embedder_);
+  for (const auto& [id, name] : roster_.names) roster_ids_.emplace(name, id);
 }
 
-std::vector<Enroller::SampledFile> Enroller::sample_new_files(const PersonFiles& person, const Progress& progress,
-                                                              Enrolment& result) {
-  std::vector<SampledFile> sampled;
-  std::set<std::string> seen;
-  for (size_t i = 0; i < person.files.size(); ++i) {
-    const fs::path& file = person.files[i];
-    const auto report = [&](double share) {
-      if (progress) progress(static_cast<double>(i) + share);
-    };
-    report(0);
-    try {
-      const std::string sha256 = sha256_of_file(file);
-      if (seen.contains(sha256) || (gallery_ && gallery_->has_source(person.name, sha256))) {
-        ++result.repeated;
-        continue;
+void Enroller::enroll(std::span<const PersonFiles> people, const Report& report, const Progress& progress) {
+  double total = 0;
+  for (const PersonFiles& person : people) total += static_cast<double>(person.files.size());
+  double done = 0;
+  const auto files_read = [&](double count) {
+    if (progress && total > 0) progress((done + count) / total);
+  };
+
+  for (auto next = people.begin(); next != people.end();) {
+    const auto first = next;
+    std::vector<File> batch;
+    for (; next != people.end() && batch.size() < kFilesPerThread * options_.threads; ++next) {
+      for (const fs::path& path : next->files) {
+        files_read(0);
+        batch.push_back(identify(next->name, path));
       }
-      std::vector<Candidate> candidates = sampler_.sample(file, report);
-      if (candidates.empty()) throw file_error(Errc::not_found, file, "no face found");
-      seen.insert(sha256);
-      sampled.push_back({file, sha256, std::move(candidates)});
-    } catch (const Error& error) {
-      if (error.code() == Errc::cancelled) throw;
-      result.failures.emplace_back(error.what());
+    }
+    sample(batch, files_read);
+    std::span<File> files = batch;
+    for (const PersonFiles& person : std::span(first, next)) {
+      report(person, add(person.name, files.first(person.files.size())));
+      files = files.subspan(person.files.size());
+    }
+    done += static_cast<double>(batch.size());
+  }
+}
+
+Enroller::File Enroller::identify(const std::string& name, const fs::path& path) const {
+  File file{.path = path};
+  try {
+    canonical_name(name);
+  } catch (const Error& error) {
+    file.failure = file_error(error.code(), path, error.what()).what();
+    return file;
+  }
+  try {
+    file.sha256 = sha256_of_file(path);
+    file.is_enrolled = gallery_ && gallery_->has_source(name, file.sha256);
+  } catch (const Error& error) {
+    file.failure = error.what();
+  }
+  return file;
+}
+
+void Enroller::sample(std::span<File> files, const std::function<void(double)>& files_read) {
+  const size_t threads = std::min<size_t>(options_.threads, files.size());
+  while (samplers_.size() < threads) samplers_.emplace_back(models_, options_.keep_crops);
+
+  std::atomic<size_t> next = 0;
+  std::atomic<double> read = 0;
+  std::atomic<bool> stopped = false;
+  const auto work = [&](FaceSampler& sampler) {
+    for (size_t i = next++; i < files.size() && !stopped; i = next++) {
+      double counted = 0;
+      files[i].sample(sampler, [&](double share) {
+        if (stopped) throw Error(Errc::cancelled, "stopped");
+        read += share - std::exchange(counted, share);
+      });
+      read += 1 - counted;
+    }
+  };
+  std::vector<std::future<void>> workers;
+  try {
+    for (FaceSampler& sampler : samplers_) workers.push_back(std::async(std::launch::async, work, std::ref(sampler)));
+    for (std::future<void>& worker : workers) {
+      while (worker.wait_for(kProgressInterval) == std::future_status::timeout) files_read(read);
+      worker.get();
+    }
+  } catch (...) {
+    stopped = true;  // The futures wait for their threads as they go.
+    throw;
+  }
+}
+
+Enrolment Enroller::add(const std::string& name, std::span<File> files) {
+  Enrolment result;
+  std::vector<const File*> fresh;
+  std::set<std::string> seen;
+  for (const File& file : files) {
+    if (!file.failure.empty()) {
+      result.failures.push_back(file.failure);
+    } else if (!seen.insert(file.sha256).second || (gallery_ && gallery_->has_source(name, file.sha256))) {
+      ++result.repeated;
+    } else if (!file.is_enrolled) {
+      fresh.push_back(&file);
     }
   }
-  return sampled;
-}
+  if (fresh.empty()) return result;
 
-Enrolment Enroller::enroll(const PersonFiles& person, const Progress& progress) {
-  try {
-    canonical_name(person.name);
-  } catch (const Error& error) {
-    if (person.files.empty()) throw;
-    return {.failures = {file_error(error.code(), person.files.front(), error.what()).what()}};
-  }
-  Enrolment result;
-  std::vector<SampledFile> files = sample_new_files(person, progress, result);
-  if (files.empty()) return result;
-
+  const std::string stored_name = canonical_name(name);
   std::vector<Embedding> known;
   if (gallery_) {
-    for (Template& face : gallery_->templates(person.name)) known.push_back(std::move(face.vector));
+    for (Template& face : gallery_->templates(name)) known.push_back(std::move(face.vector));
   }
   // Files that show one person come first, since they tell who is meant in the others.
-  std::ranges::sort(files, {}, [](const SampledFile& file) { return std::pair(file.candidates.size(), file.path); });
+  std::ranges::sort(fresh, {}, [](const File* file) { return std::pair(file->candidates.size(), file->path); });
   std::vector<Template> templates;
-  for (const SampledFile& file : files) {
-    const Candidate* subject = choose_subject(file.candidates, known, pair_threshold_);
-    if (subject == nullptr) {
-      result.failures.push_back(file.path.string() +
-                                ": shows several people, and none is plainly the subject; crop it, or add a photo of "
-                                "the person alone");
-      continue;
-    }
-    for (size_t i = 0; i < subject->samples.size(); ++i) {
-      const FaceSample& sample = subject->samples[i];
-      templates.push_back({sample.vector, i == 0 ? file.sha256 : file.sha256 + "#" + std::to_string(i), sample.crop});
-      known.push_back(sample.vector);
+  for (const File* file : fresh) {
+    try {
+      const Candidate* subject = choose_subject(file->candidates, known, models_.pack().pair_threshold);
+      const std::vector<Template> faces = templates_of(subject, file->path, file->sha256);
+      if (auto warning = find_lookalike(stored_name, *file, faces)) result.warnings.push_back(std::move(*warning));
+      for (const Template& face : faces) known.push_back(face.vector);
+      templates.insert(templates.end(), faces.begin(), faces.end());
+    } catch (const Error& error) {
+      result.failures.emplace_back(error.what());
     }
   }
   if (templates.empty()) return result;
 
   if (!gallery_) gallery_ = Gallery::open_or_create(gallery_file_, embedder_);
-  result.added = gallery_->add(person.name, templates);
+  result.added = gallery_->add(name, templates);
+  remember(stored_name, templates);
   return result;
+}
+
+std::optional<std::string> Enroller::find_lookalike(const std::string& name, const File& file,
+                                                    std::span<const Template> faces) const {
+  // Up to this size an exact search costs far less than the embedding that it follows.
+  constexpr size_t kMaxExactTemplates = 100'000;
+  const size_t templates = roster_.index.size();
+  const SearchOptions search{.mode = templates <= kMaxExactTemplates ? SearchMode::exact : SearchMode::fast,
+                             .min_score = thresholds_.for_templates(templates, Thresholds::kDefaultFalseAlarm)};
+  for (const Template& face : faces) {
+    std::array<float, 2> scores{};  // One of the two may be the person's own.
+    std::array<int64_t, 2> ids{};
+    roster_.index.search(face.vector, scores, ids, search);
+    for (size_t i = 0; i < ids.size(); ++i) {
+      if (ids[i] == Index::kNoId || roster_.names.at(ids[i]) == name) continue;
+      return fmt::format("{}: enrolled as {}, but also matches {} (cosine {:.3f}); check that they are two people",
+                         file.path.string(), name, roster_.names.at(ids[i]), scores[i]);
+    }
+  }
+  return std::nullopt;
+}
+
+void Enroller::remember(const std::string& name, std::span<const Template> faces) {
+  // The gallery's ids are positive, so these cannot meet them.
+  const int64_t unused_id = Index::kNoId - 1 - std::ssize(roster_ids_);
+  const int64_t id = roster_ids_.try_emplace(name, unused_id).first->second;
+  roster_.names.try_emplace(id, name);
+  const size_t sampled = roster_.sample.size();
+  for (const Template& face : faces) roster_.add({&id, 1}, face.vector);
+  if (roster_.sample.size() != sampled) thresholds_ = Thresholds(models_.pack(), roster_);
 }
 
 }  // namespace l1face

@@ -1,5 +1,7 @@
 #include "engine/jobs/face_samples.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -8,6 +10,7 @@
 #include "engine/io/photo.h"
 #include "engine/io/video_reader.h"
 #include "engine/vision/face_crop.h"
+#include "engine/vision/quality.h"
 
 namespace l1face {
 namespace {
@@ -18,8 +21,23 @@ constexpr double kMinSecondsBetweenSamples = 1;  // Closer frames are nearly the
 constexpr double kMinSecondsBetweenLooks = 0.25;
 constexpr double kLooksPerVideo = 120;
 constexpr float kSubjectLead = 2;  // The subject is this many times as prominent as anyone else.
-constexpr float kFullDetailWidth = 112;
 constexpr int kCropJpegQuality = 95;
+constexpr float kMinFaceHeight = 32;
+constexpr float kMinSharpness = 0.3F;
+constexpr float kMinExposure = 0.2F;
+
+/// A poor template misses its own person and draws other poor faces, for as long as it is in the gallery.
+std::string flaw_of(const Face& face, const Quality& quality) {
+  if (face.box.height < kMinFaceHeight) {
+    return fmt::format("the face is too small: {} pixels high, where {} are needed", static_cast<int>(face.box.height),
+                       kMinFaceHeight);
+  }
+  if (quality.exposure < kMinExposure) return "the face is too dark or washed out";
+  if (quality.sharpness < kMinSharpness) return "the face is too blurred";
+  return "";
+}
+
+std::pair<bool, float> merit(const FaceSample& sample) { return {sample.flaw.empty(), sample.quality}; }
 
 /// The face's area, halved at a quarter of the picture from its centre.
 float prominence(const Face& face, const ImageView& image) {
@@ -40,10 +58,10 @@ void offer(std::vector<FaceSample>& samples, FaceSample sample) {
       samples, [&](const FaceSample& kept) { return sample.time - kept.time < kMinSecondsBetweenSamples; });
   if (recent == samples.end()) {
     samples.push_back(std::move(sample));
-  } else if (sample.quality > recent->quality) {
+  } else if (merit(sample) > merit(*recent)) {
     *recent = std::move(sample);
   }
-  std::ranges::sort(samples, std::greater(), &FaceSample::quality);
+  std::ranges::sort(samples, std::greater(), merit);
   if (samples.size() > kMaxSamplesPerVideo) samples.pop_back();
 }
 
@@ -108,9 +126,11 @@ std::vector<Candidate> FaceSampler::sample_picture(const ImageView& image, doubl
 
   std::vector<Candidate> candidates;
   for (const Face& face : faces) {
+    const Quality quality = look_at(image, face).quality;
     FaceSample sample{.vector = embedder_.embed(image, face.landmarks),
                       .time = time,
-                      .quality = face.score * std::min(1.0F, face.box.width / kFullDetailWidth)};
+                      .quality = quality.overall(),
+                      .flaw = flaw_of(face, quality)};
     if (keep_crops_) {
       const FaceCrop crop = crop_face(image, face.landmarks);
       sample.crop = StoredCrop{encode_jpeg(crop.image.view(), kCropJpegQuality), crop.landmarks};

@@ -5,6 +5,7 @@
 #include <functional>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "engine/gallery/gallery.h"
@@ -18,6 +19,7 @@ struct FaceSample {
   std::optional<StoredCrop> crop;
   double time = 0;    ///< Seconds into a video.
   float quality = 0;  ///< Only for ranking one person's samples.
+  std::string flaw;   ///< Why it is unfit to enrol. Empty if it is fit.
 };
 
 /// Someone who is seen in a file.

@@ -34,6 +34,7 @@ ScanResult scan_file(const std::filesystem::path& file, const FaceModels& models
   }
   pipeline.finish();
   result.appearances = log.finish(end_time);
+  result.times = pipeline.times();
   return result;
 }
 

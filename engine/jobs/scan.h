@@ -20,6 +20,7 @@ struct ScanResult {
   bool is_photo = false;  ///< A photo is one frame, at time 0.
   int64_t frames = 0;
   std::vector<Appearance> appearances;
+  StageTimes times;
   std::optional<std::string> damage;  ///< If part of the file could not be read: one line that says where.
 };
 

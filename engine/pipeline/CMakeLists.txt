@@ -1,1 +1,4 @@
-l1face_library(pipeline SOURCES pipeline.cpp PUBLIC l1face::vision l1face::gallery PRIVATE l1face::tracking)
+l1face_library(pipeline
+  SOURCES cut_detector.cpp face_finder.cpp face_track.cpp hindsight.cpp namer.cpp pipeline.cpp stream.cpp thresholds.cpp
+  PUBLIC l1face::vision l1face::gallery
+  PRIVATE l1face::tracking)

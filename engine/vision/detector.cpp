@@ -19,14 +19,12 @@ constexpr float kLargestFace = 256;
 /// Large pictures are searched in tiles, to bound the memory.
 constexpr float kTileSide = 2048;
 
-float side_of(const Box& box) { return std::max(box.width, box.height); }
-
 /// Whether `other` is `face` again, or a part of it. A pass that is too fine for a face takes an ear or an eye for one.
 bool covers(const Face& face, const Face& other) {
   const float shared = intersection(face.box, other.box).area() / std::min(face.box.area(), other.box.area());
   const bool alike = std::min(face.box.area(), other.box.area()) > 0.1F * std::max(face.box.area(), other.box.area());
   const bool doubtful_part =
-      side_of(face.box) > std::max(kLargestFace, 2 * side_of(other.box)) && other.score < face.score - 0.15F;
+      face.box.side() > std::max(kLargestFace, 2 * other.box.side()) && other.score < face.score - 0.15F;
   return iou(face.box, other.box) > 0.3F || (alike && shared > 0.8F) || (doubtful_part && shared > 0.25F);
 }
 
@@ -38,11 +36,6 @@ void thin_out(std::vector<Face>& faces, Redundant redundant) {
     if (std::none_of(faces.begin(), end, [&](const Face& kept) { return redundant(kept, face); })) *end++ = face;
   }
   faces.erase(end, faces.end());
-}
-
-void keep_best_of_each(std::vector<Face>& faces) {
-  std::ranges::sort(faces, std::greater{}, &Face::score);
-  thin_out(faces, covers);
 }
 
 /// Appends the faces of one stride. `origin` and `scale` say where the network's input came from.
@@ -72,6 +65,11 @@ void decode(const nn::Session& session, size_t level, Point origin, float scale,
 }
 
 }  // namespace
+
+void keep_best_of_each(std::vector<Face>& faces) {
+  std::ranges::sort(faces, std::greater{}, &Face::score);
+  thin_out(faces, covers);
+}
 
 void check_detector(const nn::Network& network, const std::filesystem::path& file) {
   const std::vector<nn::Output>& outputs = network.outputs();
@@ -136,7 +134,7 @@ std::vector<Face> Detector::detect(const ImageView& image, float min_score) {
   for (int level = 0;; ++level) {
     const float scale = std::pow(kPyramidStep, static_cast<float>(-level));
     for (const Face& face : detect_in_tiles(image, scale, min_score)) {
-      const float side = side_of(face.box) * scale;
+      const float side = face.box.side() * scale;
       if (side > kLargestFace) {
         too_large.insert(too_large.begin(), face);
       } else if (level == 0 || side >= kLargestFace / kPyramidStep / 2) {

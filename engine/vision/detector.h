@@ -18,6 +18,9 @@ class ResizedPicture;
 /// Throws, naming `file`, unless `network` has YuNet's input and outputs.
 void check_detector(const nn::Network& network, const std::filesystem::path& file);
 
+/// Sorts by score, and drops each detection that repeats a better one.
+void keep_best_of_each(std::vector<Face>& faces);
+
 class Detector {
  public:
   static constexpr float kDefaultMinScore = 0.7F;

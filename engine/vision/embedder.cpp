@@ -18,9 +18,10 @@ Embedder::Embedder(const FaceModels& models) : models_(models) {
 
 Embedder::~Embedder() = default;
 
-Embedding Embedder::embed(const ImageView& image, const Landmarks& landmarks) {
+Embedding Embedder::embed(const ImageView& image, const Landmarks& landmarks, bool mirrored) {
   const EmbedderSpec& spec = models_.pack().embedder;
   WarpedPicture face(image, Similarity::fit(landmarks, spec.landmarks), spec.channels, spec.mean, spec.std);
+  if (mirrored) face.mirror_about((spec.landmarks[0].x + spec.landmarks[1].x) / 2);
   Embedding embedding(models_.dim());
   if (session_) {
     session_->run({spec.size, spec.size}, face);

@@ -26,8 +26,8 @@ class Embedder {
   explicit Embedder(const FaceModels& models);
   ~Embedder();
 
-  /// Aligns the face that has these landmarks and embeds it.
-  Embedding embed(const ImageView& image, const Landmarks& landmarks);
+  /// Aligns the face that has these landmarks and embeds it. Its mirror image is a second view, with errors of its own.
+  Embedding embed(const ImageView& image, const Landmarks& landmarks, bool mirrored = false);
 
  private:
   const FaceModels& models_;

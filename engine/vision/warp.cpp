@@ -42,7 +42,7 @@ WarpedPicture::WarpedPicture(const ImageView& image, const Similarity& placement
       to_source_(placement.inverse()),
       samples_(static_cast<int>(std::fmax(std::fmin(to_source_.scale() + 0.25F, kMaxSamples), 1.0F))) {
   const Pixel scale = 1 / Pixel{std[0], std[1], std[2], 1};
-  gain_ = scale / static_cast<float>(samples_ * samples_);
+  gain_ = scale;
   offset_ = -Pixel{mean[0], mean[1], mean[2], 0} * scale;
 }
 
@@ -60,16 +60,18 @@ inline Pixel WarpedPicture::colour_at(Point point) const {
 
 void WarpedPicture::read(int y, nn::Range columns, float* out) {
   const float spacing = 1 / static_cast<float>(samples_);
+  const Pixel gain = gain_ * (spacing * spacing);
   const float start = (spacing - 1) / 2;
   for (int x = columns.begin; x < columns.end; ++x, out += 3) {
+    const float column = mirror_axis_ ? 2 * *mirror_axis_ - static_cast<float>(x) : static_cast<float>(x);
     Pixel sum{};
     for (int j = 0; j < samples_; ++j) {
       for (int i = 0; i < samples_; ++i) {
-        sum += colour_at(to_source_({static_cast<float>(x) + start + static_cast<float>(i) * spacing,
+        sum += colour_at(to_source_({column + start + static_cast<float>(i) * spacing,
                                      static_cast<float>(y) + start + static_cast<float>(j) * spacing}));
       }
     }
-    store_pixel(sum * gain_ + offset_, out);
+    store_pixel(sum * gain + offset_, out);
   }
 }
 

@@ -1,6 +1,8 @@
 // An aligned face, read straight from the caller's pixels.
 #pragma once
 
+#include <optional>
+
 #include "engine/nn/picture_source.h"
 #include "engine/vision/colour.h"
 
@@ -13,6 +15,10 @@ class WarpedPicture : public nn::PictureSource {
   WarpedPicture(const ImageView& image, const Similarity& placement, ChannelOrder order,
                 const std::array<float, 3>& mean = {0, 0, 0}, const std::array<float, 3>& std = {1, 1, 1});
 
+  /// Quicker, and keeps the aliasing of a sharp face.
+  void take_one_sample_a_pixel() { samples_ = 1; }
+  /// Flips the output about the vertical line through `x`.
+  void mirror_about(float x) { mirror_axis_ = x; }
   void read(int y, nn::Range columns, float* out) override;
 
  private:
@@ -23,6 +29,7 @@ class WarpedPicture : public nn::PictureSource {
   ColourMap colours_;
   Similarity to_source_;
   int samples_;  ///< Along each axis of an output pixel.
+  std::optional<float> mirror_axis_;
   Pixel gain_;
   Pixel offset_;
 };

@@ -11,6 +11,7 @@ namespace l1face::cli {
 
 void add_bench_match(Command& bench);
 void add_bench_net(Command& bench);
+void add_bench_scan(Command& bench);
 
 /// The most that one core does in a second with the active kernels. All 0 for the scalar ones.
 struct Peaks {

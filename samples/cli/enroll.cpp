@@ -37,6 +37,7 @@ std::vector<PersonFiles> people_to_enroll(const EnrollArguments& arguments) {
 
 void report(const PersonFiles& person, const Enrolment& enrolment) {
   for (const std::string& failure : enrolment.failures) report_error(failure);
+  for (const std::string& warning : enrolment.warnings) warn(warning);
   if (enrolment.added == 0 && enrolment.repeated == 0) return;
   print(fmt::format("{}: {} new template{}{}\n", printable(person.name), enrolment.added,
                     enrolment.added == 1 ? "" : "s",
@@ -45,22 +46,20 @@ void report(const PersonFiles& person, const Enrolment& enrolment) {
 
 Exit enroll(const EnrollArguments& arguments, Context& context) {
   const std::vector<PersonFiles> people = people_to_enroll(arguments);
-  Enroller enroller(context.models(), context.gallery_path(), {.keep_crops = !arguments.no_crops});
-
-  double total = 0;
-  for (const PersonFiles& person : people) total += static_cast<double>(person.files.size());
-  double done = 0;
+  Enroller enroller(context.models(), context.gallery_path(),
+                    {.keep_crops = !arguments.no_crops, .threads = context.threads()});
   Progress progress("Enrolling");
   Exit exit = Exit::done;
-  for (const PersonFiles& person : people) {
-    const Enrolment enrolment = enroller.enroll(person, [&](double files) {
-      throw_if_interrupted();
-      progress.update(done + files, total);
-    });
-    report(person, enrolment);
-    if (!enrolment.failures.empty()) exit = Exit::failed;
-    done += static_cast<double>(person.files.size());
-  }
+  enroller.enroll(
+      people,
+      [&](const PersonFiles& person, const Enrolment& enrolment) {
+        report(person, enrolment);
+        if (!enrolment.failures.empty()) exit = Exit::failed;
+      },
+      [&](double share) {
+        throw_if_interrupted();
+        progress.update(share, 1);
+      });
   return exit;
 }
 
@@ -74,7 +73,8 @@ void add_enroll(Command& program) {
   verb.flag("--no-crops", arguments.no_crops, "Keep no pictures of faces; another model then needs the photos again");
   verb.footer(
       "In a folder, each sub-folder is a person, and so is the stem of each photo outside them.\n"
-      "A file that was enrolled before adds nothing. Enrol only people who agree to it.\n\n"
+      "A file that was enrolled before adds nothing. A tiny, blurred or dark face is skipped.\n"
+      "Enrol only people who agree to it.\n\n"
       "  l1face enroll people/\n"
       "  l1face enroll --name \"Ada Lovelace\" ada.jpg interview.mp4");
   verb.on_run([&arguments](Context& context) { return enroll(arguments, context); });

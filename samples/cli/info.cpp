@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include "engine/gallery/gallery.h"
+#include "engine/pipeline/thresholds.h"
 #include "models/locate.h"
 #include "models/pack_file.h"
 #include "samples/cli/console.h"
@@ -58,18 +59,31 @@ void show_gallery(const std::filesystem::path& file, const std::optional<Embedde
                        usable ? "" : ", so this pack cannot use it"));
 }
 
+void show_threshold(Context& context, const EmbedderId& embedder) {
+  const std::optional<Gallery> gallery = Gallery::open(context.gallery_path());
+  if (gallery && gallery->embedder().sha256 != embedder.sha256) return;
+  const Roster roster = gallery ? gallery->roster() : Roster(embedder.dim);
+  const Thresholds thresholds(context.models().pack(), roster);
+  show("Threshold", fmt::format("{:.3f}, to name about {:g}% of strangers with this gallery",
+                                thresholds.for_templates(roster.index.size(), Thresholds::kDefaultFalseAlarm),
+                                100 * Thresholds::kDefaultFalseAlarm));
+  show("", "calibration: " + thresholds.calibration().origin);
+}
+
 Exit info(Context& context) {
   show("l1face", L1FACE_VERSION);
   show_machine(context);
   show("Downloads", (cache_dir() / "models").string());
-  show_gallery(context.gallery_path(), show_pack(context));
+  const std::optional<EmbedderId> embedder = show_pack(context);
+  show_gallery(context.gallery_path(), embedder);
+  if (embedder) show_threshold(context, *embedder);
   return Exit::done;
 }
 
 }  // namespace
 
 void add_info(Command& program) {
-  program.verb("info", "Show the CPU, the kernels in use, the pack and the gallery").on_run(info);
+  program.verb("info", "Show the CPU, the kernels in use, the pack, the gallery and its threshold").on_run(info);
 }
 
 }  // namespace l1face::cli

@@ -21,6 +21,7 @@ Exit run(int argc, const char* const* argv) {
   add_detect(program);
   add_embed(program);
   add_compare(program);
+  add_calibrate(program);
   add_people(program);
   add_models(program);
   add_info(program);

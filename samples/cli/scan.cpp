@@ -22,6 +22,7 @@ struct ScanArguments {
   fs::path jsonl;
   fs::path video;
   std::string match = "exact";
+  std::optional<float> false_alarm;
   PipelineOptions pipeline;
 };
 
@@ -122,7 +123,11 @@ void add_scan(Command& program) {
               "Write every frame's faces as JSON Lines; - prints them instead of the table");
   verb.option("--video", "FILE", arguments.video, "Write a copy with boxes and names (.mp4, .mov or .mkv)");
   verb.number("--threshold", arguments.pipeline.threshold, -1, 1,
-              "The cosine from which a face gets a name (default: suits the pack)");
+              "The cosine from which a face gets a name (default: follows from --false-alarm)");
+  verb.number("--false-alarm", arguments.false_alarm, 1e-6F, 0.5F,
+              "The share of strangers who get a name (default: 0.01)");
+  verb.number("--min-face", arguments.pipeline.min_face, kSmallestMinFace, 10000,
+              "The smallest face to look for, in pixels (default: 40, or less in small frames)");
   verb.choice("--match", arguments.match, {"exact", "fast"}, "fast suits galleries of 100,000 faces and more");
   verb.footer(
       "Prints a row for each appearance. People who are not enrolled are \"unknown 1\", \"unknown 2\" and so on.\n\n"
@@ -131,6 +136,7 @@ void add_scan(Command& program) {
       "  l1face scan *.mp4 *.jpg --jsonl faces.jsonl");
   verb.on_run([&arguments](Context& context) {
     if (arguments.match == "fast") arguments.pipeline.search_mode = SearchMode::fast;
+    if (arguments.false_alarm) arguments.pipeline.false_alarm = *arguments.false_alarm;
     return ScanRun(arguments, context).run();
   });
 }

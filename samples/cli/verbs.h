@@ -10,6 +10,7 @@ void add_scan(Command& program);
 void add_detect(Command& program);
 void add_embed(Command& program);
 void add_compare(Command& program);
+void add_calibrate(Command& program);
 void add_people(Command& program);
 void add_models(Command& program);
 void add_info(Command& program);

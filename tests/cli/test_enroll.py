@@ -165,3 +165,39 @@ def test_listing_needs_no_models_and_creates_nothing(l1face, tmp_path):
     assert enrolled(l1face) == {}
     assert "typo.db: no such gallery" in l1face.error("people", "list", "--gallery", tmp_path / "typo.db")
     assert [*l1face.home.iterdir(), *tmp_path.iterdir()] == []
+
+
+@pytest.mark.parametrize(
+    ("cause", "spoil"),
+    [
+        ("too small", lambda photo: cv2.resize(photo, None, fx=0.17, fy=0.17, interpolation=cv2.INTER_AREA)),
+        ("too blurred", lambda photo: cv2.GaussianBlur(photo, (0, 0), 7)),
+        ("too dark", lambda photo: photo // 12),
+    ],
+)
+def test_a_poor_face_is_skipped_with_its_cause(l1face_dlib, shimkus, tmp_path, cause, spoil):
+    poor = tmp_path / "poor.png"
+    cv2.imwrite(str(poor), spoil(cv2.imread(str(side_by_side(poor, shimkus / "1.jpg")))))
+    assert f"poor.png: the face is {cause}" in l1face_dlib.error("enroll", "--name", "A", poor, shimkus / "2.jpg")
+    assert enrolled(l1face_dlib) == {"A": 1}
+
+
+def test_a_face_that_matches_someone_else_is_enrolled_with_a_warning(l1face_dlib, salley, shimkus, tmp_path):
+    for name, photo in {"A": salley / "1.jpg", "B": shimkus / "1.jpg", "C": salley / "2.jpg"}.items():
+        shutil.copy(photo, tmp_path / f"{name}.jpg")
+    [in_one_run] = l1face_dlib("enroll", tmp_path).stderr.splitlines()
+    assert "C.jpg: enrolled as C, but also matches A" in in_one_run
+    assert not l1face_dlib("enroll", "--name", "B", shimkus / "2.jpg").stderr
+    assert "matches B" in l1face_dlib("enroll", "--name", "D", shimkus / "1.jpg").stderr
+    assert enrolled(l1face_dlib) == {"A": 1, "B": 2, "C": 1, "D": 1}
+
+
+def test_threads_do_not_change_the_result(l1face_dlib, sample_media, tmp_path):
+    for copy in "ab":
+        for person in (sample_media / "people").iterdir():
+            shutil.copytree(person, tmp_path / "people" / f"{person.name} {copy}")
+    one, three = (
+        l1face_dlib("enroll", tmp_path / "people", "--threads", n, "--gallery", tmp_path / f"{n}.db") for n in (1, 3)
+    )
+    assert (one.stdout, one.stderr) == (three.stdout, three.stderr)
+    assert np.array_equal(vectors(tmp_path / "1.db"), vectors(tmp_path / "3.db"))

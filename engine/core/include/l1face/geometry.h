@@ -26,6 +26,8 @@ struct Box {
   float right() const { return x + width; }
   float bottom() const { return y + height; }
   float area() const { return width * height; }
+  /// The longer one.
+  float side() const { return width > height ? width : height; }
   Point centre() const { return {x + width / 2, y + height / 2}; }
 };
 

@@ -18,14 +18,17 @@ struct TrackedFace {
   int64_t track = 0;  ///< Counted from 1 within a stream, and never used twice.
   Box box;
   std::optional<std::string> name;  ///< Empty for a stranger.
-  int64_t unknown = 0;              ///< A stranger's label, counted from 1. It is 0 for a face with a name.
-  float score = 0;                  ///< The cosine to the nearest enrolled person, or 0 if there is none.
+  int64_t unknown = 0;  ///< A stranger's label, counted from 1. 0 with a name, and for a live face's first moments.
+  float score = 0;      ///< The cosine to the nearest enrolled person, or 0 if there is none.
 };
 
 struct FrameResult {
   int64_t frame = 0;  ///< Counted from 0.
   double time = 0;    ///< Seconds from the start.
   std::vector<TrackedFace> faces;
+  /// Where else a face may be: doubtful detections, and strangers who were just lost. For hiding everyone who has
+  /// no name, and filled only if that was asked for.
+  std::vector<Box> glimpses;
 };
 
 }  // namespace l1face

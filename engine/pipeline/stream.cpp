@@ -1,0 +1,221 @@
+#include "engine/pipeline/stream.h"
+
+#include <algorithm>
+
+#include "tracking/association.h"
+
+namespace l1face {
+namespace {
+
+using tracking::kUnassigned;
+
+/// A new face is found within this many seconds.
+constexpr double kSearchInterval = 0.25;
+/// A face that was missed is still looked for in its own region this long, and its track waits this long.
+constexpr double kFollowTime = 0.2;
+constexpr double kLostTime = 1.5;
+
+float covered_share(const Box& box, const Box& other) { return intersection(box, other).area() / box.area(); }
+
+}  // namespace
+
+Pipeline::Stream::Stream(const FaceModels& models, std::shared_ptr<const Roster> roster, const PipelineOptions& options,
+                         Sink sink)
+    : finder_(models, options.min_face),
+      embedder_(models),
+      namer_(models, std::move(roster), options, times_),
+      hindsight_(options.hindsight, std::move(sink)),
+      pair_threshold_(models.pack().pair_threshold) {}
+
+void Pipeline::Stream::push(const ImageView& frame, double time) {
+  frame_ = frame;
+  interval_ = time - time_;
+  time_ = time;
+  cut_ = times_.measure(Stage::cuts, [&] { return cuts_.starts_shot(frame); });
+  std::erase_if(
+      tracks_, [&](const FaceTrack& track) { return interval_ < 0 || track.unseen_for(time) > kLostTime + interval_; });
+  sightings_.clear();
+  find_faces();
+  process_sightings();
+}
+
+void Pipeline::Stream::push_photo(const ImageView& photo) {
+  frame_ = photo;
+  is_photo_ = true;
+  for (const Face& face : times_.measure(Stage::search, [&] { return finder_.search_photo(photo); }))
+    add_sighting(face, true);
+  process_sightings();
+}
+
+void Pipeline::Stream::process_sightings() {
+  hindsight_.open_frame(time_);
+  judge_crowding();
+  claim_by_motion();
+  claim_by_identity();
+  update_tracks();
+  hindsight_.close_frame();
+}
+
+void Pipeline::Stream::add_sighting(const Face& face, bool may_start_track) {
+  if (std::ranges::any_of(sightings_, [&](const Sighting& known) { return iou(known.face.box, face.box) > 0.4F; }))
+    return;
+  sightings_.push_back({face, times_.measure(Stage::quality, [&] { return look_at(frame_, face); }),
+                        may_start_track && face.score >= Detector::kDefaultMinScore});
+}
+
+void Pipeline::Stream::find_faces() {
+  bool searched = false;
+  const auto search = [&] {
+    for (const Face& face : times_.measure(Stage::search, [&] { return finder_.search(frame_); }))
+      add_sighting(face, true);
+    searched_at_ = time_;
+    searched = true;
+  };
+  if (cut_ || interval_ < 0 || time_ + interval_ > searched_at_ + kSearchInterval) search();
+  if (cut_) return;
+  for (const FaceTrack& track : tracks_) {
+    const Box expected = track.motion().predict(time_);
+    const auto is_there = [&](float overlap) {
+      return std::ranges::any_of(sightings_,
+                                 [&](const Sighting& known) { return iou(known.face.box, expected) > overlap; });
+    };
+    const double missed_for = track.unseen_for(time_) - interval_;
+    if (missed_for > kFollowTime || (searched && is_there(0.4F))) continue;
+    const float uncertainty = track.motion().uncertainty(time_);
+    for (const Face& face :
+         times_.measure(Stage::follow, [&] { return finder_.follow(frame_, expected, uncertainty); })) {
+      add_sighting(face, false);
+    }
+    // A clear face that is gone from one frame to the next has jumped, or the shot has.
+    if (!searched && missed_for < interval_ / 2 && track.was_clear() && !is_there(0.1F)) search();
+  }
+}
+
+void Pipeline::Stream::judge_crowding() {
+  for (Sighting& sighting : sightings_) {
+    for (const Sighting& other : sightings_) {
+      if (&other != &sighting)
+        sighting.crowding = std::max(sighting.crowding, covered_share(sighting.face.box, other.face.box));
+    }
+  }
+}
+
+void Pipeline::Stream::claim_by_motion() {
+  std::vector<const tracking::Motion*> motions(tracks_.size());
+  std::ranges::transform(tracks_, motions.begin(), [](const FaceTrack& track) { return &track.motion(); });
+  std::vector<tracking::Detection> detections(sightings_.size());
+  std::ranges::transform(sightings_, detections.begin(), [](const Sighting& sighting) {
+    return tracking::Detection{sighting.face.box, sighting.face.score >= Detector::kDefaultMinScore};
+  });
+  const std::vector<int> chosen = tracking::associate(motions, detections, time_, [&](size_t track, size_t sighting) {
+    return tracks_[track].thumbprint().likeness(sightings_[sighting].look.thumbprint);
+  });
+
+  claims_.clear();
+  for (size_t t = 0; t < tracks_.size(); ++t) {
+    Doubt doubt = cut_ ? Doubt::cut : Doubt::break_in_continuity;
+    if (chosen[t] != kUnassigned && !cut_) {
+      const Sighting& sighting = sightings_[chosen[t]];
+      const bool contested = std::ranges::any_of(tracks_, [&](const FaceTrack& other) {
+        return &other != &tracks_[t] && iou(other.motion().predict(time_), sighting.face.box) > 0.25F;
+      });
+      doubt = tracks_[t].doubt(sighting, time_, contested);
+    }
+    claims_.push_back({chosen[t], doubt, doubt == Doubt::none ? chosen[t] : kUnassigned});
+  }
+}
+
+void Pipeline::Stream::embed(Sighting& sighting, bool mirrored) {
+  sighting.embedding = times_.measure(Stage::embed, [&] {
+    return embedder_.embed(
+        frame_, is_photo_ ? sighting.face.landmarks : finder_.refine(frame_, sighting.face).landmarks, mirrored);
+  });
+}
+
+// Similarities are measured in shares of the way from the pair threshold to 1, which makes packs alike.
+float Pipeline::Stream::gain_by_identity(size_t track, int sighting) const {
+  const FaceTrack& candidate = tracks_[track];
+  const Sighting& seen = sightings_[sighting];
+  const Claim& claim = claims_[track];
+  if (claim.sighting != kUnassigned || !seen.embedding) return 0;
+  const auto scaled = [&](float cosine) { return (cosine - pair_threshold_) / (1 - pair_threshold_); };
+  const tracking::Evidence& evidence = candidate.identity()->evidence;
+  const float similarity = scaled(evidence.similarity(*seen.embedding));
+  const float same_face = scaled(namer_.same_face_threshold());
+  if (sighting != claim.by_motion) {
+    const Box expected = candidate.motion().predict(time_);
+    const float reach = expected.height + 3 * candidate.motion().uncertainty(time_);
+    return !cut_ && distance(expected.centre(), seen.face.box.centre()) < reach ? similarity - same_face / 2 : 0;
+  }
+  if (claim.doubt == Doubt::cut) return similarity - same_face;
+  // Motion speaks for this pair, and the poorer the faces, the less a low similarity speaks against it.
+  const float quality = std::min(seen.quality(), evidence.best_quality());
+  return similarity + 0.3F * std::max(1 - 2 * quality, 0.0F) + (claim.doubt == Doubt::routine ? 0.25F : 0);
+}
+
+void Pipeline::Stream::claim_by_identity() {
+  const int count = static_cast<int>(sightings_.size());
+  for (int s = 0; s < count; ++s) {
+    const auto claim = std::ranges::find(claims_, s, &Claim::by_motion);
+    const bool in_doubt = claim != claims_.end() && claim->doubt != Doubt::none;
+    const bool is_new = claim == claims_.end() && sightings_[s].may_start_track;
+    // Every other routine look is at the mirror image, which makes the pool steadier at no cost.
+    const bool mirrored = in_doubt && claim->doubt == Doubt::routine &&
+                          tracks_[claim - claims_.begin()].identity()->evidence.count() % 2 == 1;
+    if (in_doubt || is_new) embed(sightings_[s], mirrored);
+  }
+  std::vector<float> gains(tracks_.size() * count);
+  for (size_t i = 0; i < gains.size(); ++i) gains[i] = gain_by_identity(i / count, static_cast<int>(i % count));
+  const std::vector<int> chosen = tracking::assign(gains, tracks_.size(), count);
+  for (size_t t = 0; t < tracks_.size(); ++t) {
+    if (chosen[t] != kUnassigned) claims_[t].sighting = chosen[t];
+  }
+}
+
+// A profile can be detected twice, in boxes that only partly overlap.
+bool Pipeline::Stream::repeats_a_track(const Sighting& sighting) const {
+  for (size_t t = 0; t < tracks_.size(); ++t) {
+    if (claims_[t].sighting == kUnassigned) continue;
+    const Sighting& other = sightings_[claims_[t].sighting];
+    if (iou(other.face.box, sighting.face.box) < 0.1F) continue;
+    const tracking::Evidence& evidence = tracks_[t].identity()->evidence;
+    const float likeness = evidence.count() > 0 ? evidence.similarity(*sighting.embedding)
+                                                : similarity(*other.embedding, *sighting.embedding);
+    if (likeness >= namer_.same_face_threshold()) return true;
+  }
+  return false;
+}
+
+void Pipeline::Stream::update_tracks() {
+  for (int s = 0; s < std::ssize(sightings_); ++s) {
+    const Sighting& sighting = sightings_[s];
+    const size_t owner = std::ranges::find(claims_, s, &Claim::sighting) - claims_.begin();
+    if (owner == claims_.size()) {
+      if (!sighting.embedding || sighting.face.score < Detector::kDefaultMinScore || repeats_a_track(sighting))
+        continue;
+      tracks_.emplace_back(++track_count_, sighting, time_);
+      claims_.push_back({kUnassigned, Doubt::none, s});
+    }
+    const size_t mistaken = std::ranges::find(claims_, s, &Claim::by_motion) - claims_.begin();
+    if (mistaken != claims_.size() && mistaken != owner && !cut_) {
+      hindsight_.hand_over(tracks_[mistaken].identity(), tracks_[owner].identity(),
+                           tracks_[mistaken].suspect_since(sighting, time_));
+    }
+  }
+
+  std::vector<Identity*> visible;
+  for (size_t t = 0; t < tracks_.size(); ++t) {
+    if (claims_[t].sighting == kUnassigned) continue;
+    const Sighting& sighting = sightings_[claims_[t].sighting];
+    tracks_[t].observe(sighting, time_);
+    if (sighting.embedding) namer_.name(*tracks_[t].identity());
+    hindsight_.add(tracks_[t].identity(), tracks_[t].motion().predict(time_));
+    visible.push_back(tracks_[t].identity().get());
+  }
+  namer_.settle_twins(visible);
+  if (cut_)
+    std::erase_if(tracks_,
+                  [&](const FaceTrack& track) { return std::ranges::count(visible, track.identity().get()) == 0; });
+}
+
+}  // namespace l1face

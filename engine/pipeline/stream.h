@@ -1,0 +1,62 @@
+// The work on one frame: find faces, pair them with tracks, embed where that is in doubt or would teach something,
+// and pair those again by who they are.
+#pragma once
+
+#include "engine/pipeline/cut_detector.h"
+#include "engine/pipeline/face_finder.h"
+#include "engine/pipeline/face_track.h"
+#include "engine/pipeline/hindsight.h"
+#include "engine/pipeline/namer.h"
+
+namespace l1face {
+
+class Pipeline::Stream {
+ public:
+  Stream(const FaceModels& models, std::shared_ptr<const Roster> roster, const PipelineOptions& options, Sink sink);
+
+  void push(const ImageView& frame, double time);
+  void push_photo(const ImageView& photo);
+  void finish() { hindsight_.flush(); }
+  const StageTimes& times() const { return times_; }
+
+ private:
+  /// What the current frame has for one track.
+  struct Claim {
+    int by_motion;  ///< The sighting that fits its motion, or kUnassigned.
+    Doubt doubt;
+    int sighting;  ///< The one that it gets in the end.
+  };
+
+  void find_faces();
+  void add_sighting(const Face& face, bool may_start_track);
+  void judge_crowding();
+  void claim_by_motion();
+  void embed(Sighting& sighting, bool mirrored);
+  float gain_by_identity(size_t track, int sighting) const;
+  void claim_by_identity();
+  bool repeats_a_track(const Sighting& sighting) const;
+  void update_tracks();
+  void process_sightings();
+
+  StageTimes times_;
+  CutDetector cuts_;
+  FaceFinder finder_;
+  Embedder embedder_;
+  Namer namer_;
+  Hindsight hindsight_;
+  float pair_threshold_;
+  std::vector<FaceTrack> tracks_;
+  int64_t track_count_ = 0;
+  double searched_at_ = 0;
+
+  // The current frame.
+  ImageView frame_;
+  double time_ = 0;
+  double interval_ = 0;  ///< Since the frame before.
+  bool cut_ = false;
+  bool is_photo_ = false;
+  std::vector<Sighting> sightings_;
+  std::vector<Claim> claims_;
+};
+
+}  // namespace l1face

@@ -1,0 +1,99 @@
+#include "engine/vision/quality.h"
+
+#include <numeric>
+
+#include "engine/vision/warp.h"
+
+namespace l1face {
+namespace {
+
+/// Every face is judged at this size, so that sharpness means the same for near and far ones.
+constexpr int kSide = 40;
+constexpr Landmarks kLayout{{{11.5F, 13}, {27.5F, 13}, {19.5F, 22}, {13, 31}, {26, 31}}};
+
+using Luma = std::array<std::array<float, kSide>, kSide>;
+
+/// From nearly 0 at `bad` to 1 at `good`. It never reaches 0, so that the least bad of bad frames still wins.
+float ramp(float value, float bad, float good) { return std::clamp((value - bad) / (good - bad), 0.05F, 1.0F); }
+
+float square(float value) { return value * value; }
+
+/// Fine detail as a share of coarse, along the worse axis: motion blurs only one.
+float sharpness_of(const Luma& luma) {
+  std::array<float, 2> fine{};
+  std::array<float, 2> coarse{1e-3F, 1e-3F};
+  for (int y = 2; y < kSide - 2; ++y) {
+    for (int x = 2; x < kSide - 2; ++x) {
+      fine[0] += square(luma[y][x - 1] - 2 * luma[y][x] + luma[y][x + 1]);
+      fine[1] += square(luma[y - 1][x] - 2 * luma[y][x] + luma[y + 1][x]);
+      coarse[0] += square(luma[y][x - 2] - luma[y][x + 2]);
+      coarse[1] += square(luma[y - 2][x] - luma[y + 2][x]);
+    }
+  }
+  return ramp(std::sqrt(std::min(fine[0] / coarse[0], fine[1] / coarse[1])), 0.08F, 0.36F);
+}
+
+float exposure_of(const Luma& luma) {
+  float sum = 0;
+  float squares = 0;
+  float burnt = 0;
+  for (const auto& row : luma) {
+    for (const float value : row) {
+      sum += value;
+      squares += value * value;
+      burnt += value > 250 ? 1 : 0;
+    }
+  }
+  constexpr float kCount = kSide * kSide;
+  const float contrast = std::sqrt(std::max(squares / kCount - square(sum / kCount), 0.0F));
+  return ramp(contrast, 2, 16) * ramp(burnt / kCount, 0.8F, 0.2F);
+}
+
+/// A turned head's landmarks fit a frontal layout badly.
+float pose_of(const Landmarks& landmarks, const Similarity& placement) {
+  float misfit = 0;
+  for (size_t i = 0; i < landmarks.size(); ++i) misfit += square(distance(placement(landmarks[i]), kLayout[i]));
+  return ramp(std::sqrt(misfit / 5), 9, 1.8F);
+}
+
+/// The detector's doubt is the best sign of a hand or a microphone in the way.
+float visibility_of(const ImageView& image, const Face& face) {
+  const Box picture{0, 0, static_cast<float>(image.width), static_cast<float>(image.height)};
+  return ramp(face.score, 0.45F, 0.9F) * ramp(intersection(face.box, picture).area() / face.box.area(), 0.5F, 0.95F);
+}
+
+}  // namespace
+
+Thumbprint::Thumbprint(const Values& colours) : values_(colours) {
+  const float mean = std::reduce(values_.begin(), values_.end()) / static_cast<float>(values_.size());
+  for (float& value : values_) value -= mean;
+  const float length = std::sqrt(likeness(*this) + 1e-6F);
+  for (float& value : values_) value /= length;
+}
+
+float Thumbprint::likeness(const Thumbprint& other) const {
+  return std::transform_reduce(values_.begin(), values_.end(), other.values_.begin(), 0.0F);
+}
+
+FaceLook look_at(const ImageView& image, const Face& face) {
+  const Similarity placement = Similarity::fit(face.landmarks, kLayout);
+  WarpedPicture picture(image, placement, ChannelOrder::rgb);
+  picture.take_one_sample_a_pixel();
+  Luma luma;
+  Thumbprint::Values colours{};
+  constexpr int kCell = kSide / Thumbprint::kSide;
+  for (int y = 0; y < kSide; ++y) {
+    std::array<float, 3 * kSide + 1> row;
+    picture.read(y, {0, kSide}, row.data());
+    for (int x = 0; x < kSide; ++x) {
+      const float* pixel = &row[3 * x];
+      luma[y][x] = 0.299F * pixel[0] + 0.587F * pixel[1] + 0.114F * pixel[2];
+      for (int c = 0; c < 3; ++c) colours[3 * (y / kCell * Thumbprint::kSide + x / kCell) + c] += pixel[c];
+    }
+  }
+  return {{ramp(face.box.height, 12, 64), sharpness_of(luma), pose_of(face.landmarks, placement), exposure_of(luma),
+           visibility_of(image, face)},
+          Thumbprint(colours)};
+}
+
+}  // namespace l1face

@@ -1,0 +1,45 @@
+// What can be told about a face without running a network: how good it is, and roughly how it looks.
+#pragma once
+
+#include <l1face/image.h>
+
+#include "engine/vision/face.h"
+
+namespace l1face {
+
+/// Each part runs from 0, where an embedding says nothing, to 1, where more would not help.
+struct Quality {
+  float size = 0;
+  float sharpness = 0;
+  float pose = 0;
+  float exposure = 0;
+  float visibility = 0;  ///< Falls when the face is covered or leaves the picture.
+
+  /// Blur costs an embedder more than anything else, so it counts twice.
+  float overall() const { return size * sharpness * sharpness * pose * exposure * visibility; }
+};
+
+/// A coarse, aligned picture of a face without its brightness and contrast. It tells at once when another face has
+/// taken a track's place, but cannot tell who that is.
+class Thumbprint {
+ public:
+  static constexpr int kSide = 10;
+  using Values = std::array<float, 3 * kSide * kSide>;
+
+  Thumbprint() = default;
+  explicit Thumbprint(const Values& colours);
+  /// A correlation: above 0.9 between neighbouring frames, and about 0.5 between strangers.
+  float likeness(const Thumbprint& other) const;
+
+ private:
+  Values values_{};
+};
+
+struct FaceLook {
+  Quality quality;
+  Thumbprint thumbprint;
+};
+
+FaceLook look_at(const ImageView& image, const Face& face);
+
+}  // namespace l1face

@@ -1,0 +1,161 @@
+#include "engine/pipeline/pipeline.h"
+
+#include <opencv2/imgproc.hpp>
+#include <set>
+
+#include "engine/io/photo.h"
+#include "engine/vision/detector.h"
+#include "engine/vision/embedder.h"
+#include "tests/vision/packs.h"
+
+namespace l1face::test {
+namespace {
+
+using testing::ElementsAre;
+
+constexpr double kFps = 25;
+
+/// Films portraits on a plain backdrop. Each person is enrolled from another photo than the one that is filmed.
+class Film : public testing::Test {
+ protected:
+  struct Head {
+    const char* photo;
+    float x;
+    double blur = 0;
+  };
+  using Script = std::function<std::vector<Head>(int frame)>;
+  static constexpr const char* kObama = "photos/obama-speaking.jpg";
+  static constexpr const char* kSimm = "photos/simm.jpg";
+  static constexpr const char* kStranger = "photos/stranger.jpg";
+
+  void SetUp() override {
+    SKIP_WITHOUT(sample_media(kObama));
+    SKIP_WITHOUT(test_model("dlib_face_recognition_resnet_model_v1.dat"));
+    models = std::make_unique<FaceModels>(test_pack("dlib"));
+    roster = std::make_shared<Roster>(models->dim());
+    for (const char* name : {"Barack Obama", "John Simm", "Joe Biden"}) {
+      const Image photo = read_photo(sample_media("people") / name / "1.jpg");
+      const auto id = static_cast<int64_t>(roster->names.size());
+      roster->add({&id, 1},
+                  Embedder(*models).embed(photo.view(), Detector(*models).detect(photo.view()).at(0).landmarks));
+      roster->names[id] = name;
+    }
+  }
+
+  /// A 110 by 150 picture with the face 100 high in its middle.
+  const cv::Mat& portrait(const std::string& file) {
+    cv::Mat& known = portraits[file];
+    if (!known.empty()) return known;
+    Image photo = read_photo(sample_media(file));
+    const Box box = Detector(*models).detect(photo.view()).at(0).box;
+    const float scale = 100 / box.height;
+    cv::Mat resized;
+    cv::resize(cv::Mat(photo.height(), photo.width(), CV_8UC3, photo.row(0)), resized, {}, scale, scale,
+               cv::INTER_AREA);
+    cv::getRectSubPix(resized, {110, 150}, {box.centre().x * scale, box.centre().y * scale}, known);
+    return known;
+  }
+
+  std::vector<FrameResult> shoot(int frames, const Script& script, const PipelineOptions& options = {}) {
+    std::vector<FrameResult> results;
+    Pipeline pipeline(*models, roster, options, [&](const FrameResult& result) { results.push_back(result); });
+    for (int frame = 0; frame < frames; ++frame) {
+      cv::Mat picture(360, 640, CV_8UC3, cv::Scalar::all(40));
+      picture.rowRange(280, 360) = cv::Scalar::all(220);
+      for (const Head& head : script(frame)) {
+        cv::Mat place = picture(cv::Rect(static_cast<int>(head.x) - 55, 80, 110, 150));
+        portrait(head.photo).copyTo(place);
+        if (head.blur > 0) cv::GaussianBlur(place, place, {}, head.blur);
+      }
+      pipeline.push(ImageView::packed(PixelFormat::bgr, picture.data, picture.cols, picture.rows), frame / kFps);
+      EXPECT_EQ(results.size(), options.hindsight == 0 ? frame + 1 : 0);
+    }
+    pipeline.finish();
+    times = pipeline.times();
+    EXPECT_EQ(results.size(), frames);
+    return results;
+  }
+
+  static std::string who(const TrackedFace& face) {
+    return face.name.value_or("unknown " + std::to_string(face.unknown));
+  }
+
+  /// Who is shown, frame by frame, without repeats: "frame: who, who".
+  static std::vector<std::string> changes(const std::vector<FrameResult>& results) {
+    std::vector<std::string> lines;
+    std::string before;
+    for (const FrameResult& result : results) {
+      std::string now;
+      for (const TrackedFace& face : result.faces) now.append(now.empty() ? "" : ", ").append(who(face));
+      if (now != before) lines.push_back(std::to_string(result.frame).append(": ").append(now));
+      before = now;
+    }
+    return lines;
+  }
+
+  std::unique_ptr<FaceModels> models;
+  std::shared_ptr<Roster> roster;
+  std::map<std::string, cv::Mat> portraits;
+  StageTimes times;
+};
+
+TEST_F(Film, ANameDoesNotRideOntoWhoeverTakesItsPlaceAndPeopleComeBackAsThemselves) {
+  const std::array order{kObama, kStranger, kSimm, kStranger, kObama};
+  const auto results = shoot(100, [&](int frame) { return std::vector{Head{order[frame / 20], 300}}; });
+  EXPECT_THAT(changes(results),
+              ElementsAre("0: Barack Obama", "20: unknown 1", "40: John Simm", "60: unknown 1", "80: Barack Obama"));
+}
+
+TEST_F(Film, TracksAndNamesSurviveACrossing) {
+  const auto x = [](int64_t frame) { return 80 + 8 * static_cast<float>(frame); };
+  const auto results =
+      shoot(60, [&](int frame) { return std::vector{Head{kObama, x(frame)}, Head{kStranger, 640 - x(frame)}}; });
+  std::set<int64_t> tracks;
+  for (const FrameResult& result : results) {
+    EXPECT_TRUE(std::abs(x(result.frame) - 320) < 60 || result.faces.size() == 2) << result.frame;
+    for (const TrackedFace& face : result.faces) {
+      tracks.insert(face.track);
+      EXPECT_NEAR(face.box.centre().x, face.name ? x(result.frame) : 640 - x(result.frame), 30) << result.frame;
+    }
+  }
+  EXPECT_EQ(tracks.size(), 2);
+  EXPECT_THAT(changes({results.back()}), ElementsAre(testing::HasSubstr("Barack Obama")));
+}
+
+TEST_F(Film, HindsightNamesFromTheFirstFrameAndFillsAGap) {
+  const Script script = [](int frame) {
+    return frame >= 30 && frame < 34 ? std::vector<Head>{} : std::vector{Head{kObama, 300, frame < 10 ? 5.0 : 0}};
+  };
+  EXPECT_THAT(changes(shoot(50, script)), ElementsAre("0: Barack Obama"));
+  EXPECT_THAT(changes(shoot(50, script, {.hindsight = 0})),
+              ElementsAre("0: unknown 0", testing::MatchesRegex("1[0-2]: Barack Obama"), "30: ", "34: Barack Obama"));
+}
+
+TEST_F(Film, ANewFaceIsFoundWithinAQuarterSecondForLittleWork) {
+  const auto results =
+      shoot(150, [](int frame) { return frame < 13 ? std::vector<Head>{} : std::vector{Head{kSimm, 300}}; });
+  EXPECT_EQ(results[13 + static_cast<int>(0.25 * kFps)].faces.size(), 1);
+  EXPECT_LE(times[Stage::search].calls, 27);
+  EXPECT_LE(times[Stage::embed].calls, 8);
+}
+
+TEST_F(Film, TwoFacesShareANameOnlyIfBothAreSure) {
+  const auto named_at = [&](float threshold) {
+    const auto results =
+        shoot(10, [](int) { return std::vector{Head{kObama, 150}, Head{kObama, 450}}; }, {.threshold = threshold});
+    return std::pair(std::ranges::count(results.back().faces, "Barack Obama", &TrackedFace::name),
+                     results.back().faces.at(0).score);
+  };
+  const auto [both, score] = named_at(0.9F);
+  EXPECT_EQ(both, 2);
+  EXPECT_EQ(named_at(score - 0.004F).first, 1);
+}
+
+TEST_F(Film, SmallerFacesThanAskedForAreLeftOut) {
+  const Script script = [](int) { return std::vector{Head{kObama, 300}}; };
+  EXPECT_THAT(changes(shoot(8, script, {.min_face = 90})), ElementsAre("0: Barack Obama"));
+  EXPECT_THAT(changes(shoot(8, script, {.min_face = 160})), ElementsAre());
+}
+
+}  // namespace
+}  // namespace l1face::test
