@@ -1,5 +1,5 @@
 add_executable(l1face
-  command.cpp console.cpp context.cpp interrupt.cpp main.cpp
+  command.cpp console.cpp context.cpp interrupt.cpp main.cpp recognition_options.cpp
   compare.cpp detect.cpp embed.cpp scan.cpp)
 l1face_configure(l1face)
 target_compile_definitions(l1face PRIVATE L1FACE_VERSION="${PROJECT_VERSION}")

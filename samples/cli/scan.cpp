@@ -11,6 +11,7 @@
 #include "samples/cli/console.h"
 #include "samples/cli/context.h"
 #include "samples/cli/interrupt.h"
+#include "samples/cli/recognition_options.h"
 #include "samples/cli/verbs.h"
 
 namespace l1face::cli {
@@ -21,9 +22,7 @@ struct ScanArguments {
   std::vector<fs::path> inputs;
   fs::path jsonl;
   fs::path video;
-  std::string match = "exact";
-  std::optional<float> false_alarm;
-  PipelineOptions pipeline;
+  RecognitionOptions recognition;
 };
 
 class ScanRun {
@@ -77,7 +76,8 @@ class ScanRun {
       bar.update(done, total);
     };
     try {
-      const ScanResult result = scan_file(input, context_.models(), roster_, {arguments_.pipeline, on_frame, progress});
+      const ScanResult result =
+          scan_file(input, context_.models(), roster_, {arguments_.recognition.pipeline(), on_frame, progress});
       add_to_table(input, result);
       ++scanned_;
       if (result.damage) warn(*result.damage);
@@ -122,23 +122,13 @@ void add_scan(Command& program) {
   verb.option("--jsonl", "FILE", arguments.jsonl,
               "Write every frame's faces as JSON Lines; - prints them instead of the table");
   verb.option("--video", "FILE", arguments.video, "Write a copy with boxes and names (.mp4, .mov or .mkv)");
-  verb.number("--threshold", arguments.pipeline.threshold, -1, 1,
-              "The cosine from which a face gets a name (default: follows from --false-alarm)");
-  verb.number("--false-alarm", arguments.false_alarm, 1e-6F, 0.5F,
-              "The share of strangers who get a name (default: 0.01)");
-  verb.number("--min-face", arguments.pipeline.min_face, kSmallestMinFace, 10000,
-              "The smallest face to look for, in pixels (default: 40, or less in small frames)");
-  verb.choice("--match", arguments.match, {"exact", "fast"}, "fast suits galleries of 100,000 faces and more");
+  arguments.recognition.add_to(verb);
   verb.footer(
       "Prints a row for each appearance. People who are not enrolled are \"unknown 1\", \"unknown 2\" and so on.\n\n"
       "Examples:\n"
       "  l1face scan party.mp4 --video named.mp4\n"
       "  l1face scan *.mp4 *.jpg --jsonl faces.jsonl");
-  verb.on_run([&arguments](Context& context) {
-    if (arguments.match == "fast") arguments.pipeline.search_mode = SearchMode::fast;
-    if (arguments.false_alarm) arguments.pipeline.false_alarm = *arguments.false_alarm;
-    return ScanRun(arguments, context).run();
-  });
+  verb.on_run([&arguments](Context& context) { return ScanRun(arguments, context).run(); });
 }
 
 }  // namespace l1face::cli
