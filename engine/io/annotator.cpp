@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "engine/io/scaler.h"
 
@@ -68,6 +69,33 @@ void draw_outline(Image& frame, const Box& box, float thickness, Rgb colour, flo
         });
 }
 
+/// Gives the samples of one plane in [left, right) and [top, bottom) their mean.
+void flatten(Image& frame, int plane, int left, int top, int right, int bottom) {
+  int64_t sum = 0;
+  for (int y = top; y < bottom; ++y)
+    sum = std::accumulate(frame.row(y, plane) + left, frame.row(y, plane) + right, sum);
+  const int64_t mean = sum / std::max<int64_t>(int64_t{right - left} * (bottom - top), 1);
+  for (int y = top; y < bottom; ++y) std::fill(frame.row(y, plane) + left, frame.row(y, plane) + right, mean);
+}
+
+void hide(Image& frame, const Box& face) {
+  constexpr int kBlocks = 5;
+  const Box head = Box::around(face.centre(), 1.6F * face.width, 1.5F * face.height);
+  for (int plane = 0; plane < 3; ++plane) {
+    const int step = plane == 0 ? 1 : 2;
+    const auto edge = [&](float start, float length, int block, int size) {
+      const auto at = static_cast<int>(std::clamp<float>(start + length * block / kBlocks, 0, size));
+      return (at + step - 1) / step;
+    };
+    for (int j = 0; j < kBlocks; ++j) {
+      for (int i = 0; i < kBlocks; ++i) {
+        flatten(frame, plane, edge(head.x, head.width, i, frame.width()), edge(head.y, head.height, j, frame.height()),
+                edge(head.x, head.width, i + 1, frame.width()), edge(head.y, head.height, j + 1, frame.height()));
+      }
+    }
+  }
+}
+
 /// Centres a label above the face, or below it if there is no room.
 void draw_label(Image& frame, const Annotation& annotation, const ImageView& text, float gap) {
   const int padding = text.height / 3;
@@ -89,8 +117,9 @@ void draw_label(Image& frame, const Annotation& annotation, const ImageView& tex
 
 }  // namespace
 
-Image Annotator::draw(const ImageView& frame, std::span<const Annotation> annotations) {
+Image Annotator::draw(const ImageView& frame, std::span<const Annotation> annotations, std::span<const Box> hidden) {
   Image canvas = convert_image(frame, PixelFormat::i420);
+  for (const Box& face : hidden) hide(canvas, face);
   const int font_size = std::max(11, std::min(frame.width, frame.height) / 34);
   const float thickness = std::max(1.5F, font_size / 8.0F);
   for (const Annotation& annotation : annotations) {

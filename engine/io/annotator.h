@@ -23,7 +23,8 @@ struct Annotation {
 class Annotator {
  public:
   /// Returns `frame` as I420, with the annotations on it. Boxes may reach outside; labels are moved inside.
-  Image draw(const ImageView& frame, std::span<const Annotation> annotations);
+  /// The heads around the `hidden` faces become a few flat blocks, from which nothing can be recovered.
+  Image draw(const ImageView& frame, std::span<const Annotation> annotations, std::span<const Box> hidden = {});
 
  private:
   const Image& lettering(const std::string& text, int pixels);

@@ -11,8 +11,8 @@ namespace l1face {
 
 class AnnotatedVideo {
  public:
-  AnnotatedVideo(const std::filesystem::path& source, const std::filesystem::path& target, int encoder_threads,
-                 const WarningSink& warn);
+  AnnotatedVideo(const std::filesystem::path& source, const std::filesystem::path& target, bool hide_unnamed,
+                 int encoder_threads, const WarningSink& warn);
 
   /// Takes the result of every frame of the source, in order.
   void add(const FrameResult& result);
@@ -21,6 +21,7 @@ class AnnotatedVideo {
 
  private:
   std::filesystem::path source_;
+  bool hide_unnamed_;
   VideoReader reader_;
   VideoWriter writer_;
   Annotator annotator_;

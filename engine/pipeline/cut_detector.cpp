@@ -1,8 +1,8 @@
 #include "engine/pipeline/cut_detector.h"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <utility>
 
 namespace l1face {
 namespace {
@@ -13,6 +13,7 @@ constexpr float kCutChange = 0.3F;
 constexpr float kCutJump = 2.5F;
 /// Keeps the noise of a blank picture from counting as all of its contrast.
 constexpr float kLeastContrast = 4;
+constexpr float kSensorNoise = 6;
 
 }  // namespace
 
@@ -46,6 +47,8 @@ bool CutDetector::starts_shot(const ImageView& frame) {
     contrast += (std::abs(current[i]) + std::abs(previous_[i])) / 2;
   }
   previous_ = current;
+  moved_ = !std::ranges::equal(current, at_rest_, [](float a, float b) { return std::abs(a - b) < kSensorNoise; });
+  if (moved_) at_rest_ = current;
   const float change = difference / contrast;
   const bool resized = frame.width != width_ || frame.height != height_;
   width_ = frame.width;

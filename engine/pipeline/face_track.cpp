@@ -1,5 +1,7 @@
 #include "engine/pipeline/face_track.h"
 
+#include <algorithm>
+
 #include "engine/vision/detector.h"
 
 namespace l1face {
@@ -18,6 +20,9 @@ constexpr double kDoubtInterval = 0.2;
 constexpr double kRoutineInterval = 2;
 /// A worse face says nothing that is worth a network's time.
 constexpr float kUselessQuality = 0.04F;
+constexpr int kKeptViews = 5;
+/// Lets recent views push out old ones that were only a little better.
+constexpr float kViewAging = 0.99F;
 
 }  // namespace
 
@@ -52,6 +57,14 @@ Doubt FaceTrack::doubt(const Sighting& sighting, double time, bool contested) co
                          waited >= kDoubtInterval && sighting.quality() >= kUselessQuality;
   if (at_stake && (sudden || lingering)) return Doubt::break_in_continuity;
   return wants_evidence(sighting, waited) ? Doubt::routine : Doubt::none;
+}
+
+void FaceTrack::offer_view(const Sighting& sighting, const std::function<FaceCrop()>& crop) {
+  for (FaceView& view : views_) view.quality *= kViewAging;
+  const auto place = std::ranges::lower_bound(views_, sighting.quality(), std::greater{}, &FaceView::quality);
+  if (place - views_.begin() == kKeptViews) return;
+  views_.insert(place, {*sighting.embedding, crop(), sighting.quality()});
+  if (views_.size() > kKeptViews) views_.pop_back();
 }
 
 void FaceTrack::observe(const Sighting& sighting, double time) {

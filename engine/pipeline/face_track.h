@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "engine/pipeline/identity.h"
-#include "engine/vision/embedder.h"
+#include "engine/pipeline/pipeline.h"
 #include "engine/vision/quality.h"
 #include "tracking/motion.h"
 
@@ -17,6 +17,7 @@ struct Sighting {
   bool may_start_track = false;
   float crowding = 0;  ///< The share of its box that another face covers, or that it covers.
   std::optional<Embedding> embedding;
+  Landmarks embedded_landmarks{};
 
   /// Either of two faces that overlap may be the hidden one.
   float quality() const { return look.quality.overall() * (1 - 0.9F * std::min(2 * crowding, 1.0F)); }
@@ -40,6 +41,9 @@ class FaceTrack {
 
   /// Anything but `none` asks for an embedding. `contested` says that another track could have this sighting too.
   Doubt doubt(const Sighting& sighting, double time, bool contested) const;
+  /// Keeps the view if it is among the best few. `crop` makes its picture only then.
+  void offer_view(const Sighting& sighting, const std::function<FaceCrop()>& crop);
+  const std::vector<FaceView>& views() const { return views_; }
   void observe(const Sighting& sighting, double time);
 
  private:
@@ -48,6 +52,7 @@ class FaceTrack {
   std::shared_ptr<Identity> identity_;
   tracking::Motion motion_;
   Thumbprint thumbprint_;
+  std::vector<FaceView> views_;
   double embedded_at_;
   double weakest_moment_;
   float jump_likeness_;

@@ -71,9 +71,12 @@ bool Hindsight::is_shown(const Identity& identity) const {
 void Hindsight::release_oldest() {
   const Frame frame = std::move(frames_.front());
   frames_.pop_front();
-  FrameResult result{frame.number, frame.time};
+  FrameResult result{frame.number, frame.time, {}, frame.glimpses};
   for (const auto& [identity, box] : frame.entries) {
-    if (!is_shown(*identity)) continue;
+    if (!is_shown(*identity)) {
+      if (keep_glimpses_) result.glimpses.push_back(box);
+      continue;
+    }
     TrackedFace& face =
         result.faces.emplace_back(TrackedFace{.track = identity->track, .box = box, .score = identity->score});
     identity->shown_as = identity->person;

@@ -13,11 +13,13 @@ class Hindsight {
   using Shared = std::shared_ptr<Identity>;
 
   /// With a delay of 0, each frame goes out as soon as it is closed.
-  Hindsight(double delay, Pipeline::Sink sink) : delay_(delay), sink_(std::move(sink)) {}
+  Hindsight(const PipelineOptions& options, Pipeline::Sink sink)
+      : delay_(options.hindsight), keep_glimpses_(options.find_glimpses), sink_(std::move(sink)) {}
 
   void open_frame(double time);
   /// Puts a face in the open frame, and in those since it was last seen if the gap is short.
   void add(const Shared& identity, const Box& box);
+  void add_glimpse(const Box& box) { frames_.back().glimpses.push_back(box); }
   /// Hands a track's faces from `time` on to the one that turns out to have been there.
   void hand_over(const Shared& from, const Shared& to, double time);
   void close_frame();
@@ -33,6 +35,7 @@ class Hindsight {
     int64_t number;
     double time;
     std::vector<Entry> entries;
+    std::vector<Box> glimpses;
   };
 
   void fill_gap(const Shared& identity, const Box& box);
@@ -40,6 +43,7 @@ class Hindsight {
   void release_oldest();
 
   double delay_;
+  bool keep_glimpses_;
   Pipeline::Sink sink_;
   std::deque<Frame> frames_;
   int64_t frame_count_ = 0;

@@ -15,6 +15,7 @@ struct CastMember {
   int64_t person = Index::kNoId;  ///< Who a track of theirs was matched with, by its own evidence.
   int64_t label = 0;              ///< Their number as a stranger, from when it is first shown.
   double last_seen = 0;
+  std::vector<Match> rejected;  ///< Whom the user said that they are not, with the score at that time.
 };
 
 struct Identity {

@@ -21,14 +21,36 @@ constexpr float kHoldShare = -0.04F;
 
 Namer::Namer(const FaceModels& models, std::shared_ptr<const Roster> roster, const PipelineOptions& options,
              StageTimes& times)
-    : roster_(std::move(roster)),
-      search_mode_(options.search_mode),
-      times_(times),
-      pair_threshold_(models.pack().pair_threshold),
-      cast_(models.dim()) {
-  const Thresholds thresholds(models.pack(), *roster_);
-  threshold_ = options.threshold.value_or(thresholds.for_templates(roster_->index.size(), options.false_alarm));
+    : pack_(models.pack()), options_(options), times_(times), cast_(models.dim()) {
+  set_roster(std::move(roster));
+}
+
+void Namer::set_roster(std::shared_ptr<const Roster> roster) {
+  const Thresholds thresholds(pack_, *roster);
+  threshold_ = options_.threshold.value_or(thresholds.for_templates(roster->index.size(), options_.false_alarm));
   same_face_ = thresholds.for_templates(kRememberedTracks, 0.01F);
+  roster_ = std::move(roster);
+}
+
+void Namer::set_false_alarm(float share) {
+  threshold_ = Thresholds(pack_, *roster_).for_templates(roster_->index.size(), share);
+  options_.false_alarm = share;
+  options_.threshold.reset();
+}
+
+// A rejection stands until the score has come half of the way to 1, as it does if that face is enrolled after all.
+Match Namer::nearest_person(const Identity& identity) const {
+  const std::vector<Match>& rejected = identity.member->rejected;
+  std::vector<float> scores(rejected.size() + 1);
+  std::vector<int64_t> people(scores.size());
+  roster_->index.search(identity.evidence.pooled(), scores, people, {options_.search_mode});
+  for (size_t i = 0; i < people.size() && people[i] != Index::kNoId; ++i) {
+    const auto rules_out = [&](const Match& match) {
+      return match.id == people[i] && scores[i] < (match.score + 1) / 2 + 0.005F;
+    };
+    if (std::ranges::none_of(rejected, rules_out)) return {people[i], scores[i]};
+  }
+  return {Index::kNoId, 0};
 }
 
 bool Namer::deserves(const Identity& identity, int64_t person, float score) const {
@@ -36,19 +58,17 @@ bool Namer::deserves(const Identity& identity, int64_t person, float score) cons
   const float doubt = std::max(1 - identity.evidence.best_quality() / kUsableQuality, 0.0F);
   if (score >= past_threshold(0.2F * doubt + (person == identity.shown_as ? kHoldShare : 0))) return true;
   // Someone who was named earlier needs only to be the nearest, and to pass as a pair.
-  return identity.known_as == person && score >= pair_threshold_;
+  return identity.known_as == person && score >= pack_.pair_threshold;
 }
 
 void Namer::name(Identity& identity) {
   const Match nearest = times_.measure(Stage::match, [&] {
     join_cast(identity);
-    Match found;
-    roster_->index.search(identity.evidence.pooled(), {&found.score, 1}, {&found.id, 1}, {search_mode_});
-    return found;
+    return nearest_person(identity);
   });
   times_.compares += static_cast<int64_t>(roster_->index.size() + cast_.size());
   const bool named = nearest.id != Index::kNoId && deserves(identity, nearest.id, nearest.score);
-  identity.score = nearest.id != Index::kNoId ? nearest.score : 0;
+  identity.score = nearest.score;
   identity.borderline =
       nearest.id != Index::kNoId && std::abs(nearest.score - threshold_) < past_threshold(0.15F) - threshold_;
   identity.person = named ? nearest.id : Index::kNoId;
@@ -65,6 +85,7 @@ void Namer::join_cast(Identity& identity) {
   for (const int64_t track : tracks) {
     if (track == Index::kNoId || members_.at(track) == identity.member) break;
     if (members_.at(track)->last_seen >= identity.first_seen) continue;  // Nobody is in two places at once.
+    std::ranges::copy(identity.member->rejected, std::back_inserter(members_.at(track)->rejected));
     identity.member = members_.at(track);
     identity.known_as = identity.member->person;
     break;

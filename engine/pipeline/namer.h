@@ -13,6 +13,9 @@ class Namer {
   Namer(const FaceModels& models, std::shared_ptr<const Roster> roster, const PipelineOptions& options,
         StageTimes& times);
 
+  void set_roster(std::shared_ptr<const Roster> roster);
+  void set_false_alarm(float share);
+
   /// Decides again, after the identity's evidence has changed.
   void name(Identity& identity);
   /// Takes a name off all but the best of the faces in one frame that bear it, unless they are sure too.
@@ -25,14 +28,15 @@ class Namer {
   /// The cosine that lies `share` of the way from the threshold to 1.
   float past_threshold(float share) const { return threshold_ + share * (1 - threshold_); }
   bool deserves(const Identity& identity, int64_t person, float score) const;
+  Match nearest_person(const Identity& identity) const;
   void join_cast(Identity& identity);
 
+  const Pack& pack_;
   std::shared_ptr<const Roster> roster_;
-  SearchMode search_mode_;
+  PipelineOptions options_;
   StageTimes& times_;
-  float pair_threshold_;
-  float threshold_;
-  float same_face_;
+  float threshold_ = 0;
+  float same_face_ = 0;
   Index cast_;  ///< The pooled embeddings of the latest tracks, by track.
   std::map<int64_t, std::shared_ptr<CastMember>> members_;
 };

@@ -40,6 +40,14 @@ void Pipeline::push_photo(const ImageView& photo) {
 
 void Pipeline::finish() { stream_->finish(); }
 
+void Pipeline::set_roster(std::shared_ptr<const Roster> roster) { stream_->set_roster(std::move(roster)); }
+
+void Pipeline::set_false_alarm(float share) { stream_->set_false_alarm(share); }
+
+void Pipeline::reject_name(int64_t track) { stream_->reject_name(track); }
+
+std::vector<FaceView> Pipeline::best_views(int64_t track) const { return stream_->best_views(track); }
+
 const StageTimes& Pipeline::times() const { return stream_->times(); }
 
 }  // namespace l1face

@@ -15,28 +15,46 @@ constexpr double kSearchInterval = 0.25;
 constexpr double kFollowTime = 0.2;
 constexpr double kLostTime = 1.5;
 
+/// After this long without motion, every face has been found and judged. The picture is then looked at this seldom.
+constexpr double kSettleTime = 1;
+constexpr double kRestTime = 2;
+/// A stranger who was lost is still hidden this long.
+constexpr double kGlimpseTime = 0.5;
+
 float covered_share(const Box& box, const Box& other) { return intersection(box, other).area() / box.area(); }
 
 }  // namespace
 
 Pipeline::Stream::Stream(const FaceModels& models, std::shared_ptr<const Roster> roster, const PipelineOptions& options,
                          Sink sink)
-    : finder_(models, options.min_face),
+    : options_(options),
+      finder_(models, options.min_face),
       embedder_(models),
       namer_(models, std::move(roster), options, times_),
-      hindsight_(options.hindsight, std::move(sink)),
+      hindsight_(options, std::move(sink)),
       pair_threshold_(models.pack().pair_threshold) {}
 
 void Pipeline::Stream::push(const ImageView& frame, double time) {
+  cut_ = times_.measure(Stage::cuts, [&] { return cuts_.starts_shot(frame); });
+  if (can_rest(time)) {
+    hindsight_.open_frame(time);
+    show_visible();
+    hindsight_.close_frame();
+    return;
+  }
   frame_ = frame;
   interval_ = time - time_;
   time_ = time;
-  cut_ = times_.measure(Stage::cuts, [&] { return cuts_.starts_shot(frame); });
   std::erase_if(
       tracks_, [&](const FaceTrack& track) { return interval_ < 0 || track.unseen_for(time) > kLostTime + interval_; });
   sightings_.clear();
   find_faces();
   process_sightings();
+}
+
+bool Pipeline::Stream::can_rest(double time) {
+  if (cut_ || cuts_.moved() || time < time_) moved_at_ = time;
+  return options_.skip_still && !options_.find_glimpses && time > moved_at_ + kSettleTime && time < time_ + kRestTime;
 }
 
 void Pipeline::Stream::push_photo(const ImageView& photo) {
@@ -53,6 +71,9 @@ void Pipeline::Stream::process_sightings() {
   claim_by_motion();
   claim_by_identity();
   update_tracks();
+  settle_twins();
+  show_visible();
+  if (options_.find_glimpses) show_glimpses();
   hindsight_.close_frame();
 }
 
@@ -71,7 +92,7 @@ void Pipeline::Stream::find_faces() {
     searched_at_ = time_;
     searched = true;
   };
-  if (cut_ || interval_ < 0 || time_ + interval_ > searched_at_ + kSearchInterval) search();
+  if (cut_ || options_.find_glimpses || interval_ < 0 || time_ + interval_ > searched_at_ + kSearchInterval) search();
   if (cut_) return;
   for (const FaceTrack& track : tracks_) {
     const Box expected = track.motion().predict(time_);
@@ -127,8 +148,8 @@ void Pipeline::Stream::claim_by_motion() {
 
 void Pipeline::Stream::embed(Sighting& sighting, bool mirrored) {
   sighting.embedding = times_.measure(Stage::embed, [&] {
-    return embedder_.embed(
-        frame_, is_photo_ ? sighting.face.landmarks : finder_.refine(frame_, sighting.face).landmarks, mirrored);
+    sighting.embedded_landmarks = is_photo_ ? sighting.face.landmarks : finder_.refine(frame_, sighting.face).landmarks;
+    return embedder_.embed(frame_, sighting.embedded_landmarks, mirrored);
   });
 }
 
@@ -203,19 +224,78 @@ void Pipeline::Stream::update_tracks() {
     }
   }
 
-  std::vector<Identity*> visible;
   for (size_t t = 0; t < tracks_.size(); ++t) {
     if (claims_[t].sighting == kUnassigned) continue;
     const Sighting& sighting = sightings_[claims_[t].sighting];
     tracks_[t].observe(sighting, time_);
-    if (sighting.embedding) namer_.name(*tracks_[t].identity());
-    hindsight_.add(tracks_[t].identity(), tracks_[t].motion().predict(time_));
-    visible.push_back(tracks_[t].identity().get());
+    if (!sighting.embedding) continue;
+    namer_.name(*tracks_[t].identity());
+    if (options_.keep_views)
+      tracks_[t].offer_view(sighting, [&] { return crop_face(frame_, sighting.embedded_landmarks); });
+  }
+  if (cut_) std::erase_if(tracks_, [&](const FaceTrack& track) { return track.unseen_for(time_) != 0; });
+}
+
+void Pipeline::Stream::settle_twins() {
+  std::vector<Identity*> visible;
+  for (const FaceTrack& track : tracks_) {
+    if (track.unseen_for(time_) == 0) visible.push_back(track.identity().get());
   }
   namer_.settle_twins(visible);
-  if (cut_)
-    std::erase_if(tracks_,
-                  [&](const FaceTrack& track) { return std::ranges::count(visible, track.identity().get()) == 0; });
+}
+
+void Pipeline::Stream::show_visible() {
+  for (const FaceTrack& track : tracks_) {
+    if (track.unseen_for(time_) == 0) hindsight_.add(track.identity(), track.motion().predict(time_));
+  }
+}
+
+void Pipeline::Stream::show_glimpses() {
+  for (int s = 0; s < std::ssize(sightings_); ++s) {
+    if (std::ranges::count(claims_, s, &Claim::sighting) == 0) hindsight_.add_glimpse(sightings_[s].face.box);
+  }
+  for (const FaceTrack& track : tracks_) {
+    const double unseen = track.unseen_for(time_);
+    if (unseen > 0 && unseen <= kGlimpseTime && !track.identity()->named())
+      hindsight_.add_glimpse(track.motion().predict(time_));
+  }
+}
+
+const FaceTrack* Pipeline::Stream::find_track(int64_t id) const {
+  const auto found = std::ranges::find(tracks_, id, [](const FaceTrack& track) { return track.identity()->track; });
+  return found == tracks_.end() ? nullptr : &*found;
+}
+
+void Pipeline::Stream::name_all() {
+  for (const FaceTrack& track : tracks_) {
+    track.identity()->shown_as = Index::kNoId;
+    namer_.name(*track.identity());
+  }
+  settle_twins();
+}
+
+void Pipeline::Stream::set_roster(std::shared_ptr<const Roster> roster) {
+  namer_.set_roster(std::move(roster));
+  name_all();
+}
+
+void Pipeline::Stream::set_false_alarm(float share) {
+  namer_.set_false_alarm(share);
+  name_all();
+}
+
+void Pipeline::Stream::reject_name(int64_t track) {
+  const FaceTrack* found = find_track(track);
+  if (found == nullptr || !found->identity()->named()) return;
+  Identity& identity = *found->identity();
+  identity.member->rejected.push_back({identity.person, identity.score});
+  identity.known_as = Index::kNoId;
+  namer_.name(identity);
+}
+
+std::vector<FaceView> Pipeline::Stream::best_views(int64_t track) const {
+  const FaceTrack* found = find_track(track);
+  return found == nullptr ? std::vector<FaceView>{} : found->views();
 }
 
 }  // namespace l1face

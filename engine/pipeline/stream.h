@@ -17,6 +17,10 @@ class Pipeline::Stream {
   void push(const ImageView& frame, double time);
   void push_photo(const ImageView& photo);
   void finish() { hindsight_.flush(); }
+  void set_roster(std::shared_ptr<const Roster> roster);
+  void set_false_alarm(float share);
+  void reject_name(int64_t track);
+  std::vector<FaceView> best_views(int64_t track) const;
   const StageTimes& times() const { return times_; }
 
  private:
@@ -27,6 +31,12 @@ class Pipeline::Stream {
     int sighting;  ///< The one that it gets in the end.
   };
 
+  const FaceTrack* find_track(int64_t id) const;
+  void name_all();
+  void settle_twins();
+  bool can_rest(double time);
+  void show_visible();
+  void show_glimpses();
   void find_faces();
   void add_sighting(const Face& face, bool may_start_track);
   void judge_crowding();
@@ -38,6 +48,7 @@ class Pipeline::Stream {
   void update_tracks();
   void process_sightings();
 
+  PipelineOptions options_;
   StageTimes times_;
   CutDetector cuts_;
   FaceFinder finder_;
@@ -48,6 +59,7 @@ class Pipeline::Stream {
   std::vector<FaceTrack> tracks_;
   int64_t track_count_ = 0;
   double searched_at_ = 0;
+  double moved_at_ = 0;
 
   // The current frame.
   ImageView frame_;

@@ -22,12 +22,16 @@ struct ScanArguments {
   std::vector<fs::path> inputs;
   fs::path jsonl;
   fs::path video;
+  bool blur_unknown = false;
   RecognitionOptions recognition;
 };
 
 class ScanRun {
  public:
-  ScanRun(const ScanArguments& arguments, Context& context) : arguments_(arguments), context_(context) {
+  ScanRun(const ScanArguments& arguments, Context& context)
+      : arguments_(arguments), context_(context), pipeline_(arguments.recognition.pipeline()) {
+    if (arguments.blur_unknown && arguments.video.empty()) throw UsageError("--blur-unknown needs --video");
+    pipeline_.find_glimpses = arguments.blur_unknown;
     if (!arguments.video.empty()) open_video();
     if (!arguments.jsonl.empty() && !jsonl_is_printed()) open_jsonl();
     roster_ = context.roster();
@@ -53,7 +57,7 @@ class ScanRun {
     if (media_kind(input) == MediaKind::photo) throw UsageError(input.string() + ": is a photo; --video needs a video");
     context_.check_output(arguments_.video, arguments_.inputs);
     refuse_to_overwrite(arguments_.video, std::array{arguments_.jsonl});
-    video_.emplace(input, arguments_.video, context_.threads(), warn);
+    video_.emplace(input, arguments_.video, arguments_.blur_unknown, context_.threads(), warn);
   }
 
   void open_jsonl() {
@@ -76,8 +80,7 @@ class ScanRun {
       bar.update(done, total);
     };
     try {
-      const ScanResult result =
-          scan_file(input, context_.models(), roster_, {arguments_.recognition.pipeline(), on_frame, progress});
+      const ScanResult result = scan_file(input, context_.models(), roster_, {pipeline_, on_frame, progress});
       add_to_table(input, result);
       ++scanned_;
       if (result.damage) warn(*result.damage);
@@ -106,6 +109,7 @@ class ScanRun {
 
   const ScanArguments& arguments_;
   Context& context_;
+  PipelineOptions pipeline_;
   std::shared_ptr<const Roster> roster_;
   std::optional<AnnotatedVideo> video_;
   std::optional<AtomicFile> jsonl_;
@@ -122,6 +126,7 @@ void add_scan(Command& program) {
   verb.option("--jsonl", "FILE", arguments.jsonl,
               "Write every frame's faces as JSON Lines; - prints them instead of the table");
   verb.option("--video", "FILE", arguments.video, "Write a copy with boxes and names (.mp4, .mov or .mkv)");
+  verb.flag("--blur-unknown", arguments.blur_unknown, "In that copy, hide every face that has no name");
   arguments.recognition.add_to(verb);
   verb.footer(
       "Prints a row for each appearance. People who are not enrolled are \"unknown 1\", \"unknown 2\" and so on.\n\n"

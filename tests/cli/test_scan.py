@@ -35,6 +35,19 @@ def test_without_a_gallery_it_lists_strangers(l1face_dlib, clip):
     assert not (l1face_dlib.home / ".local").exists()
 
 
+def test_blur_unknown_hides_a_face_until_it_is_enrolled(l1face_dlib, clip, sample_media):
+    def faces_left():
+        copy = clip.with_name("copy.mp4")
+        l1face_dlib("scan", clip, "--video", copy, "--blur-unknown")
+        frames = l1face_dlib("scan", copy, "--jsonl", "-").stdout.splitlines()
+        return sum(len(json.loads(frame)["faces"]) for frame in frames)
+
+    assert faces_left() == 0
+    l1face_dlib("enroll", "--name", "Barack", sample_media / "people/Barack Obama/1.jpg")
+    assert faces_left() == 15
+    assert "--video" in l1face_dlib("scan", clip, "--blur-unknown", status=2).stderr
+
+
 def test_json_lines_hold_every_frame_whatever_the_names(l1face_dlib, clip, sample_media):
     name = 'Zoë "李" \\ Ж'
     l1face_dlib("enroll", "--name", name, sample_media / "people/Barack Obama/1.jpg")

@@ -67,6 +67,7 @@ class Film : public testing::Test {
         portrait(head.photo).copyTo(place);
         if (head.blur > 0) cv::GaussianBlur(place, place, {}, head.blur);
       }
+      if (direct) direct(pipeline, frame);
       pipeline.push(ImageView::packed(PixelFormat::bgr, picture.data, picture.cols, picture.rows), frame / kFps);
       EXPECT_EQ(results.size(), options.hindsight == 0 ? frame + 1 : 0);
     }
@@ -96,6 +97,7 @@ class Film : public testing::Test {
   std::unique_ptr<FaceModels> models;
   std::shared_ptr<Roster> roster;
   std::map<std::string, cv::Mat> portraits;
+  std::function<void(Pipeline&, int frame)> direct;  ///< Called before each frame.
   StageTimes times;
 };
 
@@ -155,6 +157,44 @@ TEST_F(Film, SmallerFacesThanAskedForAreLeftOut) {
   const Script script = [](int) { return std::vector{Head{kObama, 300}}; };
   EXPECT_THAT(changes(shoot(8, script, {.min_face = 90})), ElementsAre("0: Barack Obama"));
   EXPECT_THAT(changes(shoot(8, script, {.min_face = 160})), ElementsAre());
+}
+
+TEST_F(Film, AFaceIsEnrolledFromItsViewsAndARejectedNameStaysOff) {
+  direct = [&](Pipeline& pipeline, int frame) {
+    if (frame == 20) pipeline.reject_name(1);
+    if (frame != 30) return;
+    const FaceView view = pipeline.best_views(2).at(0);
+    EXPECT_GT(similarity(view.embedding, Embedder(*models).embed(view.crop.image.view(), view.crop.landmarks)), 0.97);
+    roster->add(std::vector<int64_t>{7}, view.embedding);
+    roster->names[7] = "New";
+    pipeline.set_roster(roster);
+  };
+  const Script script = [](int frame) {
+    if (frame == 0) return std::vector{Head{kObama, 150}};
+    return frame >= 40 && frame < 90 ? std::vector{Head{kStranger, 450}}
+                                     : std::vector{Head{kObama, 150}, Head{kStranger, 450}};
+  };
+  const auto results = shoot(115, script, {.hindsight = 0, .keep_views = true});
+  EXPECT_THAT(changes({results[19], results[29], results[30], results[114]}),
+              ElementsAre(testing::HasSubstr("Barack Obama, unknown"), "29: unknown 1, unknown 2", "30: unknown 1, New",
+                          "114: New, unknown 1"));
+}
+
+TEST_F(Film, AStillSceneIsSkippedUntilSomethingMoves) {
+  const Script script = [](int frame) {
+    return frame < 140 ? std::vector{Head{kObama, 150}} : std::vector{Head{kObama, 150}, Head{kSimm, 450}};
+  };
+  EXPECT_THAT(changes(shoot(142, script, {.hindsight = 0, .skip_still = true})),
+              ElementsAre("0: Barack Obama", "140: Barack Obama, John Simm"));
+  EXPECT_LT(times[Stage::quality].calls, 40);
+}
+
+TEST_F(Film, GlimpsesCoverAFaceThatIsTooBriefForATrack) {
+  const Script script = [](int frame) { return frame == 8 ? std::vector{Head{kStranger, 300}} : std::vector<Head>{}; };
+  const auto results = shoot(12, script, {.find_glimpses = true});
+  EXPECT_THAT(changes(results), ElementsAre());
+  EXPECT_TRUE(results[7].glimpses.empty());
+  EXPECT_NEAR(results[8].glimpses.at(0).centre().x, 300, 10);
 }
 
 }  // namespace
