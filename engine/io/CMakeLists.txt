@@ -6,3 +6,6 @@ l1face_library(io
           video_reader.cpp video_writer.cpp
   PUBLIC l1face::core l1face::text
   PRIVATE fmt::fmt opencv::core opencv::imgcodecs JPEG::JPEG PNG::PNG PkgConfig::Heif PkgConfig::FFmpeg)
+target_sources(l1face_io PRIVATE
+  camera_feed.cpp decoding.cpp live_source.cpp receiver.cpp recording_feed.cpp source_address.cpp stream_feed.cpp)
+target_link_libraries(l1face_io PRIVATE Threads::Threads)

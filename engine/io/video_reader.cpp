@@ -1,12 +1,9 @@
 #include "engine/io/video_reader.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "engine/core/files.h"
-#include "engine/io/demuxer.h"
-#include "engine/io/orientation.h"
-#include "engine/io/scaler.h"
+#include "engine/io/decoding.h"
 #include "engine/io/timecode.h"
 
 namespace l1face {
@@ -14,50 +11,12 @@ namespace fs = std::filesystem;
 
 namespace {
 
-constexpr int64_t kMaxFramePixels = 8192 * 8192;
-
-Orientation orientation_of(const AVStream& stream) {
-#if LIBAVCODEC_VERSION_MAJOR >= 61
-  const AVPacketSideData* entry = av_packet_side_data_get(
-      stream.codecpar->coded_side_data, stream.codecpar->nb_coded_side_data, AV_PKT_DATA_DISPLAYMATRIX);
-  const uint8_t* matrix = entry == nullptr ? nullptr : entry->data;
-#else
-  const uint8_t* matrix = av_stream_get_side_data(&stream, AV_PKT_DATA_DISPLAYMATRIX, nullptr);
-#endif
-  return matrix == nullptr ? Orientation{} : Orientation::from_display_matrix(reinterpret_cast<const int32_t*>(matrix));
-}
-
 int64_t ticks_shown(const AVFrame& frame) {
 #if LIBAVUTIL_VERSION_MAJOR >= 58
   return frame.duration;
 #else
   return frame.pkt_duration;
 #endif
-}
-
-AVStream& video_stream(const Demuxer& demuxer, const fs::path& file) {
-  if (AVStream* stream = demuxer.main_stream(AVMEDIA_TYPE_VIDEO)) return *stream;
-  const bool has_sound = demuxer.main_stream(AVMEDIA_TYPE_AUDIO) != nullptr;
-  throw file_error(Errc::bad_format, file,
-                   has_sound ? "holds only sound, and no video" : "holds no video, or is cut short");
-}
-
-av::Owned<AVCodecContext> open_decoder(const AVStream& stream, const fs::path& file) {
-  const AVCodecParameters& parameters = *stream.codecpar;
-  if (int64_t{parameters.width} * parameters.height > kMaxFramePixels) {
-    throw file_error(Errc::limit_exceeded, file, "its frames are over the limit of 8192x8192 pixels");
-  }
-  const std::string name = avcodec_get_name(parameters.codec_id);
-  const AVCodec* codec = avcodec_find_decoder(parameters.codec_id);
-  if (codec == nullptr) throw file_error(Errc::unsupported, file, "FFmpeg has no decoder for its video (" + name + ")");
-  av::Owned<AVCodecContext> decoder = av::own(avcodec_alloc_context3(codec));
-  int result = avcodec_parameters_to_context(decoder.get(), &parameters);
-  decoder->thread_count = 1;
-  decoder->pkt_timebase = stream.time_base;
-  decoder->max_pixels = kMaxFramePixels;
-  if (result >= 0) result = avcodec_open2(decoder.get(), codec, nullptr);
-  if (result < 0) throw file_error(Errc::bad_format, file, "cannot decode its " + name + ": " + av::describe(result));
-  return decoder;
 }
 
 }  // namespace
@@ -68,7 +27,7 @@ class VideoReader::Decoder {
       : file_(file),
         demuxer_(file),
         stream_(video_stream(demuxer_, file)),
-        codec_(open_decoder(stream_, file)),
+        codec_(open_decoder(*stream_.codecpar, stream_.time_base, file)),
         orientation_(orientation_of(stream_)) {}
 
   double duration() const { return demuxer_.duration(); }
@@ -76,7 +35,8 @@ class VideoReader::Decoder {
   std::optional<VideoFrame> next() {
     if (decode()) {
       advance_clock();
-      current_.image = present();
+      const AVRational pixel = av_guess_sample_aspect_ratio(&demuxer_.format(), &stream_, frame_.get());
+      current_.image = presenter_.present(*frame_, pixel, orientation_);
       return current_;
     }
     if (current_.index >= 0) return std::nullopt;
@@ -145,29 +105,6 @@ class VideoReader::Decoder {
     return rate.num > 0 && rate.den > 0 ? 1 / av_q2d(rate) : 1.0 / 25;
   }
 
-  /// The width of frame_ once its pixels are square.
-  int shown_width() const {
-    constexpr double kMaxStretch = 4;
-    const AVRational pixel = av_guess_sample_aspect_ratio(&demuxer_.format(), &stream_, frame_.get());
-    const double stretch = pixel.num > 0 ? std::clamp(av_q2d(pixel), 1 / kMaxStretch, kMaxStretch) : 1;
-    return std::max(1, static_cast<int>(std::lround(frame_->width * stretch)));
-  }
-
-  ImageView present() {
-    const int width = shown_width();
-    if (current_.index == 0) size_ = {width, frame_->height};
-    std::optional<ImageView> view = view_of(*frame_);
-    if (!view || width != frame_->width || size_ != std::pair(width, frame_->height)) {
-      if (!scaler_) scaler_.emplace(size_.first, size_.second);
-      view = scaler_->fit(*frame_, static_cast<double>(width) / frame_->height);
-    }
-    if (orientation_.upright()) return *view;
-    turn_upright(*view, orientation_, upright_);
-    ImageView turned = upright_.view();
-    turned.colour = view->colour;
-    return turned;
-  }
-
   fs::path file_;
   Demuxer demuxer_;
   AVStream& stream_;
@@ -182,9 +119,7 @@ class VideoReader::Decoder {
   double clock_shift_ = 0;
 
   Orientation orientation_;
-  std::pair<int, int> size_;  ///< The first frame's, with square pixels but not yet upright.
-  std::optional<Scaler> scaler_;
-  Image upright_;
+  Presenter presenter_;
 };
 
 VideoReader::VideoReader(const fs::path& file) : decoder_(std::make_unique<Decoder>(file)) {}

@@ -11,7 +11,6 @@
 #include <l1face/frame_result.h>
 #include <l1face/image.h>
 
-#include <chrono>
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -21,33 +20,20 @@
 #include <vector>
 
 #include "engine/io/source_address.h"
+#include "engine/io/source_status.h"
+#include "engine/jobs/presence.h"
 #include "engine/pipeline/pipeline.h"
 
 namespace l1face {
 
 /// A frame together with its own result. It never changes once it is shared.
 struct LiveFrame {
-  Image image;  ///< Upright I420 or NV12. Its size may change when the source reconnects.
-  /// `frame` counts the frames that were recognised, and `time` is seconds since the session began.
+  Image image;  ///< Upright I420 or NV12. Every frame of a source has the first one's size.
+  /// `frame` counts the frames that were recognised, and `time` is seconds since the session began, or a file's own
+  /// time.
   FrameResult result;
-  double delay = 0;  ///< Seconds from the decoded frame to this result.
-};
-
-enum class SourceState {
-  connecting,  ///< No frame has come yet.
-  running,
-  stalled,   ///< Still connected, but silent.
-  retrying,  ///< Lost, or never reached. It is tried again after ever longer waits.
-  ended,     ///< A file was played to its end, or the session is over.
-};
-inline constexpr std::array kSourceStateNames{"connecting", "running", "stalled", "retrying", "ended"};
-
-struct SourceStatus {
-  SourceState state = SourceState::connecting;
-  std::string message;  ///< What is wrong, without the title. Empty if nothing is.
-  std::string advice;   ///< What to do about it. May be empty.
-
-  bool operator==(const SourceStatus&) const = default;
+  double delay = 0;  ///< Seconds from the frame's arrival, still undecoded, to this result.
+  double took = 0;   ///< The part of that which came after decoding.
 };
 
 /// Rates and means are of the last second or so.
@@ -68,20 +54,6 @@ struct SourceSnapshot {
   SourceStats stats;
 };
 
-/// Someone has come into a source's view, or has gone from it.
-struct PresenceEvent {
-  enum class Kind { arrive, leave };
-
-  Kind kind = Kind::arrive;
-  size_t source = 0;
-  std::optional<std::string> name;  ///< Empty for a stranger.
-  int64_t unknown = 0;              ///< A stranger's label within the source.
-  float score = 0;                  ///< The best cosine so far.
-  double time = 0;                  ///< Seconds since the session began: when first seen, or else last seen.
-  double stay = 0;                  ///< For a leave: seconds from first seen to last seen.
-  std::chrono::system_clock::time_point clock{};  ///< `time`, by the wall clock.
-};
-
 struct EnrolOutcome {
   bool enrolled = false;
   std::string message;  ///< One sentence for the user: what was added, or why nothing was.
@@ -91,7 +63,7 @@ struct EnrolOutcome {
 /// One that throws ends the session, and stop() throws it again.
 struct LiveOptions {
   PipelineOptions pipeline;  ///< Hindsight is always 0. enrol() needs `keep_views`.
-  int64_t max_frames = 0;    ///< The session ends once it has recognised so many, in all sources. 0: no limit.
+  int64_t max_frames = 0;    ///< Each source stops after so many recognised frames. 0: no limit.
   std::function<void(const std::string& title, const LiveFrame&)> on_frame;
   std::function<void(const std::string& title, const PresenceEvent&)> on_presence;
   std::function<void(const std::string& title, const SourceStatus&)> on_status;
@@ -100,8 +72,8 @@ struct LiveOptions {
 
 class LiveSession {
  public:
-  /// Starts at once. Throws if a file is no video, or the gallery is damaged or another embedder's. The gallery need
-  /// not exist. `models` must outlive the session.
+  /// Starts at once. Throws if a camera or file cannot be opened, or the gallery is damaged or another embedder's. The
+  /// gallery need not exist. `models` must outlive the session.
   LiveSession(const FaceModels& models, const std::filesystem::path& gallery_file,
               const std::vector<SourceAddress>& sources, LiveOptions options);
   ~LiveSession();

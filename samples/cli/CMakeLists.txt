@@ -9,3 +9,4 @@ target_sources(l1face PRIVATE calibrate.cpp enroll.cpp info.cpp models.cpp peopl
 target_link_libraries(l1face PRIVATE l1face::simd nlohmann_json::nlohmann_json)
 target_sources(l1face PRIVATE bench.cpp bench_match.cpp bench_net.cpp bench_peaks.cpp bench_scan.cpp)
 target_link_libraries(l1face PRIVATE l1face::nn)
+target_sources(l1face PRIVATE live.cpp)

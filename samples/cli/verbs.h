@@ -7,6 +7,7 @@ namespace l1face::cli {
 
 void add_enroll(Command& program);
 void add_scan(Command& program);
+void add_live(Command& program);
 void add_detect(Command& program);
 void add_embed(Command& program);
 void add_compare(Command& program);

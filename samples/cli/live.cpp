@@ -1,0 +1,199 @@
+#include <fmt/format.h>
+
+#include <cstdio>
+#include <limits>
+#include <set>
+#include <thread>
+
+#include "engine/core/files.h"
+#include "engine/jobs/json_lines.h"
+#include "engine/jobs/live_session.h"
+#include "engine/jobs/outputs.h"
+#include "samples/cli/console.h"
+#include "samples/cli/context.h"
+#include "samples/cli/interrupt.h"
+#include "samples/cli/live_window.h"
+#include "samples/cli/recognition_options.h"
+#include "samples/cli/verbs.h"
+
+namespace l1face::cli {
+namespace {
+namespace fs = std::filesystem;
+
+constexpr std::chrono::milliseconds kInterruptInterval{50};
+
+struct LiveArguments {
+  std::vector<fs::path> sources;
+  bool headless = false;
+  fs::path jsonl;
+  int frames = 0;
+  WindowOptions window;
+  RecognitionOptions recognition;
+};
+
+/// A file that others can follow while it grows. What it held before stays until there is a first line.
+class GrowingFile {
+ public:
+  explicit GrowingFile(fs::path path) : path_(std::move(path)), file_(std::fopen(path_.c_str(), "ae")) {
+    if (!file_) throw system_error(path_, "cannot write");
+  }
+
+  void write(std::string_view line) {
+    if (std::error_code ignored; !std::exchange(begun_, true)) fs::resize_file(path_, 0, ignored);
+    if (std::fwrite(line.data(), 1, line.size(), file_.get()) == line.size() && std::fflush(file_.get()) == 0) return;
+    throw system_error(path_, "cannot write");
+  }
+
+ private:
+  struct Close {
+    void operator()(std::FILE* file) const { std::fclose(file); }
+  };
+
+  fs::path path_;
+  std::unique_ptr<std::FILE, Close> file_;
+  bool begun_ = false;
+};
+
+class LiveRun {
+ public:
+  LiveRun(const LiveArguments& arguments, Context& context) : arguments_(arguments), context_(context) {
+    check_usage();
+    for (const fs::path& source : arguments.sources) sources_.push_back(SourceAddress::parse(source.string()));
+    if (sources_.empty()) sources_.push_back(SourceAddress::parse("0"));
+    open_outputs();
+  }
+
+  Exit run() {
+    LiveSession session(context_.models(), context_.gallery_path(), sources_, options());
+    if (std::error_code ignored; !context_.options.gallery.empty() && !fs::exists(context_.options.gallery, ignored)) {
+      note(context_.options.gallery.string() +
+           ": no such gallery yet, so everyone is unknown until someone is enrolled");
+    }
+    const Exit exit = arguments_.headless ? wait_for(session) : show(session);
+    session.stop();
+    return damaged_ ? Exit::failed : exit;
+  }
+
+ private:
+  bool jsonl_is_printed() const { return arguments_.jsonl == "-"; }
+
+  void check_usage() const {
+    const WindowOptions& window = arguments_.window;
+    if (arguments_.headless && (!window.screenshot.empty() || window.blur_unknown || window.renderer != "auto")) {
+      throw UsageError("--screenshot, --renderer and --blur-unknown need the window, which --headless leaves out");
+    }
+    for (const fs::path& output : {arguments_.jsonl, window.screenshot}) {
+      if (output.string().find("://") != std::string::npos)
+        throw UsageError("an output must be a file, not an address");
+    }
+#if !L1FACE_WITH_WINDOW
+    if (!arguments_.headless) throw Error(Errc::unsupported, "this build has no window; add --headless");
+#endif
+  }
+
+  void open_outputs() {
+    std::vector<fs::path> inputs;
+    for (const SourceAddress& source : sources_) {
+      if (source.kind != SourceAddress::Kind::stream) inputs.emplace_back(source.location);
+    }
+    for (const fs::path& source : arguments_.sources) {
+      if (source.string().starts_with('@')) inputs.emplace_back(source.string().substr(1));
+    }
+    if (const fs::path& screenshot = arguments_.window.screenshot; !screenshot.empty()) {
+      context_.check_output(screenshot, inputs);
+      inputs.push_back(screenshot);
+    }
+    if (arguments_.jsonl.empty() || jsonl_is_printed()) return;
+    context_.check_output(arguments_.jsonl, inputs);
+    refuse_to_overwrite_media(arguments_.jsonl);
+    jsonl_.emplace(arguments_.jsonl);
+  }
+
+  LiveOptions options() {
+    LiveOptions options{.pipeline = arguments_.recognition.pipeline(), .max_frames = arguments_.frames, .warn = warn};
+    options.pipeline.skip_still = true;
+    options.pipeline.keep_views = !arguments_.headless;
+    options.pipeline.find_glimpses = arguments_.window.blur_unknown;
+    options.on_status = [this](const std::string& title, const SourceStatus& status) { report(title, status); };
+    if (jsonl_is_printed()) {
+      options.on_frame = [](const std::string& title, const LiveFrame& frame) { print(json_line(title, frame)); };
+      return options;
+    }
+    if (jsonl_)
+      options.on_frame = [this](const std::string& title, const LiveFrame& frame) {
+        jsonl_->write(json_line(title, frame));
+      };
+    if (arguments_.headless) {
+      options.on_presence = [](const std::string& title, const PresenceEvent& event) {
+        print(json_line(title, event));
+      };
+    }
+    return options;
+  }
+
+  void report(const std::string& title, const SourceStatus& status) {
+    if (status.message.empty()) {
+      if (troubled_.erase(title) > 0 && status.state == SourceState::running) note(title + ": running again");
+      return;
+    }
+    troubled_.insert(title);
+    const std::string line =
+        fmt::format("{}: {}{}{}{}", title, status.message, status.state == SourceState::retrying ? ", retrying" : "",
+                    status.advice.empty() ? "" : "; ", status.advice);
+    if (status.state != SourceState::ended) return warn(line);
+    report_error(line);
+    damaged_ = true;
+  }
+
+  static Exit wait_for(const LiveSession& session) {
+    while (!session.ended() && !interrupted()) std::this_thread::sleep_for(kInterruptInterval);
+    return Exit::done;
+  }
+
+  Exit show([[maybe_unused]] LiveSession& session) const {
+#if L1FACE_WITH_WINDOW
+    WindowOptions window = arguments_.window;
+    if (arguments_.frames > 0) window.frames = arguments_.frames;
+    return run_live_window(session, window);
+#else
+    return Exit::failed;
+#endif
+  }
+
+  const LiveArguments& arguments_;
+  Context& context_;
+  std::vector<SourceAddress> sources_;
+  std::optional<GrowingFile> jsonl_;
+  std::set<std::string> troubled_;
+  bool damaged_ = false;
+};
+
+}  // namespace
+
+void add_live(Command& program) {
+  Command& verb = program.verb("live", "Name the people whom cameras see, in a window or as events");
+  auto& arguments = verb.storage<LiveArguments>();
+  verb.argument("SOURCE", arguments.sources,
+                "A camera's number or device (default: 0), an rtsp:// or http:// address, a video, or @FILE that holds "
+                "an address",
+                Need::optional);
+  verb.flag("--headless", arguments.headless, "Open no window, and print arrive and leave events as JSON Lines");
+  verb.option("--jsonl", "FILE", arguments.jsonl,
+              "Write each recognised frame's faces as JSON Lines; - prints them instead of events");
+  verb.number("--frames", arguments.frames, 1, std::numeric_limits<int>::max(),
+              "Stop after this many recognised frames of each source");
+  verb.option("--screenshot", "FILE", arguments.window.screenshot, "Save the window's last picture");
+  verb.choice("--renderer", arguments.window.renderer, {"auto", "cuda", "gl"},
+              "What turns video into colours (default: cuda if it works)");
+  verb.flag("--blur-unknown", arguments.window.blur_unknown, "Hide every face that has no name");
+  arguments.recognition.add_to(verb);
+  verb.footer(
+      "A lost source is retried while the others go on. Enrolments take effect without a restart.\n"
+      "Other users can read a command line, so keep an address with a password in a file.\n\n"
+      "Examples:\n"
+      "  l1face live\n"
+      "  l1face live @door.url @garden.url --headless");
+  verb.on_run([&arguments](Context& context) { return LiveRun(arguments, context).run(); });
+}
+
+}  // namespace l1face::cli
