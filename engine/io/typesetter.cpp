@@ -38,11 +38,11 @@ void stamp(const FT_GlyphSlotRec& glyph, int x, int y, Image& line) {
 
 class Typesetter::Fonts {
  public:
-  Fonts() {
+  explicit Fonts(const char* style) {
     FT_Library library = nullptr;
     if (FT_Init_FreeType(&library) != 0) throw std::bad_alloc();
     library_.reset(library);
-    const std::unique_ptr<FcPattern, Release> wish(FcNameParse(reinterpret_cast<const FcChar8*>("sans-serif:bold")));
+    const std::unique_ptr<FcPattern, Release> wish(FcNameParse(reinterpret_cast<const FcChar8*>(style)));
     FcConfigSubstitute(nullptr, wish.get(), FcMatchPattern);
     FcDefaultSubstitute(wish.get());
     FcResult result{};
@@ -98,11 +98,14 @@ class Typesetter::Fonts {
   std::vector<Font> fonts_;                     ///< The closest to the wish first.
 };
 
-Typesetter::Typesetter() : fonts_(std::make_unique<Fonts>()) {}
+Typesetter::Typesetter() : Typesetter(Weight::bold) {}
+Typesetter::Typesetter(Weight weight)
+    : fonts_(std::make_unique<Fonts>(weight == Weight::bold ? "sans-serif:bold" : "sans-serif")) {}
 Typesetter::~Typesetter() = default;
 
-Image Typesetter::render(std::string_view utf8, int pixels) {
-  const std::u32string text = decode_utf8(utf8);
+Image Typesetter::render(std::string_view utf8, int pixels) { return render(decode_utf8(utf8), pixels); }
+
+Image Typesetter::render(std::u32string_view text, int pixels) {
   const auto for_each_glyph = [&](const auto& use) {
     int pen = 0;
     for (const char32_t character : text) {

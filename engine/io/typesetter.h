@@ -12,13 +12,17 @@ namespace l1face {
 /// One thread at a time uses a Typesetter.
 class Typesetter {
  public:
+  enum class Weight { regular, bold };
+
   /// Throws if the system has no font.
   Typesetter();
+  explicit Typesetter(Weight weight);
   ~Typesetter();
 
   /// A grey picture of how much ink covers each pixel, for a font size of `pixels`. Its height and the place of the
   /// baseline depend on the size alone.
   Image render(std::string_view utf8, int pixels);
+  Image render(std::u32string_view text, int pixels);
 
  private:
   class Fonts;

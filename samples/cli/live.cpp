@@ -152,9 +152,7 @@ class LiveRun {
 
   Exit show([[maybe_unused]] LiveSession& session) const {
 #if L1FACE_WITH_WINDOW
-    WindowOptions window = arguments_.window;
-    if (arguments_.frames > 0) window.frames = arguments_.frames;
-    return run_live_window(session, window);
+    return run_live_window(session, arguments_.window);
 #else
     return Exit::failed;
 #endif

@@ -1,9 +1,7 @@
 // The window of `l1face live`. It exists only where L1FACE_WITH_WINDOW is 1.
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
-#include <optional>
 #include <string>
 
 #include "engine/jobs/live_session.h"
@@ -14,7 +12,6 @@ namespace l1face::cli {
 struct WindowOptions {
   std::string renderer = "auto";     ///< "auto", "cuda" or "gl".
   bool blur_unknown = false;         ///< The session must find glimpses.
-  std::optional<int64_t> frames;     ///< Close once every source has given this many frames, or has ended.
   std::filesystem::path screenshot;  ///< Where to save the window's last picture, if not empty.
 };
 

@@ -15,6 +15,7 @@ BINARY = Path(os.environ.get("L1FACE_BIN", ROOT / "build/bin/l1face"))
 OUTPUT = ROOT / "build/demo"
 
 STRANGER = None
+LOOPS = 20  # Of meeting.mp4 in the window: two minutes.
 MIN_SHARE = 0.9  # Of a shot's frames, in which each of its people must be found.
 
 
@@ -84,7 +85,8 @@ def shown(word: str | Path) -> str:
     return str(word.relative_to(Path.cwd()) if isinstance(word, Path) and word.is_relative_to(Path.cwd()) else word)
 
 
-def run_end_to_end_test() -> None:
+def run_end_to_end_test() -> list[str]:
+    """Returns the options for the models that it used."""
     print(
         "\nThe default models could not be had from Hugging Face. To use them, get the files named above and run\n"
         "  ./run demo --models DIR\n"
@@ -94,6 +96,21 @@ def run_end_to_end_test() -> None:
     subprocess.run([sys.executable, ROOT / "tests/support/fetch_test_models.py"], check=True)
     test = [sys.executable, "-m", "pytest", "-qq", "-s", "tests/cli/test_end_to_end.py::test_the_demos_steps"]
     subprocess.run(test, cwd=ROOT, env=os.environ | {"L1FACE_DEMO_OUTPUT": str(OUTPUT)}, check=True)
+    return ["--pack", "dlib", "--models", shown(ROOT / "build/test-models")]
+
+
+def show_window(options: Sequence[str | Path]) -> None:
+    """Plays the meeting in the live window, if there is a display. The demo has passed either way."""
+    if not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
+        print("With a display, the demo ends in the window of `l1face live`.")
+        return
+    video = OUTPUT / "meeting-loop.mp4"
+    loop = ["-stream_loop", str(LOOPS - 1), "-i", shown(ROOT / "build/sample-media/meeting.mp4"), "-c", "copy"]
+    subprocess.run(["ffmpeg", "-v", "error", "-y", *loop, video], check=True)
+    words = [shown(word) for word in ("live", video, "--gallery", OUTPUT / "gallery.db", *options)]
+    print(f"\n$ l1face {shlex.join(words)}")
+    print("Press Space and click the stranger to enrol him. H lists the keys, and Q quits.", flush=True)
+    subprocess.run([BINARY, *words])
 
 
 def main() -> None:
@@ -103,19 +120,21 @@ def main() -> None:
     options = [word for name, value in vars(parser.parse_args()).items() if value for word in (f"--{name}", value)]
 
     subprocess.run([sys.executable, Path(__file__).with_name("sample_media.py")], check=True)
+    options_used = options
     if subprocess.run([BINARY, "models", "--fetch", *options]).returncode == 0:
         if run_steps(BINARY, options, ROOT / "build/sample-media", OUTPUT):
             sys.exit("demo: some checks failed")
     elif options:
         sys.exit(1)
     else:
-        run_end_to_end_test()
+        options_used = run_end_to_end_test()
         options = ["--models", "DIR"]
 
     print(f"\nThe annotated videos are {' and '.join(shown(OUTPUT / video) for video in TRUTH)}.")
     print("For your own video, put each person's photos in people/NAME/ and run")
     for command in (["enroll", "people"], ["scan", "my-video.mp4", "--video", "named.mp4"]):
         print(" ", shlex.join([shown(BINARY), *command, *options]))
+    show_window(options_used)
 
 
 if __name__ == "__main__":

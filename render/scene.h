@@ -1,0 +1,90 @@
+// What the window shows, as plain values, and what it asks of whoever owns the streams.
+#pragma once
+
+#include <l1face/geometry.h>
+#include <l1face/image.h>
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace l1face::render {
+
+struct Face {
+  int64_t track = 0;
+  Box box;
+  std::optional<std::string> name;
+  int64_t unknown = 0;  ///< A stranger's label, or 0.
+  float score = 0;
+};
+
+struct StageTime {
+  std::string name;
+  double milliseconds = 0;  ///< A frame.
+};
+
+struct Statistics {
+  double frames_per_second = 0;
+  double compares_per_second = 0;
+  int64_t dropped_frames = 0;
+  std::vector<StageTime> stages;
+};
+
+struct Source {
+  enum class State { connecting, live, stalled, retrying, ended };
+
+  std::string label;
+  State state = State::connecting;
+  std::string problem;  ///< Why it is not live.
+  std::string advice;
+  std::shared_ptr<const Image> frame;  ///< Null before the first. A new frame is a new pointer.
+  double time = 0;                     ///< The frame's, in seconds.
+  std::vector<Face> faces;
+  std::vector<Box> glimpses;  ///< Where else a face may be.
+  Statistics statistics;
+};
+
+struct Arrival {
+  std::optional<std::string> name;
+  int64_t unknown = 0;
+  std::string clock;  ///< The time of day.
+};
+
+struct Scene {
+  std::vector<Source> sources;
+  std::vector<Arrival> arrivals;     ///< The latest first.
+  std::optional<float> false_alarm;  ///< Empty if it cannot be set.
+  bool paused = false;
+};
+
+/// A face in a Scene.
+struct FaceId {
+  size_t source = 0;
+  int64_t track = 0;
+
+  bool operator==(const FaceId&) const = default;
+};
+
+/// The user's wishes. An Error from enrolling or from a screenshot is shown in the window, which goes on.
+class Controls {
+ public:
+  virtual ~Controls() = default;
+  /// The enrolled picture in any format, or null. A new picture is a new pointer.
+  virtual std::shared_ptr<const Image> portrait(const std::string& name) = 0;
+  /// Returns a sentence that says what was done.
+  virtual std::string enrol(FaceId face, const std::string& name) = 0;
+  virtual void reject_name(FaceId face) = 0;
+  virtual void set_false_alarm(float share) = 0;
+  virtual void set_paused(bool paused) = 0;
+  /// Returns where it was saved.
+  virtual std::string save_screenshot(const Image& picture) = 0;
+};
+
+/// "Ada", "unknown 3" or "unknown".
+inline std::string caption(const std::optional<std::string>& name, int64_t unknown) {
+  return name.value_or(unknown > 0 ? "unknown " + std::to_string(unknown) : "unknown");
+}
+
+}  // namespace l1face::render
