@@ -185,7 +185,8 @@ std::optional<float> LiveSession::false_alarm() const {
 }
 
 void LiveSession::set_false_alarm(float share) {
-  if (!(share > 0 && share < 1)) throw Error(Errc::invalid_argument, "the false-alarm share must lie between 0 and 1");
+  const bool is_share = share > 0 && share < 1;
+  if (!is_share) throw Error(Errc::invalid_argument, "the false-alarm share must lie between 0 and 1");
   state_->false_alarm = share;
 }
 

@@ -65,11 +65,11 @@ class Run:
 
 
 def scene(still: bool) -> list[object]:
-    """FFmpeg's input: two people in a room, with a sensor's noise."""
+    """FFmpeg's input: two people in a room, with noise. A larger visitor would pass for a cut, and be found at once."""
     visitor = "x=100" if still else f"x='(t-{ALONE_SECONDS})*150':enable='gte(t,{ALONE_SECONDS})'"
     stranger = "x=860" if still else f"x='860+60*sin(2*PI*t/{LOOP_SECONDS})'"
     graph = (
-        "[1]crop=626:626:0:120,scale=480:480[visitor];[2]scale=340:-2[stranger];"
+        "[1]crop=626:626:0:120,scale=240:240[visitor];[2]scale=340:-2[stranger];"
         f"[0][visitor]overlay=y=120:{visitor}[room];[room][stranger]overlay=y=160:{stranger},noise=c0s=5:c0f=t"
     )
     room = f"color=0x607080:size=1280x720:rate={RATE}:duration={1 if still else LOOP_SECONDS}"
@@ -151,12 +151,13 @@ class Benchmark:
         rows = []
         for minute in range(minutes):
             part = Run([result for result in run.results if result.seen // 60 == minute], run.load)
-            delays = [result.line["delay"] for result in part.results]
+            took = [result.line["took"] for result in part.results]
+            waits = [result.line["delay"] - result.line["took"] for result in part.results]
             end_to_end = [delay for when, delay in run.times_to_vanish() if when // 60 == minute]
-            cells = map(milliseconds, [median(delays), percentile_95(delays), median(end_to_end)])
+            cells = map(milliseconds, [median(took), median(waits), median(end_to_end)])
             rows.append([minute + 1, f"{part.rate:.1f}", *cells])
-        header = ["Minute", "Frames a second", "Arrival to result: median", "95th percentile", "Sent to read: median"]
-        print_table(f"Delay with recognition slowed by L1FACE_ISA={isa}", header, rows)
+        header = ["Minute", "Frames a second", "Recognition", "Waiting and decoding", "Sent to read"]
+        print_table(f"Median delay with recognition slowed by L1FACE_ISA={isa}", header, rows)
 
 
 def main() -> None:

@@ -73,7 +73,7 @@ class Camera:
         raise NotImplementedError
 
     def _read_request(self, requests: BinaryIO) -> str:
-        return b"".join(itertools.takewhile(lambda line: line.strip(), requests)).decode()
+        return "".join(itertools.takewhile(str.strip, map(bytes.decode, requests)))
 
     def _admits(self, request: str) -> bool:
         return not self.login or f"Basic {base64.b64encode(self.login.encode()).decode()}" in request
