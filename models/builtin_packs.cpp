@@ -3,6 +3,8 @@
 namespace l1face {
 namespace {
 
+constexpr std::string_view kMobileFaceNet = "b7120c095d60094f28a4a54ba6a8bf51b297a6273fb40ef6350dfec1f63d9507";
+
 ModelFile from_opencv_zoo(const std::string& model, const std::string& name, const std::string& sha256, uint64_t bytes,
                           const std::string& licence) {
   return {.name = name,
@@ -57,9 +59,14 @@ Pack dlib() {
 
 std::vector<Pack> builtin_packs() { return {sface(), dlib()}; }
 
+std::optional<Precision> builtin_precision(std::string_view sha256) {
+  if (sha256 == yunet().sha256 || sha256 == kMobileFaceNet) return Precision::int8;
+  if (sha256 == dlib().embedder.file.sha256) return Precision::fp32;  // In int8 it lost 0.14 points on LFW.
+  return std::nullopt;
+}
+
 std::optional<Calibration> builtin_calibration(std::string_view sha256) {
   // From `l1face calibrate` on every second person of LFW. The others are kept to judge it; see docs/accuracy.md.
-  constexpr std::string_view kMobileFaceNet = "b7120c095d60094f28a4a54ba6a8bf51b297a6273fb40ef6350dfec1f63d9507";
   const std::string origin = "built in, from LFW";
   if (sha256 == kMobileFaceNet) return Calibration{{0.2505F, 0.3327F, 0.4063F, 0.4586F}, origin};
   if (sha256 == dlib().embedder.file.sha256) return Calibration{{0.9082F, 0.9264F, 0.9402F, 0.9537F}, origin};

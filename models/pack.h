@@ -10,6 +10,8 @@
 #include <string>
 #include <vector>
 
+#include "engine/core/precision.h"
+
 namespace l1face {
 
 struct ModelFile {
@@ -23,6 +25,7 @@ struct ModelFile {
   std::vector<std::string> publisher_urls;  ///< Where a user can get the file by hand.
   std::filesystem::path path;               ///< Empty until the file has been found.
   std::string licence;                      ///< Empty if the pack does not say.
+  std::optional<Precision> precision;       ///< What the pack says that it should run in.
 };
 
 enum class ModelFormat { onnx, dlib };

@@ -137,6 +137,8 @@ ModelFile read_model_file(Field& model) {
   ModelFile file = known_file(name.text(), sha256 ? read_sha256(*sha256) : "");
   if (const auto bytes = model.optional("bytes")) file.bytes = bytes->integer(1, ModelFile::kMaxBytes);
   if (const auto licence = model.optional("licence")) file.licence = licence->text();
+  if (const auto word = model.optional("precision"))
+    file.precision = word->is("int8", "fp32") ? Precision::int8 : Precision::fp32;
   if (const auto urls = model.optional("urls")) {
     file.publisher_urls.clear();
     for (const Field& url : urls->list()) file.publisher_urls.push_back(url.text());

@@ -19,6 +19,9 @@ Pack load_pack(std::string_view name_or_file);
 /// The calibration that ships for the embedder whose file has this hash, if there is one.
 std::optional<Calibration> builtin_calibration(std::string_view sha256);
 
+/// The precision that we measured to keep the accuracy of the model whose file has this hash, if we have.
+std::optional<Precision> builtin_precision(std::string_view sha256);
+
 /// A calibration's own file is a pack file with no other key.
 Calibration load_calibration(const std::filesystem::path& file);
 /// Creates the file's folders if need be.

@@ -25,7 +25,7 @@ function(l1face_test name)
   gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 endfunction()
 
-set(folders core simd match)
+set(folders core simd match emulation)
 if(NOT L1FACE_MATCH_ONLY)
   list(APPEND folders nn models gallery vision tracking pipeline io jobs bench)
 endif()

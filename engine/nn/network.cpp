@@ -17,31 +17,32 @@ AlignedVector<float> padded(const std::vector<float>& values, size_t size) {
   return result;
 }
 
-/// Panels of [tap][input channel][output channel], as simd::Product wants them.
-AlignedVector<float> pack_panels(const Layer& layer, size_t channels, size_t input_stride, size_t panel) {
-  const size_t taps = layer.window.taps();
-  const size_t inputs = layer.weights.size() / taps / layer.channels;
-  const size_t depth = taps * input_stride;
-  if (depth * channels > kMaxTensorValues) throw Error(Errc::limit_exceeded, "a layer has too many weights");
-  AlignedVector<float> packed(depth * channels);
-  const float* next = layer.weights.data();
-  for (size_t channel = 0; channel < static_cast<size_t>(layer.channels); ++channel) {
-    const size_t first = channel / panel * panel;
-    const size_t width = std::min(panel, channels - first);
-    float* column = &packed[first * depth + channel - first];
-    for (size_t tap = 0; tap < taps; ++tap) {
-      for (size_t input = 0; input < inputs; ++input) column[(tap * input_stride + input) * width] = *next++;
-    }
+/// From this many weights on, a layer that uses each of them once waits for memory.
+constexpr size_t kHugeLayer = size_t{1} << 20;
+/// With fewer inputs, rounding them costs what the integers save.
+constexpr size_t kLeastByteDepth = 32;
+
+/// Which convolutions are the last on some way to an output. No later layer averages their errors out.
+std::vector<bool> find_closing(const Graph& graph) {
+  std::vector<bool> closing(graph.layers().size());
+  for (const Output& output : graph.outputs) {
+    int index = output.layer;
+    while (index > 0 && graph.layers()[index].op != Op::convolution) index = graph.layers()[index].input;
+    closing[index] = true;
   }
-  return packed;
+  return closing;
 }
 
-/// [tap][channel]
-AlignedVector<float> pack_taps(const Layer& layer, size_t channels) {
-  const size_t taps = layer.window.taps();
-  AlignedVector<float> packed(taps * channels);
-  for (size_t i = 0; i < layer.weights.size(); ++i) packed[i % taps * channels + i / taps] = layer.weights[i];
-  return packed;
+/// The picture's own pixels, and a closing layer, are too sensitive for bytes.
+WeightType choose_type(const Layer& layer, Size size, size_t input_stride, bool closing, Precision precision) {
+  if (input_stride % simd::kChannelStep != 0) return WeightType::floats;
+  const size_t depth = layer.window.taps() * input_stride;
+  const bool memory_bound = size.pixels() == 1 && layer.weights.size() >= kHugeLayer;
+  if (precision == Precision::int8 && depth >= kLeastByteDepth && depth <= simd::kMaxByteDepth &&
+      (memory_bound || !closing)) {
+    return WeightType::bytes;
+  }
+  return memory_bound ? WeightType::shorts : WeightType::floats;
 }
 
 /// Which layers keep the picture's own few channels a pixel: the input and the scaling right behind it, if nothing
@@ -63,11 +64,11 @@ std::vector<bool> find_unpadded(const Graph& graph) {
 }
 
 template <class Import>
-Network load(const std::filesystem::path& file, Import import) {
+Network load(const std::filesystem::path& file, Precision precision, Import import) {
   const simd::Kernels& kernels = simd::active_kernels();
   const std::string bytes = read_file(file, kMaxModelBytes);
   try {
-    return {import(bytes), kernels};
+    return {import(bytes), kernels, precision};
   } catch (const Error& error) {
     throw file_error(error.code(), file, error.what());
   }
@@ -75,12 +76,19 @@ Network load(const std::filesystem::path& file, Import import) {
 
 }  // namespace
 
-Network::Network(Graph graph, const simd::Kernels& kernels)
+Network::Network(Graph graph, const simd::Kernels& kernels, Precision precision)
     : kernels_(&kernels.network), input_size_(graph.size(0)), input_channels_(graph.channels(0)) {
   graph = fuse(std::move(graph));
   const std::vector<bool> unpadded = find_unpadded(graph);
+  const std::vector<bool> closing = find_closing(graph);
   for (const Layer& layer : graph.layers()) {
-    const size_t channels = round_up<size_t>(layer.channels, unpadded[layers_.size()] ? 1 : simd::kChannelStep);
+    const int index = static_cast<int>(layers_.size());
+    const size_t channels = round_up<size_t>(layer.channels, unpadded[index] ? 1 : simd::kChannelStep);
+    const auto convolution_weights = [&] {
+      const size_t input_stride = layers_[layer.input].channels;
+      const WeightType type = choose_type(layer, graph.size(index), input_stride, closing[index], precision);
+      return pack_convolution(layer, type, channels, input_stride, *kernels_);
+    };
     layers_.push_back({
         .op = layer.op,
         .input = layer.input,
@@ -88,9 +96,9 @@ Network::Network(Graph graph, const simd::Kernels& kernels)
         .window = layer.window,
         .channels = channels,
         .multiply_adds = layer.weights.size(),
-        .weights = layer.op == Op::convolution
-                       ? pack_panels(layer, channels, layers_[layer.input].channels, kernels_->panel_channels)
-                       : pack_taps(layer, layer.has_weights() ? channels : 0),
+        .never_negative = layer.has_weights() ? layer.activation.low >= 0 && layer.activation.high >= 0
+                                              : index > 0 && layers_[layer.input].never_negative,
+        .weights = layer.op == Op::convolution ? convolution_weights() : pack_taps(layer, channels),
         .bias = padded(layer.bias, channels),
         .slope = padded(layer.activation.slope, channels),
         .low = layer.activation.low,
@@ -101,10 +109,12 @@ Network::Network(Graph graph, const simd::Kernels& kernels)
   readers_ = count_readers(layers_, outputs_);
 }
 
-Network Network::load_onnx(const std::filesystem::path& file, Size size) {
-  return load(file, [&](std::string_view bytes) { return import_onnx(bytes, size); });
+Network Network::load_onnx(const std::filesystem::path& file, Size size, Precision precision) {
+  return load(file, precision, [&](std::string_view bytes) { return import_onnx(bytes, size); });
 }
 
-Network Network::load_dlib(const std::filesystem::path& file) { return load(file, import_dlib); }
+Network Network::load_dlib(const std::filesystem::path& file, Precision precision) {
+  return load(file, precision, import_dlib);
+}
 
 }  // namespace l1face::nn

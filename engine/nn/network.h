@@ -3,9 +3,8 @@
 
 #include <filesystem>
 
-#include "engine/core/aligned.h"
-#include "engine/nn/graph.h"
-#include "simd/kernels.h"
+#include "engine/core/precision.h"
+#include "engine/nn/packing.h"
 
 namespace l1face::nn {
 
@@ -17,23 +16,22 @@ struct PackedLayer {
   Window window;
   size_t channels = 0;       ///< Floats in a pixel, with the padding. A picture that only convolutions read has none.
   size_t multiply_adds = 0;  ///< For one pixel, without the padding.
-  AlignedVector<float> weights;
+  bool never_negative = false;
+  PackedWeights weights;
   AlignedVector<float> bias;
   AlignedVector<float> slope;
   float low = -INFINITY;
   float high = INFINITY;
-
-  size_t weight_bytes() const { return weights.size() * sizeof(float); }
 };
 
 class Network {
  public:
-  Network(Graph graph, const simd::Kernels& kernels);
+  Network(Graph graph, const simd::Kernels& kernels, Precision precision);
 
   /// Reads an ONNX file or dlib's model, for the active kernels. `size` stands in for an input size that the file
   /// leaves open. Errors name the file.
-  static Network load_onnx(const std::filesystem::path& file, Size size);
-  static Network load_dlib(const std::filesystem::path& file);
+  static Network load_onnx(const std::filesystem::path& file, Size size, Precision precision = Precision::fp32);
+  static Network load_dlib(const std::filesystem::path& file, Precision precision = Precision::fp32);
 
   /// The size that the file was made for.
   Size input_size() const { return input_size_; }

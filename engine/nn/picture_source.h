@@ -22,7 +22,11 @@ class FloatPicture : public PictureSource {
       : values_(values), width_(size.width), channels_(values.size() / size.pixels()) {}
 
   void read(int y, Range columns, float* out) override {
-    std::ranges::copy(values_.subspan((y * width_ + columns.begin) * channels_, columns.size() * channels_), out);
+    const std::span row = values_.subspan((y * width_ + columns.begin) * channels_, columns.size() * channels_);
+    std::ranges::copy(row, out);
+    // The CPU does not foresee a strip's jump from row to row.
+    for (size_t i = 0; i < row.size(); i += kCacheLine / sizeof(float))
+      __builtin_prefetch(&row[i] + 2 * width_ * channels_, 0, 2);
   }
 
  private:

@@ -10,8 +10,8 @@ namespace {
 
 /// A product needs about this many pixels to pay for reading its weights.
 constexpr int kBandPixels = 48;
-/// In a narrower strip, the columns computed twice cost more than the cache saves.
-constexpr int kMinStripWidth = 24;
+/// Neighbouring strips both compute the columns between them. Past this share, that costs more than the cache saves.
+constexpr double kMostRepeatedWork = 0.1;
 
 Range inputs_needed(Op op, const Slide& slide, Range outputs, int inputs) {
   if (op == Op::upsample) return {outputs.begin / slide.stride, (outputs.end - 1) / slide.stride + 1};
@@ -65,21 +65,25 @@ class Planner {
   }
 
   /// A tensor rolls if it would crowd the cache, unless the chain's weights, read again for each band, would.
+  /// Each pooling doubles the columns that strips share, so a chain ends with its second.
   void form_chains() {
     plan_.chains.clear();
     plan_.chains.reserve(layers_.size());
     size_t weight_floats = 0;
+    int poolings = 0;
     for (int i = 0; i < count(); ++i) {
-      const size_t own_weights = layers_[i].weight_bytes() / sizeof(float);
-      if (i > 0 && layers_[i].input == i - 1 && network_.readers(i - 1) == 1 &&
-          plan_.tensors[i - 1].floats() > cache_floats_ / 4 && weight_floats + own_weights <= cache_floats_ / 2) {
+      const size_t own_weights = layers_[i].weights.size_in_bytes() / sizeof(float);
+      if (i > 0 && layers_[i].input == i - 1 && network_.readers(i - 1) == 1 && poolings < 2 &&
+          plan_.tensors[i - 1].floats() > cache_floats_ / 8 && weight_floats + own_weights <= cache_floats_ / 4) {
         plan_.tensors[i - 1].rolling = true;
-        plan_.chains.back().last = i;
+        plan_.chains.back() = {plan_.chains.back().first, i, plan_.tensors[i].size.width};
         weight_floats += own_weights;
       } else {
         plan_.chains.push_back({i, i, plan_.tensors[i].size.width});
         weight_floats = own_weights;
+        poolings = 0;
       }
+      if (layers_[i].op == Op::max_pool) ++poolings;
     }
   }
 
@@ -100,9 +104,25 @@ class Planner {
     return floats;
   }
 
+  double repeated_work(const Chain& chain, int strips) const {
+    double once = 1;
+    double in_strips = 1;
+    int columns = ceil_div(plan_.tensors[chain.last].size.width, strips);
+    for (int i = chain.last; i >= chain.first && i > 0; --i) {
+      const Size size = plan_.tensors[i].size;
+      const auto column_work = static_cast<double>(layers_[i].multiply_adds * size.height);
+      once += column_work * size.width;
+      in_strips += column_work * columns * strips;
+      columns = most_inputs(layers_[i].op, layers_[i].window.x, columns, plan_.tensors[layers_[i].input].size.width);
+    }
+    return in_strips / once - 1;
+  }
+
   void cut_strips(Chain& chain) {
     const int width = chain.strip_width;
-    for (int strips = 2; size_rings(chain) > cache_floats_ && width / strips >= kMinStripWidth; ++strips) {
+    for (int strips = 2;
+         size_rings(chain) > cache_floats_ && width / strips >= 16 && repeated_work(chain, strips) <= kMostRepeatedWork;
+         ++strips) {
       chain.strip_width = ceil_div(width, strips);
     }
   }
@@ -136,18 +156,26 @@ class Planner {
   }
 
   void place_tensors() {
-    size_t scratch = 0;
+    size_t patch_floats = 0;
+    size_t rounding_floats = 0;
     plan_.zero_floats = 0;
     for (const PackedLayer& layer : layers_) {
-      if (layer.op == Op::depthwise) {
+      if (layer.weights.type == WeightType::bytes) {
+        const size_t depth = layer.window.taps() * layers_[layer.input].channels;
+        rounding_floats = std::max(
+            rounding_floats, kMaxRoundedPixels + round_up(rounded_pixels(depth) * depth, kCacheLine) / sizeof(float));
+      }
+      if (layer.op == Op::depthwise || (layer.op == Op::convolution && layer.window != Window{})) {
         plan_.zero_floats = std::max(plan_.zero_floats, plan_.tensors[layer.input].row_stride);
-      } else if (layer.op == Op::convolution && layer.window != Window{}) {
+      }
+      if (layer.op == Op::convolution && layer.window != Window{}) {
         const PatchLayout patches(layer, layers_[layer.input]);
-        scratch = std::max(scratch, patches.stride * patches.count);
+        patch_floats = std::max(patch_floats, patches.stride * patches.count);
       }
     }
-    plan_.scratch_offset = plan_.zero_floats;
-    const size_t start = plan_.scratch_offset + scratch;
+    plan_.patches_offset = plan_.zero_floats;
+    plan_.rounding_offset = plan_.patches_offset + patch_floats;
+    const size_t start = plan_.rounding_offset + rounding_floats;
     plan_.arena_floats = start;
     for (const Chain& chain : plan_.chains) {
       for (int i = chain.first; i <= chain.last; ++i) {
@@ -178,6 +206,8 @@ Range rows_needed(const PackedLayer& layer, Range outputs, Size input) {
 void Plan::make(const Network& network, Size input, size_t cache_bytes) {
   Planner(*this, network, cache_bytes).run(input);
 }
+
+size_t rounded_pixels(size_t depth) { return std::clamp<size_t>((size_t{1} << 17) / depth, 8, kMaxRoundedPixels); }
 
 PatchLayout::PatchLayout(const PackedLayer& layer, const PackedLayer& input)
     : depth(layer.window.taps() * input.channels),

@@ -47,9 +47,14 @@ struct Plan {
   std::vector<Placement> tensors;
   std::vector<Chain> chains;
   size_t zero_floats = 0;  ///< The arena opens with a row of zeros, which stands for the padding above and below.
-  size_t scratch_offset = 0;
+  size_t patches_offset = 0;
+  size_t rounding_offset = 0;
   size_t arena_floats = 0;
 };
+
+/// The most pixels that one integer product takes. Its scratch memory holds their scales, and then their bytes.
+inline constexpr size_t kMaxRoundedPixels = 256;
+size_t rounded_pixels(size_t depth);
 
 /// How a convolution with a window copies its input pixels into rows of a matrix.
 struct PatchLayout {

@@ -12,7 +12,8 @@ class RowRunner : RowTask, Workspace {
       : RowTask(task), Workspace(workspace), input_size_(in.placement->size) {}
 
   void run() const {
-    if (layer.op == Op::convolution && layer.window != Window{}) return convolve_patches();
+    if (layer.op == Op::convolution && layer.window != Window{})
+      return reads_in_place() ? convolve_in_place() : convolve_patches();
     for (int y = rows.begin; y < rows.end;) {
       const bool pointwise = layer.op == Op::convolution || layer.op == Op::scale;
       const int count = pointwise ? std::min(output_run(y), in.rows_in_a_run(y, columns)) : 1;
@@ -26,14 +27,14 @@ class RowRunner : RowTask, Workspace {
     std::array<const float*, kMaxWindow> input_rows;
     switch (layer.op) {
       case Op::convolution:
-        return multiply(in.at(y, columns.begin), in.channels, in.channels, finish(y, 0, pixels));
+        return multiply(layer, input_layer, in.at(y, columns.begin), in.channels, finish(y, 0, pixels), *this);
       case Op::depthwise:
-        return kernels.depthwise(window_row(y, input_rows.data()), layer.weights.data(), finish(y, 0, pixels));
+        return kernels.depthwise(window_row(y, input_rows.data()), layer.weights.floats.data(), finish(y, 0, pixels));
       case Op::max_pool:
         return kernels.max_pool(window_row(y, input_rows.data()), out.at(y, columns.begin), pixels, out.channels);
       case Op::scale:
         if (out.channels % simd::kChannelStep != 0) return scale_unpadded(y, pixels);
-        return kernels.scale(in.at(y, columns.begin), layer.weights.data(), finish(y, 0, pixels));
+        return kernels.scale(in.at(y, columns.begin), layer.weights.floats.data(), finish(y, 0, pixels));
       case Op::upsample:
         return upsample(y);
       case Op::extend:
@@ -51,16 +52,8 @@ class RowRunner : RowTask, Workspace {
 
   simd::Finish finish(int y, size_t skipped, size_t pixels) const {
     const size_t offset = skipped * out.channels;
-    return {layer.bias.data(),
-            residual == nullptr ? nullptr : residual->at(y, columns.begin) + offset,
-            {layer.slope.empty() ? nullptr : layer.slope.data(), layer.low, layer.high},
-            out.at(y, columns.begin) + offset,
-            pixels,
-            out.channels};
-  }
-
-  void multiply(const float* values, size_t stride, size_t depth, const simd::Finish& ending) const {
-    kernels.multiply({values, stride, depth, layer.weights.data()}, ending);
+    return finish_of(layer, out.at(y, columns.begin) + offset, pixels,
+                     residual == nullptr ? nullptr : residual->at(y, columns.begin) + offset);
   }
 
   simd::WindowRow window_row(int y, const float** input_rows) const {
@@ -81,20 +74,26 @@ class RowRunner : RowTask, Workspace {
             static_cast<size_t>(needed.size())};
   }
 
-  /// Copies the windows of outputs `xs` of row `y` to `patches`.
-  void gather(int y, Range xs, float* patches, size_t patch_stride) const {
+  int left_of(int x) const { return x * layer.window.x.stride - layer.window.x.pad_before; }
+
+  /// Those of the outputs `xs` whose windows lie inside the row.
+  Range without_padding(Range xs) const {
+    while (xs.size() > 0 && left_of(xs.begin) < 0) ++xs.begin;
+    while (xs.size() > 0 && left_of(xs.end - 1) + layer.window.x.size > input_size_.width) --xs.end;
+    return xs;
+  }
+
+  /// Copies the windows of outputs `xs` of row `y` to rows of a matrix.
+  void gather(int y, Range xs, float* to, size_t patch_stride) const {
     const Slide& along_x = layer.window.x;
     const Slide& along_y = layer.window.y;
     const size_t length = along_x.size * in.channels;
-    const auto left_of = [&](int x) { return x * along_x.stride - along_x.pad_before; };
-    Range whole = xs;
-    while (whole.size() > 0 && left_of(whole.begin) < 0) ++whole.begin;
-    while (whole.size() > 0 && left_of(whole.end - 1) + along_x.size > input_size_.width) --whole.end;
+    const Range whole = without_padding(xs);
 
     for (int i = 0; i < along_y.size; ++i) {
       const int row = y * along_y.stride - along_y.pad_before + i;
       const bool inside = row >= 0 && row < input_size_.height;
-      const auto target = [&](int x) { return patches + (x - xs.begin) * patch_stride + i * length; };
+      const auto target = [&](int x) { return to + (x - xs.begin) * patch_stride + i * length; };
       const auto copy_with_padding = [&](Range edge) {
         for (int x = edge.begin; x < edge.end; ++x) {
           std::fill_n(target(x), length, 0.0F);
@@ -115,6 +114,36 @@ class RowRunner : RowTask, Workspace {
     }
   }
 
+  /// In a long row, few windows touch the padding, and the others need no copy. The choice is the whole layer's, as
+  /// the two ways round differently and a result must not depend on strips.
+  bool reads_in_place() const {
+    const int width = out.placement->size.width;
+    const auto at_edges = static_cast<size_t>(width - without_padding({0, width}).size());
+    return layer.weights.type == WeightType::floats && width >= 24 &&
+           at_edges <= std::min<size_t>(4, PatchLayout(layer, input_layer).count);
+  }
+
+  void convolve_in_place() const {
+    const PatchLayout layout(layer, input_layer);
+    const Slide& along_y = layer.window.y;
+    const Range whole = without_padding(columns);
+    std::array<const float*, kMaxWindow> runs;
+    for (int y = rows.begin; y < rows.end; ++y) {
+      for (int i = 0; i < along_y.size; ++i) {
+        const int row = y * along_y.stride - along_y.pad_before + i;
+        runs[i] = row >= 0 && row < input_size_.height && whole.size() > 0 ? in.at(row, left_of(whole.begin)) : zeros;
+      }
+      kernels.multiply({runs.data(), static_cast<size_t>(along_y.size), layer.window.x.stride * in.channels,
+                        layer.window.x.size * in.channels, layer.weights.floats.data()},
+                       finish(y, whole.begin - columns.begin, whole.size()));
+      for (const Range edge : {Range{columns.begin, whole.begin}, Range{whole.end, columns.end}}) {
+        if (edge.size() == 0) continue;
+        gather(y, edge, patches, layout.stride);
+        multiply(layer, input_layer, patches, layout.stride, finish(y, edge.begin - columns.begin, edge.size()), *this);
+      }
+    }
+  }
+
   void convolve_patches() const {
     const PatchLayout layout(layer, input_layer);
     const int width = columns.size();
@@ -125,10 +154,10 @@ class RowRunner : RowTask, Workspace {
         for (int pixel = first; pixel < end;) {
           const int x = columns.begin + pixel % width;
           const int count = std::min(columns.end - x, end - pixel);
-          gather(y + pixel / width, {x, x + count}, scratch + (pixel - first) * layout.stride, layout.stride);
+          gather(y + pixel / width, {x, x + count}, patches + (pixel - first) * layout.stride, layout.stride);
           pixel += count;
         }
-        multiply(scratch, layout.stride, layout.depth, finish(y, first, end - first));
+        multiply(layer, input_layer, patches, layout.stride, finish(y, first, end - first), *this);
       }
     }
   }
@@ -137,7 +166,7 @@ class RowRunner : RowTask, Workspace {
     const float* from = in.at(y, columns.begin);
     float* to = out.at(y, columns.begin);
     for (size_t c = 0; c < out.channels; ++c) {
-      const float weight = layer.weights[c];
+      const float weight = layer.weights.floats[c];
       const float bias = layer.bias[c];
       for (size_t i = c; i < pixels * out.channels; i += out.channels) to[i] = from[i] * weight + bias;
     }
@@ -162,6 +191,37 @@ class RowRunner : RowTask, Workspace {
 };
 
 }  // namespace
+
+simd::Finish finish_of(const PackedLayer& layer, float* out, size_t pixels, const float* residual) {
+  return {layer.bias.data(),
+          residual,
+          {layer.slope.empty() ? nullptr : layer.slope.data(), layer.low, layer.high},
+          out,
+          pixels,
+          layer.channels};
+}
+
+void multiply(const PackedLayer& layer, const PackedLayer& input_layer, const float* windows, size_t stride,
+              simd::Finish finish, const Workspace& workspace) {
+  const PackedWeights& weights = layer.weights;
+  const simd::NetworkKernels& kernels = workspace.kernels;
+  const size_t depth = layer.window.taps() * input_layer.channels;
+  if (weights.type == WeightType::floats)
+    return kernels.multiply({&windows, 1, stride, depth, weights.floats.data()}, finish);
+  if (weights.type == WeightType::shorts) {
+    return kernels.multiply_shorts({windows, stride, depth, weights.shorts.data(), weights.scales.data()}, finish);
+  }
+  for (size_t left = finish.pixels; left > 0; left -= finish.pixels) {
+    finish.pixels = std::min(left, rounded_pixels(depth));
+    kernels.multiply_bytes(
+        {windows, stride, depth, !input_layer.never_negative, weights.bytes.data(), weights.scales.data(),
+         weights.sums.data(), reinterpret_cast<uint8_t*>(workspace.rounding + kMaxRoundedPixels), workspace.rounding},
+        finish);
+    windows += finish.pixels * stride;
+    finish.out += finish.pixels * finish.channels;
+    if (finish.residual != nullptr) finish.residual += finish.pixels * finish.channels;
+  }
+}
 
 void run_rows(const RowTask& task, const Workspace& workspace) { RowRunner(task, workspace).run(); }
 

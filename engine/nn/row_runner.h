@@ -34,8 +34,16 @@ struct RowTask {
 struct Workspace {
   const simd::NetworkKernels& kernels;
   const float* zeros;
-  float* scratch;
+  float* patches;
+  float* rounding;
 };
+
+/// Runs a convolution on `finish.pixels` windows that have been gathered, `stride` floats apart.
+void multiply(const PackedLayer& layer, const PackedLayer& input_layer, const float* windows, size_t stride,
+              simd::Finish finish, const Workspace& workspace);
+
+/// A layer's bias and activation, for `pixels` pixels at `out`.
+simd::Finish finish_of(const PackedLayer& layer, float* out, size_t pixels, const float* residual = nullptr);
 
 /// Requires the input rows that rows_needed() names.
 void run_rows(const RowTask& task, const Workspace& workspace);

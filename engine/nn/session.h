@@ -33,6 +33,13 @@ class Session {
   void run(Size size, PictureSource& picture);
   OutputView output(size_t index) const;
 
+  /// Runs each picture at the network's own size, and writes their first outputs one after the other. The results
+  /// equal those of single runs, but a closing dense layer, which waits for its weights, reads them once for several.
+  void run_each(std::span<PictureSource* const> pictures, std::span<float> outputs);
+
+  /// From now on, adds each layer's time to its place in `seconds`. Reading the clock slows a run a little.
+  void profile_into(std::span<double> seconds) { layer_seconds_ = seconds; }
+
   const Plan& plan() const { return plan_; }
   size_t arena_bytes() const { return arena_.size() * sizeof(float); }
 
@@ -43,6 +50,10 @@ class Session {
   };
 
   void prepare(Size size);
+  void run_chains(std::span<const Chain> chains, PictureSource& picture);
+  bool ends_in_dense_layer() const;
+  void run_band(int layer, Range rows, PictureSource& picture);
+  Workspace workspace();
   void run_strip(const Chain& chain, Range columns, PictureSource& picture);
   void produce(int layer, int end_row, PictureSource& picture);
 
@@ -53,6 +64,8 @@ class Session {
   AlignedVector<float> arena_;
   std::vector<TensorRows> tensors_;
   std::vector<Progress> progress_;
+  AlignedVector<float> batch_;  ///< The closing layer's inputs and outputs, for run_each().
+  std::span<double> layer_seconds_;
 };
 
 }  // namespace l1face::nn

@@ -19,12 +19,12 @@ struct StageTimes {
 
   /// Returns what `work` does, and books its time.
   template <class Work>
-  auto measure(Stage stage, Work work) {
+  auto measure(Stage stage, Work work, int64_t calls = 1) {
     const auto start = std::chrono::steady_clock::now();
     auto result = work();
     Total& total = stages[static_cast<size_t>(stage)];
     total.seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-    ++total.calls;
+    total.calls += calls;
     return result;
   }
 

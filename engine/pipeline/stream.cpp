@@ -69,6 +69,7 @@ void Pipeline::Stream::process_sightings() {
   hindsight_.open_frame(time_);
   judge_crowding();
   claim_by_motion();
+  embed_where_needed();
   claim_by_identity();
   update_tracks();
   settle_twins();
@@ -146,11 +147,25 @@ void Pipeline::Stream::claim_by_motion() {
   }
 }
 
-void Pipeline::Stream::embed(Sighting& sighting, bool mirrored) {
-  sighting.embedding = times_.measure(Stage::embed, [&] {
-    sighting.embedded_landmarks = is_photo_ ? sighting.face.landmarks : finder_.refine(frame_, sighting.face).landmarks;
-    return embedder_.embed(frame_, sighting.embedded_landmarks, mirrored);
-  });
+void Pipeline::Stream::embed_where_needed() {
+  std::vector<Sighting*> chosen;
+  std::vector<FaceToEmbed> faces;
+  for (int s = 0; s < std::ssize(sightings_); ++s) {
+    const auto claim = std::ranges::find(claims_, s, &Claim::by_motion);
+    if (claim == claims_.end() ? !sightings_[s].may_start_track : claim->doubt == Doubt::none) continue;
+    // Every other routine look is at the mirror image, which makes the pool steadier at no cost.
+    const bool mirrored = claim != claims_.end() && claim->doubt == Doubt::routine &&
+                          tracks_[claim - claims_.begin()].identity()->evidence.count() % 2 == 1;
+    Sighting& sighting = *chosen.emplace_back(&sightings_[s]);
+    sighting.embedded_landmarks =
+        is_photo_ ? sighting.face.landmarks
+                  : times_.measure(Stage::follow, [&] { return finder_.refine(frame_, sighting.face); }).landmarks;
+    faces.push_back({sighting.embedded_landmarks, mirrored});
+  }
+  if (faces.empty()) return;
+  std::vector<Embedding> embeddings =
+      times_.measure(Stage::embed, [&] { return embedder_.embed_all(frame_, faces); }, std::ssize(faces));
+  for (size_t i = 0; i < chosen.size(); ++i) chosen[i]->embedding = std::move(embeddings[i]);
 }
 
 // Similarities are measured in shares of the way from the pair threshold to 1, which makes packs alike.
@@ -176,15 +191,6 @@ float Pipeline::Stream::gain_by_identity(size_t track, int sighting) const {
 
 void Pipeline::Stream::claim_by_identity() {
   const int count = static_cast<int>(sightings_.size());
-  for (int s = 0; s < count; ++s) {
-    const auto claim = std::ranges::find(claims_, s, &Claim::by_motion);
-    const bool in_doubt = claim != claims_.end() && claim->doubt != Doubt::none;
-    const bool is_new = claim == claims_.end() && sightings_[s].may_start_track;
-    // Every other routine look is at the mirror image, which makes the pool steadier at no cost.
-    const bool mirrored = in_doubt && claim->doubt == Doubt::routine &&
-                          tracks_[claim - claims_.begin()].identity()->evidence.count() % 2 == 1;
-    if (in_doubt || is_new) embed(sightings_[s], mirrored);
-  }
   std::vector<float> gains(tracks_.size() * count);
   for (size_t i = 0; i < gains.size(); ++i) gains[i] = gain_by_identity(i / count, static_cast<int>(i % count));
   const std::vector<int> chosen = tracking::assign(gains, tracks_.size(), count);

@@ -41,7 +41,7 @@ class Pipeline::Stream {
   void add_sighting(const Face& face, bool may_start_track);
   void judge_crowding();
   void claim_by_motion();
-  void embed(Sighting& sighting, bool mirrored);
+  void embed_where_needed();
   float gain_by_identity(size_t track, int sighting) const;
   void claim_by_identity();
   bool repeats_a_track(const Sighting& sighting) const;

@@ -7,6 +7,18 @@
 #include "engine/vision/warp.h"
 
 namespace l1face {
+namespace {
+
+std::vector<float> run_fallback(const FaceModels& models, nn::PictureSource& face) {
+  const int size = models.pack().embedder.size;
+  const size_t row = 3 * static_cast<size_t>(size);
+  std::vector<float> pixels(row * size + 1);
+  for (int y = 0; y < size; ++y) face.read(y, {0, size}, &pixels[y * row]);
+  pixels.pop_back();
+  return models.fallback()->run(pixels, size);
+}
+
+}  // namespace
 
 float similarity(std::span<const float> a, std::span<const float> b) {
   return static_cast<float>(std::inner_product(a.begin(), a.end(), b.begin(), 0.0));
@@ -18,25 +30,34 @@ Embedder::Embedder(const FaceModels& models) : models_(models) {
 
 Embedder::~Embedder() = default;
 
-Embedding Embedder::embed(const ImageView& image, const Landmarks& landmarks, bool mirrored) {
+Embedding Embedder::embed(const ImageView& image, const Landmarks& landmarks) {
+  return std::move(embed_all(image, std::array{FaceToEmbed{landmarks}}).front());
+}
+
+std::vector<Embedding> Embedder::embed_all(const ImageView& image, std::span<const FaceToEmbed> faces) {
   const EmbedderSpec& spec = models_.pack().embedder;
-  WarpedPicture face(image, Similarity::fit(landmarks, spec.landmarks), spec.channels, spec.mean, spec.std);
-  if (mirrored) face.mirror_about((spec.landmarks[0].x + spec.landmarks[1].x) / 2);
-  Embedding embedding(models_.dim());
-  if (session_) {
-    session_->run({spec.size, spec.size}, face);
-    session_->output(0).copy_to(embedding);
-  } else {
-    const size_t row = 3 * static_cast<size_t>(spec.size);
-    std::vector<float> pixels(row * spec.size + 1);
-    for (int y = 0; y < spec.size; ++y) face.read(y, {0, spec.size}, &pixels[y * row]);
-    pixels.pop_back();
-    embedding = models_.fallback()->run(pixels, spec.size);
+  std::vector<WarpedPicture> pictures;
+  std::vector<nn::PictureSource*> sources;
+  pictures.reserve(faces.size());
+  sources.reserve(faces.size());
+  for (const FaceToEmbed& face : faces) {
+    sources.push_back(&pictures.emplace_back(image, Similarity::fit(face.landmarks, spec.landmarks), spec.channels,
+                                             spec.mean, spec.std));
+    if (face.mirrored) pictures.back().mirror_about((spec.landmarks[0].x + spec.landmarks[1].x) / 2);
   }
-  const float length = std::sqrt(similarity(embedding, embedding));
-  if (!std::isnormal(length)) throw file_error(Errc::bad_format, spec.file.path, "the model gave no usable vector");
-  for (float& value : embedding) value /= length;
-  return embedding;
+  const size_t dim = models_.dim();
+  std::vector<float> values(faces.size() * dim);
+  if (session_) session_->run_each(sources, values);
+
+  std::vector<Embedding> embeddings(faces.size());
+  for (size_t i = 0; i < faces.size(); ++i) {
+    Embedding& embedding = embeddings[i];
+    embedding = session_ ? Embedding(&values[i * dim], &values[i * dim] + dim) : run_fallback(models_, pictures[i]);
+    const float length = std::sqrt(similarity(embedding, embedding));
+    if (!std::isnormal(length)) throw file_error(Errc::bad_format, spec.file.path, "the model gave no usable vector");
+    for (float& value : embedding) value /= length;
+  }
+  return embeddings;
 }
 
 }  // namespace l1face

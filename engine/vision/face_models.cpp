@@ -6,6 +6,7 @@
 #include "engine/nn/session.h"
 #include "engine/vision/detector.h"
 #include "engine/vision/self_check.h"
+#include "models/pack_file.h"
 
 namespace l1face {
 namespace {
@@ -33,27 +34,49 @@ std::string describe(Verdict verdict) {
   return kDescriptions.at(static_cast<size_t>(verdict));
 }
 
+std::optional<Precision> known_precision(const ModelFile& file, const std::filesystem::path& verdict_dir) {
+  if (file.precision) return file.precision;
+  if (const std::optional<Precision> measured = builtin_precision(file.sha256)) return measured;
+  return recall_precision(verdict_dir, file);
+}
+
 FaceModels::FaceModels(Pack pack, const LoadOptions& options) : pack_(std::move(pack)) {
-  detector_ = std::make_unique<nn::Network>(nn::Network::load_onnx(pack_.detector.path, kDetectorSize));
+  const auto precision_of = [&](const ModelFile& file) {
+    return options.precision ? options.precision : known_precision(file, options.verdict_dir);
+  };
+  detector_precision_ = precision_of(pack_.detector).value_or(Precision::fp32);
+  detector_ =
+      std::make_unique<nn::Network>(nn::Network::load_onnx(pack_.detector.path, kDetectorSize, detector_precision_));
   check_detector(*detector_, pack_.detector.path);
-  load_embedder(options);
+
+  const std::optional<Precision> wanted = precision_of(pack_.embedder.file);
+  const std::optional<Verdict> known = recall_verdict(options.verdict_dir, pack_.embedder.file);
+  const bool passed = known == Verdict::agrees || known == Verdict::unchecked;
+  const bool needs_check = options.reference && pack_.embedder.format == ModelFormat::onnx && !passed;
+  if (passed) verdict_ = *known;
+  load_embedder(options, needs_check ? Precision::fp32 : wanted.value_or(Precision::fp32));
+  if (embedder_ && needs_check) {
+    check_embedder(options);
+    if (embedder_ && wanted == Precision::int8) load_embedder(options, Precision::int8);
+  }
+  precision_is_open_ = embedder_ && !wanted;
   dim_ = probe().size();
   if (dim_ < kMinDim || dim_ > kMaxDim) {
     throw file_error(Errc::bad_format, pack_.embedder.file.path,
                      fmt::format("not a face embedder: it gives {} values, not {} to {}", dim_, kMinDim, kMaxDim));
   }
-  if (embedder_ && options.reference && pack_.embedder.format == ModelFormat::onnx) check_embedder(options);
 }
 
 FaceModels::~FaceModels() = default;
 
-void FaceModels::load_embedder(const LoadOptions& options) {
+void FaceModels::load_embedder(const LoadOptions& options, Precision precision) {
   const EmbedderSpec& spec = pack_.embedder;
   const nn::Size size{spec.size, spec.size};
   try {
-    embedder_ =
-        std::make_unique<nn::Network>(spec.format == ModelFormat::dlib ? nn::Network::load_dlib(spec.file.path)
-                                                                       : nn::Network::load_onnx(spec.file.path, size));
+    embedder_ = std::make_unique<nn::Network>(spec.format == ModelFormat::dlib
+                                                  ? nn::Network::load_dlib(spec.file.path, precision)
+                                                  : nn::Network::load_onnx(spec.file.path, size, precision));
+    embedder_precision_ = precision;
   } catch (const Error& ours) {
     if (ours.code() != Errc::unsupported || !options.reference) throw;
     try {
@@ -75,11 +98,6 @@ void FaceModels::load_embedder(const LoadOptions& options) {
 
 void FaceModels::check_embedder(const LoadOptions& options) {
   const EmbedderSpec& spec = pack_.embedder;
-  const std::optional<Verdict> known = recall_verdict(options.verdict_dir, spec);
-  if (known == Verdict::agrees || known == Verdict::unchecked) {
-    verdict_ = *known;
-    return;
-  }
   std::unique_ptr<ReferenceNetwork> reference;
   try {
     reference = options.reference(spec.file.path);
@@ -88,11 +106,10 @@ void FaceModels::check_embedder(const LoadOptions& options) {
   } catch (const Error&) {
     verdict_ = Verdict::unchecked;
   }
-  remember_verdict(options.verdict_dir, spec, verdict_);
+  remember_verdict(options.verdict_dir, spec.file, verdict_);
   if (verdict_ != Verdict::disagrees) return;
   embedder_.reset();
   fallback_ = std::move(reference);
-  dim_ = probe().size();
   if (options.warn) {
     options.warn(spec.file.path.string() +
                  ": our executor disagrees with OpenCV, so it runs through OpenCV, which is slower");

@@ -39,7 +39,11 @@ struct LoadOptions {
   ReferenceLoader reference;          ///< Empty: no self-check and no fallback.
   std::filesystem::path verdict_dir;  ///< Where verdicts are remembered by file hash. Empty: check on every load.
   WarningSink warn;
+  std::optional<Precision> precision;  ///< For both networks. Empty: known_precision(), or else fp32.
 };
+
+/// What the pack says, or else what we measured, or else what a PrecisionTrial found on this computer.
+std::optional<Precision> known_precision(const ModelFile& file, const std::filesystem::path& verdict_dir);
 
 class FaceModels {
  public:
@@ -51,6 +55,10 @@ class FaceModels {
   /// The number of values in an embedding.
   size_t dim() const { return dim_; }
   Verdict verdict() const { return verdict_; }
+  Precision detector_precision() const { return detector_precision_; }
+  Precision embedder_precision() const { return embedder_precision_; }
+  /// Whether the embedder runs in fp32 only because nobody has tried it in int8 yet.
+  bool precision_is_open() const { return precision_is_open_; }
 
   const nn::Network& detector() const { return *detector_; }
   /// Exactly one of these two is not null.
@@ -58,7 +66,7 @@ class FaceModels {
   const ReferenceNetwork* fallback() const { return fallback_.get(); }
 
  private:
-  void load_embedder(const LoadOptions& options);
+  void load_embedder(const LoadOptions& options, Precision precision);
   void check_embedder(const LoadOptions& options);
   /// Runs the embedder on the probe picture.
   std::vector<float> probe() const;
@@ -68,6 +76,9 @@ class FaceModels {
   std::unique_ptr<nn::Network> embedder_;
   std::unique_ptr<ReferenceNetwork> fallback_;
   size_t dim_ = 0;
+  Precision detector_precision_ = Precision::fp32;
+  Precision embedder_precision_ = Precision::fp32;
+  bool precision_is_open_ = false;
   Verdict verdict_ = Verdict::unchecked;
 };
 

@@ -16,10 +16,38 @@ namespace {
 /// Raised whenever the executor changes enough for old verdicts to say nothing about it.
 constexpr int kExecutorVersion = 1;
 constexpr std::array<std::string_view, 4> kVerdictWords{"agrees", "unchecked", "disagrees", "unsupported"};
+constexpr std::array<std::string_view, 2> kPrecisionWords{name_of(Precision::fp32), name_of(Precision::int8)};
 
-std::filesystem::path verdict_file(const std::filesystem::path& folder, const EmbedderSpec& spec) {
-  return folder / fmt::format("{}.{}.v{}", spec.file.sha256, simd::active_kernels().name, kExecutorVersion);
-}
+/// One word about one model, in a file of its own. `Value` numbers the words.
+template <class Value>
+class Note {
+ public:
+  Note(const std::filesystem::path& folder, const ModelFile& model, std::string_view topic,
+       std::span<const std::string_view> words)
+      : words_(words) {
+    if (folder.empty() || model.sha256.empty()) return;
+    file_ = folder / fmt::format("{}.{}.v{}.{}", model.sha256, simd::active_kernels().name, kExecutorVersion, topic);
+  }
+
+  std::optional<Value> read() const {
+    std::string word;
+    std::ifstream(file_) >> word;
+    const auto found = std::ranges::find(words_, word);
+    if (found == words_.end()) return {};
+    return static_cast<Value>(found - words_.begin());
+  }
+
+  // A torn write leaves no known word, which only repeats the check.
+  void write(Value value) const {
+    std::error_code ignored;
+    std::filesystem::create_directories(file_.parent_path(), ignored);
+    std::ofstream(file_) << words_[static_cast<size_t>(value)] << '\n';
+  }
+
+ private:
+  std::span<const std::string_view> words_;
+  std::filesystem::path file_;
+};
 
 }  // namespace
 
@@ -43,21 +71,20 @@ bool outputs_agree(std::span<const float> ours, std::span<const float> theirs) {
                                                                          std::sqrt(similarity(theirs, theirs));
 }
 
-std::optional<Verdict> recall_verdict(const std::filesystem::path& folder, const EmbedderSpec& spec) {
-  if (folder.empty() || spec.file.sha256.empty()) return {};
-  std::string word;
-  std::ifstream(verdict_file(folder, spec)) >> word;
-  const auto* found = std::ranges::find(kVerdictWords, word);
-  if (found == kVerdictWords.end()) return {};
-  return static_cast<Verdict>(found - kVerdictWords.begin());
+std::optional<Verdict> recall_verdict(const std::filesystem::path& folder, const ModelFile& file) {
+  return Note<Verdict>(folder, file, "check", kVerdictWords).read();
 }
 
-void remember_verdict(const std::filesystem::path& folder, const EmbedderSpec& spec, Verdict verdict) {
-  if (folder.empty() || spec.file.sha256.empty()) return;
-  std::error_code ignored;
-  std::filesystem::create_directories(folder, ignored);
-  // A torn write leaves no known word, which only repeats the check.
-  std::ofstream(verdict_file(folder, spec)) << kVerdictWords.at(static_cast<size_t>(verdict)) << '\n';
+void remember_verdict(const std::filesystem::path& folder, const ModelFile& file, Verdict verdict) {
+  Note<Verdict>(folder, file, "check", kVerdictWords).write(verdict);
+}
+
+std::optional<Precision> recall_precision(const std::filesystem::path& folder, const ModelFile& file) {
+  return Note<Precision>(folder, file, "precision", kPrecisionWords).read();
+}
+
+void remember_precision(const std::filesystem::path& folder, const ModelFile& file, Precision precision) {
+  Note<Precision>(folder, file, "precision", kPrecisionWords).write(precision);
 }
 
 }  // namespace l1face

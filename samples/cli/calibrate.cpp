@@ -115,6 +115,7 @@ Exit run_calibrate(const CalibrateArguments& arguments, Context& context) {
                     closest.cosine, printable(found.photos[closest.first].native()),
                     printable(found.photos[closest.second].native()), printable(file.native()),
                     printable(curves_file.native())));
+  context.try_int8(found.photos, false);
   return found.unread == 0 ? Exit::done : Exit::failed;
 }
 

@@ -92,6 +92,8 @@ void Command::add_shared_options() {
     verb.option("--pack", "NAME|FILE.json", shared.pack, "The models: sface (default), dlib, or a pack file");
     verb.option("--models", "DIR", shared.models, "A folder that holds the pack's model files");
     verb.number("--threads", shared.threads, 1, kMaxThreads, "The most workers to use (default: one a core)");
+    verb.choice("--precision", shared.precision, {"auto", "fp32", "int8"},
+                "auto: int8 for models that it is known to suit");
     verb.add_shared_options();
   }
 }

@@ -7,9 +7,11 @@
 #include "engine/core/files.h"
 #include "engine/gallery/gallery.h"
 #include "engine/jobs/outputs.h"
+#include "engine/jobs/settle_precision.h"
 #include "engine/reference/opencv_network.h"
 #include "models/locate.h"
 #include "models/pack_file.h"
+#include "models/sha256.h"
 #include "samples/cli/console.h"
 #include "samples/cli/interrupt.h"
 
@@ -17,6 +19,8 @@ namespace l1face::cli {
 namespace fs = std::filesystem;
 
 namespace {
+
+fs::path verdict_dir() { return cache_dir() / "verdicts"; }
 
 void locate_with_progress(Pack& pack, const fs::path& models_dir) {
   std::optional<Progress> bar;
@@ -62,10 +66,31 @@ const FaceModels& Context::models() {
     Pack pack = load_pack(options.pack);
     locate_with_progress(pack, options.models);
     adopt_user_calibration(pack);
-    models_ =
-        std::make_unique<FaceModels>(std::move(pack), LoadOptions{load_with_opencv, cache_dir() / "verdicts", warn});
+    models_ = std::make_unique<FaceModels>(std::move(pack),
+                                           LoadOptions{load_with_opencv, verdict_dir(), warn, forced_precision()});
   }
   return *models_;
+}
+
+std::optional<Precision> Context::forced_precision() const {
+  if (options.precision == "auto") return std::nullopt;
+  return options.precision == name_of(Precision::int8) ? Precision::int8 : Precision::fp32;
+}
+
+Precision Context::precision_of(const fs::path& model) const {
+  if (const std::optional<Precision> forced = forced_precision()) return *forced;
+  require_file(model);
+  return known_precision({.sha256 = sha256_of_file(model)}, verdict_dir()).value_or(Precision::fp32);
+}
+
+void Context::try_int8(std::span<const fs::path> files, bool use_gallery) {
+  if (!models().precision_is_open()) return;
+  const std::optional<Gallery> gallery = use_gallery ? Gallery::open(gallery_path()) : std::nullopt;
+  const std::optional<Precision> verdict =
+      settle_precision(models(), verdict_dir(), files, gallery ? &*gallery : nullptr);
+  if (!verdict) return;
+  note(*verdict == Precision::int8 ? "This embedder gives the same results in int8, so it runs that way from now on."
+                                   : "This embedder gives other results in int8, so it stays in fp32.");
 }
 
 std::shared_ptr<const Roster> Context::roster() {

@@ -15,7 +15,8 @@ struct SharedOptions {
   std::filesystem::path gallery;  ///< Empty: the user's own.
   std::string pack = "sface";
   std::filesystem::path models;  ///< Empty: none given.
-  int threads = 0;               ///< 0: one a core.
+  std::string precision = "auto";
+  int threads = 0;  ///< 0: one a core.
 };
 
 class Context {
@@ -28,12 +29,18 @@ class Context {
   int threads() const;
   /// Finds, downloads if need be, loads and checks the pack's models on the first call.
   const FaceModels& models();
+  /// What --precision asks for or, with "auto", what a network in this file would run in.
+  Precision precision_of(const std::filesystem::path& model) const;
+  /// After a job on real faces: tries the embedder in int8 if that is still open, and says what came of it.
+  void try_int8(std::span<const std::filesystem::path> files, bool use_gallery);
   /// The enrolled people: nobody if the user has no gallery yet. A missing file that --gallery names is an error.
   std::shared_ptr<const Roster> roster();
   /// Throws if writing `output` would replace one of `inputs`, the gallery or a model.
   void check_output(const std::filesystem::path& output, std::span<const std::filesystem::path> inputs);
 
  private:
+  std::optional<Precision> forced_precision() const;
+
   std::unique_ptr<FaceModels> models_;
 };
 

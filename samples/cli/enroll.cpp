@@ -60,6 +60,9 @@ Exit enroll(const EnrollArguments& arguments, Context& context) {
         throw_if_interrupted();
         progress.update(share, 1);
       });
+  std::vector<std::filesystem::path> files;
+  for (const PersonFiles& person : people) files.insert(files.end(), person.files.begin(), person.files.end());
+  context.try_int8(files, true);
   return exit;
 }
 

@@ -44,6 +44,10 @@ std::optional<EmbedderId> show_pack(Context& context) {
 
   const FaceModels& models = context.models();
   show("", fmt::format("{} values, on {}", models.dim(), describe(models.verdict())));
+  show("Precision",
+       fmt::format("detector {}, embedder {}{}", name_of(models.detector_precision()),
+                   name_of(models.embedder_precision()),
+                   models.precision_is_open() ? " until `enroll` or `calibrate` has tried int8 on 20 faces" : ""));
   return EmbedderId{pack.name, models.pack().embedder.file.sha256, models.dim()};
 }
 

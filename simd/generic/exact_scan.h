@@ -34,7 +34,7 @@ Rounding round(const float* vector, const float* centre, size_t dim, int limit, 
   F sum(0.0F);
   for (size_t i = 0; i < dim; i += F::size) {
     const F offset = offset_at(i);
-    const F rounded = xsimd::nearbyint(offset * steps);
+    const F rounded = xsimd::batch_cast<float>(Isa::nearest(offset * steps));
     const F error = offset * steps - rounded;
     Isa::narrow(xsimd::batch_cast<int32_t>(rounded), values + i);
     length = xsimd::fma(offset, offset, length);

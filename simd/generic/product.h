@@ -2,6 +2,7 @@
 #pragma once
 
 #include "simd/generic/finish.h"
+#include "simd/generic/paired_product.h"
 
 namespace l1face::simd {
 namespace {
@@ -25,16 +26,23 @@ struct FloatTile {
       const F bias = F::load_aligned(finish.bias + channel + v * F::size);
       L1FACE_UNROLL for (size_t p = 0; p < Pixels; ++p) sums[p][v] = bias;
     }
-    const float* in = product.in + pixel * product.in_stride;
-    const float* weights = product.weights + channel * product.depth;
-    for (size_t k = 0; k < product.depth; ++k, weights += Vectors * F::size) {
-      F column[Vectors];
-      L1FACE_UNROLL for (size_t v = 0; v < Vectors; ++v) column[v] = F::load_aligned(weights + v * F::size);
-      L1FACE_UNROLL for (size_t p = 0; p < Pixels; ++p) {
-        const F value(in[p * product.in_stride + k]);
-        L1FACE_UNROLL for (size_t v = 0; v < Vectors; ++v) sums[p][v] = xsimd::fma(value, column[v], sums[p][v]);
-      }
-    }
+    const size_t stride = product.in_stride;
+    const size_t depth = product.depth;
+    const float* weights = product.weights + channel * product.runs * depth;
+    size_t run = 0;
+    do {  // Loops that cannot be skipped let the sums stay in one set of registers.
+      const float* in = product.in[run] + pixel * stride;
+      const float* const end = in + depth;
+      do {
+        F column[Vectors];
+        L1FACE_UNROLL for (size_t v = 0; v < Vectors; ++v) column[v] = F::load_aligned(weights + v * F::size);
+        L1FACE_UNROLL for (size_t p = 0; p < Pixels; ++p) {
+          const F value(in[p * stride]);
+          L1FACE_UNROLL for (size_t v = 0; v < Vectors; ++v) sums[p][v] = xsimd::fma(value, column[v], sums[p][v]);
+        }
+        weights += Vectors * F::size;
+      } while (++in != end);
+    } while (++run != product.runs);
     finish_tile(sums, finish, pixel, channel);
   }
 };
@@ -64,6 +72,9 @@ void multiply_panels(const typename Tile::Operands& operands, const Finish& fini
 
 template <class Isa>
 void multiply(const Product& product, const Finish& finish) noexcept {
+  if constexpr (Floats<Isa>::size == kChannelStep) {
+    if (PairedProduct<Isa>::suits(product, finish)) return PairedProduct<Isa>::run(product, finish);
+  }
   multiply_panels<Isa, FloatTile<Isa>>(product, finish, 0);
 }
 

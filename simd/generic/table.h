@@ -1,11 +1,13 @@
 // Fills a table with the generic kernels, compiled for one instruction set.
 #pragma once
 
+#include "simd/generic/byte_product.h"
 #include "simd/generic/code_scan.h"
 #include "simd/generic/exact_scan.h"
 #include "simd/generic/peaks.h"
 #include "simd/generic/product.h"
 #include "simd/generic/rows.h"
+#include "simd/generic/short_product.h"
 #include "simd/generic/windows.h"
 
 namespace l1face::simd {
@@ -16,7 +18,8 @@ constexpr Kernels make_table(const char* name) {
   return {
       name,
       {Isa::kSignedLimit, dot<Isa>, round<Isa>, bound_scores<Isa>, select<Isa>, scan_codes<Isa>},
-      {kPanelChannels<Isa>, multiply<Isa>, depthwise<Isa>, max_pool<Isa>, scale<Isa>, copy_runs<Isa>, blend_rows<Isa>},
+      {kPanelChannels<Isa>, Isa::kSignedLimit, multiply<Isa>, multiply_shorts<Isa>, multiply_bytes<Isa>, depthwise<Isa>,
+       max_pool<Isa>, scale<Isa>, copy_runs<Isa>, blend_rows<Isa>},
       {float_multiply_adds<Isa>, byte_multiply_adds<Isa>, look_ups<Isa>, read<Isa>},
   };
 }

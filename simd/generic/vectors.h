@@ -11,12 +11,15 @@
 //   table(bytes)             16 bytes, made fit for `look_up`
 //   look_up(table, indices)  one of those for each byte
 //   widen(bytes)             a vector of floats from as many bytes
-//   narrow(ints, bytes)      stores a vector of small integers as bytes
+//   nearest(floats)          rounds to integers
+//   narrow(ints, bytes)      stores the low byte of each integer
+//   pack_operands(a, b, c, d)  four vectors of integers, each a byte as `dot4` sees its operand, as one of bytes
 //
 // Everything here has internal linkage, so that the linker cannot merge two instruction sets' copies. For the same
 // reason these files use no function of the standard library.
 #pragma once
 
+#include <utility>
 #include <xsimd/xsimd.hpp>
 
 #include "simd/kernels.h"
@@ -52,7 +55,15 @@ L1FACE_INLINE Ints<Isa> load_bytes(const void* bytes) {
   return Ints<Isa>::load_aligned(static_cast<const int32_t*>(bytes));
 }
 
-/// Folds the lanes of `Bytes` bytes in halves. xsimd 8.1 has no reductions under the names that 14 has.
+/// Every second lane of `a` and then of `b`, from lane `First` on.
+template <size_t First, class F>
+L1FACE_INLINE F alternate_lanes(F a, F b) {
+  return [&]<size_t... Lane>(std::index_sequence<Lane...>) {
+    return F(__builtin_shufflevector(a.data, b.data, (2 * Lane + First)...));
+  }(std::make_index_sequence<F::size>{});
+}
+
+/// Folds the lanes of `Size` bytes in halves. xsimd 8.1 has no reductions under the names that 14 has.
 template <size_t Size, class Fold>
 L1FACE_INLINE float fold_lanes(const void* lanes, Fold fold) {
   if constexpr (Size == sizeof(float)) {

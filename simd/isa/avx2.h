@@ -31,9 +31,14 @@ struct Avx2 {
   }
   static B look_up(B table, B indices) { return _mm256_shuffle_epi8(table, indices); }
   static F widen(const uint8_t* bytes) { return _mm256_cvtepi32_ps(_mm256_cvtepu8_epi32(_mm_loadu_si64(bytes))); }
+  static I nearest(F values) { return _mm256_cvtps_epi32(values); }
+  static B pack_operands(I a, I b, I c, I d) {  // Packing works within each 128 bits, so the words need sorting.
+    const __m256i bytes = _mm256_packus_epi16(_mm256_packs_epi32(a, b), _mm256_packs_epi32(c, d));
+    return _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+  }
   static void narrow(I values, void* bytes) {
     const __m128i words = _mm_packs_epi32(_mm256_castsi256_si128(values), _mm256_extracti128_si256(values, 1));
-    _mm_storeu_si64(bytes, _mm_packs_epi16(words, words));
+    _mm_storeu_si64(bytes, _mm_shuffle_epi8(words, _mm_set1_epi64x(0x0E0C0A0806040200)));
   }
 };
 

@@ -6,7 +6,10 @@ namespace {
 struct AvxVnni : Avx2 {
   static constexpr int kSignedLimit = 127;
 
-  static I dot4(I sum, I operand, I bytes) { return _mm256_dpbusd_avx_epi32(sum, operand, bytes); }
+  static I dot4(I sum, I operand, I bytes) {  // Around the intrinsic, GCC 12 copies and spills every sum.
+    asm("%{vex%} vpdpbusd %2, %1, %0" : "+x"(sum.data) : "x"(operand.data), "x"(bytes.data));
+    return sum;
+  }
 };
 
 }  // namespace

@@ -27,6 +27,11 @@ struct Neon {
     const uint8x16_t four = vreinterpretq_u8_s32(broadcast_four_bytes<Neon>(bytes));
     return vcvtq_f32_u32(vmovl_u16(vget_low_u16(vmovl_u8(vget_low_u8(four)))));
   }
+  static I nearest(F values) { return vcvtnq_s32_f32(values); }
+  static B pack_operands(I a, I b, I c, I d) {
+    const auto words = [](I low, I high) { return vcombine_s16(vmovn_s32(low), vmovn_s32(high)); };
+    return vreinterpretq_u8_s8(vcombine_s8(vmovn_s16(words(a, b)), vmovn_s16(words(c, d))));
+  }
   static void narrow(I values, void* bytes) {
     const int16x4_t words = vmovn_s32(values);
     const int8x8_t packed = vmovn_s16(vcombine_s16(words, words));

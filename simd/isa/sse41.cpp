@@ -21,9 +21,10 @@ struct Sse41 {
   static B table(const uint8_t* bytes) { return B::load_unaligned(bytes); }
   static B look_up(B table, B indices) { return _mm_shuffle_epi8(table, indices); }
   static F widen(const uint8_t* bytes) { return _mm_cvtepi32_ps(_mm_cvtepu8_epi32(_mm_loadu_si32(bytes))); }
+  static I nearest(F values) { return _mm_cvtps_epi32(values); }
+  static B pack_operands(I a, I b, I c, I d) { return _mm_packus_epi16(_mm_packs_epi32(a, b), _mm_packs_epi32(c, d)); }
   static void narrow(I values, void* bytes) {
-    const __m128i words = _mm_packs_epi32(values, values);
-    _mm_storeu_si32(bytes, _mm_packs_epi16(words, words));
+    _mm_storeu_si32(bytes, _mm_shuffle_epi8(values, _mm_set1_epi32(0x0C080400)));
   }
 };
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "simd/scalar/scalar.h"
 
@@ -21,6 +22,21 @@ void finish_all(const Finish& finish, Sum sum) {
   }
 }
 
+/// Where a channel's weights start among the panels.
+template <class Weight>
+const Weight* filter_of(const Weight* weights, size_t depth, size_t channel) {
+  return weights + channel / kPanelChannels * kPanelChannels * depth +
+         channel % kPanelChannels * (sizeof(float) / sizeof(Weight));
+}
+
+template <class Sum, class Input, class Weight>
+Sum dot_with_filter(const Input* in, const Weight* column, size_t depth) {
+  constexpr size_t kLane = sizeof(float) / sizeof(Weight);
+  Sum sum = 0;
+  for (size_t k = 0; k < depth; ++k) sum += in[k] * column[k / kLane * kPanelChannels * kLane + k % kLane];
+  return sum;
+}
+
 /// Calls `visit(input pixel, tap)` for the taps of one window that lie inside the row.
 template <class Visit>
 void for_each_tap(const WindowRow& window, size_t pixel, size_t channels, Visit visit) {
@@ -36,11 +52,41 @@ void for_each_tap(const WindowRow& window, size_t pixel, size_t channels, Visit 
 
 void multiply(const Product& product, const Finish& finish) noexcept {
   finish_all(finish, [&](size_t pixel, size_t channel) {
-    const float* in = product.in + pixel * product.in_stride;
-    const float* panel = product.weights + channel / kPanelChannels * kPanelChannels * product.depth;
     float sum = 0;
-    for (size_t k = 0; k < product.depth; ++k) sum += in[k] * panel[k * kPanelChannels + channel % kPanelChannels];
+    for (size_t run = 0; run < product.runs; ++run) {
+      const float* filter =
+          filter_of(product.weights, product.runs * product.depth, channel) + run * product.depth * kPanelChannels;
+      sum += dot_with_filter<float>(product.in[run] + pixel * product.in_stride, filter, product.depth);
+    }
     return sum;
+  });
+}
+
+void multiply_shorts(const ShortProduct& product, const Finish& finish) noexcept {
+  finish_all(finish, [&](size_t pixel, size_t channel) {
+    const float* in = product.in + pixel * product.in_stride;
+    return dot_with_filter<float>(in, filter_of(product.weights, product.depth, channel), product.depth) *
+           product.weight_scales[channel];
+  });
+}
+
+void multiply_bytes(const ByteProduct& product, const Finish& finish) noexcept {
+  const float limit = product.is_signed ? 127 : 255;
+  const float zero = product.is_signed ? 128 : 0;
+  for (size_t pixel = 0; pixel < finish.pixels; ++pixel) {
+    const std::span in(product.in + pixel * product.in_stride, product.depth);
+    float range = kSmallestRange;
+    for (const float value : in) range = std::max(range, std::abs(value));
+    product.pixel_scales[pixel] = range * (1 / limit);
+    std::ranges::transform(in, product.bytes + pixel * product.depth, [&](float value) {
+      return static_cast<uint8_t>(std::lrint(value * (limit / range) + zero));
+    });
+  }
+  finish_all(finish, [&](size_t pixel, size_t channel) {
+    const int32_t sum = dot_with_filter<int32_t>(product.bytes + pixel * product.depth,
+                                                 filter_of(product.weights, product.depth, channel), product.depth) -
+                        static_cast<int32_t>(zero) * product.weight_sums[channel];
+    return static_cast<float>(sum) * product.pixel_scales[pixel] * product.weight_scales[channel];
   });
 }
 

@@ -14,6 +14,8 @@ size_t select(const float* values, size_t count, float floor, uint32_t* position
 void scan_codes(const CodeScan& scan) noexcept;
 
 void multiply(const Product& product, const Finish& finish) noexcept;
+void multiply_shorts(const ShortProduct& product, const Finish& finish) noexcept;
+void multiply_bytes(const ByteProduct& product, const Finish& finish) noexcept;
 void depthwise(const WindowRow& window, const float* weights, const Finish& finish) noexcept;
 void max_pool(const WindowRow& window, float* out, size_t pixels, size_t channels) noexcept;
 void scale(const float* in, const float* scale, const Finish& finish) noexcept;

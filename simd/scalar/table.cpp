@@ -5,8 +5,8 @@ namespace l1face::simd {
 constinit const Kernels kScalar{
     "scalar",
     {127, scalar::dot, scalar::round, scalar::bound_scores, scalar::select, scalar::scan_codes},
-    {scalar::kPanelChannels, scalar::multiply, scalar::depthwise, scalar::max_pool, scalar::scale, scalar::copy_runs,
-     scalar::blend_rows},
+    {scalar::kPanelChannels, 127, scalar::multiply, scalar::multiply_shorts, scalar::multiply_bytes, scalar::depthwise,
+     scalar::max_pool, scalar::scale, scalar::copy_runs, scalar::blend_rows},
 };
 
 }  // namespace l1face::simd

@@ -42,20 +42,25 @@ def best_threshold(cosines: NDArray[np.float32], same: NDArray[np.bool_]) -> flo
     return float(candidates[((cosines >= candidates[:, None]) == same).sum(axis=1).argmax()])
 
 
+def pair_accuracy(folder: Path, vectors: dict[Path, NDArray[np.float32]]) -> tuple[float, float]:
+    """The share of pairs that are judged rightly, and the folds' mean threshold."""
+    folds, pairs = read_pairs(folder)
+    cosines = np.array([vectors[a] @ vectors[b] for a, b in pairs])
+    same = np.array([a.parent == b.parent for a, b in pairs])
+    fold_of = np.arange(len(pairs)) * folds // len(pairs)
+    thresholds = np.array([best_threshold(cosines[fold_of != fold], same[fold_of != fold]) for fold in range(folds)])
+    return float(np.mean((cosines >= thresholds[fold_of]) == same)), float(thresholds.mean())
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path, help="holds pairs.txt and a folder for each person")
     arguments, options = parser.parse_known_args()
 
-    folds, pairs = read_pairs(arguments.folder)
     vectors = embed(arguments.folder, options)
-    cosines = np.array([vectors[a] @ vectors[b] for a, b in pairs])
-    same = np.array([a.parent == b.parent for a, b in pairs])
-    fold_of = np.arange(len(pairs)) * folds // len(pairs)
-    thresholds = np.array([best_threshold(cosines[fold_of != fold], same[fold_of != fold]) for fold in range(folds)])
-    accuracy = np.mean((cosines >= thresholds[fold_of]) == same)
+    accuracy, threshold = pair_accuracy(arguments.folder, vectors)
     faceless = sum(not vector.any() for vector in vectors.values())
-    print(f"{accuracy:.2%} of {len(pairs)} pairs in {folds} folds, at a threshold near {thresholds.mean():.3f}")
+    print(f"{accuracy:.2%} of the pairs, at a threshold near {threshold:.3f}")
     print(f"No face was found in {faceless} of {len(vectors)} photos.")
 
 

@@ -1,4 +1,4 @@
-"""Runs the kernels' and the matcher's tests under QEMU, on CPUs that this machine is not."""
+"""Runs the kernels' and the matcher's tests, and the pipeline, under QEMU, on CPUs that this machine is not."""
 
 import os
 import platform
@@ -45,7 +45,7 @@ def arm_programs(binary):
     options = ["-DL1FACE_MATCH_ONLY=ON", "-DL1FACE_BUILD_TESTS=ON"]
     options += [f"-DL1FACE_WERROR={os.environ.get('L1FACE_WERROR', 'OFF')}"]
     run("cmake", "-S", ROOT, "-B", build, "-G", "Ninja", "--toolchain", ROOT / "cmake/aarch64.cmake", *options)
-    run("cmake", "--build", build, "--parallel", os.environ.get("JOBS", "2"), "--target", *PROGRAMS)
+    run("cmake", "--build", build, "--parallel", os.environ.get("JOBS", "2"), "--target", *PROGRAMS, "scan_raw")
     return build / "bin"
 
 
@@ -53,6 +53,22 @@ def arm_programs(binary):
 @pytest.mark.parametrize(("cpu", "has", "lacks"), [("cortex-a76", ["neon"], []), ("cortex-a53", [], ["neon"])])
 def test_arm(arm_programs, program, cpu, has, lacks):
     check(["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", "-cpu", cpu], arm_programs, program, has, lacks)
+
+
+def test_the_pipeline_gives_the_same_names_on_arm(arm_programs, binary, test_models, sample_media, tmp_path):
+    def raw(file, *options):
+        fit = "scale=384:216:force_original_aspect_ratio=decrease,pad=384:216,format=yuv420p"
+        run("ffmpeg", "-nostdin", "-y", "-i", file, *options, "-vf", fit, "-f", "rawvideo", tmp_path / "part")
+        return (tmp_path / "part").read_bytes()
+
+    names = ["Barack Obama", "John Salley"]
+    frames = [raw(sample_media / "people" / name / "1.jpg") for name in names]
+    (tmp_path / "frames").write_bytes(b"".join([*frames, raw(sample_media / "meeting.mp4", "-frames:v", "4")]))
+    arguments = [test_models, tmp_path / "frames", "384", "216", *names]
+    native = run(binary.parent / "scan_raw", *arguments)
+    assert [sorted(line.split(";")) for line in native.splitlines()] == [["", "?", *names]] * 4
+    emulator = ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", "-cpu", "cortex-a76"]
+    assert run(*emulator, arm_programs / "scan_raw", *arguments) == native
 
 
 def test_neon_code_stays_in_its_own_object(arm_programs):

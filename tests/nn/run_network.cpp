@@ -1,4 +1,4 @@
-// run_network MODEL WIDTH HEIGHT CACHE_BYTES: lets the Python tests compare our executor with others.
+// run_network MODEL WIDTH HEIGHT CACHE_BYTES fp32|int8: lets the Python tests compare our executor with others.
 // It reads a picture of interleaved floats, and writes all outputs one after the other.
 #include <l1face/error.h>
 
@@ -8,10 +8,12 @@
 
 int main(int argc, char** argv) try {
   using namespace l1face::nn;
-  if (argc != 5) return 2;
+  if (argc != 6) return 2;
   const std::filesystem::path file = argv[1];
   const Size size{std::stoi(argv[2]), std::stoi(argv[3])};
-  const Network network = file.extension() == ".dat" ? Network::load_dlib(file) : Network::load_onnx(file, size);
+  const auto precision = std::string_view(argv[5]) == "int8" ? l1face::Precision::int8 : l1face::Precision::fp32;
+  const Network network =
+      file.extension() == ".dat" ? Network::load_dlib(file, precision) : Network::load_onnx(file, size, precision);
   std::vector<float> values(size.pixels() * network.input_channels());
   if (std::fread(values.data(), sizeof(float), values.size(), stdin) != values.size()) return 2;
   Session session(network, std::stoul(argv[4]));

@@ -42,9 +42,11 @@ TEST(Session, ResultsDependNeitherOnStripsNorOnEarlierRuns) {
   SKIP_WITHOUT(kYuNet());
   const Network network = Network::load_onnx(kYuNet(), {});
   Session whole(network, size_t{1} << 32);
-  Session strips(network, 32 << 10);
+  Session strips(network, 256 << 10);
   boxes_at(strips, {96, 640});
   EXPECT_EQ(boxes_at(strips, {608, 224}), boxes_at(whole, {608, 224}));
+  const Chain& first = strips.plan().chains.front();
+  EXPECT_LT(first.strip_width, strips.plan().tensors[first.last].size.width);
   EXPECT_LT(2 * strips.arena_bytes(), whole.arena_bytes());
 }
 
@@ -55,6 +57,27 @@ TEST(Session, RefusesASizeThatTheNetworkCannotTakeAndGoesOn) {
   const std::vector<float> before = boxes_at(session, {64, 64});
   EXPECT_THAT([&] { boxes_at(session, {48, 64}); }, FailsWith(Errc::invalid_argument, "48x64"));
   EXPECT_EQ(boxes_at(session, {64, 64}), before);
+}
+
+TEST(Session, PicturesThatShareTheLastLayerGetTheResultsOfSingleRuns) {
+  SKIP_WITHOUT(test::test_model("sface_twin.onnx"));
+  for (const Precision precision : {Precision::fp32, Precision::int8}) {
+    const Network network = Network::load_onnx(test::test_model("sface_twin.onnx"), {}, precision);
+    EXPECT_EQ(network.layers().back().weights.type,
+              precision == Precision::int8 ? WeightType::bytes : WeightType::shorts);
+    Session session(network);
+    Stripes stripes;
+    const std::vector<float> grey(112 * 112 * 3, 100);
+    FloatPicture plain(grey, {112, 112});
+    const std::vector<PictureSource*> pictures{&stripes, &plain, &plain, &stripes, &plain,
+                                               &plain,   &plain, &plain, &stripes};
+    std::vector<float> together(128 * pictures.size());
+    std::vector<float> alone(together.size());
+    session.run_each(pictures, together);
+    for (size_t i = 0; i < pictures.size(); ++i) session.run_each({&pictures[i], 1}, {&alone[128 * i], 128});
+    EXPECT_EQ(together, alone);
+    EXPECT_NE(together[0], together[128]);
+  }
 }
 
 TEST(Network, FusesSFaceDownToItsConvolutions) {

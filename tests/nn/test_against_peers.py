@@ -11,13 +11,18 @@ import onnxruntime
 import pytest
 from onnx import helper, numpy_helper
 
+DLIB = "dlib_face_recognition_resnet_model_v1.dat"
 WHOLE, NATIVE, TINY = 1 << 32, 0, 2048  # Cache sizes: no strips, this CPU's, and as many as possible.
 
 
 @pytest.fixture(params=["avx512", "avxvnni", "avx2", "sse41", "neon", "scalar"])
 def ours(request, binary):
-    def run(model, picture, cache=NATIVE):
-        command = [binary.parent / "run_network", model, *map(str, (picture.shape[1], picture.shape[0], cache))]
+    def run(model, picture, cache=NATIVE, precision="fp32"):
+        command = [
+            binary.parent / "run_network",
+            model,
+            *map(str, (picture.shape[1], picture.shape[0], cache, precision)),
+        ]
         environment = os.environ | {"L1FACE_ISA": request.param}
         result = subprocess.run(command, input=picture.astype("f4").tobytes(), capture_output=True, env=environment)
         if b"L1FACE_ISA" in result.stderr:
@@ -71,9 +76,21 @@ def test_mobilefacenet(ours, shared_data):
 
 @pytest.mark.parametrize("cache", [NATIVE, TINY])
 def test_dlib(ours, test_models, cache):
-    model, pixels = test_models / "dlib_face_recognition_resnet_model_v1.dat", picture(150, 150)
+    model, pixels = test_models / DLIB, picture(150, 150)
     expected = dlib.face_recognition_model_v1(str(model)).compute_face_descriptor(pixels)
     assert_same(ours(model, (pixels - (122.782, 117.001, 104.298)) / 256, cache), [np.array(expected)])
+
+
+@pytest.mark.parametrize(
+    ("file", "side", "scale"),
+    [("face_detection_yunet_2023mar.onnx", 320, 1), ("sface_twin.onnx", 112, 1), (DLIB, 150, 1 / 256)],
+)
+def test_int8_is_near_fp32_and_does_not_depend_on_strips(ours, test_models, sample_media, file, side, scale):
+    photo = cv2.imread(str(sample_media / "photos/simm.jpg"))
+    pixels = cv2.resize(photo, (side, side), interpolation=cv2.INTER_AREA) * scale
+    exact, rounded = ours(test_models / file, pixels), ours(test_models / file, pixels, WHOLE, "int8")
+    assert 1e-4 < np.linalg.norm(rounded - exact) / np.linalg.norm(exact) < 0.12
+    np.testing.assert_array_equal(ours(test_models / file, pixels, TINY, "int8"), rounded)
 
 
 class Builder:

@@ -1,5 +1,8 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <numeric>
+#include <span>
 
 #include "tests/simd/cases.h"
 
@@ -32,21 +35,84 @@ struct LayerCall : KernelCall {
   simd::Finish finish;
 };
 
+/// Lays [channel][depth] weights out in panels.
+template <class T>
+AlignedVector<T> in_panels(const AlignedVector<T>& plain, size_t depth, size_t panel) {
+  constexpr size_t kLane = sizeof(float) / sizeof(T);
+  const size_t channels = plain.size() / depth;
+  AlignedVector<T> packed(plain.size());
+  for (size_t c = 0; c < channels; ++c) {
+    const size_t first = c / panel * panel;
+    const size_t width = std::min(panel, channels - first);
+    for (size_t k = 0; k < depth; ++k)
+      packed[first * depth + (k / kLane * width + c - first) * kLane + k % kLane] = plain[c * depth + k];
+  }
+  return packed;
+}
+
 struct Multiply : LayerCall {
   Multiply(const Kernels& table, const Kernels& /*tested*/, size_t pixels, size_t depth, size_t channels, int ending)
-      : LayerCall(table, pixels, channels, ending), in(noise(pixels * (depth + 3), 1)), weights(depth * channels) {
-    const AlignedVector<float> plain = noise(depth * channels, 2);
-    for (size_t c = 0; c < channels; ++c) {
-      const size_t first = c / kernels.panel_channels * kernels.panel_channels;
-      const size_t width = std::min(kernels.panel_channels, channels - first);
-      for (size_t k = 0; k < depth; ++k) weights[first * depth + k * width + c - first] = plain[c * depth + k];
-    }
-    product = {in.data(), depth + 3, depth, weights.data()};
-  }
+      : LayerCall(table, pixels, channels, ending),
+        in(noise((pixels + 1) * (depth + 3), 1)),
+        weights(in_panels(noise(depth * channels, 2), depth, kernels.panel_channels)),
+        runs{in.data() + 2, in.data(), in.data() + 3},
+        product{runs.data(), depth % 3 == 0 ? 3U : 1U, depth + 3, depth % 3 == 0 ? depth / 3 : depth, weights.data()} {}
   void run() override { kernels.multiply(product, finish); }
 
   AlignedVector<float> in, weights;
-  simd::Product product{};
+  std::array<const float*, 3> runs;
+  simd::Product product;
+};
+
+struct MultiplyShorts : LayerCall {
+  MultiplyShorts(const Kernels& table, const Kernels& /*tested*/, size_t pixels, size_t depth, size_t channels,
+                 int ending)
+      : LayerCall(table, pixels, channels, ending),
+        in(noise(pixels * (depth + 3), 1)),
+        scales(noise(channels, 3, 0, 1.0F / INT16_MAX)),
+        weights(in_panels(noise<int16_t>(depth * channels, 2, -INT16_MAX, INT16_MAX), depth, kernels.panel_channels)),
+        product{in.data(), depth + 3, depth, weights.data(), scales.data()} {}
+  void run() override { kernels.multiply_shorts(product, finish); }
+
+  AlignedVector<float> in, scales;
+  AlignedVector<int16_t> weights;
+  simd::ShortProduct product;
+};
+
+/// Inputs lie near whole steps, so that every table rounds them alike. `extreme` makes all bytes as large as can be.
+struct MultiplyBytes : LayerCall {
+  MultiplyBytes(const Kernels& table, const Kernels& tested, size_t pixels, size_t depth, size_t channels, int ending,
+                bool is_signed, bool extreme)
+      : LayerCall(table, pixels, channels, ending),
+        in(noise(pixels * (depth + 16), 1, -0.3F, 0.3F)),
+        scales(noise(channels, 3, 0, 1.0F / 127 / static_cast<float>(depth))),
+        pixel_scales(guarded(pixels)),
+        bytes(guarded<uint8_t>(pixels * depth)) {
+    const float top = is_signed ? 127 : 255;
+    const auto steps = noise<int>(in.size(), 4, is_signed ? 1 - top : 1, top);
+    for (size_t i = 0; i < in.size(); ++i) {
+      const size_t pixel = i / (depth + 16);
+      const bool largest = extreme || i % (depth + 16) == 7 * pixel % depth;
+      in[i] = (largest ? top : in[i] + static_cast<float>(steps[i])) / 256 / static_cast<float>(1 + pixel % 3);
+    }
+    const auto limit = static_cast<float>(tested.network.weight_limit);
+    const AlignedVector<int8_t> plain = noise<int8_t>(depth * channels, 2, extreme ? limit : -limit, limit + 0.5F);
+    for (size_t c = 0; c < channels; ++c)
+      sums.push_back(std::accumulate(&plain[c * depth], &plain[c * depth] + depth, 0));
+    weights = in_panels(plain, depth, kernels.panel_channels);
+    product = {in.data(),     depth + 16,  depth,        is_signed,          weights.data(),
+               scales.data(), sums.data(), bytes.data(), pixel_scales.data()};
+  }
+  void run() override { kernels.multiply_bytes(product, finish); }
+  std::vector<double> results() const override {
+    return joined(out, std::span(bytes).last(64), std::span(pixel_scales).last(48));
+  }
+
+  AlignedVector<float> in, scales, pixel_scales;
+  AlignedVector<uint8_t> bytes;
+  AlignedVector<int8_t> weights;
+  AlignedVector<int32_t> sums;
+  simd::ByteProduct product{};
 };
 
 struct WindowCall : LayerCall {
@@ -152,10 +218,18 @@ std::vector<KernelCase> network_cases() {
     for (size_t pixels = 0; pixels <= 17; ++pixels) {
       ending = (ending + 1) % 16;
       cases.push_back(make_case<Multiply>("multiply", sum_tolerance(27), 0, pixels, 27, channels, ending));
+      cases.push_back(make_case<MultiplyShorts>("multiply_shorts", sum_tolerance(26), 0, pixels, 26, channels, ending));
+      for (const bool is_signed : {false, true}) {
+        cases.push_back(make_case<MultiplyBytes>("multiply_bytes", sum_tolerance(1), 0, pixels, 16 + 16 * (pixels % 6),
+                                                 channels, ending, is_signed, pixels % 4 == 1));
+      }
       cases.push_back(make_case<Scale>("scale", sum_tolerance(1), 0, pixels, channels, ending));
     }
   }
+  cases.push_back(make_case<MultiplyShorts>("multiply_shorts", sum_tolerance(4096), 4096 * 128, 1, 4096, 128, 0));
   for (const size_t side : {16, 64, 256}) {
+    cases.push_back(make_case<MultiplyBytes>("multiply_bytes", sum_tolerance(1), static_cast<double>(48 * side * side),
+                                             48, side, side, +kLow, false, false));
     cases.push_back(make_case<Multiply>("multiply", sum_tolerance(side), static_cast<double>(48 * side * side), 48,
                                         side, side, +kLow));
   }
