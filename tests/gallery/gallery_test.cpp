@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "engine/core/files.h"
+#include "engine/gallery/name_list.h"
 #include "engine/gallery/person_name.h"
 #include "engine/gallery/sqlite.h"
 #include "tests/support/support.h"
@@ -241,6 +242,164 @@ TEST(PersonName, IsOneLineOfComposedText) {
        std::vector<std::string>{"", " \u00a0", "a\nb", {"a\0b", 3}, "\x1b[31m", "caf\xe9", std::string(201, 'a')}) {
     EXPECT_THAT([&] { canonical_name(name); }, FailsWith(Errc::invalid_argument, "a person's name"));
   }
+}
+
+TEST_F(GalleryFile, RenamingKeepsTheTemplatesAndNeverJoinsTwoPeople) {
+  Gallery gallery = open();
+  gallery.add("Ada", faces(0, 2));
+  gallery.add("Bob", faces(2, 1));
+  gallery.rename("Ada", " Zoe\u0308");
+  EXPECT_THAT([&] { gallery.rename("Bob", "Zoë"); }, FailsWith(Errc::invalid_argument, "enrolled already"));
+  EXPECT_THAT([&] { gallery.rename("Ada", "Eve"); }, FailsWith(Errc::not_found, "nobody is called \"Ada\""));
+  EXPECT_THAT(gallery.people(), ElementsAre(FieldsAre(2, "Bob", 1), FieldsAre(1, "Zoë", 2)));
+}
+
+TEST_F(GalleryFile, MergingKeepsEachSourceOnceAndPrefersACrop) {
+  Gallery gallery = open();
+  std::vector<Template> staying = faces(1, 3);
+  staying[0].crop.reset();
+  gallery.add("Ada", staying);
+  gallery.add("A.", faces(0, 3));
+  EXPECT_THAT([&] { gallery.merge("Ada", "Ada "); }, FailsWith(Errc::invalid_argument));
+  EXPECT_THAT([&] { gallery.merge("A.", "Eve"); }, FailsWith(Errc::not_found));
+  gallery.merge("A.", "Ada");
+  EXPECT_THAT(gallery.people(), ElementsAre(FieldsAre(1, "Ada", 4)));
+  EXPECT_THAT(gallery.people_lacking_crops(), IsEmpty());
+  gallery.check();
+}
+
+TEST_F(GalleryFile, AFailingFeedAddsNothingAndCreatesNothing) {
+  const auto feed = [](const Gallery::Visitor& add) {
+    add("Ada", face(0));
+    add("", face(1));
+  };
+  EXPECT_THAT([&] { Gallery::create(file, kEmbedder, feed); }, FailsWith(Errc::invalid_argument));
+  EXPECT_THAT(listing(), IsEmpty());
+  EXPECT_THAT([&] { open().add_all(feed); }, FailsWith(Errc::invalid_argument));
+  EXPECT_THAT(open().people(), IsEmpty());
+  EXPECT_THAT([&] { Gallery::create(file, kEmbedder, feed); }, FailsWith(Errc::io, "exists already"));
+}
+
+TEST_F(GalleryFile, ForgettingLeavesNoneOfAPersonsBytesAndReachesOpenHandles) {
+  Gallery gallery = open();
+  std::vector<std::string> traces{"Secret Name", "Former Name"};
+  gallery.add_all([&](const Gallery::Visitor& add) {
+    for (unsigned i = 0; i < 400; ++i) {  // Interleaved, so that pages are shared and split.
+      Template made = face(i);
+      made.source = "<source " + std::to_string(i) + ">";
+      made.crop->jpeg = "<crop " + std::to_string(i) + ">" + std::string(i * 20, 'x');
+      add(i % 7 == 0 ? "Former Name" : "Other " + std::to_string(i % 50), made);
+      if (i % 7 != 0) continue;
+      traces.push_back(made.source);
+      traces.push_back(made.crop->jpeg.substr(0, 12));
+      traces.emplace_back(reinterpret_cast<const char*>(made.vector.data()), 16);
+    }
+  });
+  // A program that does not zero what it deletes leaves a second copy of everything in free pages.
+  tamper(
+      "PRAGMA secure_delete = OFF; CREATE TABLE copy AS SELECT * FROM people p JOIN templates ON person = p.id;"
+      "DROP TABLE copy");
+  gallery.rename("Former Name", "Secret Name");
+  const auto count_traces = [&] {
+    const std::string content = bytes();
+    return std::ranges::count_if(traces, [&](const std::string& t) { return content.find(t) != std::string::npos; });
+  };
+  ASSERT_GT(count_traces(), 150);
+
+  const Gallery watcher = open();
+  const int64_t revision = watcher.revision();
+  gallery.forget("Secret Name");
+  EXPECT_EQ(count_traces(), 0);
+  EXPECT_THAT(listing(), ElementsAre(file));
+  EXPECT_NE(watcher.revision(), revision);
+  EXPECT_EQ(watcher.roster().index.size(), 400 - 58);
+  watcher.check();
+}
+
+TEST_F(GalleryFile, ForgettingEmptiesAWriteAheadLogAndRetiresTheId) {
+  open().add("Secret Name", faces(0, 1));
+  tamper("PRAGMA journal_mode = WAL");
+  Gallery gallery = open();
+  gallery.add("Secret Name", faces(1, 1));
+  gallery.forget("Secret Name");
+  EXPECT_EQ(bytes().find("Secret Name"), std::string::npos);
+  EXPECT_TRUE(fs::is_empty(dir / "gallery.db-wal"));
+  gallery.add("Bob", faces(2, 1));
+  EXPECT_EQ(gallery.person("Bob").id, 2);
+}
+
+const EmbedderId kOtherEmbedder{"second", std::string(64, 'b'), 128};
+
+/// Makes each vector from the number in its crop.
+std::vector<std::vector<float>> embed_again(std::span<const StoredCrop> crops) {
+  std::vector<std::vector<float>> vectors;
+  for (const StoredCrop& crop : crops) {
+    vectors.push_back(face(1000 + std::stoi(crop.jpeg.substr(std::string_view("crop of photo ").size()))).vector);
+  }
+  return vectors;
+}
+
+TEST_F(GalleryFile, MigratingIncludesWhatOthersEnrolMeanwhileAndThenRefusesThem) {
+  Gallery other = open();
+  other.add("Ada", faces(0, 70));
+  const auto embed = [&](std::span<const StoredCrop> crops) {
+    other.add("Bob", faces(70, 1));
+    return embed_again(crops);
+  };
+  EXPECT_EQ(open().migrate(kOtherEmbedder, embed, Cropless::refuse), 71);
+
+  unsigned seed = 1000;
+  Gallery::open_or_create(file, kOtherEmbedder).for_each_template([&](const std::string&, const Template& stored) {
+    EXPECT_EQ(stored.vector, face(seed++).vector);
+  });
+  EXPECT_EQ(seed, 1071);
+  EXPECT_THAT([&] { other.roster(); }, FailsWith(Errc::wrong_model, "second"));
+  EXPECT_THAT([&] { other.add("Eve", faces(99, 1)); }, FailsWith(Errc::wrong_model));
+}
+
+TEST_F(GalleryFile, AFailedMigrationChangesNothing) {
+  Gallery gallery = open();
+  gallery.add("Ada", faces(0, 3));
+  Template cropless = face(3);
+  cropless.crop.reset();
+  gallery.add("Bob", {&cropless, 1});
+  const std::string before = bytes();
+  const auto spoil_last = [](std::span<const StoredCrop> crops) {
+    auto vectors = embed_again(crops);
+    vectors.back().pop_back();
+    return vectors;
+  };
+  EXPECT_THAT([&] { gallery.migrate(kOtherEmbedder, embed_again, Cropless::refuse); }, FailsWith(Errc::not_found));
+  EXPECT_THAT([&] { gallery.migrate(kOtherEmbedder, spoil_last, Cropless::drop); },
+              FailsWith(Errc::dimension_mismatch));
+  EXPECT_TRUE(bytes() == before);
+  EXPECT_THAT(gallery.people_lacking_crops(), ElementsAre(FieldsAre(2, "Bob", 1)));
+
+  EXPECT_EQ(gallery.migrate(kOtherEmbedder, embed_again, Cropless::drop), 3);
+  EXPECT_THAT(gallery.people(), ElementsAre(FieldsAre(1, "Ada", 3)));
+}
+
+TEST_F(GalleryFile, CheckingFindsRowsThatBreakTheFormat) {
+  for (const char* damage : {"UPDATE templates SET vector = zeroblob(512)", "UPDATE crops SET landmarks = x'00'",
+                             "UPDATE people SET name = 'two' || char(10) || 'lines'", "DELETE FROM people"}) {
+    fs::remove(file);
+    open().add("Ada", faces(0, 1));
+    open().check();
+    tamper(damage);
+    EXPECT_THAT([&] { open().check(); }, FailsWith(Errc::bad_format, "the gallery is damaged")) << damage;
+  }
+}
+
+TEST(NameList, IsTheSameHoweverItWasSaved) {
+  using namespace std::string_view_literals;
+  const TempDir dir;
+  for (const std::string_view text :
+       {"Zoë\n𠮷"sv, "\ufeffZoe\u0308\r\n𠮷\r\n"sv, "\ufeff\rZoë \r\t\r 𠮷\r\r"sv,
+        "\xff\xfeZ\0o\0\xeb\0\r\0\n\0\x42\xd8\xb7\xdf"sv, "\xfe\xff\0Z\0o\0\xeb\0\n\xd8\x42\xdf\xb7"sv}) {
+    EXPECT_THAT(read_name_list(dir.write("names.txt", text)), ElementsAre("Zoë", "𠮷")) << text;
+  }
+  EXPECT_THAT([&] { read_name_list(dir.write("names.txt", "Ada\r\n\r\nZo\xeb\r\n")); },
+              FailsWith(Errc::bad_format, "names.txt: line 3: a person's name must be UTF-8"));
 }
 
 }  // namespace
