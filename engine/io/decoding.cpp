@@ -19,6 +19,28 @@ int shown_width(const AVFrame& frame, AVRational pixel) {
   return std::max(1, static_cast<int>(std::lround(frame.width * stretch)));
 }
 
+/// The field that is shown first, as a frame of half the height, or null if `frame` is not interlaced.
+/// The two fields are different moments, and together they would give a moving face two outlines.
+av::Owned<AVFrame> first_field(const AVFrame& frame) {
+#ifdef AV_FRAME_FLAG_INTERLACED
+  const bool interlaced = (frame.flags & AV_FRAME_FLAG_INTERLACED) != 0;
+  const bool top_first = (frame.flags & AV_FRAME_FLAG_TOP_FIELD_FIRST) != 0;
+#else
+  const bool interlaced = frame.interlaced_frame != 0;
+  const bool top_first = frame.top_field_first != 0;
+#endif
+  const AVPixFmtDescriptor& format = *av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format));
+  const int rows = frame.height >> (format.log2_chroma_h + 1) << format.log2_chroma_h;  // Whole rows of chroma too.
+  if (!interlaced || rows == 0) return nullptr;
+  av::Owned<AVFrame> field = av::own(av_frame_clone(&frame));
+  field->height = rows;
+  for (int plane = 0; plane < av_pix_fmt_count_planes(static_cast<AVPixelFormat>(frame.format)); ++plane) {
+    if (!top_first) field->data[plane] += frame.linesize[plane];
+    field->linesize[plane] *= 2;
+  }
+  return field;
+}
+
 }  // namespace
 
 Orientation orientation_of(const AVStream& stream) {
@@ -60,9 +82,10 @@ ImageView Presenter::present(const AVFrame& frame, AVRational pixel, Orientation
   const int width = shown_width(frame, pixel);
   if (!size_) size_.emplace(width, frame.height);
   std::optional<ImageView> view = view_of(frame);
-  if (!view || width != frame.width || *size_ != std::pair(width, frame.height)) {
+  const av::Owned<AVFrame> field = first_field(frame);
+  if (!view || field || width != frame.width || *size_ != std::pair(width, frame.height)) {
     if (!scaler_) scaler_.emplace(size_->first, size_->second);
-    view = scaler_->fit(frame, static_cast<double>(width) / frame.height);
+    view = scaler_->fit(field ? *field : frame, static_cast<double>(width) / frame.height);
   }
   if (orientation.upright()) return *view;
   turn_upright(*view, orientation, upright_);

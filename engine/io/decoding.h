@@ -17,7 +17,7 @@ AVStream& video_stream(const Demuxer& demuxer, const std::filesystem::path& file
 av::Owned<AVCodecContext> open_decoder(const AVCodecParameters& parameters, AVRational tick,
                                        const std::filesystem::path& file);
 
-/// Makes decoded frames upright, with square pixels, I420 or NV12, and of the first frame's size.
+/// Makes decoded frames upright, progressive, with square pixels, I420 or NV12, and of the first frame's size.
 class Presenter {
  public:
   /// `pixel` is a pixel's width over its height, or 0. The view lasts until the next call, or until `frame` changes.

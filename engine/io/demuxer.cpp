@@ -1,6 +1,7 @@
 #include "engine/io/demuxer.h"
 
 #include <algorithm>
+#include <cmath>
 #include <span>
 
 #include "engine/core/files.h"
@@ -9,6 +10,8 @@ namespace l1face {
 namespace fs = std::filesystem;
 
 namespace {
+
+constexpr unsigned kFullProbeBytes = 1 << 20;
 
 av::Owned<AVIOContext> open_for_reading(const fs::path& file) {
   av::silence();
@@ -21,9 +24,9 @@ av::Owned<AVIOContext> open_for_reading(const fs::path& file) {
 }
 
 /// The file's name is withheld, so that only content counts. FFmpeg's weak guesses would pass most any bytes.
-const AVInputFormat* probe(AVIOContext& file) {
+const AVInputFormat* probe(AVIOContext& file, unsigned bytes) {
   const AVInputFormat* format = nullptr;
-  return av_probe_input_buffer2(&file, &format, "", nullptr, 0, 0) > AVPROBE_SCORE_RETRY ? format : nullptr;
+  return av_probe_input_buffer2(&file, &format, "", nullptr, 0, bytes) > AVPROBE_SCORE_RETRY ? format : nullptr;
 }
 
 bool lists_other_files(const AVInputFormat& format) {
@@ -31,17 +34,59 @@ bool lists_other_files(const AVInputFormat& format) {
   return std::ranges::find(kLists, format.name) != kLists.end();
 }
 
+/// Icons, drawings and the like, which FFmpeg presents as videos of one frame.
+bool is_still(const AVInputFormat& format) {
+  const std::string_view name = format.name;
+  return name.ends_with("_pipe") || name == "ico";
+}
+
+Error damaged(const fs::path& file, int error) {
+  return file_error(Errc::bad_format, file, "the video is damaged or cut short (" + av::describe(error) + ")");
+}
+
 std::span<AVStream* const> streams_of(const AVFormatContext& format) { return {format.streams, format.nb_streams}; }
 
 }  // namespace
 
 bool Demuxer::recognises(const fs::path& file) {
-  const AVInputFormat* format = probe(*open_for_reading(file));
+  const AVInputFormat* format = probe(*open_for_reading(file), kFullProbeBytes);
   return format != nullptr && !lists_other_files(*format);
 }
 
-Demuxer::Demuxer(const fs::path& file) : file_(open_for_reading(file)) {
-  const AVInputFormat* kind = probe(*file_);
+Demuxer::Content Demuxer::glance(const fs::path& file) {
+  constexpr unsigned kProbeBytes = 8192;
+  try {
+    Demuxer demuxer;
+    demuxer.open(file, kProbeBytes);
+    if (is_still(*demuxer.format_->iformat)) return Content::unknown;
+    const bool streams_come_later = (demuxer.format_->ctx_flags & AVFMTCTX_NOHEADER) != 0;
+    if (streams_come_later && demuxer.main_stream(AVMEDIA_TYPE_VIDEO) == nullptr) demuxer.find_streams(file);
+    if (demuxer.main_stream(AVMEDIA_TYPE_VIDEO) != nullptr) return Content::video;
+    return demuxer.main_stream(AVMEDIA_TYPE_AUDIO) != nullptr ? Content::sound : Content::unknown;
+  } catch (const Error&) {
+    return Content::unknown;
+  }
+}
+
+Demuxer::Demuxer(const fs::path& file, double from) {
+  open(file, kFullProbeBytes);
+  find_streams(file);
+  // Where the clock may restart in mid-file, or there is none, a timestamp does not say where a time is.
+  const bool has_one_clock = (format_->iformat->flags & (AVFMT_TS_DISCONT | AVFMT_NOTIMESTAMPS)) == 0;
+  const AVStream* video = main_stream(AVMEDIA_TYPE_VIDEO);
+  if (from <= 0 || !has_one_clock || video == nullptr) return;
+  skipped_start_ = seek(*video, from);
+  reached_ = longest_step_ = 0;
+  read_failed_ = false;
+  if (skipped_start_) return;
+  open(file, kFullProbeBytes);
+  find_streams(file);
+}
+
+void Demuxer::open(const fs::path& file, unsigned probe_bytes) {
+  format_.reset();
+  file_ = open_for_reading(file);
+  const AVInputFormat* kind = probe(*file_, probe_bytes);
   if (kind == nullptr) throw file_error(Errc::bad_format, file, "not a video");
   if (lists_other_files(*kind)) throw file_error(Errc::bad_format, file, "is a playlist, not a video");
 
@@ -50,12 +95,30 @@ Demuxer::Demuxer(const fs::path& file) : file_(open_for_reading(file)) {
   // Demuxers open things in two ways: through this callback, and through nested contexts that inherit the whitelist.
   format->io_open = [](AVFormatContext*, AVIOContext**, const char*, int, AVDictionary**) { return AVERROR(EPERM); };
   format->protocol_whitelist = av_strdup("none");
-  int result = avformat_open_input(&format, "", kind, nullptr);  // Frees `format` if it fails.
+  const int result = avformat_open_input(&format, "", kind, nullptr);  // Frees `format` if it fails.
   format_.reset(format);
-  if (result >= 0) result = avformat_find_stream_info(format, nullptr);
-  if (result < 0) {
-    throw file_error(Errc::bad_format, file, "the video is damaged or cut short (" + av::describe(result) + ")");
+  if (result < 0) throw damaged(file, result);
+}
+
+void Demuxer::find_streams(const fs::path& file) {
+  if (const int result = avformat_find_stream_info(format_.get(), nullptr); result < 0) throw damaged(file, result);
+}
+
+bool Demuxer::seek(const AVStream& stream, double time) {
+  constexpr double kMaxTick = 1e18;
+  const av::Owned<AVPacket> packet = av::own(av_packet_alloc());
+  // Indexes go by the order of decoding, so the key frame that is found may show too late. The second try is earlier.
+  for (const double lead : {0.0, 1.0}) {
+    const double tick = std::min((time - lead - seconds(stream, 0)) / av_q2d(stream.time_base), kMaxTick);
+    const auto jump = [&] {
+      return av_seek_frame(format_.get(), stream.index, std::llround(tick), AVSEEK_FLAG_BACKWARD) >= 0;
+    };
+    if (!jump() || !read(stream, *packet) || (packet->flags & AV_PKT_FLAG_KEY) == 0) return false;
+    // Without the time of showing, a frame is known only to follow its time of decoding closely.
+    const bool stamped = packet->pts != AV_NOPTS_VALUE;
+    if (stamped ? seconds(stream, packet->pts) <= time : lead > 0) return jump();
   }
+  return false;
 }
 
 AVStream* Demuxer::main_stream(AVMediaType type) const {

@@ -1,7 +1,11 @@
 #include "engine/io/media_kind.h"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <fstream>
+#include <set>
+#include <span>
 
 #include "engine/core/files.h"
 #include "engine/io/demuxer.h"
@@ -24,31 +28,67 @@ bool starts_like_photo(const fs::path& file) {
   return photo_format({start.data(), static_cast<size_t>(stream.gcount())}) != PhotoFormat::none;
 }
 
-bool named_like_photo(const fs::path& file) {
-  constexpr std::array kExtensions{".jpg",  ".jpeg", ".png",  ".webp", ".tif",
-                                   ".tiff", ".bmp",  ".heic", ".heif", ".avif"};
+constexpr std::array kPhotoExtensions{".jpg",  ".jpeg", ".png",  ".webp", ".tif",
+                                      ".tiff", ".bmp",  ".heic", ".heif", ".avif"};
+// Not .ts or .mod, which are as often source code: those count by their content.
+constexpr std::array kVideoExtensions{".mp4", ".m4v",  ".mov", ".mkv", ".webm", ".avi", ".mpg", ".mpeg", ".vob",
+                                      ".mts", ".m2ts", ".wmv", ".flv", ".3gp",  ".mxf", ".dv",  ".ogv"};
+// These pose as TIFF or MP4, and would yield a thumbnail or an error.
+constexpr std::array kRawExtensions{".arw", ".cr2", ".cr3", ".dng", ".nef", ".nrw",
+                                    ".orf", ".pef", ".raf", ".rw2", ".srw"};
+
+bool named_like(const fs::path& file, std::span<const char* const> extensions) {
   std::string extension = file.extension();
   for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return std::ranges::find(kExtensions, extension) != kExtensions.end();
+  return std::ranges::find(extensions, extension) != extensions.end();
 }
 
-/// `above` holds the folders on the way here.
-void collect_photos(const fs::path& folder, std::vector<fs::path>& above, std::vector<fs::path>& photos) {
-  std::error_code failure;
-  if (std::ranges::any_of(above, [&](const fs::path& other) { return fs::equivalent(other, folder, failure); })) return;
-  std::vector<fs::path> entries{fs::directory_iterator(folder, failure), fs::directory_iterator()};
-  if (failure) throw file_error(Errc::io, folder, "cannot read the folder: " + failure.message());
-  std::ranges::sort(entries);
-  above.push_back(folder);
-  for (const fs::path& entry : entries) {
-    if (entry.filename().native().starts_with('.')) continue;
-    if (fs::is_directory(entry, failure)) {
-      collect_photos(entry, above, photos);
-    } else if (named_like_photo(entry) || (fs::is_regular_file(entry, failure) && starts_like_photo(entry))) {
-      photos.push_back(entry);
+bool counts_as_photo(const fs::path& file) { return named_like(file, kPhotoExtensions) || starts_like_photo(file); }
+
+bool counts_as_media(const fs::path& file) {
+  if (!named_like(file, kVideoExtensions)) {
+    return counts_as_photo(file) || Demuxer::glance(file) == Demuxer::Content::video;
+  }
+  return Demuxer::glance(file) != Demuxer::Content::sound;
+}
+
+/// Names that their systems hide: dot files, Windows' own folders, and the thumbnails of a Synology server.
+bool is_hidden(std::string_view name) {
+  return name.starts_with('.') || name == "$RECYCLE.BIN" || name == "System Volume Information" || name == "@eaDir";
+}
+
+/// The files and broken links in `root` and below, sorted. `unreadable` hears of sub-folders; the root's failure
+/// throws.
+std::vector<fs::path> files_below(const fs::path& root, const std::function<void(const Error&)>& unreadable) {
+  std::vector<fs::path> files;
+  std::set<std::pair<dev_t, ino_t>> walked;
+  // Links sort last, so that a folder is known by its own name if it has one here.
+  std::set<std::pair<bool, fs::path>> waiting;
+  const auto list = [&](const fs::path& folder) {
+    struct stat status{};
+    if (::stat(folder.c_str(), &status) == 0 && !walked.emplace(status.st_dev, status.st_ino).second) return;
+    std::error_code failure;
+    for (fs::directory_iterator entry(folder, failure); !failure && entry != end(entry); entry.increment(failure)) {
+      if (is_hidden(entry->path().filename().native())) continue;
+      std::error_code unknown_type;
+      if (entry->is_directory(unknown_type)) {
+        waiting.emplace(entry->is_symlink(unknown_type), entry->path());
+      } else if (entry->is_regular_file(unknown_type) || unknown_type) {
+        files.push_back(entry->path());
+      }
+    }
+    if (failure) throw file_error(Errc::io, folder, "cannot read the folder: " + failure.message());
+  };
+  list(root);
+  while (!waiting.empty()) {
+    try {
+      list(waiting.extract(waiting.begin()).value().second);
+    } catch (const Error& error) {
+      unreadable(error);
     }
   }
-  above.pop_back();
+  std::ranges::sort(files);
+  return files;
 }
 
 }  // namespace
@@ -71,10 +111,20 @@ MediaKind media_kind(const fs::path& file) {
 }
 
 std::vector<fs::path> find_photos(const fs::path& folder) {
-  std::vector<fs::path> above;
-  std::vector<fs::path> photos;
-  collect_photos(folder, above, photos);
-  return photos;
+  std::vector<fs::path> files = files_below(folder, [](const Error& error) { throw error; });
+  std::erase_if(files, [](const fs::path& file) { return named_like(file, kRawExtensions) || !counts_as_photo(file); });
+  return files;
+}
+
+std::vector<fs::path> find_media(const fs::path& folder, const WarningSink& warn) {
+  const auto tell = [&](const std::string& line) {
+    if (warn) warn(line);
+  };
+  std::vector<fs::path> files = files_below(folder, [&](const Error& error) { tell(error.what()); });
+  const size_t raw = std::erase_if(files, [](const fs::path& file) { return named_like(file, kRawExtensions); });
+  if (raw > 0) tell(folder.string() + ": cameras' raw files cannot be read; passed over " + std::to_string(raw));
+  std::erase_if(files, [](const fs::path& file) { return !counts_as_media(file); });
+  return files;
 }
 
 }  // namespace l1face

@@ -1,6 +1,8 @@
 // Tells photos from videos by their content, since names and extensions often lie.
 #pragma once
 
+#include <l1face/error.h>
+
 #include <filesystem>
 #include <string_view>
 #include <vector>
@@ -17,7 +19,11 @@ MediaKind media_kind(const std::filesystem::path& file);
 PhotoFormat photo_format(std::string_view start);
 
 /// The photos in `folder` and below, sorted by the bytes of each name in their paths. A file counts if its content or
-/// its extension is a photo's, so that a damaged one gets reported. Hidden names and loops of links are passed over.
+/// its extension is a photo's, so that a damaged one gets reported. Hidden names and cameras' raw files are passed
+/// over, and a folder is walked once, however many links lead to it. Throws if a folder cannot be read.
 std::vector<std::filesystem::path> find_photos(const std::filesystem::path& folder);
+/// The same for photos and videos. Files that hold only sound are passed over. A folder below `folder` that cannot be
+/// read is a warning, and raw files get one warning between them.
+std::vector<std::filesystem::path> find_media(const std::filesystem::path& folder, const WarningSink& warn);
 
 }  // namespace l1face

@@ -57,26 +57,36 @@ StoredPhoto decode_as_stored(std::string_view bytes) {
   }
 }
 
-}  // namespace
-
-Image decode_photo(std::string_view bytes) {
+Image decode_upright(std::string_view bytes, std::string* damage) {
   StoredPhoto stored = decode_as_stored(bytes);
+  if (!stored.damage.empty()) {
+    if (damage == nullptr) throw Error(Errc::bad_format, stored.damage);
+    *damage = stored.damage;
+  }
   if (stored.orientation.upright()) return std::move(stored.pixels);
   Image upright;
   turn_upright(stored.pixels.view(), stored.orientation, upright);
   return upright;
 }
 
-Image read_photo(const std::filesystem::path& file) {
+}  // namespace
+
+Image decode_photo(std::string_view bytes) { return decode_upright(bytes, nullptr); }
+
+Image read_photo(const std::filesystem::path& file, const WarningSink& damaged) {
   const MediaKind kind = media_kind(file);
   if (kind == MediaKind::video) throw file_error(Errc::bad_format, file, "is a video or a sound file, not a photo");
   if (kind == MediaKind::other) throw file_error(Errc::bad_format, file, kNotAPhoto);
   const std::string bytes = read_file(file, kMaxPhotoBytes);
+  Image photo;
+  std::string damage;
   try {
-    return decode_photo(bytes);
+    photo = decode_upright(bytes, damaged ? &damage : nullptr);
   } catch (const Error& error) {
     throw file_error(error.code(), file, error.what());
   }
+  if (!damage.empty()) damaged(file.string() + ": " + damage);
+  return photo;
 }
 
 std::string encode_jpeg(const ImageView& image, int quality) {

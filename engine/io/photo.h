@@ -1,6 +1,7 @@
 // Still pictures: JPEG, PNG, WebP, TIFF, BMP, HEIC and AVIF, known by their content. Any thread may call these.
 #pragma once
 
+#include <l1face/error.h>
 #include <l1face/image.h>
 
 #include <cstdint>
@@ -13,8 +14,9 @@ namespace l1face {
 inline constexpr int64_t kMaxPhotoPixels = 250'000'000;
 
 /// Returns the photo upright, as 8-bit BGR. A file that is cut short or of another kind is an Error that names it.
-Image read_photo(const std::filesystem::path& file);
-/// The same, for a file's bytes.
+/// With `damaged`, a JPEG that is cut short gives what can be read instead, and `damaged` hears where that stopped.
+Image read_photo(const std::filesystem::path& file, const WarningSink& damaged = {});
+/// The same, for the bytes of a whole file.
 Image decode_photo(std::string_view bytes);
 /// Takes any pixel format, and a quality from 1 to 100.
 std::string encode_jpeg(const ImageView& image, int quality);

@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <csetjmp>
 #include <memory>
+#include <optional>
 
 #include "engine/io/photo.h"
 
@@ -36,8 +37,10 @@ class JpegDecoder {
     errors_.error_exit = fail;
     errors_.emit_message = [](j_common_ptr jpeg, int /*level*/) {
       // Cameras write many harmless oddities, such as no end marker. Only missing pixels or scans count.
-      const bool progressive = static_cast<JpegDecoder*>(jpeg->client_data)->jpeg_.progressive_mode != 0;
-      if (jpeg->err->msg_code == JWRN_HIT_MARKER || (jpeg->err->msg_code == JWRN_JPEG_EOF && progressive)) fail(jpeg);
+      auto* self = static_cast<JpegDecoder*>(jpeg->client_data);
+      const int code = jpeg->err->msg_code;
+      const bool lost = code == JWRN_HIT_MARKER || (code == JWRN_JPEG_EOF && self->jpeg_.progressive_mode != 0);
+      if (lost && !self->first_bad_row_) self->first_bad_row_ = self->jpeg_.output_scanline;
     };
   }
   ~JpegDecoder() { jpeg_destroy_decompress(&jpeg_); }
@@ -52,6 +55,7 @@ class JpegDecoder {
     check_photo_size(jpeg_.image_width, jpeg_.image_height);
     read_orientation();
     read_pixels();
+    if (first_bad_row_) photo_.damage = describe_damage(*first_bad_row_);
     return std::move(photo_);
   }
 
@@ -60,6 +64,12 @@ class JpegDecoder {
     auto* self = static_cast<JpegDecoder*>(jpeg->client_data);
     jpeg->err->format_message(jpeg, self->message_.data());
     std::longjmp(self->on_failure_, 1);
+  }
+
+  std::string describe_damage(unsigned row) const {
+    const std::string where = jpeg_.progressive_mode != 0 ? fmt::format("in pass {}", jpeg_.input_scan_number)
+                                                          : fmt::format("at row {} of {}", row, jpeg_.image_height);
+    return "the JPEG photo is damaged or cut short; reading stopped " + where;
   }
 
   void read_orientation() {
@@ -94,6 +104,7 @@ class JpegDecoder {
   std::jmp_buf on_failure_{};
   std::array<char, JMSG_LENGTH_MAX> message_{};
   std::vector<uint8_t> inks_;
+  std::optional<unsigned> first_bad_row_;
   StoredPhoto photo_;
 };
 
@@ -116,6 +127,20 @@ std::string without_gamma(std::string_view png) {
   const std::string_view gamma = png_chunk(png, "gAMA");
   if (!gamma.empty()) copy.erase(gamma.data() - png.data() - 8, gamma.size() + kFramingBytes);
   return copy;
+}
+
+/// A HEIF file's own turns and mirrors, which libheif applies, overrule EXIF. Converters often write EXIF alone.
+Orientation heif_orientation(std::string_view bytes, const heif_image_handle* image) {
+  using namespace std::string_view_literals;
+  for (const std::string_view box : {"\0\0\0\x09irot"sv, "\0\0\0\x09imir"sv}) {
+    if (bytes.find(box) != std::string_view::npos) return {};
+  }
+  heif_item_id block = 0;
+  if (heif_image_handle_get_list_of_metadata_block_IDs(image, "Exif", &block, 1) == 0) return {};
+  std::string exif(heif_image_handle_get_metadata_size(image, block), '\0');
+  if (heif_image_handle_get_metadata(image, block, exif.data()).code != heif_error_Ok) return {};
+  const size_t tiff = std::min({exif.find("II*\0"sv), exif.find("MM\0*"sv), exif.size()});
+  return Orientation::from_exif(std::string_view(exif).substr(tiff));
 }
 
 }  // namespace
@@ -168,7 +193,7 @@ StoredPhoto decode_heif(std::string_view bytes) {
     uint8_t* bgr = pixels.row(y);
     for (int x = 0; x < 3 * pixels.width(); x += 3) std::reverse_copy(rgb + x, rgb + x + 3, bgr + x);
   }
-  return {std::move(pixels)};  // libheif has applied the file's own turns, which overrule EXIF in this format.
+  return {std::move(pixels), heif_orientation(bytes, primary)};
 }
 
 }  // namespace l1face

@@ -4,6 +4,7 @@
 
 #include <l1face/image.h>
 
+#include <string>
 #include <string_view>
 
 #include "engine/io/orientation.h"
@@ -13,6 +14,7 @@ namespace l1face {
 struct StoredPhoto {
   Image pixels;  ///< BGR.
   Orientation orientation;
+  std::string damage;  ///< If only part could be read, says where it stopped.
 };
 
 StoredPhoto decode_jpeg(std::string_view bytes);

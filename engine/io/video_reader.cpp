@@ -1,6 +1,8 @@
 #include "engine/io/video_reader.h"
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 #include "engine/core/files.h"
 #include "engine/io/decoding.h"
@@ -10,6 +12,9 @@ namespace l1face {
 namespace fs = std::filesystem;
 
 namespace {
+
+/// Containers round their times, Matroska to this.
+constexpr double kRoundingSeconds = 0.001;
 
 int64_t ticks_shown(const AVFrame& frame) {
 #if LIBAVUTIL_VERSION_MAJOR >= 58
@@ -23,29 +28,44 @@ int64_t ticks_shown(const AVFrame& frame) {
 
 class VideoReader::Decoder {
  public:
-  explicit Decoder(const fs::path& file)
+  Decoder(const fs::path& file, const ReadOptions& options)
       : file_(file),
-        demuxer_(file),
+        options_(options),
+        demuxer_(file, options.from),
         stream_(video_stream(demuxer_, file)),
         codec_(open_decoder(*stream_.codecpar, stream_.time_base, file)),
-        orientation_(orientation_of(stream_)) {}
+        orientation_(orientation_of(stream_)) {
+    // AVI has only times of decoding, so a decoder that reorders frames hands each over with a later one's time.
+    if (std::string_view(demuxer_.format().iformat->name) == "avi")
+      clock_shift_ = -stream_.codecpar->video_delay / frame_rate();
+    if (options.quick) codec_->skip_frame = AVDISCARD_NONREF;
+  }
 
   double duration() const { return demuxer_.duration(); }
 
+  /// Decoding stays one wanted frame ahead, since that frame's time ends the one that is handed over.
   std::optional<VideoFrame> next() {
-    if (decode()) {
-      advance_clock();
-      const AVRational pixel = av_guess_sample_aspect_ratio(&demuxer_.format(), &stream_, frame_.get());
-      current_.image = presenter_.present(*frame_, pixel, orientation_);
-      return current_;
+    if (current_.index < 0) has_frame_ = decode_wanted();
+    if (current_.index < 0 && !demuxer_.skipped_start()) {
+      throw file_error(Errc::bad_format, file_, "the video is damaged or cut short (no frame can be decoded)");
     }
-    if (current_.index >= 0) return std::nullopt;
-    throw file_error(Errc::bad_format, file_, "the video is damaged or cut short (no frame can be decoded)");
+    if (!has_frame_) return std::nullopt;
+    VideoFrame shown = current_;
+    std::swap(frame_, shown_frame_);
+    has_frame_ = decode_wanted();
+    if (options_.fps > 0 || options_.quick) {
+      shown.duration = (has_frame_ || reached_limit_ ? current_.time : end_time()) - shown.time;
+    }
+    const AVRational pixel = av_guess_sample_aspect_ratio(&demuxer_.format(), &stream_, shown_frame_.get());
+    shown.image = presenter_.present(*shown_frame_, pixel, orientation_);
+    return shown;
   }
 
   std::optional<std::string> damage() const {
     const std::string name = file_.string();
-    if (demuxer_.ended_early()) return name + ": the video is cut short; reading stopped at " + timecode(end_time());
+    if (!reached_limit_ && demuxer_.ended_early()) {
+      return name + ": the video is cut short; reading stopped at " + timecode(end_time());
+    }
     if (first_fault_) return name + ": the video is damaged near " + timecode(*first_fault_) + "; the rest was read";
     return std::nullopt;
   }
@@ -55,7 +75,22 @@ class VideoReader::Decoder {
 
   void note_fault() {
     // A recording that starts between key frames cannot be decoded at first, and is none the worse for it.
-    if (seen_key_frame_ && !first_fault_) first_fault_ = end_time();
+    if (seen_key_frame_ && !first_fault_ && end_time() >= options_.from) first_fault_ = end_time();
+  }
+
+  /// Decodes up to the next frame that the options ask for, or returns false at the end.
+  bool decode_wanted() {
+    while (decode()) {
+      advance_clock();
+      const double time = current_.time + kRoundingSeconds / 2;
+      reached_limit_ = time >= options_.to;
+      if (reached_limit_) return false;
+      if (time < options_.from) continue;
+      if (options_.fps <= 0) return true;
+      const double period = std::floor(time * options_.fps);
+      if (std::exchange(last_period_, period) != period) return true;
+    }
+    return false;
   }
 
   /// Fills frame_, or returns false at the end.
@@ -76,6 +111,8 @@ class VideoReader::Decoder {
     draining_ = !demuxer_.read(stream_, *packet_);
     if (!draining_ && packet_->size == 0) return;  // A repeated frame, which the decoder would take for the end.
     seen_key_frame_ |= (packet_->flags & AV_PKT_FLAG_KEY) != 0;
+    // Frames without times of their own are timed by counting them, so none may be skipped.
+    if (!draining_ && packet_->pts == AV_NOPTS_VALUE) codec_->skip_frame = AVDISCARD_DEFAULT;
     const int result = avcodec_send_packet(codec_.get(), draining_ ? nullptr : packet_.get());
     if (result < 0 || (packet_->flags & AV_PKT_FLAG_CORRUPT) != 0) note_fault();
   }
@@ -96,33 +133,50 @@ class VideoReader::Decoder {
     }
     current_.time = time;
     current_.duration = frame_duration();
+    const bool lost_count = (first && demuxer_.skipped_start()) || codec_->skip_frame != AVDISCARD_DEFAULT;
+    if (lost_count) current_.index = std::max(current_.index, estimated_index());
+  }
+
+  int64_t estimated_index() const {
+    const double start = stream_.start_time == AV_NOPTS_VALUE ? 0 : demuxer_.seconds(stream_, stream_.start_time);
+    return std::llround((current_.time - start) * frame_rate());
   }
 
   double frame_duration() const {
     if (const int64_t ticks = ticks_shown(*frame_); ticks > 0)
       return static_cast<double>(ticks) * av_q2d(stream_.time_base);
-    const AVRational rate = av_guess_frame_rate(&demuxer_.format(), &stream_, frame_.get());
-    return rate.num > 0 && rate.den > 0 ? 1 / av_q2d(rate) : 1.0 / 25;
+    return 1 / frame_rate();
+  }
+
+  double frame_rate() const {
+    const AVRational rate = av_guess_frame_rate(&demuxer_.format(), &stream_, nullptr);
+    return rate.num > 0 && rate.den > 0 ? av_q2d(rate) : 25;
   }
 
   fs::path file_;
+  ReadOptions options_;
   Demuxer demuxer_;
   AVStream& stream_;
   av::Owned<AVCodecContext> codec_;
   av::Owned<AVPacket> packet_ = av::own(av_packet_alloc());
   av::Owned<AVFrame> frame_ = av::own(av_frame_alloc());
+  av::Owned<AVFrame> shown_frame_ = av::own(av_frame_alloc());
+  bool has_frame_ = false;  ///< Whether frame_ is waiting to be handed over.
+  bool reached_limit_ = false;
   bool draining_ = false;
   bool seen_key_frame_ = false;
   std::optional<double> first_fault_;
 
-  VideoFrame current_{.index = -1};
+  VideoFrame current_{.index = -1};  ///< The clock at the last frame that was decoded.
+  double last_period_ = -1;          ///< Time is cut into periods of 1 / fps, and each gives its first frame.
   double clock_shift_ = 0;
 
   Orientation orientation_;
   Presenter presenter_;
 };
 
-VideoReader::VideoReader(const fs::path& file) : decoder_(std::make_unique<Decoder>(file)) {}
+VideoReader::VideoReader(const fs::path& file, const ReadOptions& options)
+    : decoder_(std::make_unique<Decoder>(file, options)) {}
 VideoReader::~VideoReader() = default;
 double VideoReader::duration() const { return decoder_->duration(); }
 std::optional<VideoFrame> VideoReader::next() { return decoder_->next(); }

@@ -8,6 +8,7 @@
 #include <l1face/image.h>
 
 #include <filesystem>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <string>
@@ -17,15 +18,23 @@ namespace l1face {
 struct VideoFrame {
   /// Upright, with square pixels, I420 or NV12, and of the first frame's size. Valid until the reader's next call.
   ImageView image;
-  int64_t index = 0;    ///< Counted from 0.
+  int64_t index = 0;    ///< From 0 in the whole file; estimated from the time after a seek. It always increases.
   double time = 0;      ///< Seconds from the start of the file. It always increases.
-  double duration = 0;  ///< Seconds for which the frame is expected to show.
+  double duration = 0;  ///< Seconds for which the frame is expected to show, or until the next that is handed over.
+};
+
+/// Which of a video's frames are wanted.
+struct ReadOptions {
+  double from = 0;                                      ///< Seconds. Reached by seeking, where the file allows.
+  double to = std::numeric_limits<double>::infinity();  ///< Frames from this time on are not read.
+  double fps = 0;                                       ///< If above 0, the most frames to hand over for each second.
+  bool quick = false;                                   ///< Lets the decoder skip work, and with it some frames.
 };
 
 class VideoReader {
  public:
   /// Throws if `file` holds no video that can be decoded. Nothing but `file` is ever opened, whatever it refers to.
-  explicit VideoReader(const std::filesystem::path& file);
+  explicit VideoReader(const std::filesystem::path& file, const ReadOptions& options = {});
   ~VideoReader();
 
   /// The length in seconds that the file claims, or 0 if it does not say.

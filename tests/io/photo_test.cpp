@@ -44,6 +44,15 @@ TEST_F(Photo, ACutShortFileIsAnErrorAndNothingIsPrinted) {
   }
 }
 
+TEST_F(Photo, ACutShortJpegGivesItsTopToACallerWhoAsks) {
+  const fs::path file = ffmpeg("-f lavfi -i testsrc2 -frames:v 1", "a.jpg");
+  std::string warning;
+  Image part = read_photo(first_half_of(file), [&](const std::string& line) { warning = line; });
+  EXPECT_THAT(warning, testing::ContainsRegex("cut-a.jpg: .* stopped at row [1-9][0-9]+ of 240"));
+  Image whole = read_photo(file);
+  EXPECT_TRUE(std::equal(whole.row(0), whole.row(40), part.row(0)));
+}
+
 TEST_F(Photo, AJpegWithoutItsEndMarkerIsWhole) {
   const std::string jpeg = bytes_of(ffmpeg(kRamps + "-frames:v 1", "a.jpg"));
   EXPECT_EQ(difference(decode_photo(jpeg.substr(0, jpeg.size() - 2)).view(), decode_photo(jpeg).view()), 0);

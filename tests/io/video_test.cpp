@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "engine/io/demuxer.h"
 #include "engine/io/media_kind.h"
 #include "engine/io/photo.h"
@@ -9,6 +11,7 @@ namespace l1face::test {
 namespace {
 namespace fs = std::filesystem;
 using testing::DoubleNear;
+using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Optional;
 using testing::Pointwise;
@@ -19,15 +22,19 @@ const std::string kSound = "-f lavfi -i sine=d=4 ";
 struct Reading {
   std::vector<Image> frames;
   std::vector<double> times;
+  std::vector<double> durations;
+  std::vector<int64_t> indices;
   std::optional<std::string> damage;
 };
 
-Reading read_all(const fs::path& file) {
+Reading read_all(const fs::path& file, const ReadOptions& options = {}) {
   Reading reading;
-  VideoReader video(file);
+  VideoReader video(file, options);
   while (const auto frame = video.next()) {
     reading.frames.emplace_back(frame->image);
     reading.times.push_back(frame->time);
+    reading.durations.push_back(frame->duration);
+    reading.indices.push_back(frame->index);
   }
   reading.damage = video.damage();
   return reading;
@@ -67,6 +74,96 @@ TEST_F(Video, TimesStartAtZeroAndRunToTheLastFrame) {
     const Reading reading = read_all(ffmpeg(kMoving, name));
     EXPECT_THAT(reading.times, Pointwise(DoubleNear(1e-3), tenths(40))) << name;
     EXPECT_EQ(reading.damage, std::nullopt) << name;
+  }
+}
+
+/// Expects each frame of `part` to be the frame of `whole` that has its index.
+void expect_part_of(const Reading& whole, const Reading& part) {
+  for (size_t i = 0; i < part.frames.size(); ++i) {
+    EXPECT_NEAR(part.times[i], whole.times.at(part.indices[i]), 1e-6);
+    EXPECT_EQ(difference(part.frames[i].view(), whole.frames.at(part.indices[i]).view()), 0);
+  }
+  EXPECT_EQ(part.damage, std::nullopt);
+}
+
+TEST_F(Video, ARangeHasTheFramesOfAWholeReading) {
+  for (const std::string name : {"a.mp4", "a.mkv", "a.avi", "a.flv", "a.ts", "a.h264"}) {
+    const fs::path file = ffmpeg(
+        kMoving + "-c:v libx264 -x264-params open-gop=1 -g 10 -output_ts_offset " + (name == "a.avi" ? "0" : "5"),
+        name);
+    const Reading whole = read_all(file);
+    for (const int first : {1, 9, 10, 19, 25, 37}) {
+      SCOPED_TRACE(name + " from frame " + std::to_string(first));
+      const Reading part = read_all(file, {.from = whole.times.at(first), .to = whole.times.at(first + 2)});
+      EXPECT_THAT(part.indices, ElementsAre(first, first + 1));
+      expect_part_of(whole, part);
+    }
+    const Reading beyond = read_all(file, {.from = 1e30});
+    EXPECT_TRUE(beyond.frames.empty()) << name;
+    EXPECT_EQ(beyond.damage, std::nullopt) << name;
+  }
+}
+
+TEST_F(Video, ALateStartIsReachedBySeeking) {
+  for (const std::string name : {"a.mp4", "a.mkv", "a.avi"}) {
+    Demuxer demuxer(ffmpeg(kMoving + "-g 10", name), 3.5);
+    const AVStream& stream = *demuxer.main_stream(AVMEDIA_TYPE_VIDEO);
+    const auto packet = av::own(av_packet_alloc());
+    ASSERT_TRUE(demuxer.read(stream, *packet));
+    EXPECT_NEAR(demuxer.seconds(stream, packet->pts), 3, 1e-3) << name;
+  }
+}
+
+TEST_F(Video, FewerFramesStillCoverTheWholeTime) {
+  for (const std::string name : {"a.mp4", "a.mkv", "a.avi", "a.ts", "a.h264"}) {
+    SCOPED_TRACE(name);
+    const fs::path file = ffmpeg(kMoving + "-c:v libx264 -x264-params b-adapt=0", name);
+    const Reading whole = read_all(file);
+    const Reading thinned = read_all(file, {.fps = 1.5});
+    const Reading quick = read_all(file, {.quick = true});
+    EXPECT_THAT(thinned.indices, ElementsAre(0, 7, 14, 20, 27, 34));
+    const bool frames_have_times = name != "a.avi" && name != "a.h264";
+    EXPECT_EQ(quick.frames.size() < 30, frames_have_times);
+    for (const Reading* part : {&thinned, &quick}) {
+      expect_part_of(whole, *part);
+      EXPECT_NEAR(std::reduce(part->durations.begin(), part->durations.end()), 4, 1e-3);
+    }
+  }
+}
+
+TEST_F(Video, AnInterlacedFrameShowsItsFirstMomentOnly) {
+  const Image clean = read_photo(ffmpeg(kRamps + "-frames:v 1", "clean.png"));
+  for (const std::string order : {"top -top 1", "bottom -top 0"}) {
+    const std::string woven = "-vf 'format=yuv420p,negate=enable=mod(n\\,2)',tinterlace=interleave_" + order;
+    const Reading reading = read_all(ffmpeg(kRamps + woven + " -flags +ildct -qp 4", "a.mkv"));
+    EXPECT_LT(difference(reading.frames.at(0).view(), clean.view()), 4) << order;
+  }
+}
+
+TEST_F(Video, AFolderYieldsItsPhotosAndVideosAndWhatClaimsToBeOne) {
+  const std::string video = bytes_of(ffmpeg(kMoving, ".a.ts"));
+  const std::string photo = bytes_of(ffmpeg(kRamps + "-frames:v 1", ".a.tiff"));
+  ffmpeg(kSound + "-i .a.tiff -map 0 -map 1 -c:v png -disposition:v attached_pic", "song.mp3");
+  ffmpeg(kSound, "voice.mp4");
+  ffmpeg("-i .a.tiff", "favicon.ico");
+  const std::vector media{dir.write("b/clip.ts", video), dir.write("b/empty.MOV", ""), dir.write("b/scan", photo),
+                          dir.write("c.mp4", "Dear diary")};
+  dir.write("b/code.ts", "export const answer = 42;\n");
+  dir.write("b/._clip.mp4", video);
+  dir.write("b/raw.NEF", photo);
+  dir.write("@eaDir/thumbnail.jpg", photo);
+  fs::create_directory_symlink(dir / "b", dir / "a");
+  fs::create_directory_symlink(dir.path(), dir / "b/loop");
+  std::vector<std::string> warnings;
+  EXPECT_EQ(find_media(dir.path(), [&](const std::string& line) { warnings.push_back(line); }), media);
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("raw files")));
+  EXPECT_THAT([&] { find_media(dir / "missing", {}); }, FailsWith(Errc::io, "missing: cannot read the folder"));
+}
+
+TEST_F(Video, ReorderedFramesInAnAviAreNotLate) {
+  for (const std::string codec : {"libx264", "mpeg4"}) {
+    const Reading reading = read_all(ffmpeg(kMoving + "-bf 2 -c:v " + codec, "a.avi"));
+    EXPECT_THAT(reading.times, Pointwise(DoubleNear(1e-3), tenths(40))) << codec;
   }
 }
 
