@@ -53,8 +53,8 @@ std::map<int64_t, std::string> captions(const Findings& findings, const FileFind
   std::map<int64_t, std::string> result;
   std::map<size_t, int> on_screen;
   for (const auto& [time, steps_now] : steps) {
-    for (const Step& step : steps_now)
-      if ((on_screen[step.subject] += step.change) == 0) on_screen.erase(step.subject);
+    for (const Step& step : steps_now) on_screen[step.subject] += step.change;
+    std::erase_if(on_screen, [](const auto& entry) { return entry.second == 0; });
     std::string names;
     for (const auto& [subject, count] : on_screen) {
       if (!names.empty()) names += " \u00B7 ";
