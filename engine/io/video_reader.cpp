@@ -46,7 +46,7 @@ class VideoReader::Decoder {
   /// Decoding stays one wanted frame ahead, since that frame's time ends the one that is handed over.
   std::optional<VideoFrame> next() {
     if (current_.index < 0) has_frame_ = decode_wanted();
-    if (current_.index < 0 && !demuxer_.skipped_start()) {
+    if (current_.index < 0) {
       throw file_error(Errc::bad_format, file_, "the video is damaged or cut short (no frame can be decoded)");
     }
     if (!has_frame_) return std::nullopt;
