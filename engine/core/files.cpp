@@ -50,9 +50,9 @@ AtomicFile::AtomicFile(fs::path target, unsigned mode) : target_(std::move(targe
   std::error_code ignored;
   const fs::file_status status = fs::status(target_, ignored);
   if (fs::is_directory(status)) throw file_error(Errc::io, target_, "cannot write: it is a folder");
-  if (fs::is_other(status)) {
+  if (target_ == kStandardOutput || fs::is_other(status)) {
     temporary_ = target_;
-    descriptor_ = open(target_.c_str(), O_WRONLY | O_CLOEXEC);
+    descriptor_ = target_ == kStandardOutput ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0) : open(target_.c_str(), O_WRONLY | O_CLOEXEC);
   } else {
     if (fs::exists(status) && fs::is_symlink(target_, ignored)) target_ = fs::canonical(target_);
     static std::atomic<unsigned> serial;

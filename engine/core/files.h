@@ -22,6 +22,9 @@ std::string read_file(const std::filesystem::path& file, uintmax_t max_bytes);
 /// which is removed unless commit() is reached. A target that is a pipe or a device is written directly.
 class AtomicFile {
  public:
+  /// As a target, this is written directly too, wherever it leads.
+  static constexpr const char* kStandardOutput = "/dev/stdout";
+
   explicit AtomicFile(std::filesystem::path target, unsigned mode = 0666);
   ~AtomicFile();
   AtomicFile(const AtomicFile&) = delete;

@@ -77,7 +77,7 @@ Database::Database(fs::path file, const fs::path& storage, const Format& format)
   sqlite3* handle = nullptr;
   // An absolute path cannot be taken for ":memory:" or a "file:" address.
   const int status =
-      sqlite3_open_v2(fs::absolute(storage).c_str(), &handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
+      sqlite3_open_v2(storage.empty() ? ":memory:" : fs::absolute(storage).c_str(), &handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
   handle_.reset(handle);
   check(status);
   sqlite3_busy_timeout(handle, kWaitMilliseconds);
@@ -86,6 +86,8 @@ Database::Database(fs::path file, const fs::path& storage, const Format& format)
   sqlite3_db_config(handle, SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
   execute(kSettings);
 }
+
+Database::Database(const Format& format) : Database("memory", {}, format) {}
 
 Database::Database(const fs::path& file, const Format& format) : Database(file, existing(file), format) {
   const Transaction snapshot(*this, Transaction::Kind::read);

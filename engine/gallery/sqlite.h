@@ -38,6 +38,8 @@ class Database {
 
   /// Opens a file that exists. Refuses one of another kind, one that is cut short and one from a newer version.
   Database(const std::filesystem::path& file, const Format& format);
+  /// An empty one in memory, which never touches the disk.
+  explicit Database(const Format& format);
   Database(const Database&) = delete;
   Database& operator=(const Database&) = delete;
 

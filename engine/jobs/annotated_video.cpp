@@ -1,15 +1,15 @@
 #include "engine/jobs/annotated_video.h"
 
 #include "engine/core/files.h"
-#include "engine/jobs/appearances.h"
+#include "engine/jobs/findings.h"
 
 namespace l1face {
 
-AnnotatedVideo::AnnotatedVideo(const std::filesystem::path& source, const std::filesystem::path& target,
+AnnotatedVideo::AnnotatedVideo(const std::filesystem::path& source, const ReadOptions& read, const std::filesystem::path& target,
                                bool hide_unnamed, int encoder_threads, const WarningSink& warn)
     : source_(source),
       hide_unnamed_(hide_unnamed),
-      reader_(source),
+      reader_(source, read),
       writer_(target, {.sound_from = source, .threads = encoder_threads, .warn = warn}) {}
 
 void AnnotatedVideo::add(const FrameResult& result) {
@@ -24,7 +24,7 @@ void AnnotatedVideo::add(const FrameResult& result) {
       continue;
     }
     annotations.push_back(
-        {face.box, who(face.name, face.unknown), face.name ? person_colour(*face.name) : kStrangerColour});
+        {face.box, Subject{face.name, face.unknown}.label(), face.name ? person_colour(*face.name) : kStrangerColour});
   }
   const Image annotated = annotator_.draw(frame->image, annotations, hidden);
   frame->image = annotated.view();

@@ -1,5 +1,5 @@
-// A copy of a video with boxes and names on it. A frame's result may come long after the frame was scanned, so this
-// decodes the source again, behind the scan, rather than keep frames in memory.
+// A copy of a video with boxes and names on it. Names are known only after the scan, so this decodes the source
+// again, rather than keep frames in memory.
 #pragma once
 
 #include <l1face/frame_result.h>
@@ -11,10 +11,10 @@ namespace l1face {
 
 class AnnotatedVideo {
  public:
-  AnnotatedVideo(const std::filesystem::path& source, const std::filesystem::path& target, bool hide_unnamed,
+  AnnotatedVideo(const std::filesystem::path& source, const ReadOptions& read, const std::filesystem::path& target, bool hide_unnamed,
                  int encoder_threads, const WarningSink& warn);
 
-  /// Takes the result of every frame of the source, in order.
+  /// Takes the result of every frame that `read` gives, in order.
   void add(const FrameResult& result);
   /// Gives the file its name. Without this call, nothing is left on the disk.
   void commit() { writer_.commit(); }

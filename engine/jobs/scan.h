@@ -1,30 +1,33 @@
-// Says who is in one video or photo, and when. It runs on the calling thread, and any number may run at once.
+// Follows the faces in one video or photo. It runs on the calling thread, and any number may run at once.
 #pragma once
 
 #include <filesystem>
 
-#include "engine/jobs/appearances.h"
+#include "engine/io/video_reader.h"
+#include "engine/jobs/scan_record.h"
 #include "engine/pipeline/pipeline.h"
 
 namespace l1face {
 
-/// Any of the callbacks may be empty, and may throw to stop the scan.
 struct ScanOptions {
   PipelineOptions pipeline;
-  Pipeline::Sink on_frame;
-  /// Seconds of video that were read, and that the file claims to hold (0 if it does not say).
-  std::function<void(double done, double total)> progress;
+  ReadOptions read;
+  bool keep_frames = false;
+  bool keep_crops = false;
+
+  /// Those that change what a scan finds, as text. Scans with equal settings can stand in for each other.
+  std::string settings() const;
 };
 
 struct ScanResult {
-  bool is_photo = false;  ///< A photo is one frame, at time 0.
+  ScanRecord record;
   int64_t frames = 0;
-  std::vector<Appearance> appearances;
   StageTimes times;
-  std::optional<std::string> damage;  ///< If part of the file could not be read: one line that says where.
 };
 
+/// The roster only tells which faces deserve more looks. `progress` gets the share that has been read, and may throw
+/// to stop the scan.
 ScanResult scan_file(const std::filesystem::path& file, const FaceModels& models, std::shared_ptr<const Roster> roster,
-                     const ScanOptions& options = {});
+                     const ScanOptions& options = {}, const std::function<void(double)>& progress = {});
 
 }  // namespace l1face

@@ -11,6 +11,7 @@ constexpr double kLongestFilledGap = 0.5;
 constexpr size_t kMostFrames = 4096;
 /// A hand or a pattern passes for a face now and then, but seldom this often or this long.
 constexpr int kLeastStrongSightings = 3;
+constexpr double kLeastStrongSeconds = 0.3;
 /// Without hindsight, a stranger waits this long for a label: a name or an earlier label may still come.
 constexpr double kLabelWait = 0.6;
 
@@ -21,7 +22,10 @@ Box between(const Box& a, const Box& b, float share) {
 
 }  // namespace
 
-void Hindsight::open_frame(double time) { frames_.push_back({frame_count_++, time}); }
+void Hindsight::open_frame(double time) {
+  if (!frames_.empty()) interval_ = time - frames_.back().time;
+  frames_.push_back({frame_count_++, time});
+}
 
 void Hindsight::add(const Shared& identity, const Box& box) {
   fill_gap(identity, box);
@@ -65,7 +69,8 @@ void Hindsight::flush() {
 
 bool Hindsight::is_shown(const Identity& identity) const {
   const bool had_no_chance = delay_ == 0 || (ended_ && frame_count_ < 2 * kLeastStrongSightings);
-  return had_no_chance || identity.named() || identity.strong_sightings >= kLeastStrongSightings;
+  const bool lasted = identity.strong_sightings >= kLeastStrongSightings || identity.strong_sightings * interval_ >= kLeastStrongSeconds;
+  return had_no_chance || identity.named() || lasted;
 }
 
 void Hindsight::release_oldest() {

@@ -48,6 +48,7 @@ class Hindsight {
   std::deque<Frame> frames_;
   int64_t frame_count_ = 0;
   int64_t stranger_count_ = 0;
+  double interval_ = 0;  ///< Between the last two frames.
   bool ended_ = false;
 };
 

@@ -11,8 +11,6 @@ namespace {
 
 /// Earlier tracks are forgotten, which keeps a camera's memory flat.
 constexpr size_t kRememberedTracks = 4096;
-/// Embeddings of worse faces resemble each other more than their owners.
-constexpr float kUsableQuality = 0.15F;
 constexpr float kSureShare = 0.3F;
 /// How far a score may sink again before a name that has been shown goes.
 constexpr float kHoldShare = -0.04F;
@@ -30,6 +28,13 @@ void Namer::set_roster(std::shared_ptr<const Roster> roster) {
   threshold_ = options_.threshold.value_or(thresholds.for_templates(roster->index.size(), options_.false_alarm));
   same_face_ = thresholds.for_templates(kRememberedTracks, 0.01F);
   roster_ = std::move(roster);
+}
+
+void Namer::forget_cast() {
+  std::vector<int64_t> tracks(members_.size());
+  std::ranges::transform(members_, tracks.begin(), [](const auto& entry) { return entry.first; });
+  cast_.remove(tracks);
+  members_.clear();
 }
 
 void Namer::set_false_alarm(float share) {

@@ -10,11 +10,16 @@ namespace l1face {
 
 class Namer {
  public:
+  /// Embeddings of worse faces resemble each other more than their owners.
+  static constexpr float kUsableQuality = 0.15F;
+
   Namer(const FaceModels& models, std::shared_ptr<const Roster> roster, const PipelineOptions& options,
         StageTimes& times);
 
   void set_roster(std::shared_ptr<const Roster> roster);
   void set_false_alarm(float share);
+  /// Before the tracks of another stream.
+  void forget_cast();
 
   /// Decides again, after the identity's evidence has changed.
   void name(Identity& identity);

@@ -16,6 +16,14 @@ namespace l1face {
 
 inline constexpr float kSmallestMinFace = 10;
 
+/// All that a track's frames said about its face.
+struct TrackSummary {
+  int64_t track;
+  const Embedding& pooled;
+  float quality;         ///< Of its best frame.
+  const FaceCrop* crop;  ///< Its best view, or null without `keep_views`.
+};
+
 struct PipelineOptions {
   float false_alarm = 0.01F;       ///< The share of strangers who get a name. It sets the threshold.
   std::optional<float> threshold;  ///< The cosine from which a face gets a name, in place of that.
@@ -26,6 +34,8 @@ struct PipelineOptions {
   bool skip_still = false;     ///< Repeat the last result while nothing in the picture moves.
   bool keep_views = false;     ///< Keep each track's best views in memory, for best_views().
   SearchMode search_mode = SearchMode::exact;
+  /// Gets each track as it ends, which may be before the sink has had its frames. May be empty.
+  std::function<void(const TrackSummary&)> on_track_end;
 };
 
 /// One frame's picture of a track, fit for enrolling.

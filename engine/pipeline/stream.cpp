@@ -45,8 +45,7 @@ void Pipeline::Stream::push(const ImageView& frame, double time) {
   frame_ = frame;
   interval_ = time - time_;
   time_ = time;
-  std::erase_if(
-      tracks_, [&](const FaceTrack& track) { return interval_ < 0 || track.unseen_for(time) > kLostTime + interval_; });
+  end_tracks([&](const FaceTrack& track) { return interval_ < 0 || track.unseen_for(time) > kLostTime + interval_; });
   sightings_.clear();
   find_faces();
   process_sightings();
@@ -55,6 +54,21 @@ void Pipeline::Stream::push(const ImageView& frame, double time) {
 bool Pipeline::Stream::can_rest(double time) {
   if (cut_ || cuts_.moved() || time < time_) moved_at_ = time;
   return options_.skip_still && !options_.find_glimpses && time > moved_at_ + kSettleTime && time < time_ + kRestTime;
+}
+
+void Pipeline::Stream::finish() {
+  end_tracks([](const FaceTrack& /*track*/) { return true; });
+  hindsight_.flush();
+}
+
+void Pipeline::Stream::end_tracks(const std::function<bool(const FaceTrack&)>& is_over) {
+  for (const FaceTrack& track : tracks_) {
+    if (!options_.on_track_end || !is_over(track)) continue;
+    const tracking::Evidence& evidence = track.identity()->evidence;
+    options_.on_track_end({track.identity()->track, evidence.pooled(), evidence.best_quality(),
+                           track.views().empty() ? nullptr : &track.views().front().crop});
+  }
+  std::erase_if(tracks_, is_over);
 }
 
 void Pipeline::Stream::push_photo(const ImageView& photo) {
@@ -239,7 +253,7 @@ void Pipeline::Stream::update_tracks() {
     if (options_.keep_views)
       tracks_[t].offer_view(sighting, [&] { return crop_face(frame_, sighting.embedded_landmarks); });
   }
-  if (cut_) std::erase_if(tracks_, [&](const FaceTrack& track) { return track.unseen_for(time_) != 0; });
+  if (cut_) end_tracks([&](const FaceTrack& track) { return track.unseen_for(time_) != 0; });
 }
 
 void Pipeline::Stream::settle_twins() {

@@ -16,7 +16,7 @@ class Pipeline::Stream {
 
   void push(const ImageView& frame, double time);
   void push_photo(const ImageView& photo);
-  void finish() { hindsight_.flush(); }
+  void finish();
   void set_roster(std::shared_ptr<const Roster> roster);
   void set_false_alarm(float share);
   void reject_name(int64_t track);
@@ -32,6 +32,7 @@ class Pipeline::Stream {
   };
 
   const FaceTrack* find_track(int64_t id) const;
+  void end_tracks(const std::function<bool(const FaceTrack&)>& is_over);
   void name_all();
   void settle_twins();
   bool can_rest(double time);

@@ -1,6 +1,6 @@
 add_executable(l1face
   command.cpp console.cpp context.cpp interrupt.cpp main.cpp recognition_options.cpp
-  compare.cpp detect.cpp embed.cpp scan.cpp)
+  compare.cpp detect.cpp embed.cpp find.cpp findings_table.cpp reject.cpp scan.cpp)
 l1face_configure(l1face)
 target_compile_definitions(l1face PRIVATE L1FACE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(l1face PRIVATE l1face::jobs l1face::reference CLI11::CLI11 fmt::fmt)

@@ -59,11 +59,12 @@ void add_bench_scan(Command& bench) {
     const std::shared_ptr<const Roster> roster = context.roster();
     const auto start = std::chrono::steady_clock::now();
     const ScanResult result = scan_file(options.video, context.models(), roster,
-                                        {.progress = [](double, double) { throw_if_interrupted(); }});
+                                        {}, [](double) { throw_if_interrupted(); });
     print(
         report(result, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(), options.json));
-    if (result.damage) warn(*result.damage);
-    return result.damage ? Exit::failed : Exit::done;
+    const std::string& damage = result.record.summary.damage;
+    if (!damage.empty()) warn(options.video.string() + ": " + damage);
+    return damage.empty() ? Exit::done : Exit::failed;
   });
 }
 

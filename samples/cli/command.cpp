@@ -1,5 +1,7 @@
 #include "samples/cli/command.h"
 
+#include <charconv>
+#include <cmath>
 #include <CLI/CLI.hpp>
 
 #include "samples/cli/console.h"
@@ -129,6 +131,22 @@ Exit Command::run(int argc, const char* const* argv) {
   } catch (const UsageError& error) {
     return wrong_usage(error.what());
   }
+}
+
+double parse_time(const std::string& option, std::string_view text) {
+  double seconds = 0;
+  const char* next = text.data();
+  const char* const end = next + text.size();
+  for (int field = 0; field < 3; ++field) {
+    double value = 0;
+    const auto [rest, error] = std::from_chars(next, end, value, std::chars_format::fixed);
+    if (error != std::errc{} || !std::isfinite(value) || std::signbit(value) || (field > 0 && value >= 60)) break;
+    seconds = 60 * seconds + value;
+    if (rest == end) return seconds;
+    if (*rest != ':') break;
+    next = rest + 1;
+  }
+  throw UsageError(option + ": " + std::string(text) + " is not a time; give seconds, or for example 1:02:03.5");
 }
 
 }  // namespace l1face::cli

@@ -33,6 +33,9 @@ struct UsageError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// Seconds from "75.5", "1:15.5" or "1:02:03". Throws a UsageError that names `option`.
+double parse_time(const std::string& option, std::string_view text);
+
 enum class Need { optional, required };
 
 class Command {

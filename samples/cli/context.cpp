@@ -72,6 +72,8 @@ const FaceModels& Context::models() {
   return *models_;
 }
 
+EmbedderId Context::embedder() { return {models().pack().name, models().pack().embedder.file.sha256, models().dim()}; }
+
 std::optional<Precision> Context::forced_precision() const {
   if (options.precision == "auto") return std::nullopt;
   return options.precision == name_of(Precision::int8) ? Precision::int8 : Precision::fp32;
@@ -95,9 +97,7 @@ void Context::try_int8(std::span<const fs::path> files, bool use_gallery) {
 
 std::shared_ptr<const Roster> Context::roster() {
   if (!options.gallery.empty()) require_file(options.gallery);
-  const Pack& pack = models().pack();
-  const EmbedderId embedder{pack.name, pack.embedder.file.sha256, models().dim()};
-  return std::make_shared<Roster>(load_roster(gallery_path(), embedder));
+  return std::make_shared<Roster>(load_roster(gallery_path(), embedder()));
 }
 
 void Context::check_output(const fs::path& output, std::span<const fs::path> inputs) {

@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 
-#include "engine/gallery/roster.h"
+#include "engine/gallery/gallery.h"
 #include "engine/vision/face_models.h"
 
 namespace l1face::cli {
@@ -29,6 +29,8 @@ class Context {
   int threads() const;
   /// Finds, downloads if need be, loads and checks the pack's models on the first call.
   const FaceModels& models();
+  /// What ties a gallery or an index to those models.
+  EmbedderId embedder();
   /// What --precision asks for or, with "auto", what a network in this file would run in.
   Precision precision_of(const std::filesystem::path& model) const;
   /// After a job on real faces: tries the embedder in int8 if that is still open, and says what came of it.

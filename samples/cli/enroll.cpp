@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "engine/gallery/person_name.h"
+#include "engine/jobs/index_edits.h"
 #include "samples/cli/console.h"
 #include "samples/cli/context.h"
 #include "samples/cli/interrupt.h"
@@ -14,6 +15,8 @@ namespace {
 struct EnrollArguments {
   std::vector<std::filesystem::path> inputs;
   std::string name;
+  std::filesystem::path index;
+  int unknown = 0;
   bool no_crops = false;
 };
 
@@ -44,7 +47,23 @@ void report(const PersonFiles& person, const Enrolment& enrolment) {
                     enrolment.repeated > 0 ? fmt::format(", {} already enrolled", enrolment.repeated) : ""));
 }
 
+Exit enroll_stranger(const EnrollArguments& arguments, Context& context) {
+  if (arguments.name.empty() || arguments.index.empty() || arguments.unknown == 0 || !arguments.inputs.empty()) {
+    throw UsageError("to name a stranger, give just --name NAME --from-index FILE --unknown N");
+  }
+  const PersonFiles person = people_to_enroll(arguments).front();
+  std::vector<Template> templates = templates_of_stranger(arguments.index, context.models(), arguments.unknown);
+  for (Template& face : templates) {
+    if (arguments.no_crops) face.crop.reset();
+  }
+  const size_t added = Gallery::open_or_create(context.gallery_path(), context.embedder()).add(person.name, templates);
+  report(person, {added, templates.size() - added});
+  return Exit::done;
+}
+
 Exit enroll(const EnrollArguments& arguments, Context& context) {
+  if (!arguments.index.empty() || arguments.unknown != 0) return enroll_stranger(arguments, context);
+  if (arguments.inputs.empty()) throw UsageError("INPUT is required");
   const std::vector<PersonFiles> people = people_to_enroll(arguments);
   Enroller enroller(context.models(), context.gallery_path(),
                     {.keep_crops = !arguments.no_crops, .threads = context.threads()});
@@ -71,8 +90,10 @@ Exit enroll(const EnrollArguments& arguments, Context& context) {
 void add_enroll(Command& program) {
   Command& verb = program.verb("enroll", "Add people to the gallery, from photos or videos");
   auto& arguments = verb.storage<EnrollArguments>();
-  verb.argument("INPUT", arguments.inputs, "A folder of people or, with --name, one person's photos and videos");
+  verb.argument("INPUT", arguments.inputs, "A folder of people or, with --name, one person's photos and videos", Need::optional);
   verb.option("--name", "NAME", arguments.name, "The person whom the files show");
+  verb.option("--from-index", "FILE", arguments.index, "Take the faces from this index, in place of INPUT");
+  verb.number("--unknown", arguments.unknown, 1, std::numeric_limits<int>::max(), "The number of the stranger there");
   verb.flag("--no-crops", arguments.no_crops, "Keep no pictures of faces; another model then needs the photos again");
   verb.footer(
       "In a folder, each sub-folder is a person, and so is the stem of each photo outside them.\n"

@@ -18,6 +18,7 @@ Exit run(int argc, const char* const* argv) {
       "`l1face VERB --help` explains a verb.");
   add_enroll(program);
   add_scan(program);
+  add_find(program);
   add_live(program);
   add_detect(program);
   add_embed(program);

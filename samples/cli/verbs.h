@@ -7,12 +7,14 @@ namespace l1face::cli {
 
 void add_enroll(Command& program);
 void add_scan(Command& program);
+void add_find(Command& program);
 void add_live(Command& program);
 void add_detect(Command& program);
 void add_embed(Command& program);
 void add_compare(Command& program);
 void add_calibrate(Command& program);
 void add_people(Command& program);
+void add_people_reject(Command& people);
 void add_models(Command& program);
 void add_info(Command& program);
 void add_bench(Command& program);

@@ -161,8 +161,8 @@ TEST_F(Video, AFolderYieldsItsPhotosAndVideosAndWhatClaimsToBeOne) {
 }
 
 TEST_F(Video, ReorderedFramesInAnAviAreNotLate) {
-  for (const std::string codec : {"libx264", "mpeg4"}) {
-    const Reading reading = read_all(ffmpeg(kMoving + "-bf 2 -c:v " + codec, "a.avi"));
+  for (const std::string codec : {"-bf 2 -c:v libx264", "-bf 2 -c:v mpeg4"}) {
+    const Reading reading = read_all(ffmpeg(kMoving + codec, "a.avi"));
     EXPECT_THAT(reading.times, Pointwise(DoubleNear(1e-3), tenths(40))) << codec;
   }
 }

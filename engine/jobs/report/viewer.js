@@ -29,10 +29,11 @@ function media(file, row) {
     stage.append(still(file, row));
   };
   if (files.isPhoto[file]) return Object.assign(node, { alt: fileName(file) });
-  node.controls = node.autoplay = node.playsInline = true;
+  node.controls = node.playsInline = true;
   node.onloadedmetadata = () => {
-    if (node.videoWidth) node.currentTime = appearances.from[row] / 1000;
-    else node.onerror(); // The browser decodes the sound only.
+    if (!node.videoWidth) return node.onerror(); // The browser decodes the sound only.
+    node.currentTime = appearances.from[row] / 1000;
+    node.play().catch(() => {}); // If the browser wants a click for that, the controls are there.
   };
   return node;
 }
