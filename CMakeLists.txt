@@ -4,6 +4,7 @@ project(l1face VERSION 0.1.0 DESCRIPTION "Face recognition on one CPU core" LANG
 option(L1FACE_MATCH_ONLY "Build only the vector index and the tracker, which need nothing but xsimd" OFF)
 option(L1FACE_BUILD_PYTHON "Build the Python package, which needs NumPy and pybind11" OFF)
 option(L1FACE_BUILD_TESTS "Build the tests and benchmarks" OFF)
+option(L1FACE_UNITY "Compile several files at once, which builds three times as fast" ON)
 option(L1FACE_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -1,9 +1,16 @@
 # Settings that all of our own code is compiled with.
 function(l1face_configure target)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
-  target_compile_options(${target} PRIVATE
-    $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wshadow -Wno-missing-field-initializers -fno-math-errno>
-    $<$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:${L1FACE_WERROR}>>:-Werror>)
+  set(options -Wall -Wextra -Wshadow -Wno-missing-field-initializers -fno-math-errno -fno-semantic-interposition
+    -ffunction-sections -fdata-sections $<$<BOOL:${L1FACE_WERROR}>:-Werror>
+    $<$<CONFIG:>:-O2>)  # Inside a project that has chosen no build type.
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:C,CXX>:${options}>")
+  # GCC takes each file of a unity build for a header.
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+  target_link_options(${target} PRIVATE LINKER:--gc-sections)
+  # Most of a file's time goes to the headers of others, so files are compiled and linted a dozen at once. Names that
+  # are local to a file must therefore differ within a target.
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${L1FACE_UNITY} UNITY_BUILD_BATCH_SIZE 12)
 endfunction()
 
 # l1face_library(name SOURCES ... [PUBLIC libraries...] [PRIVATE libraries...]) defines l1face::name.

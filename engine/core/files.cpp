@@ -14,6 +14,11 @@ Error file_error(Errc code, const fs::path& file, std::string_view cause) {
   return {code, file.string() + ": " + std::string(cause)};
 }
 
+std::string cause_in(std::string_view message, const fs::path& file) {
+  const std::string prefix = file.string() + ": ";
+  return std::string(message.substr(message.starts_with(prefix) ? prefix.size() : 0));
+}
+
 Error system_error(const fs::path& file, std::string_view action) {
   const int cause = errno;
   return file_error(cause == ENOENT ? Errc::not_found : Errc::io, file,
@@ -52,7 +57,8 @@ AtomicFile::AtomicFile(fs::path target, unsigned mode) : target_(std::move(targe
   if (fs::is_directory(status)) throw file_error(Errc::io, target_, "cannot write: it is a folder");
   if (target_ == kStandardOutput || fs::is_other(status)) {
     temporary_ = target_;
-    descriptor_ = target_ == kStandardOutput ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0) : open(target_.c_str(), O_WRONLY | O_CLOEXEC);
+    descriptor_ = target_ == kStandardOutput ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
+                                             : open(target_.c_str(), O_WRONLY | O_CLOEXEC);
   } else {
     if (fs::exists(status) && fs::is_symlink(target_, ignored)) target_ = fs::canonical(target_);
     static std::atomic<unsigned> serial;

@@ -10,6 +10,8 @@
 namespace l1face {
 
 Error file_error(Errc code, const std::filesystem::path& file, std::string_view cause);
+/// The cause in such a message about `file`. Any other message stays whole.
+std::string cause_in(std::string_view message, const std::filesystem::path& file);
 /// The error for a system call on `file` that has just failed, with errno's text as its cause.
 Error system_error(const std::filesystem::path& file, std::string_view action);
 

@@ -76,8 +76,8 @@ Database::Database(fs::path file, const fs::path& storage, const Format& format)
     : file_(std::move(file)), format_(format), handle_(nullptr, sqlite3_close_v2) {
   sqlite3* handle = nullptr;
   // An absolute path cannot be taken for ":memory:" or a "file:" address.
-  const int status =
-      sqlite3_open_v2(storage.empty() ? ":memory:" : fs::absolute(storage).c_str(), &handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
+  const int status = sqlite3_open_v2(storage.empty() ? ":memory:" : fs::absolute(storage).c_str(), &handle,
+                                     SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
   handle_.reset(handle);
   check(status);
   sqlite3_busy_timeout(handle, kWaitMilliseconds);

@@ -20,6 +20,11 @@ namespace l1face::sqlite {
 
 using Blob = std::span<const std::byte>;
 
+template <class Values>
+Blob as_blob(const Values& values) {
+  return std::as_bytes(std::span(values));
+}
+
 /// What marks a database as one kind of our files.
 struct Format {
   const char* noun;  ///< For messages, as in "gallery".

@@ -69,7 +69,8 @@ void Hindsight::flush() {
 
 bool Hindsight::is_shown(const Identity& identity) const {
   const bool had_no_chance = delay_ == 0 || (ended_ && frame_count_ < 2 * kLeastStrongSightings);
-  const bool lasted = identity.strong_sightings >= kLeastStrongSightings || identity.strong_sightings * interval_ >= kLeastStrongSeconds;
+  const bool lasted = identity.strong_sightings >= kLeastStrongSightings ||
+                      identity.strong_sightings * interval_ >= kLeastStrongSeconds;
   return had_no_chance || identity.named() || lasted;
 }
 

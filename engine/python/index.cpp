@@ -109,7 +109,7 @@ py::object search_above(const Index& index, const py::object& row, float min_sco
   return py::make_tuple(scores.object, ids.object);
 }
 
-std::string describe(const Index& index) {
+std::string index_repr(const Index& index) {
   return "<l1face.Index of " + to_string(index.size()) + " templates, dim=" + to_string(index.dim()) + ">";
 }
 
@@ -123,7 +123,7 @@ void bind_index(py::module_& module) {
       .def(py::init([](const py::object& dim) { return Index(as_count(dim, "dim")); }), "dim"_a = 128,
            "Makes an empty index for vectors of `dim` values, from 32 to 2,048.")
       .def("__len__", &Index::size, WithoutGil(), "The number of templates.")
-      .def("__repr__", describe, WithoutGil())
+      .def("__repr__", index_repr, WithoutGil())
       .def_property_readonly("dim", &Index::dim, "The number of values in a vector.")
       .def_property_readonly("memory_bytes", py::cpp_function(&Index::memory_bytes, WithoutGil()),
                              "The memory that the index holds.")

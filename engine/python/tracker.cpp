@@ -32,7 +32,7 @@ py::tuple box_of(const Track& track) {
   return py::make_tuple(track.box.x, track.box.y, track.box.width, track.box.height);
 }
 
-py::str describe(const Track& track) {
+py::str track_repr(const Track& track) {
   return py::str("<l1face.Track {} at ({:.1f}, {:.1f}, {:.1f}, {:.1f})>").format(track.id, *box_of(track));
 }
 
@@ -44,7 +44,7 @@ void bind_tracker(py::module_& module) {
   track.def_readonly("id", &Track::id, "Counted from 1, and never used twice.")
       .def_property_readonly("box", box_of, "The smoothed (x, y, width, height).")
       .def_readonly("detection", &Track::detection, "Which of this frame's boxes it took.")
-      .def("__repr__", describe);
+      .def("__repr__", track_repr);
 
   const TrackerOptions defaults;
   py::class_<Tracker> tracker(module, "Tracker", kTrackerDoc);

@@ -15,7 +15,7 @@ namespace {
 constexpr size_t kDim = 128;
 constexpr size_t kQueries = 256;
 
-struct Options {
+struct MatchArguments {
   int faces = 0;
   bool tiles = false;
   bool json = false;
@@ -77,7 +77,7 @@ class Workload {
   std::vector<float> queries_;
 };
 
-std::vector<Timing> measure(const Options& options, const Peaks& peaks) {
+std::vector<Timing> measure(const MatchArguments& options, const Peaks& peaks) {
   std::vector<size_t> sizes{100, 1'000, 10'000, 100'000, 1'000'000};
   if (options.tiles || options.faces != 0) sizes = {options.faces != 0 ? options.faces : sizes.back()};
   std::vector<Timing> timings;
@@ -124,7 +124,7 @@ std::string as_json(const std::vector<Timing>& timings) {
 }
 
 void define(Command& command) {
-  auto& options = command.storage<Options>();
+  auto& options = command.storage<MatchArguments>();
   command.number("--faces", options.faces, 1, 100'000'000, "One gallery size, in place of 100 to 1,000,000");
   command.flag("--tiles", options.tiles, "Sweep the tile size, with 64 queries a call");
   command.flag("--json", options.json, "Print JSON");

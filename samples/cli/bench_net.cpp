@@ -11,7 +11,7 @@
 namespace l1face::cli {
 namespace {
 
-struct Options {
+struct NetArguments {
   std::filesystem::path file;
   int size = 0;
   int height = 0;
@@ -87,7 +87,7 @@ std::string layer_table(const nn::Network& network, const nn::Plan& plan, std::s
   return describe(roofline.peaks()) + format_table(rows);
 }
 
-Exit run(const Options& options, Precision precision) {
+Exit run(const NetArguments& options, Precision precision) {
   const nn::Size asked{options.size, options.height != 0 ? options.height : options.size};
   const nn::Network network = options.file.extension() == ".dat"
                                   ? nn::Network::load_dlib(options.file, precision)
@@ -118,7 +118,7 @@ Exit run(const Options& options, Precision precision) {
 
 void add_bench_net(Command& bench) {
   Command& verb = bench.verb("net", "A network's time, and each layer's share of its roofline");
-  auto& options = verb.storage<Options>();
+  auto& options = verb.storage<NetArguments>();
   verb.argument("FILE", options.file, "An ONNX file, or dlib's .dat");
   verb.number("--size", options.size, 1, nn::kMaxSide, "The side of the input (default: the file's own)");
   verb.number("--height", options.height, 1, nn::kMaxSide, "Its height, if that differs from --size");

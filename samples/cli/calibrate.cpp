@@ -1,12 +1,12 @@
-#include "engine/jobs/calibrate.h"
+#include "engine/jobs/people/calibrate.h"
 
 #include <fmt/format.h>
 
 #include "engine/core/files.h"
-#include "engine/jobs/embed_photos.h"
-#include "engine/jobs/enroll.h"
-#include "engine/jobs/error_curves.h"
-#include "engine/jobs/outputs.h"
+#include "engine/jobs/people/embed_photos.h"
+#include "engine/jobs/people/enroll.h"
+#include "engine/jobs/people/error_curves.h"
+#include "engine/jobs/results/outputs.h"
 #include "models/locate.h"
 #include "models/pack_file.h"
 #include "samples/cli/console.h"

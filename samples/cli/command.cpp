@@ -1,8 +1,8 @@
 #include "samples/cli/command.h"
 
+#include <CLI/CLI.hpp>
 #include <charconv>
 #include <cmath>
-#include <CLI/CLI.hpp>
 
 #include "samples/cli/console.h"
 #include "samples/cli/context.h"

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "engine/core/files.h"
-#include "engine/jobs/embed_photos.h"
+#include "engine/jobs/people/embed_photos.h"
 #include "samples/cli/console.h"
 #include "samples/cli/context.h"
 #include "samples/cli/verbs.h"

@@ -5,9 +5,10 @@
 #include <utility>
 
 #include "engine/core/files.h"
-#include "engine/gallery/gallery.h"
-#include "engine/jobs/outputs.h"
-#include "engine/jobs/settle_precision.h"
+#include "engine/gallery/gallery_file.h"
+#include "engine/jobs/people/settle_precision.h"
+#include "engine/jobs/results/outputs.h"
+#include "engine/jobs/stored_faces.h"
 #include "engine/reference/opencv_network.h"
 #include "models/locate.h"
 #include "models/pack_file.h"
@@ -72,7 +73,7 @@ const FaceModels& Context::models() {
   return *models_;
 }
 
-EmbedderId Context::embedder() { return {models().pack().name, models().pack().embedder.file.sha256, models().dim()}; }
+EmbedderId Context::embedder() { return embedder_of(models()); }
 
 std::optional<Precision> Context::forced_precision() const {
   if (options.precision == "auto") return std::nullopt;
@@ -87,7 +88,7 @@ Precision Context::precision_of(const fs::path& model) const {
 
 void Context::try_int8(std::span<const fs::path> files, bool use_gallery) {
   if (!models().precision_is_open()) return;
-  const std::optional<Gallery> gallery = use_gallery ? Gallery::open(gallery_path()) : std::nullopt;
+  const std::optional<GalleryFile> gallery = use_gallery ? GalleryFile::open(gallery_path()) : std::nullopt;
   const std::optional<Precision> verdict =
       settle_precision(models(), verdict_dir(), files, gallery ? &*gallery : nullptr);
   if (!verdict) return;

@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 
-#include "engine/gallery/gallery.h"
+#include "engine/gallery/gallery_file.h"
 #include "engine/vision/face_models.h"
 
 namespace l1face::cli {

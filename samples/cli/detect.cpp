@@ -1,5 +1,5 @@
 #include "engine/io/photo.h"
-#include "engine/jobs/json_lines.h"
+#include "engine/jobs/results/json_lines.h"
 #include "engine/vision/detector.h"
 #include "samples/cli/console.h"
 #include "samples/cli/context.h"

@@ -1,9 +1,9 @@
-#include "engine/jobs/enroll.h"
+#include "engine/jobs/people/enroll.h"
 
 #include <fmt/format.h>
 
 #include "engine/gallery/person_name.h"
-#include "engine/jobs/index_edits.h"
+#include "engine/jobs/scan/index_edits.h"
 #include "samples/cli/console.h"
 #include "samples/cli/context.h"
 #include "samples/cli/interrupt.h"
@@ -56,7 +56,8 @@ Exit enroll_stranger(const EnrollArguments& arguments, Context& context) {
   for (Template& face : templates) {
     if (arguments.no_crops) face.crop.reset();
   }
-  const size_t added = Gallery::open_or_create(context.gallery_path(), context.embedder()).add(person.name, templates);
+  const size_t added =
+      GalleryFile::open_or_create(context.gallery_path(), context.embedder()).add(person.name, templates);
   report(person, {added, templates.size() - added});
   return Exit::done;
 }
@@ -90,7 +91,8 @@ Exit enroll(const EnrollArguments& arguments, Context& context) {
 void add_enroll(Command& program) {
   Command& verb = program.verb("enroll", "Add people to the gallery, from photos or videos");
   auto& arguments = verb.storage<EnrollArguments>();
-  verb.argument("INPUT", arguments.inputs, "A folder of people or, with --name, one person's photos and videos", Need::optional);
+  verb.argument("INPUT", arguments.inputs, "A folder of people or, with --name, one person's photos and videos",
+                Need::optional);
   verb.option("--name", "NAME", arguments.name, "The person whom the files show");
   verb.option("--from-index", "FILE", arguments.index, "Take the faces from this index, in place of INPUT");
   verb.number("--unknown", arguments.unknown, 1, std::numeric_limits<int>::max(), "The number of the stranger there");

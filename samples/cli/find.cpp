@@ -2,9 +2,9 @@
 
 #include "engine/core/files.h"
 #include "engine/io/photo.h"
-#include "engine/jobs/csv.h"
-#include "engine/jobs/index_edits.h"
-#include "engine/jobs/outputs.h"
+#include "engine/jobs/results/csv.h"
+#include "engine/jobs/results/outputs.h"
+#include "engine/jobs/scan/index_edits.h"
 #include "engine/pipeline/thresholds.h"
 #include "engine/vision/detector.h"
 #include "engine/vision/embedder.h"
@@ -26,7 +26,8 @@ Embedding embed_subject(const std::filesystem::path& file, const FaceModels& mod
   const std::vector<Face> faces = Detector(models).detect(photo.view());
   if (faces.empty()) throw file_error(Errc::not_found, file, "no face was found");
   if (faces.size() > 1) warn(file.string() + ": holds several faces; the largest is looked for");
-  return Embedder(models).embed(photo.view(), std::ranges::max(faces, {}, [](const Face& face) { return face.box.area(); }).landmarks);
+  return Embedder(models).embed(
+      photo.view(), std::ranges::max(faces, {}, [](const Face& face) { return face.box.area(); }).landmarks);
 }
 
 Exit find(const FindArguments& arguments, Context& context) {
@@ -36,8 +37,9 @@ Exit find(const FindArguments& arguments, Context& context) {
     refuse_to_overwrite_media(arguments.csv);
     csv.emplace(arguments.csv);
   }
-  const Findings findings = find_in_index(arguments.index, context.models(), embed_subject(arguments.photo, context.models()),
-                                          arguments.photo.stem(), arguments.threshold, arguments.false_alarm.value_or(Thresholds::kDefaultFalseAlarm));
+  const Findings findings = find_in_index(
+      arguments.index, context.models(), embed_subject(arguments.photo, context.models()), arguments.photo.stem(),
+      arguments.threshold, arguments.false_alarm.value_or(Thresholds::kDefaultFalseAlarm));
   if (csv) {
     write_csv(*csv, findings);
     csv->commit();

@@ -13,7 +13,8 @@ std::string findings_table(const Findings& findings, const std::string& if_none)
     const auto time = [&](double seconds) { return file.is_photo ? "-" : timecode(seconds); };
     for (const Appearance& seen : file.appearances) {
       const Subject& subject = findings.subjects[seen.subject];
-      rows.push_back({file.path, subject.label(), time(seen.from), time(seen.to), subject.name ? fmt::format("{:.3f}", seen.score) : "-"});
+      rows.push_back({file.path, subject.label(), time(seen.from), time(seen.to),
+                      subject.name ? fmt::format("{:.3f}", seen.score) : "-"});
     }
   }
   return rows.size() > 1 ? format_table(rows) : if_none + "\n";

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/jobs/findings.h"
+#include "engine/jobs/scan/findings.h"
 
 namespace l1face::cli {
 

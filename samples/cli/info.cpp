@@ -1,7 +1,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "engine/gallery/gallery.h"
+#include "engine/gallery/gallery_file.h"
+#include "engine/jobs/stored_faces.h"
 #include "engine/pipeline/thresholds.h"
 #include "models/locate.h"
 #include "models/pack_file.h"
@@ -48,11 +49,11 @@ std::optional<EmbedderId> show_pack(Context& context) {
        fmt::format("detector {}, embedder {}{}", name_of(models.detector_precision()),
                    name_of(models.embedder_precision()),
                    models.precision_is_open() ? " until `enroll` or `calibrate` has tried int8 on 20 faces" : ""));
-  return EmbedderId{pack.name, models.pack().embedder.file.sha256, models.dim()};
+  return embedder_of(models);
 }
 
 void show_gallery(const std::filesystem::path& file, const std::optional<EmbedderId>& embedder) {
-  const std::optional<Gallery> gallery = Gallery::open(file);
+  const std::optional<GalleryFile> gallery = GalleryFile::open(file);
   show("Gallery", file.string() + (gallery ? "" : " does not exist yet"));
   if (!gallery) return;
   const std::vector<Person> people = gallery->people();
@@ -64,7 +65,7 @@ void show_gallery(const std::filesystem::path& file, const std::optional<Embedde
 }
 
 void show_threshold(Context& context, const EmbedderId& embedder) {
-  const std::optional<Gallery> gallery = Gallery::open(context.gallery_path());
+  const std::optional<GalleryFile> gallery = GalleryFile::open(context.gallery_path());
   if (gallery && gallery->embedder().sha256 != embedder.sha256) return;
   const Roster roster = gallery ? gallery->roster() : Roster(embedder.dim);
   const Thresholds thresholds(context.models().pack(), roster);

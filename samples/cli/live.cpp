@@ -6,9 +6,9 @@
 #include <thread>
 
 #include "engine/core/files.h"
-#include "engine/jobs/json_lines.h"
-#include "engine/jobs/live_session.h"
-#include "engine/jobs/outputs.h"
+#include "engine/jobs/live/live_session.h"
+#include "engine/jobs/results/json_lines.h"
+#include "engine/jobs/results/outputs.h"
 #include "samples/cli/console.h"
 #include "samples/cli/context.h"
 #include "samples/cli/interrupt.h"

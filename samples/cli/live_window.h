@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <string>
 
-#include "engine/jobs/live_session.h"
+#include "engine/jobs/live/live_session.h"
 #include "samples/cli/command.h"
 
 namespace l1face::cli {

@@ -5,12 +5,12 @@
 #include <nlohmann/json.hpp>
 
 #include "engine/core/files.h"
-#include "engine/gallery/gallery.h"
+#include "engine/gallery/gallery_file.h"
 #include "engine/gallery/person_name.h"
-#include "engine/jobs/check_people.h"
-#include "engine/jobs/exchange_people.h"
-#include "engine/jobs/index_edits.h"
-#include "engine/jobs/migrate.h"
+#include "engine/jobs/people/check_people.h"
+#include "engine/jobs/people/exchange_people.h"
+#include "engine/jobs/people/migrate.h"
+#include "engine/jobs/scan/index_edits.h"
 #include "samples/cli/console.h"
 #include "samples/cli/context.h"
 #include "samples/cli/interrupt.h"
@@ -61,8 +61,8 @@ std::string checked_name(const std::string& name) {
   }
 }
 
-Gallery existing_gallery(const Context& context) {
-  std::optional<Gallery> gallery = Gallery::open(context.gallery_path());
+GalleryFile existing_gallery(const Context& context) {
+  std::optional<GalleryFile> gallery = GalleryFile::open(context.gallery_path());
   if (!gallery) throw file_error(Errc::not_found, context.gallery_path(), "no such gallery");
   return std::move(*gallery);
 }
@@ -80,7 +80,7 @@ std::string as_table(const std::vector<Person>& people) {
 }
 
 Exit list(bool json, const Context& context) {
-  const std::optional<Gallery> gallery = Gallery::open(context.gallery_path());
+  const std::optional<GalleryFile> gallery = GalleryFile::open(context.gallery_path());
   if (!gallery && !context.options.gallery.empty()) {
     throw file_error(Errc::not_found, context.options.gallery, "no such gallery");
   }
@@ -106,7 +106,7 @@ Exit rename(const TwoNames& names, const Context& context) {
 Exit merge(const TwoNames& names, const Context& context) {
   const std::string from = checked_name(names.from);
   const std::string to = checked_name(names.to);
-  Gallery gallery = existing_gallery(context);
+  GalleryFile gallery = existing_gallery(context);
   gallery.merge(from, to);
   print(fmt::format("{} is now part of {}, who has {}\n", printable(from), printable(to),
                     counted(gallery.person(to).templates, "template")));
@@ -130,7 +130,7 @@ Exit forget(ForgetArguments& arguments, Context& context) {
   }
   if (arguments.name.empty()) throw UsageError("NAME is required");
   const std::string name = checked_name(arguments.name);
-  Gallery gallery = existing_gallery(context);
+  GalleryFile gallery = existing_gallery(context);
   const Person person = gallery.person(name);
   for (const fs::path& index : arguments.indexes) require_file(index);
   if (!arguments.yes && !user_agrees_to_forget(person)) {
@@ -166,7 +166,7 @@ void print_doubts(const Doubts& doubts) {
 }
 
 /// The gallery's pack, or null with a warning. The file itself can be checked without.
-const Pack* pack_for_comparing(const Gallery& gallery, Context& context) {
+const Pack* pack_for_comparing(const GalleryFile& gallery, Context& context) {
   try {
     gallery.require_embedder(context.embedder());
     return &context.models().pack();
@@ -178,7 +178,7 @@ const Pack* pack_for_comparing(const Gallery& gallery, Context& context) {
 }
 
 Exit check(bool compact, Context& context) {
-  Gallery gallery = existing_gallery(context);
+  GalleryFile gallery = existing_gallery(context);
   gallery.check();
   if (compact) gallery.compact();
   const Pack* pack = pack_for_comparing(gallery, context);
@@ -206,7 +206,7 @@ Exit check(bool compact, Context& context) {
 
 Exit export_people(const ExchangeArguments& arguments, const Context& context) {
   const bool plain = arguments.is_plain_vectors();
-  const Gallery gallery = existing_gallery(context);
+  const GalleryFile gallery = existing_gallery(context);
   const size_t templates = plain ? export_vectors(gallery, arguments.file, arguments.names, throw_if_interrupted)
                                  : export_gallery(gallery, arguments.file, throw_if_interrupted);
   print(
@@ -236,7 +236,7 @@ Exit import_people(const ExchangeArguments& arguments, Context& context) {
 }
 
 Exit migrate_people(bool drop_cropless, Context& context) {
-  Gallery gallery = existing_gallery(context);
+  GalleryFile gallery = existing_gallery(context);
   const EmbedderId from = gallery.embedder();
   const EmbedderId to = context.embedder();
   if (from.sha256 == to.sha256) {

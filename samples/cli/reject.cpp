@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "engine/core/files.h"
-#include "engine/jobs/index_edits.h"
+#include "engine/jobs/scan/index_edits.h"
 #include "samples/cli/console.h"
 #include "samples/cli/context.h"
 #include "samples/cli/verbs.h"
@@ -21,8 +21,11 @@ void add_people_reject(Command& people) {
   verb.option("--at", "TIME", arguments.at, "Only the appearance at this time: seconds, or 1:02:03.5");
   verb.on_run([&arguments](Context& context) {
     const auto time = arguments.at.empty() ? std::nullopt : std::optional(parse_time("--at", arguments.at));
-    const size_t count = reject_in_index(arguments.index, context.models(), context.roster(), arguments.name, arguments.media, time);
-    if (count == 0) throw file_error(Errc::not_found, arguments.media, "nobody there is named " + arguments.name + (time ? " at that time" : ""));
+    const size_t count =
+        reject_in_index(arguments.index, context.models(), context.roster(), arguments.name, arguments.media, time);
+    if (count == 0)
+      throw file_error(Errc::not_found, arguments.media,
+                       "nobody there is named " + arguments.name + (time ? " at that time" : ""));
     print(fmt::format("Tracks that are no longer {}: {}\n", printable(arguments.name), count));
     return Exit::done;
   });

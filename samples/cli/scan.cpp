@@ -5,13 +5,13 @@
 #include "engine/core/files.h"
 #include "engine/gallery/person_name.h"
 #include "engine/io/media_kind.h"
-#include "engine/jobs/annotated_video.h"
-#include "engine/jobs/catalogue.h"
-#include "engine/jobs/csv.h"
-#include "engine/jobs/json_lines.h"
-#include "engine/jobs/outputs.h"
-#include "engine/jobs/report.h"
-#include "engine/jobs/webvtt.h"
+#include "engine/jobs/results/annotated_video.h"
+#include "engine/jobs/results/csv.h"
+#include "engine/jobs/results/json_lines.h"
+#include "engine/jobs/results/outputs.h"
+#include "engine/jobs/results/report.h"
+#include "engine/jobs/results/webvtt.h"
+#include "engine/jobs/scan/catalogue.h"
 #include "samples/cli/console.h"
 #include "samples/cli/context.h"
 #include "samples/cli/findings_table.h"
@@ -58,7 +58,8 @@ ScanOptions scan_options(const ScanArguments& arguments) {
 class ScanRun {
  public:
   /// Everything that can be refused is, before any work.
-  ScanRun(const ScanArguments& arguments, Context& context) : arguments_(arguments), context_(context), options_(scan_options(arguments)) {
+  ScanRun(const ScanArguments& arguments, Context& context)
+      : arguments_(arguments), context_(context), options_(scan_options(arguments)) {
     for (const auto& [option, file] : {std::pair{"--video", &arguments.video}, {"--vtt", &arguments.vtt}}) {
       if (!file->empty()) require_one_video(option);
     }
@@ -97,7 +98,8 @@ class ScanRun {
   void require_one_video(const std::string& option) const {
     const fs::path& input = arguments_.inputs.front();
     if (arguments_.inputs.size() != 1 || is_folder(input)) throw UsageError(option + " takes one video at a time");
-    if (media_kind(input) == MediaKind::photo) throw UsageError(input.string() + ": is a photo; " + option + " needs a video");
+    if (media_kind(input) == MediaKind::photo)
+      throw UsageError(input.string() + ": is a photo; " + option + " needs a video");
   }
 
   void list_files() {
@@ -165,16 +167,20 @@ class ScanRun {
   }
 
   Exit summarise(const ArchiveScan& scanned, const Findings& findings) const {
-    if (prints_table_ && !scanned.files.empty()) print(findings_table(findings, person_.empty() ? "No faces were found." : printable(person_) + " was not found."));
+    if (prints_table_ && !scanned.files.empty())
+      print(
+          findings_table(findings, person_.empty() ? "No faces were found." : printable(person_) + " was not found."));
     size_t damaged = 0;
     for (const FileFindings& file : findings.files) {
       if (file.damage) warn(*file.damage);
       damaged += file.damage ? 1 : 0;
     }
     for (const std::string& failure : findings.failures) report_error(failure);
-    if (!findings.subjects.empty() && roster_->names.empty()) note("Nobody is enrolled yet; `l1face enroll` gives faces names.");
+    if (!findings.subjects.empty() && roster_->names.empty())
+      note("Nobody is enrolled yet; `l1face enroll` gives faces names.");
     if (!files_.empty() && std::ranges::any_of(arguments_.inputs, is_folder)) {
-      note(fmt::format("Files: {}. Decoded now: {}. Damaged: {}. Unreadable: {}.", files_.size(), scanned.decoded, damaged, findings.failures.size()));
+      note(fmt::format("Files: {}. Decoded now: {}. Damaged: {}. Unreadable: {}.", files_.size(), scanned.decoded,
+                       damaged, findings.failures.size()));
       if (arguments_.index.empty()) note("With --index FILE, a scan can be resumed, and asked again in seconds.");
     }
     return incomplete_ || damaged > 0 || !findings.failures.empty() ? Exit::failed : Exit::done;
@@ -200,10 +206,12 @@ void add_scan(Command& program) {
   auto& arguments = verb.storage<ScanArguments>();
   verb.argument("INPUT", arguments.inputs, "Videos, photos and folders");
   verb.option("--index", "FILE", arguments.index, "Keep what is found, faces included, so that no file is read twice");
-  verb.option("--jsonl", "FILE", arguments.jsonl, "Write every frame's faces as JSON Lines; - prints them instead of the table");
+  verb.option("--jsonl", "FILE", arguments.jsonl,
+              "Write every frame's faces as JSON Lines; - prints them instead of the table");
   verb.option("--csv", "FILE", arguments.csv, "Write a row for each appearance; - prints them instead of the table");
   verb.option("--vtt", "FILE", arguments.vtt, "Write one video's names as subtitles");
-  verb.option("--report", "FILE.html", arguments.report, "Write a page with everyone's picture and each video's timeline");
+  verb.option("--report", "FILE.html", arguments.report,
+              "Write a page with everyone's picture and each video's timeline");
   verb.option("--video", "FILE", arguments.video, "Write a copy with boxes and names (.mp4, .mov or .mkv)");
   verb.flag("--blur-unknown", arguments.blur_unknown, "In that copy, hide every face that has no name");
   verb.choice("--preset", arguments.preset, {"full", "fast"}, "fast looks at 5 frames a second, and decodes roughly");

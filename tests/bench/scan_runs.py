@@ -96,6 +96,7 @@ def baseline_frames(footage: Footage) -> list[list[Face]]:
 def blank_video() -> Path:
     """One small black frame, whose scan is all start-up."""
     video = CACHE / "blank.mp4"
+    CACHE.mkdir(exist_ok=True)
     if not video.exists():
         output_of("ffmpeg", "-f", "lavfi", "-i", "color=size=64x64", "-frames:v", 1, video)
     return video
@@ -133,3 +134,17 @@ class Scanner:
         startup = min(seconds(blank_video()) for _ in range(2))
         whole = seconds(footage.video)
         return Run(results, read_frames(results), whole, startup)
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    megabytes: float
+
+
+def cost_of(*arguments: object) -> Cost:
+    """The time and peak memory of the program, with the MobileFaceNet pack."""
+    command = ["time", "-o", CACHE / "cost", "-f", "%e %M", BINARY, *arguments, "--pack", PACK, "--models", MODELS]
+    output_of(*command)
+    seconds, kibibytes = (CACHE / "cost").read_text().split()
+    return Cost(float(seconds), int(kibibytes) * 1024 / 1e6)

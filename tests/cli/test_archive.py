@@ -27,7 +27,7 @@ def archive(sample_media, tmp_path):
 
 
 def rows(result):
-    return list(csv.DictReader(io.StringIO(result.stdout.removeprefix("\ufeff"))))
+    return list(csv.DictReader(io.StringIO(result.stdout)))
 
 
 def people_in(found, name):
@@ -58,7 +58,10 @@ def test_a_folder_is_scanned_once_and_asked_again(l1face_dlib, archive, sample_m
     (simm,) = people_in(found, "simm.JPG")
     l1face_dlib("enroll", "--name", "Simm", "--from-index", index, "--unknown", simm.split()[1])
     only = rows(l1face_dlib("scan", moved, "--csv", "-", "--index", index, "--person", "Simm"))
-    assert [(os.path.basename(row["file"]), row["person"]) for row in only] == [("a simm.JPG", "Simm"), ("meeting.mp4", "Simm")]
+    assert [(os.path.basename(row["file"]), row["person"]) for row in only] == [
+        ("a simm.JPG", "Simm"),
+        ("meeting.mp4", "Simm"),
+    ]
     assert "has no unknown 99" in l1face_dlib.error("enroll", "--name", "X", "--from-index", index, "--unknown", 99)
 
     table = l1face_dlib("find", sample_media / "photos/salley.jpg", "--index", index).stdout.splitlines()
@@ -117,7 +120,7 @@ def test_a_killed_scan_of_200_files_resumes_to_the_same_result(l1face_dlib, samp
         os.utime(file, (number, number))
     l1face_dlib("enroll", "--name", "Simm", sample_media / "photos/simm.jpg")
     unbroken = l1face_dlib("scan", folder, "--csv", "-", status=1)
-    assert "Damaged: 1. Unreadable: 8." in unbroken.stderr
+    assert "Damaged: 9. Unreadable: 0." in unbroken.stderr
 
     index, output = tmp_path / "index", tmp_path / "out.csv"
 
@@ -130,7 +133,7 @@ def test_a_killed_scan_of_200_files_resumes_to_the_same_result(l1face_dlib, samp
         while process.poll() is None and not (index.exists() and stored() > 0):
             time.sleep(0.02)
         process.kill()
-    assert not output.exists() or stored() == 192, "an output has its name only when it is whole"
+    assert not output.exists() or stored() == 200, "an output has its name only when it is whole"
     resumed = l1face_dlib("scan", folder, "--csv", "-", "--index", index, status=1)
     assert "Decoded now: 200." not in resumed.stderr
     assert resumed.stdout == unbroken.stdout

@@ -1,4 +1,4 @@
-#include "engine/gallery/gallery.h"
+#include "engine/gallery/gallery_file.h"
 
 #include <sqlite3.h>
 #include <sys/resource.h>
@@ -39,9 +39,9 @@ std::vector<Template> faces(unsigned first, unsigned count) {
   return made;
 }
 
-class GalleryFile : public testing::Test {
+class StoredGallery : public testing::Test {
  protected:
-  Gallery open() const { return Gallery::open_or_create(file, kEmbedder); }
+  GalleryFile open() const { return GalleryFile::open_or_create(file, kEmbedder); }
   std::string bytes() const { return fs::is_empty(file) ? "" : read_file(file, 1 << 30); }
   std::vector<fs::path> listing() const { return {fs::directory_iterator(dir.path()), fs::directory_iterator()}; }
 
@@ -63,14 +63,14 @@ class GalleryFile : public testing::Test {
   fs::path file = dir / "gallery.db";
 };
 
-TEST_F(GalleryFile, KeepsPeopleTemplatesAndCrops) {
+TEST_F(StoredGallery, KeepsPeopleTemplatesAndCrops) {
   std::vector<Template> given = faces(1, 2);
   given[1].crop.reset();
   const std::string awkward = "Robert'); DROP TABLE people;--";
   EXPECT_EQ(open().add(awkward, faces(3, 1)), 1);
   EXPECT_EQ(open().add("ada", given), 2);
 
-  const Gallery gallery = *Gallery::open(file);
+  const GalleryFile gallery = *GalleryFile::open(file);
   EXPECT_THAT(gallery.embedder(), FieldsAre("first", kEmbedder.sha256, 128));
   EXPECT_THAT(gallery.people(), ElementsAre(FieldsAre(2, "ada", 2), FieldsAre(1, awkward, 1)));
   const std::vector<Template> kept = gallery.templates("ada");
@@ -83,7 +83,7 @@ TEST_F(GalleryFile, KeepsPeopleTemplatesAndCrops) {
   EXPECT_THAT(listing(), ElementsAre(file));
 }
 
-TEST_F(GalleryFile, ASourceIsAddedOnceForEachPerson) {
+TEST_F(StoredGallery, ASourceIsAddedOnceForEachPerson) {
   open().add("Zo\u00eb", faces(1, 2));
   const std::string before = bytes();
   EXPECT_EQ(open().add(" Zoe\u0308 ", faces(1, 2)), 0);
@@ -95,7 +95,7 @@ TEST_F(GalleryFile, ASourceIsAddedOnceForEachPerson) {
   EXPECT_EQ(open().add("Bo", faces(2, 1)), 1);
 }
 
-TEST_F(GalleryFile, TheRosterFindsEveryoneAcrossBatches) {
+TEST_F(StoredGallery, TheRosterFindsEveryoneAcrossBatches) {
   std::vector<Template> many = faces(0, 17'000);
   for (Template& made : many) made.crop.reset();
   open().add("Many", many);
@@ -111,22 +111,22 @@ TEST_F(GalleryFile, TheRosterFindsEveryoneAcrossBatches) {
   }
 }
 
-TEST_F(GalleryFile, ReadingAMissingOneCreatesNothing) {
-  EXPECT_FALSE(Gallery::open(dir / "new/gallery.db"));
+TEST_F(StoredGallery, ReadingAMissingOneCreatesNothing) {
+  EXPECT_FALSE(GalleryFile::open(dir / "new/gallery.db"));
   EXPECT_EQ(load_roster(file, kEmbedder).index.size(), 0);
   EXPECT_THAT(listing(), IsEmpty());
 }
 
-TEST_F(GalleryFile, RefusesAnotherEmbedder) {
+TEST_F(StoredGallery, RefusesAnotherEmbedder) {
   const EmbedderId other{"second", std::string(64, 'b'), 128};
-  Gallery::open_or_create(file, other);
+  GalleryFile::open_or_create(file, other);
   expect_refusal(Errc::wrong_model, "its templates were made by the embedder of second");
   EXPECT_THAT([&] { load_roster(file, kEmbedder); }, FailsWith(Errc::wrong_model));
   EXPECT_NO_THROW(load_roster(file, {"renamed", other.sha256, 128}));
 }
 
-TEST_F(GalleryFile, OneBadTemplateAddsNone) {
-  Gallery gallery = open();
+TEST_F(StoredGallery, OneBadTemplateAddsNone) {
+  GalleryFile gallery = open();
   std::vector<Template> given = faces(1, 2);
   given[1].vector[5] = NAN;
   EXPECT_THAT([&] { gallery.add("Ada", given); }, FailsWith(Errc::invalid_argument, "finite"));
@@ -135,7 +135,7 @@ TEST_F(GalleryFile, OneBadTemplateAddsNone) {
   EXPECT_THAT(gallery.people(), IsEmpty());
 }
 
-TEST_F(GalleryFile, LeavesForeignFilesAlone) {
+TEST_F(StoredGallery, LeavesForeignFilesAlone) {
   dir.write(file, "");
   expect_refusal(Errc::bad_format, "the file is empty");
   tamper("CREATE TABLE recipes (name)");
@@ -146,13 +146,13 @@ TEST_F(GalleryFile, LeavesForeignFilesAlone) {
   }
 }
 
-TEST_F(GalleryFile, LeavesANewerOneAlone) {
+TEST_F(StoredGallery, LeavesANewerOneAlone) {
   open();
   tamper("PRAGMA user_version = 2");
   expect_refusal(Errc::unsupported, "this gallery has format version 2, from a newer l1face");
 }
 
-TEST_F(GalleryFile, LeavesADamagedOneAlone) {
+TEST_F(StoredGallery, LeavesADamagedOneAlone) {
   open().add("Ada", faces(1, 20));
   const std::string whole = bytes();
   for (const std::string& damaged : {whole.substr(0, 8192), whole.substr(0, whole.size() - 1),
@@ -162,7 +162,7 @@ TEST_F(GalleryFile, LeavesADamagedOneAlone) {
   }
 }
 
-TEST_F(GalleryFile, ReportsRowsThatMakeNoSense) {
+TEST_F(StoredGallery, ReportsRowsThatMakeNoSense) {
   for (const char* sql : {"UPDATE templates SET vector = x'00'", "UPDATE templates SET vector = zeroblob(512)",
                           "DELETE FROM people", "DROP TABLE templates", "UPDATE embedder SET dim = -1"}) {
     fs::remove(file);
@@ -172,8 +172,8 @@ TEST_F(GalleryFile, ReportsRowsThatMakeNoSense) {
   }
 }
 
-TEST_F(GalleryFile, NoticesAnotherWriter) {
-  const Gallery reader = open();
+TEST_F(StoredGallery, NoticesAnotherWriter) {
+  const GalleryFile reader = open();
   const int64_t first = reader.revision();
   open().people();
   EXPECT_EQ(reader.revision(), first);
@@ -181,7 +181,7 @@ TEST_F(GalleryFile, NoticesAnotherWriter) {
   EXPECT_NE(reader.revision(), first);
 }
 
-TEST_F(GalleryFile, WritersWaitForEachOtherFromCreationOn) {
+TEST_F(StoredGallery, WritersWaitForEachOtherFromCreationOn) {
   const auto write = [&](unsigned first) {
     for (unsigned i = 0; i < 20; i += 2) EXPECT_NO_THROW(open().add("Ada", faces(first + i, 2)));
   };
@@ -203,7 +203,7 @@ int overfill(const fs::path& file, sighandler_t at_the_cap) {
     setrlimit(RLIMIT_FSIZE, &cap);
     signal(SIGXFSZ, at_the_cap);
     try {
-      Gallery::open_or_create(file, kEmbedder).add("Bo", faces(100, 100));
+      GalleryFile::open_or_create(file, kEmbedder).add("Bo", faces(100, 100));
     } catch (const Error& error) {
       _exit(static_cast<int>(error.code()));
     }
@@ -214,22 +214,22 @@ int overfill(const fs::path& file, sighandler_t at_the_cap) {
   return status;
 }
 
-TEST_F(GalleryFile, SurvivesACrashInTheMiddleOfACommit) {
+TEST_F(StoredGallery, SurvivesACrashInTheMiddleOfACommit) {
   open().add("Ada", faces(1, 2));
   const std::string before = bytes();
   ASSERT_TRUE(testing::KilledBySignal(SIGKILL)(overfill(file, [](int) { raise(SIGKILL); })));
   ASSERT_GT(fs::file_size(file), before.size());
-  EXPECT_THAT(Gallery::open(file)->people(), ElementsAre(FieldsAre(1, "Ada", 2)));
+  EXPECT_THAT(GalleryFile::open(file)->people(), ElementsAre(FieldsAre(1, "Ada", 2)));
   EXPECT_TRUE(bytes() == before);
 }
 
-TEST_F(GalleryFile, SurvivesAFullDisk) {
+TEST_F(StoredGallery, SurvivesAFullDisk) {
   open().add("Ada", faces(1, 2));
   EXPECT_TRUE(testing::ExitedWithCode(static_cast<int>(Errc::io))(overfill(file, SIG_IGN)));
   EXPECT_THAT(open().people(), ElementsAre(FieldsAre(1, "Ada", 2)));
 }
 
-TEST_F(GalleryFile, DeletedRowsLeaveNoBytes) {
+TEST_F(StoredGallery, DeletedRowsLeaveNoBytes) {
   open().add("Ada Lovelace", faces(1, 3));
   sqlite::Database(file, {"gallery", 0x4c314647, 1}).execute("DELETE FROM people");
   EXPECT_EQ(bytes().find("Lovelace"), std::string::npos);
@@ -244,8 +244,8 @@ TEST(PersonName, IsOneLineOfComposedText) {
   }
 }
 
-TEST_F(GalleryFile, RenamingKeepsTheTemplatesAndNeverJoinsTwoPeople) {
-  Gallery gallery = open();
+TEST_F(StoredGallery, RenamingKeepsTheTemplatesAndNeverJoinsTwoPeople) {
+  GalleryFile gallery = open();
   gallery.add("Ada", faces(0, 2));
   gallery.add("Bob", faces(2, 1));
   gallery.rename("Ada", " Zoe\u0308");
@@ -254,8 +254,8 @@ TEST_F(GalleryFile, RenamingKeepsTheTemplatesAndNeverJoinsTwoPeople) {
   EXPECT_THAT(gallery.people(), ElementsAre(FieldsAre(2, "Bob", 1), FieldsAre(1, "Zoë", 2)));
 }
 
-TEST_F(GalleryFile, MergingKeepsEachSourceOnceAndPrefersACrop) {
-  Gallery gallery = open();
+TEST_F(StoredGallery, MergingKeepsEachSourceOnceAndPrefersACrop) {
+  GalleryFile gallery = open();
   std::vector<Template> staying = faces(1, 3);
   staying[0].crop.reset();
   gallery.add("Ada", staying);
@@ -268,22 +268,22 @@ TEST_F(GalleryFile, MergingKeepsEachSourceOnceAndPrefersACrop) {
   gallery.check();
 }
 
-TEST_F(GalleryFile, AFailingFeedAddsNothingAndCreatesNothing) {
-  const auto feed = [](const Gallery::Visitor& add) {
+TEST_F(StoredGallery, AFailingFeedAddsNothingAndCreatesNothing) {
+  const auto feed = [](const GalleryFile::Visitor& add) {
     add("Ada", face(0));
     add("", face(1));
   };
-  EXPECT_THAT([&] { Gallery::create(file, kEmbedder, feed); }, FailsWith(Errc::invalid_argument));
+  EXPECT_THAT([&] { GalleryFile::create(file, kEmbedder, feed); }, FailsWith(Errc::invalid_argument));
   EXPECT_THAT(listing(), IsEmpty());
   EXPECT_THAT([&] { open().add_all(feed); }, FailsWith(Errc::invalid_argument));
   EXPECT_THAT(open().people(), IsEmpty());
-  EXPECT_THAT([&] { Gallery::create(file, kEmbedder, feed); }, FailsWith(Errc::io, "exists already"));
+  EXPECT_THAT([&] { GalleryFile::create(file, kEmbedder, feed); }, FailsWith(Errc::io, "exists already"));
 }
 
-TEST_F(GalleryFile, ForgettingLeavesNoneOfAPersonsBytesAndReachesOpenHandles) {
-  Gallery gallery = open();
+TEST_F(StoredGallery, ForgettingLeavesNoneOfAPersonsBytesAndReachesOpenHandles) {
+  GalleryFile gallery = open();
   std::vector<std::string> traces{"Secret Name", "Former Name"};
-  gallery.add_all([&](const Gallery::Visitor& add) {
+  gallery.add_all([&](const GalleryFile::Visitor& add) {
     for (unsigned i = 0; i < 400; ++i) {  // Interleaved, so that pages are shared and split.
       Template made = face(i);
       made.source = "<source " + std::to_string(i) + ">";
@@ -306,7 +306,7 @@ TEST_F(GalleryFile, ForgettingLeavesNoneOfAPersonsBytesAndReachesOpenHandles) {
   };
   ASSERT_GT(count_traces(), 150);
 
-  const Gallery watcher = open();
+  const GalleryFile watcher = open();
   const int64_t revision = watcher.revision();
   gallery.forget("Secret Name");
   EXPECT_EQ(count_traces(), 0);
@@ -316,10 +316,10 @@ TEST_F(GalleryFile, ForgettingLeavesNoneOfAPersonsBytesAndReachesOpenHandles) {
   watcher.check();
 }
 
-TEST_F(GalleryFile, ForgettingEmptiesAWriteAheadLogAndRetiresTheId) {
+TEST_F(StoredGallery, ForgettingEmptiesAWriteAheadLogAndRetiresTheId) {
   open().add("Secret Name", faces(0, 1));
   tamper("PRAGMA journal_mode = WAL");
-  Gallery gallery = open();
+  GalleryFile gallery = open();
   gallery.add("Secret Name", faces(1, 1));
   gallery.forget("Secret Name");
   EXPECT_EQ(bytes().find("Secret Name"), std::string::npos);
@@ -339,8 +339,8 @@ std::vector<std::vector<float>> embed_again(std::span<const StoredCrop> crops) {
   return vectors;
 }
 
-TEST_F(GalleryFile, MigratingIncludesWhatOthersEnrolMeanwhileAndThenRefusesThem) {
-  Gallery other = open();
+TEST_F(StoredGallery, MigratingIncludesWhatOthersEnrolMeanwhileAndThenRefusesThem) {
+  GalleryFile other = open();
   other.add("Ada", faces(0, 70));
   const auto embed = [&](std::span<const StoredCrop> crops) {
     other.add("Bob", faces(70, 1));
@@ -349,7 +349,7 @@ TEST_F(GalleryFile, MigratingIncludesWhatOthersEnrolMeanwhileAndThenRefusesThem)
   EXPECT_EQ(open().migrate(kOtherEmbedder, embed, Cropless::refuse), 71);
 
   unsigned seed = 1000;
-  Gallery::open_or_create(file, kOtherEmbedder).for_each_template([&](const std::string&, const Template& stored) {
+  GalleryFile::open_or_create(file, kOtherEmbedder).for_each_template([&](const std::string&, const Template& stored) {
     EXPECT_EQ(stored.vector, face(seed++).vector);
   });
   EXPECT_EQ(seed, 1071);
@@ -357,8 +357,8 @@ TEST_F(GalleryFile, MigratingIncludesWhatOthersEnrolMeanwhileAndThenRefusesThem)
   EXPECT_THAT([&] { other.add("Eve", faces(99, 1)); }, FailsWith(Errc::wrong_model));
 }
 
-TEST_F(GalleryFile, AFailedMigrationChangesNothing) {
-  Gallery gallery = open();
+TEST_F(StoredGallery, AFailedMigrationChangesNothing) {
+  GalleryFile gallery = open();
   gallery.add("Ada", faces(0, 3));
   Template cropless = face(3);
   cropless.crop.reset();
@@ -379,7 +379,7 @@ TEST_F(GalleryFile, AFailedMigrationChangesNothing) {
   EXPECT_THAT(gallery.people(), ElementsAre(FieldsAre(1, "Ada", 3)));
 }
 
-TEST_F(GalleryFile, CheckingFindsRowsThatBreakTheFormat) {
+TEST_F(StoredGallery, CheckingFindsRowsThatBreakTheFormat) {
   for (const char* damage : {"UPDATE templates SET vector = zeroblob(512)", "UPDATE crops SET landmarks = x'00'",
                              "UPDATE people SET name = 'two' || char(10) || 'lines'", "DELETE FROM people"}) {
     fs::remove(file);

@@ -1,2 +1,1 @@
-l1face_test(live SOURCES live_test.cpp LIBRARIES l1face::jobs)
-l1face_test(results SOURCES results_test.cpp LIBRARIES l1face::jobs)
+l1face_test(jobs SOURCES catalogue_test.cpp live_test.cpp results_test.cpp LIBRARIES l1face::jobs)

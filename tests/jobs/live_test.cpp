@@ -4,7 +4,7 @@
 
 #include "engine/io/backlog.h"
 #include "engine/io/source_address.h"
-#include "engine/jobs/presence.h"
+#include "engine/jobs/live/presence.h"
 
 namespace l1face {
 namespace {

@@ -1,8 +1,8 @@
 // The writers of CSV, WebVTT and the report. What the report's page does is tested in tests/cli/test_report.py.
-#include "engine/jobs/csv.h"
-#include "engine/jobs/report.h"
-#include "engine/jobs/report_pictures.h"
-#include "engine/jobs/webvtt.h"
+#include "engine/jobs/results/csv.h"
+#include "engine/jobs/results/report.h"
+#include "engine/jobs/results/report_pictures.h"
+#include "engine/jobs/results/webvtt.h"
 #include "tests/support/support.h"
 
 namespace l1face {

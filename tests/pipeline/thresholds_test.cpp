@@ -7,7 +7,7 @@
 #include <random>
 
 #include "engine/core/files.h"
-#include "engine/jobs/calibrate.h"
+#include "engine/jobs/people/calibrate.h"
 #include "models/pack_file.h"
 #include "models/sha256.h"
 #include "tests/support/support.h"

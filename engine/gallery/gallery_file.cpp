@@ -1,0 +1,431 @@
+#include "engine/gallery/gallery_file.h"
+
+#include <fmt/format.h>
+
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <map>
+#include <numeric>
+
+#include "engine/core/files.h"
+#include "engine/gallery/person_name.h"
+#include "engine/gallery/sqlite.h"
+
+namespace l1face {
+namespace {
+namespace fs = std::filesystem;
+using sqlite::as_blob;
+using sqlite::Database;
+using sqlite::Statement;
+using sqlite::Transaction;
+
+static_assert(std::endian::native == std::endian::little, "blobs hold little-endian floats as they are in memory");
+static_assert(sizeof(Landmarks) == 10 * sizeof(float));
+
+constexpr sqlite::Format kFormat{"gallery", 0x4c314647 /* "L1FG" */, GalleryFile::kFormatVersion};
+
+// Crops have a table of their own, so that loading the vectors never reads them.
+constexpr const char* kSchema = R"(
+CREATE TABLE embedder (name TEXT NOT NULL, sha256 TEXT NOT NULL, dim INTEGER NOT NULL);
+CREATE TABLE people (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE);
+CREATE TABLE templates (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  person INTEGER NOT NULL REFERENCES people ON DELETE CASCADE,
+  source TEXT NOT NULL,
+  vector BLOB NOT NULL,
+  UNIQUE (person, source));
+CREATE TABLE crops (
+  template INTEGER PRIMARY KEY REFERENCES templates ON DELETE CASCADE,
+  landmarks BLOB NOT NULL,
+  jpeg BLOB NOT NULL);
+)";
+
+constexpr size_t kRowsPerBatch = 16'384;
+constexpr int64_t kCropsPerBatch = 64;
+constexpr uintmax_t kWholeCheckBytes = 256 << 20;
+
+bool is_absent(const fs::path& file) {
+  std::error_code ignored;
+  return fs::symlink_status(file, ignored).type() == fs::file_type::not_found;
+}
+
+bool is_usable_dim(size_t dim) { return dim >= Index::kMinDim && dim <= Index::kMaxDim; }
+
+void require_usable_dim(const fs::path& file, size_t dim) {
+  if (is_usable_dim(dim)) return;
+  throw file_error(
+      Errc::invalid_argument, file,
+      fmt::format("a gallery holds vectors of {} to {} values, not {}", Index::kMinDim, Index::kMaxDim, dim));
+}
+
+void write_embedder(Database& database, const EmbedderId& embedder) {
+  database.execute("DELETE FROM embedder");
+  Statement(database, "INSERT INTO embedder VALUES (?, ?, ?)")
+      .with(embedder.name, embedder.sha256, static_cast<int64_t>(embedder.dim))
+      .run();
+}
+
+EmbedderId read_embedder(Database& database) {
+  Statement row(database, "SELECT name, sha256, dim FROM embedder");
+  if (!row.next() || !is_usable_dim(row.integer(2))) throw database.damaged("it names no embedder");
+  return {std::string(row.text(0)), std::string(row.text(1)), static_cast<size_t>(row.integer(2))};
+}
+
+void require_same_embedder(const fs::path& file, const EmbedderId& stored, const EmbedderId& wanted) {
+  if (wanted.sha256 == stored.sha256 && wanted.dim == stored.dim) return;
+  throw file_error(Errc::wrong_model, file,
+                   fmt::format("its templates were made by the embedder of {} (SHA-256 {:.12}) and cannot be compared "
+                               "with those of {} ({:.12}); use that pack, or another gallery",
+                               stored.name, stored.sha256, wanted.name, wanted.sha256));
+}
+
+template <class T>
+void copy_blob(const Database& database, sqlite::Blob blob, std::span<T> values) {
+  if (blob.size() != values.size_bytes()) throw database.damaged("a template has the wrong size");
+  std::memcpy(values.data(), blob.data(), blob.size());
+}
+
+/// From the columns jpeg and landmarks, which start at `column`.
+StoredCrop read_crop(const Database& database, const Statement& row, int column) {
+  StoredCrop crop{std::string(row.text(column))};
+  copy_blob<Point>(database, row.blob(column + 1), crop.landmarks);
+  return crop;
+}
+
+/// From the columns vector, source, jpeg and landmarks.
+Template read_template(const Database& database, const Statement& row, size_t dim) {
+  Template face{std::vector<float>(dim), std::string(row.text(1))};
+  copy_blob<float>(database, row.blob(0), face.vector);
+  if (!row.is_null(2)) face.crop = read_crop(database, row, 2);
+  return face;
+}
+
+/// From the columns id, name and a count.
+std::vector<Person> read_people(Statement& rows) {
+  std::vector<Person> people;
+  while (rows.next()) {
+    people.push_back({rows.integer(0), std::string(rows.text(1)), static_cast<size_t>(rows.integer(2))});
+  }
+  return people;
+}
+
+void validate(std::span<const float> vector, size_t dim) {
+  if (vector.size() != dim) {
+    throw Error(Errc::dimension_mismatch,
+                fmt::format("a template has {} values, but the gallery's have {}", vector.size(), dim));
+  }
+  if (!std::isnormal(std::inner_product(vector.begin(), vector.end(), vector.begin(), 0.0F))) {
+    throw Error(Errc::invalid_argument, "a template's values must be finite and not all zero");
+  }
+}
+
+void validate(const Template& face, size_t dim) {
+  validate(face.vector, dim);
+  if (face.source.empty()) throw Error(Errc::invalid_argument, "a template needs a source");
+}
+
+/// Writing to a damaged file could spread the damage. In a large one, the crops would take too long to read.
+void check_before_writing(Database& database) {
+  if (require_file(database.file()) <= kWholeCheckBytes) return database.check_pages();
+  database.check_pages("people");
+  database.check_pages("templates");
+}
+
+int64_t find_or_add_person(Database& database, std::string_view name) {
+  Statement find(database, "SELECT id FROM people WHERE name = ?");
+  if (find.with(name).next()) return find.integer(0);
+  Statement(database, "INSERT INTO people (name) VALUES (?)").with(name).run();
+  return database.integer("SELECT last_insert_rowid()");
+}
+
+Additions insert_all(Database& database, size_t dim, const GalleryFile::Feed& feed) {
+  Statement add_vector(database,
+                       "INSERT INTO templates (person, source, vector) VALUES (?, ?, ?) ON CONFLICT DO NOTHING");
+  Statement add_crop(database, "INSERT INTO crops VALUES (last_insert_rowid(), ?, ?)");
+  Additions additions;
+  std::optional<std::string> last_name;
+  int64_t person = 0;
+  feed([&](const std::string& name, const Template& face) {
+    validate(face, dim);
+    if (name != last_name) person = find_or_add_person(database, canonical_name(name));
+    last_name = name;
+    add_vector.with(person, face.source, as_blob(face.vector)).run();
+    if (database.integer("SELECT changes()") == 0) {
+      ++additions.repeated;
+      return;
+    }
+    if (face.crop) add_crop.with(as_blob(face.crop->landmarks), as_blob(face.crop->jpeg)).run();
+    ++additions.added;
+  });
+  return additions;
+}
+
+/// Adds to `vectors`, by template id, those of all crops after its last. Holds no lock of its own while it embeds.
+void embed_later_crops(Database& database, const GalleryFile::EmbedCrops& embed,
+                       std::map<int64_t, std::vector<float>>& vectors) {
+  Statement rows(database, "SELECT template, jpeg, landmarks FROM crops WHERE template > ? ORDER BY template LIMIT ?");
+  while (true) {
+    std::vector<int64_t> ids;
+    std::vector<StoredCrop> crops;
+    for (rows.with(vectors.empty() ? int64_t{0} : vectors.rbegin()->first, kCropsPerBatch); rows.next();) {
+      ids.push_back(rows.integer(0));
+      crops.push_back(read_crop(database, rows, 1));
+    }
+    if (ids.empty()) return;
+    std::vector<std::vector<float>> batch = embed(crops);
+    for (size_t i = 0; i < ids.size(); ++i) vectors.emplace(ids[i], std::move(batch.at(i)));
+  }
+}
+
+}  // namespace
+
+GalleryFile::GalleryFile(const fs::path& file)
+    : database_(std::make_unique<Database>(file, kFormat)), embedder_(read_embedder(*database_)) {}
+
+GalleryFile::GalleryFile(GalleryFile&&) noexcept = default;
+GalleryFile& GalleryFile::operator=(GalleryFile&&) noexcept = default;
+GalleryFile::~GalleryFile() = default;
+
+std::optional<GalleryFile> GalleryFile::open(const fs::path& file) {
+  if (is_absent(file)) return std::nullopt;
+  return GalleryFile(file);
+}
+
+GalleryFile GalleryFile::open_or_create(const fs::path& file, const EmbedderId& embedder) {
+  require_usable_dim(file, embedder.dim);
+  if (is_absent(file)) {
+    Database::create(file, kFormat, [&](Database& database) {
+      database.execute(kSchema);
+      write_embedder(database, embedder);
+    });
+  }
+  GalleryFile gallery(file);
+  gallery.require_embedder(embedder);
+  check_before_writing(*gallery.database_);
+  return gallery;
+}
+
+Additions GalleryFile::create(const fs::path& file, const EmbedderId& embedder, const Feed& feed) {
+  require_usable_dim(file, embedder.dim);
+  const auto require_absent = [&] {
+    if (!is_absent(file)) throw file_error(Errc::io, file, "exists already; remove it, or choose another name");
+  };
+  require_absent();
+  Additions additions;
+  Database::create(file, kFormat, [&](Database& database) {
+    database.execute(kSchema);
+    write_embedder(database, embedder);
+    additions = insert_all(database, embedder.dim, feed);
+    require_absent();  // Filling can take a while.
+  });
+  return additions;
+}
+
+const fs::path& GalleryFile::file() const { return database_->file(); }
+
+void GalleryFile::require_embedder(const EmbedderId& embedder) const {
+  require_same_embedder(file(), embedder_, embedder);
+}
+
+void GalleryFile::require_unmigrated() const { require_same_embedder(file(), read_embedder(*database_), embedder_); }
+
+size_t GalleryFile::add(std::string_view name, std::span<const Template> templates) {
+  const std::string stored_name = canonical_name(name);
+  const auto feed = [&](const Visitor& visit) {
+    for (const Template& face : templates) visit(stored_name, face);
+  };
+  return add_all(feed).added;
+}
+
+Additions GalleryFile::add_all(const Feed& feed) {
+  Transaction transaction(*database_, Transaction::Kind::write);
+  require_unmigrated();
+  const Additions additions = insert_all(*database_, embedder_.dim, feed);
+  if (additions.added > 0) transaction.commit();
+  return additions;
+}
+
+bool GalleryFile::has_source(std::string_view name, std::string_view source) const {
+  return Statement(*database_, "SELECT 1 FROM people p JOIN templates ON person = p.id WHERE name = ? AND source = ?")
+      .with(canonical_name(name), source)
+      .next();
+}
+
+void GalleryFile::rename(std::string_view name, std::string_view new_name) {
+  const std::string stored_name = canonical_name(new_name);
+  Transaction transaction(*database_, Transaction::Kind::write);
+  check_before_writing(*database_);
+  const int64_t id = person(name).id;
+  if (Statement(*database_, "SELECT 1 FROM people WHERE name = ? AND id <> ?").with(stored_name, id).next()) {
+    throw file_error(Errc::invalid_argument, file(),
+                     fmt::format("\"{}\" is enrolled already; merge the two if they are one person", stored_name));
+  }
+  Statement(*database_, "UPDATE people SET name = ? WHERE id = ?").with(stored_name, id).run();
+  transaction.commit();
+}
+
+void GalleryFile::merge(std::string_view name, std::string_view into) {
+  Transaction transaction(*database_, Transaction::Kind::write);
+  check_before_writing(*database_);
+  const int64_t leaving = person(name).id;
+  const int64_t staying = person(into).id;
+  if (leaving == staying) throw file_error(Errc::invalid_argument, file(), "merging takes two different names");
+  Statement(*database_,
+            "DELETE FROM templates WHERE person = ?2 AND id NOT IN (SELECT template FROM crops) "
+            "AND source IN (SELECT source FROM templates WHERE person = ?1)")
+      .with(leaving, staying)
+      .run();
+  Statement(*database_, "UPDATE OR IGNORE templates SET person = ?2 WHERE person = ?1").with(leaving, staying).run();
+  Statement(*database_, "DELETE FROM people WHERE id = ?").with(leaving).run();
+  transaction.commit();
+}
+
+void GalleryFile::forget(std::string_view name) {
+  Transaction transaction(*database_, Transaction::Kind::write);
+  check_before_writing(*database_);
+  Statement(*database_, "DELETE FROM people WHERE id = ?").with(person(name).id).run();
+  transaction.commit();
+  try {
+    compact();
+  } catch (const Error& error) {
+    throw Error(error.code(),
+                fmt::format("{}; the person is removed, but traces may remain until `l1face people check --compact` "
+                            "succeeds",
+                            error.what()));
+  }
+}
+
+// There is a write-ahead log to empty only if another program has switched the file to one.
+void GalleryFile::compact() { database_->execute("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)"); }
+
+size_t GalleryFile::migrate(const EmbedderId& embedder, const EmbedCrops& embed, Cropless cropless) {
+  const auto require_crops = [&] {
+    if (cropless == Cropless::drop || people_lacking_crops().empty()) return;
+    throw file_error(Errc::not_found, file(), "some templates have no crop and would be lost, so nothing was changed");
+  };
+  require_usable_dim(file(), embedder.dim);
+  check_before_writing(*database_);
+  require_crops();
+  std::map<int64_t, std::vector<float>> vectors;
+  embed_later_crops(*database_, embed, vectors);
+
+  Transaction transaction(*database_, Transaction::Kind::write);
+  require_crops();  // Others may have enrolled meanwhile.
+  embed_later_crops(*database_, embed, vectors);
+  database_->execute(
+      "DELETE FROM templates WHERE id NOT IN (SELECT template FROM crops);"
+      "DELETE FROM people WHERE id NOT IN (SELECT person FROM templates)");
+  Statement update(*database_, "UPDATE templates SET vector = ? WHERE id = ?");
+  for (const auto& [id, vector] : vectors) {
+    validate(vector, embedder.dim);
+    update.with(as_blob(vector), id).run();
+  }
+  write_embedder(*database_, embedder);
+  const size_t migrated = database_->integer("SELECT count(*) FROM templates");
+  transaction.commit();
+  embedder_ = embedder;
+  return migrated;
+}
+
+std::vector<Person> GalleryFile::people() const {
+  Statement rows(*database_,
+                 "SELECT id, name, (SELECT count(*) FROM templates WHERE person = p.id) FROM people p "
+                 "ORDER BY name COLLATE NOCASE, name");
+  return read_people(rows);
+}
+
+Person GalleryFile::person(std::string_view name) const {
+  const std::string stored_name = canonical_name(name);
+  Statement rows(*database_,
+                 "SELECT id, name, (SELECT count(*) FROM templates WHERE person = p.id) FROM people p WHERE name = ?");
+  const std::vector<Person> found = read_people(rows.with(stored_name));
+  if (found.empty()) throw file_error(Errc::not_found, file(), fmt::format("nobody is called \"{}\"", stored_name));
+  return found.front();
+}
+
+std::vector<Person> GalleryFile::people_lacking_crops() const {
+  Statement rows(*database_,
+                 "SELECT p.id, name, count(*) FROM people p JOIN templates t ON person = p.id "
+                 "WHERE t.id NOT IN (SELECT template FROM crops) GROUP BY p.id ORDER BY name COLLATE NOCASE, name");
+  return read_people(rows);
+}
+
+std::vector<Template> GalleryFile::templates(std::string_view name) const {
+  const Transaction snapshot(*database_, Transaction::Kind::read);
+  require_unmigrated();
+  Statement rows(*database_,
+                 "SELECT vector, source, jpeg, landmarks FROM people p JOIN templates t ON person = p.id "
+                 "LEFT JOIN crops ON template = t.id WHERE name = ? ORDER BY t.id");
+  rows.with(canonical_name(name));
+  std::vector<Template> templates;
+  while (rows.next()) templates.push_back(read_template(*database_, rows, embedder_.dim));
+  return templates;
+}
+
+void GalleryFile::for_each_template(const Visitor& visit) const {
+  const Transaction snapshot(*database_, Transaction::Kind::read);
+  require_unmigrated();
+  Statement rows(*database_,
+                 "SELECT vector, source, jpeg, landmarks, name FROM people p CROSS JOIN templates t ON person = p.id "
+                 "LEFT JOIN crops ON template = t.id ORDER BY p.id, t.id");
+  while (rows.next()) visit(std::string(rows.text(4)), read_template(*database_, rows, embedder_.dim));
+}
+
+Roster GalleryFile::roster() const {
+  const size_t dim = embedder_.dim;
+  Roster roster(dim);
+  const Transaction snapshot(*database_, Transaction::Kind::read);
+  require_unmigrated();
+  roster.names.reserve(database_->integer("SELECT count(*) FROM people"));
+  for (Statement people(*database_, "SELECT id, name FROM people NOT INDEXED"); people.next();) {
+    roster.names.emplace(people.integer(0), people.text(1));
+  }
+
+  std::vector<int64_t> ids;
+  std::vector<float> vectors;
+  const auto flush = [&] {
+    try {
+      roster.add(ids, vectors);
+    } catch (const Error&) {
+      throw database_->damaged("a template has unusable values");
+    }
+    ids.clear();
+    vectors.clear();
+  };
+  for (Statement rows(*database_, "SELECT person, vector FROM templates"); rows.next();) {
+    ids.push_back(rows.integer(0));
+    if (!roster.names.contains(ids.back())) throw database_->damaged("a template belongs to nobody");
+    vectors.resize(vectors.size() + dim);
+    copy_blob(*database_, rows.blob(1), std::span(vectors).last(dim));
+    if (ids.size() == kRowsPerBatch) flush();
+  }
+  if (!ids.empty()) flush();
+  return roster;
+}
+
+void GalleryFile::check() const {
+  if (Statement verdict(*database_, "PRAGMA integrity_check(1)"); !verdict.next() || verdict.text(0) != "ok") {
+    throw database_->damaged("it fails SQLite's check");
+  }
+  if (Statement(*database_, "PRAGMA foreign_key_check").next()) throw database_->damaged("a row belongs to nobody");
+  for_each_template([&](const std::string& name, const Template& face) {
+    try {
+      canonical_name(name);
+      validate(face, embedder_.dim);
+    } catch (const Error& error) {
+      throw database_->damaged(error.what());
+    }
+  });
+}
+
+int64_t GalleryFile::revision() const { return database_->integer("PRAGMA data_version"); }
+
+Roster load_roster(const fs::path& file, const EmbedderId& embedder) {
+  const std::optional<GalleryFile> gallery = GalleryFile::open(file);
+  if (!gallery) return Roster(embedder.dim);
+  gallery->require_embedder(embedder);
+  return gallery->roster();
+}
+
+}  // namespace l1face

@@ -1,0 +1,18 @@
+// Turns what the networks make into what galleries and scan indexes keep.
+#pragma once
+
+#include "engine/gallery/gallery_file.h"
+#include "engine/vision/face_crop.h"
+#include "engine/vision/face_models.h"
+
+namespace l1face {
+
+/// What ties a gallery or an index to these models.
+EmbedderId embedder_of(const FaceModels& models);
+
+StoredCrop stored_crop(const FaceCrop& crop, int jpeg_quality = 95);
+
+/// The source of a template that comes from no file: the hash of its own values.
+std::string source_of(std::span<const float> vector);
+
+}  // namespace l1face
