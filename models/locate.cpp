@@ -4,15 +4,13 @@
 #include <fmt/ranges.h>
 
 #include "engine/core/files.h"
-#include "models/environment.h"
 #include "models/hub.h"
 #include "models/sha256.h"
+#include "models/user_settings.h"
 
 namespace l1face {
 namespace {
 namespace fs = std::filesystem;
-
-fs::path download_dir() { return cache_dir() / "models"; }
 
 std::vector<std::string> search_folders(const Pack& pack, const LocateOptions& options) {
   std::vector<std::string> folders;
@@ -72,17 +70,6 @@ std::string explain_missing(const Pack& pack, const ModelFile& file, const Locat
 
 }  // namespace
 
-fs::path cache_dir() {
-  if (const fs::path base = environment({"XDG_CACHE_HOME"}); base.is_absolute()) return base / "l1face";
-  return fs::path(environment({"HOME"})) / ".cache/l1face";
-}
-
-fs::path user_calibration_file(const Pack& pack) {
-  fs::path base = environment({"XDG_DATA_HOME"});
-  if (!base.is_absolute()) base = fs::path(environment({"HOME"})) / ".local/share";
-  return base / "l1face/calibrations" / (pack.embedder.file.sha256 + ".json");
-}
-
 std::optional<fs::path> find_local(const Pack& pack, const ModelFile& file, const LocateOptions& options) {
   for (const std::string& folder : search_folders(pack, options)) {
     std::error_code ignored;
@@ -102,8 +89,9 @@ void locate_files(Pack& pack, const LocateOptions& options) {
   }
   std::vector<std::string> missing;
   for (ModelFile* file : absent) {
-    if (file->hub_repository.empty()) {
-      missing.push_back(explain_missing(pack, *file, options, ""));
+    if (file->hub_repository.empty() || !options.may_download) {
+      const char* remedy = "downloads are off: turn them on, or run `l1face models --fetch`";
+      missing.push_back(explain_missing(pack, *file, options, file->hub_repository.empty() ? "" : remedy));
       continue;
     }
     try {
@@ -114,7 +102,7 @@ void locate_files(Pack& pack, const LocateOptions& options) {
     }
   }
   if (missing.empty()) return;
-  throw Error(Errc::not_found, fmt::format("{}. Put {} in a folder and give that as --models DIR",
+  throw Error(Errc::not_found, fmt::format("{}. Put {} in a folder and give that as --models DIR or $L1FACE_MODELS",
                                            fmt::join(missing, ". "), missing.size() == 1 ? "it" : "both"));
 }
 

@@ -17,14 +17,8 @@ using DownloadProgress = std::function<void(const std::string& file, uint64_t do
 struct LocateOptions {
   std::filesystem::path models_dir;  ///< The user's own folder of models. May be empty.
   DownloadProgress progress;         ///< May be empty.
+  bool may_download = true;
 };
-
-/// The user's cache, $XDG_CACHE_HOME/l1face or ~/.cache/l1face, which need not exist. Downloads go in its "models".
-std::filesystem::path cache_dir();
-
-/// Where the user's own calibration of a located pack's embedder is kept, under $XDG_DATA_HOME/l1face or
-/// ~/.local/share/l1face. It need not exist.
-std::filesystem::path user_calibration_file(const Pack& pack);
 
 /// The first place on this computer that has something of the file's name. Its content is not checked.
 std::optional<std::filesystem::path> find_local(const Pack& pack, const ModelFile& file, const LocateOptions& options);

@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/core/precision.h"
+#include <l1face/precision.h>
 
 namespace l1face {
 

@@ -1,5 +1,3 @@
-find_path(XSIMD_INCLUDE_DIR xsimd/xsimd.hpp REQUIRED)
-
 l1face_library(simd
   SOURCES cpu.cpp dispatch.cpp scalar/match.cpp scalar/network.cpp scalar/table.cpp
   PRIVATE l1face::core)

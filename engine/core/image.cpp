@@ -15,7 +15,7 @@ struct PlaneSize {
 
 std::array<PlaneSize, 3> plane_sizes(PixelFormat format, int width, int height) {
   const PlaneSize first{static_cast<size_t>(width) * bytes_per_pixel(format), height};
-  const PlaneSize chroma{static_cast<size_t>(width + 1) / 2, (height + 1) / 2};
+  const PlaneSize chroma{(static_cast<size_t>(width) + 1) / 2, height - height / 2};
   if (format == PixelFormat::i420) return {first, chroma, chroma};
   if (format == PixelFormat::nv12) return {first, PlaneSize{2 * chroma.row_bytes, chroma.rows}};
   return {first};
@@ -41,7 +41,32 @@ YuvToRgb yuv_to_rgb(ColourSpace space) {
 
 ImageView ImageView::packed(PixelFormat format, const uint8_t* pixels, int width, int height, std::ptrdiff_t stride) {
   if (is_yuv(format)) throw Error(Errc::invalid_argument, "a YUV picture has several planes; fill in each of them");
-  return {format, width, height, {Plane{pixels, stride != 0 ? stride : width * bytes_per_pixel(format)}}};
+  return {
+      format, width, height, {Plane{pixels, stride != 0 ? stride : std::ptrdiff_t{width} * bytes_per_pixel(format)}}};
+}
+
+std::ptrdiff_t ImageView::row_bytes(size_t plane) const {
+  return static_cast<std::ptrdiff_t>(plane_sizes(format, width, height).at(plane).row_bytes);
+}
+
+void require_usable_size(int64_t width, int64_t height) {
+  using std::to_string;
+  if (width <= 0 || height <= 0) throw Error(Errc::invalid_argument, "the picture has no pixels");
+  if (width <= kMaxSide && height <= kMaxSide && width * height <= kMaxPixels) return;
+  throw Error(Errc::limit_exceeded, to_string(width) + "x" + to_string(height) + " pixels is over the limit of " +
+                                        to_string(kMaxPixels / 1'000'000) + " megapixels, and " + to_string(kMaxSide) +
+                                        " a side");
+}
+
+void require_usable(const ImageView& picture) {
+  require_usable_size(picture.width, picture.height);
+  for (size_t i = 0; i < picture.planes.size() && picture.row_bytes(i) > 0; ++i) {
+    const Plane& plane = picture.planes[i];
+    if (plane.data != nullptr && std::abs(plane.stride) >= picture.row_bytes(i)) continue;
+    throw Error(Errc::invalid_argument, "plane " + std::to_string(i) +
+                                            " of the picture needs pixels, and a stride of " +
+                                            std::to_string(picture.row_bytes(i)) + " bytes or more");
+  }
 }
 
 Image::Image(PixelFormat format, int width, int height, ColourSpace colour)

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <map>
 #include <numeric>
+#include <utility>
 
 #include "engine/core/files.h"
 #include "engine/gallery/person_name.h"
@@ -43,7 +44,7 @@ CREATE TABLE crops (
 
 constexpr size_t kRowsPerBatch = 16'384;
 constexpr int64_t kCropsPerBatch = 64;
-constexpr uintmax_t kWholeCheckBytes = 256 << 20;
+constexpr int64_t kWholeCheckBytes = 256 << 20;
 
 bool is_absent(const fs::path& file) {
   std::error_code ignored;
@@ -125,13 +126,6 @@ void validate(const Template& face, size_t dim) {
   if (face.source.empty()) throw Error(Errc::invalid_argument, "a template needs a source");
 }
 
-/// Writing to a damaged file could spread the damage. In a large one, the crops would take too long to read.
-void check_before_writing(Database& database) {
-  if (require_file(database.file()) <= kWholeCheckBytes) return database.check_pages();
-  database.check_pages("people");
-  database.check_pages("templates");
-}
-
 int64_t find_or_add_person(Database& database, std::string_view name) {
   Statement find(database, "SELECT id FROM people WHERE name = ?");
   if (find.with(name).next()) return find.integer(0);
@@ -180,8 +174,8 @@ void embed_later_crops(Database& database, const GalleryFile::EmbedCrops& embed,
 
 }  // namespace
 
-GalleryFile::GalleryFile(const fs::path& file)
-    : database_(std::make_unique<Database>(file, kFormat)), embedder_(read_embedder(*database_)) {}
+GalleryFile::GalleryFile(std::unique_ptr<Database> database)
+    : database_(std::move(database)), embedder_(read_embedder(*database_)) {}
 
 GalleryFile::GalleryFile(GalleryFile&&) noexcept = default;
 GalleryFile& GalleryFile::operator=(GalleryFile&&) noexcept = default;
@@ -189,7 +183,7 @@ GalleryFile::~GalleryFile() = default;
 
 std::optional<GalleryFile> GalleryFile::open(const fs::path& file) {
   if (is_absent(file)) return std::nullopt;
-  return GalleryFile(file);
+  return GalleryFile(std::make_unique<Database>(file, kFormat));
 }
 
 GalleryFile GalleryFile::open_or_create(const fs::path& file, const EmbedderId& embedder) {
@@ -200,9 +194,9 @@ GalleryFile GalleryFile::open_or_create(const fs::path& file, const EmbedderId& 
       write_embedder(database, embedder);
     });
   }
-  GalleryFile gallery(file);
+  GalleryFile gallery(std::make_unique<Database>(file, kFormat));
   gallery.require_embedder(embedder);
-  check_before_writing(*gallery.database_);
+  gallery.check_before_writing();
   return gallery;
 }
 
@@ -220,6 +214,25 @@ Additions GalleryFile::create(const fs::path& file, const EmbedderId& embedder, 
     require_absent();  // Filling can take a while.
   });
   return additions;
+}
+
+GalleryFile GalleryFile::in_memory(const EmbedderId& embedder) {
+  auto database = std::make_unique<Database>(kFormat, sqlite::Scratch::memory);
+  database->execute(kSchema);
+  write_embedder(*database, embedder);
+  return GalleryFile(std::move(database));
+}
+
+// Writing to a damaged file could spread the damage. In a large one, the crops would take too long to read.
+void GalleryFile::check_before_writing() {
+  if (is_checked_) return;
+  if (database_->integer("PRAGMA page_count") * database_->integer("PRAGMA page_size") <= kWholeCheckBytes) {
+    database_->check_pages();
+  } else {
+    database_->check_pages("people");
+    database_->check_pages("templates");
+  }
+  is_checked_ = true;
 }
 
 const fs::path& GalleryFile::file() const { return database_->file(); }
@@ -240,6 +253,7 @@ size_t GalleryFile::add(std::string_view name, std::span<const Template> templat
 
 Additions GalleryFile::add_all(const Feed& feed) {
   Transaction transaction(*database_, Transaction::Kind::write);
+  check_before_writing();
   require_unmigrated();
   const Additions additions = insert_all(*database_, embedder_.dim, feed);
   if (additions.added > 0) transaction.commit();
@@ -255,7 +269,7 @@ bool GalleryFile::has_source(std::string_view name, std::string_view source) con
 void GalleryFile::rename(std::string_view name, std::string_view new_name) {
   const std::string stored_name = canonical_name(new_name);
   Transaction transaction(*database_, Transaction::Kind::write);
-  check_before_writing(*database_);
+  check_before_writing();
   const int64_t id = person(name).id;
   if (Statement(*database_, "SELECT 1 FROM people WHERE name = ? AND id <> ?").with(stored_name, id).next()) {
     throw file_error(Errc::invalid_argument, file(),
@@ -267,7 +281,7 @@ void GalleryFile::rename(std::string_view name, std::string_view new_name) {
 
 void GalleryFile::merge(std::string_view name, std::string_view into) {
   Transaction transaction(*database_, Transaction::Kind::write);
-  check_before_writing(*database_);
+  check_before_writing();
   const int64_t leaving = person(name).id;
   const int64_t staying = person(into).id;
   if (leaving == staying) throw file_error(Errc::invalid_argument, file(), "merging takes two different names");
@@ -283,7 +297,7 @@ void GalleryFile::merge(std::string_view name, std::string_view into) {
 
 void GalleryFile::forget(std::string_view name) {
   Transaction transaction(*database_, Transaction::Kind::write);
-  check_before_writing(*database_);
+  check_before_writing();
   Statement(*database_, "DELETE FROM people WHERE id = ?").with(person(name).id).run();
   transaction.commit();
   try {
@@ -305,7 +319,7 @@ size_t GalleryFile::migrate(const EmbedderId& embedder, const EmbedCrops& embed,
     throw file_error(Errc::not_found, file(), "some templates have no crop and would be lost, so nothing was changed");
   };
   require_usable_dim(file(), embedder.dim);
-  check_before_writing(*database_);
+  check_before_writing();
   require_crops();
   std::map<int64_t, std::vector<float>> vectors;
   embed_later_crops(*database_, embed, vectors);
@@ -340,7 +354,7 @@ Person GalleryFile::person(std::string_view name) const {
   Statement rows(*database_,
                  "SELECT id, name, (SELECT count(*) FROM templates WHERE person = p.id) FROM people p WHERE name = ?");
   const std::vector<Person> found = read_people(rows.with(stored_name));
-  if (found.empty()) throw file_error(Errc::not_found, file(), fmt::format("nobody is called \"{}\"", stored_name));
+  if (found.empty()) throw unknown_person(file(), stored_name);
   return found.front();
 }
 
@@ -373,35 +387,53 @@ void GalleryFile::for_each_template(const Visitor& visit) const {
 }
 
 Roster GalleryFile::roster() const {
-  const size_t dim = embedder_.dim;
-  Roster roster(dim);
+  Roster roster(embedder_.dim);
+  extend(roster);
+  return roster;
+}
+
+bool GalleryFile::has_only_grown_since(const Roster& roster) const {
+  const Transaction snapshot(*database_, Transaction::Kind::read);
+  size_t people = 0;
+  Statement rows(*database_, "SELECT id, name FROM people NOT INDEXED WHERE id <= ?");
+  for (rows.with(roster.last_person); rows.next();) people += roster.name(rows.integer(0)) == rows.text(1) ? 1 : 0;
+  const int64_t templates = database_->integer(
+      fmt::format("SELECT (SELECT count(*) FROM templates) - (SELECT count(*) FROM templates WHERE id > {})",
+                  roster.last_template));
+  return people == roster.people() && std::cmp_equal(templates, roster.size());
+}
+
+void GalleryFile::extend(Roster& roster) const {
   const Transaction snapshot(*database_, Transaction::Kind::read);
   require_unmigrated();
-  roster.names.reserve(database_->integer("SELECT count(*) FROM people"));
-  for (Statement people(*database_, "SELECT id, name FROM people NOT INDEXED"); people.next();) {
-    roster.names.emplace(people.integer(0), people.text(1));
+  Statement people(*database_, "SELECT id, name FROM people WHERE id > ? ORDER BY id");
+  for (people.with(roster.last_person); people.next();) {
+    roster.last_person = people.integer(0);
+    roster.add_person(roster.last_person, std::string(people.text(1)));
   }
 
+  const size_t dim = embedder_.dim;
+  Statement rows(*database_, "SELECT id, person, vector FROM templates WHERE id > ? ORDER BY id LIMIT ?");
   std::vector<int64_t> ids;
   std::vector<float> vectors;
-  const auto flush = [&] {
+  do {
+    ids.clear();
+    vectors.clear();
+    int64_t last = roster.last_template;
+    for (rows.with(last, int64_t{kRowsPerBatch}); rows.next();) {
+      last = rows.integer(0);
+      ids.push_back(rows.integer(1));
+      if (roster.name(ids.back()).empty()) throw database_->damaged("a template belongs to nobody");
+      vectors.resize(vectors.size() + dim);
+      copy_blob(*database_, rows.blob(2), std::span(vectors).last(dim));
+    }
     try {
       roster.add(ids, vectors);
     } catch (const Error&) {
       throw database_->damaged("a template has unusable values");
     }
-    ids.clear();
-    vectors.clear();
-  };
-  for (Statement rows(*database_, "SELECT person, vector FROM templates"); rows.next();) {
-    ids.push_back(rows.integer(0));
-    if (!roster.names.contains(ids.back())) throw database_->damaged("a template belongs to nobody");
-    vectors.resize(vectors.size() + dim);
-    copy_blob(*database_, rows.blob(1), std::span(vectors).last(dim));
-    if (ids.size() == kRowsPerBatch) flush();
-  }
-  if (!ids.empty()) flush();
-  return roster;
+    roster.last_template = last;
+  } while (ids.size() == kRowsPerBatch);
 }
 
 void GalleryFile::check() const {
@@ -420,6 +452,10 @@ void GalleryFile::check() const {
 }
 
 int64_t GalleryFile::revision() const { return database_->integer("PRAGMA data_version"); }
+
+Error unknown_person(const fs::path& gallery, std::string_view name) {
+  return file_error(Errc::unknown_person, gallery, fmt::format("nobody is called \"{}\"", name));
+}
 
 Roster load_roster(const fs::path& file, const EmbedderId& embedder) {
   const std::optional<GalleryFile> gallery = GalleryFile::open(file);

@@ -10,6 +10,7 @@
 #pragma once
 
 #include <l1face/geometry.h>
+#include <l1face/person.h>
 
 #include <filesystem>
 #include <functional>
@@ -46,12 +47,6 @@ struct Template {
   std::optional<StoredCrop> crop;
 };
 
-struct Person {
-  int64_t id = 0;  ///< Never given to anyone else.
-  std::string name;
-  size_t templates = 0;
-};
-
 struct Additions {
   size_t added = 0;
   size_t repeated = 0;  ///< Templates whose source their person had already.
@@ -76,6 +71,7 @@ class GalleryFile {
   static GalleryFile open_or_create(const std::filesystem::path& file, const EmbedderId& embedder);
   /// Makes a gallery of `feed`'s templates, which appears whole or not at all. Refuses a file that exists.
   static Additions create(const std::filesystem::path& file, const EmbedderId& embedder, const Feed& feed);
+  static GalleryFile in_memory(const EmbedderId& embedder);
 
   GalleryFile(GalleryFile&&) noexcept;
   GalleryFile& operator=(GalleryFile&&) noexcept;
@@ -107,7 +103,7 @@ class GalleryFile {
 
   /// Everyone, by name.
   std::vector<Person> people() const;
-  /// Throws Errc::not_found for a name that is not enrolled.
+  /// Throws unknown_person() for a name that is not enrolled.
   Person person(std::string_view name) const;
   /// Those who have templates without a crop, each with the number of those.
   std::vector<Person> people_lacking_crops() const;
@@ -117,6 +113,10 @@ class GalleryFile {
   void for_each_template(const Visitor& visit) const;
   /// All names and vectors as of one moment.
   Roster roster() const;
+  /// Whether everyone and every template of a roster that was read from this file is still here, under the same name.
+  bool has_only_grown_since(const Roster& roster) const;
+  /// Adds to such a roster what has come since.
+  void extend(Roster& roster) const;
 
   /// Reads the whole file, and throws if a page, a name or a vector is damaged.
   void check() const;
@@ -126,13 +126,17 @@ class GalleryFile {
   int64_t revision() const;
 
  private:
-  explicit GalleryFile(const std::filesystem::path& file);
+  explicit GalleryFile(std::unique_ptr<sqlite::Database> database);
+  void check_before_writing();
   /// Call it within a transaction.
   void require_unmigrated() const;
 
   std::unique_ptr<sqlite::Database> database_;
   EmbedderId embedder_;
+  bool is_checked_ = false;
 };
+
+Error unknown_person(const std::filesystem::path& gallery, std::string_view name);
 
 /// The roster of the gallery `file`, which must be `embedder`'s. Empty if there is no such file.
 Roster load_roster(const std::filesystem::path& file, const EmbedderId& embedder);

@@ -1,33 +1,78 @@
-// The enrolled people in memory: what a pipeline matches faces against.
+// The enrolled people in memory: what a pipeline matches faces against. It only grows, and any number of threads may
+// read it while one adds.
 #pragma once
 
 #include <l1face/index.h>
 
+#include <algorithm>
 #include <map>
+#include <mutex>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
 namespace l1face {
 
-struct Roster {
+class Roster {
+ public:
+  /// One template each of the first people. They show how alike different people are to the embedder.
+  using Sample = std::map<int64_t, std::vector<float>>;
   static constexpr size_t kMaxSample = 200;
 
-  explicit Roster(size_t dim) : index(dim) {}
+  explicit Roster(size_t dim) : index_(dim) {}
 
-  /// Adds one template for each id, to the index and, while it has room, to the sample.
+  /// A person comes before their templates, so that whoever finds one can name it.
+  void add_person(int64_t id, std::string name) {
+    const std::lock_guard lock(*mutex_);
+    names_.try_emplace(id, std::move(name));
+  }
+
   void add(std::span<const int64_t> ids, std::span<const float> vectors) {
-    index.add(ids, vectors);
-    for (size_t i = 0; i < ids.size() && sample.size() < kMaxSample; ++i) {
-      const std::span<const float> vector = vectors.subspan(i * index.dim(), index.dim());
-      sample.try_emplace(ids[i], vector.begin(), vector.end());
+    index_.add(ids, vectors);
+    const std::lock_guard lock(*mutex_);
+    for (size_t i = 0; i < ids.size() && sample_.size() < kMaxSample; ++i) {
+      const std::span<const float> vector = vectors.subspan(i * index_.dim(), index_.dim());
+      sample_.try_emplace(ids[i], vector.begin(), vector.end());
     }
   }
 
-  Index index;  ///< Every template, under its person's id.
-  std::unordered_map<int64_t, std::string> names;
-  /// One template each of the first people. They show how alike different people are to the embedder.
-  std::map<int64_t, std::vector<float>> sample;
+  /// Every template, under its person's id.
+  const Index& index() const { return index_; }
+  /// The number of templates.
+  size_t size() const { return index_.size(); }
+
+  size_t people() const {
+    const std::lock_guard lock(*mutex_);
+    return names_.size();
+  }
+
+  /// Empty for an id that is nobody's. It lasts as long as the roster.
+  std::string_view name(int64_t id) const {
+    const std::lock_guard lock(*mutex_);
+    const auto found = names_.find(id);
+    return found != names_.end() ? found->second : std::string_view();
+  }
+
+  /// Reads every name.
+  bool has(std::string_view name) const {
+    const std::lock_guard lock(*mutex_);
+    return std::ranges::any_of(names_, [&](const auto& entry) { return entry.second == name; });
+  }
+
+  Sample sample() const {
+    const std::lock_guard lock(*mutex_);
+    return sample_;
+  }
+
+  /// The last rows of its gallery that it holds. Only whoever adds uses these.
+  int64_t last_person = 0;
+  int64_t last_template = 0;
+
+ private:
+  Index index_;
+  std::unique_ptr<std::mutex> mutex_ = std::make_unique<std::mutex>();
+  std::unordered_map<int64_t, std::string> names_;
+  Sample sample_;
 };
 
 }  // namespace l1face

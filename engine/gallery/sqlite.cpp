@@ -49,9 +49,10 @@ class Draft {
   std::string path_;
 };
 
-fs::path existing(const fs::path& file) {
+/// An absolute path cannot be taken for ":memory:" or a "file:" address.
+std::string existing(const fs::path& file) {
   require_file(file);
-  return file;
+  return fs::absolute(file);
 }
 
 }  // namespace
@@ -62,7 +63,7 @@ void Database::create(const fs::path& file, const Format& format, const std::fun
   if (failure) throw file_error(Errc::io, file, "cannot create its folder: " + failure.message());
   const Draft draft(file);
   {
-    Database database(file, draft.path(), format);
+    Database database(file, fs::absolute(draft.path()), format);
     Transaction transaction(database, Transaction::Kind::write);
     database.execute(
         fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", format.application_id, format.version));
@@ -72,12 +73,10 @@ void Database::create(const fs::path& file, const Format& format, const std::fun
   draft.publish();
 }
 
-Database::Database(fs::path file, const fs::path& storage, const Format& format)
+Database::Database(fs::path file, const std::string& storage, const Format& format)
     : file_(std::move(file)), format_(format), handle_(nullptr, sqlite3_close_v2) {
   sqlite3* handle = nullptr;
-  // An absolute path cannot be taken for ":memory:" or a "file:" address.
-  const int status = sqlite3_open_v2(storage.empty() ? ":memory:" : fs::absolute(storage).c_str(), &handle,
-                                     SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
+  const int status = sqlite3_open_v2(storage.c_str(), &handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
   handle_.reset(handle);
   check(status);
   sqlite3_busy_timeout(handle, kWaitMilliseconds);
@@ -87,7 +86,8 @@ Database::Database(fs::path file, const fs::path& storage, const Format& format)
   execute(kSettings);
 }
 
-Database::Database(const Format& format) : Database("memory", {}, format) {}
+Database::Database(const Format& format, Scratch place)
+    : Database(std::string("the temporary ") + format.noun, place == Scratch::memory ? ":memory:" : "", format) {}
 
 Database::Database(const fs::path& file, const Format& format) : Database(file, existing(file), format) {
   const Transaction snapshot(*this, Transaction::Kind::read);

@@ -32,6 +32,12 @@ struct Format {
   int version;  ///< The one that is written, and the newest that can be read.
 };
 
+/// Where a database that has no name lives.
+enum class Scratch {
+  memory,  ///< It never touches the disk.
+  disk,    ///< What outgrows the cache goes to a file that has no name.
+};
+
 class Statement;
 
 class Database {
@@ -43,8 +49,8 @@ class Database {
 
   /// Opens a file that exists. Refuses one of another kind, one that is cut short and one from a newer version.
   Database(const std::filesystem::path& file, const Format& format);
-  /// An empty one in memory, which never touches the disk.
-  explicit Database(const Format& format);
+  /// An empty one that is gone with this object.
+  Database(const Format& format, Scratch place);
   Database(const Database&) = delete;
   Database& operator=(const Database&) = delete;
 
@@ -64,7 +70,7 @@ class Database {
   friend class Statement;
   friend class Transaction;
 
-  Database(std::filesystem::path file, const std::filesystem::path& storage, const Format& format);
+  Database(std::filesystem::path file, const std::string& storage, const Format& format);
   Error foreign() const;
   /// Throws unless `status` is a success.
   void check(int status) const;

@@ -38,7 +38,10 @@ uint32_t orientation_tag(std::string_view tiff) {
 Orientation Orientation::from_exif(std::string_view exif) {
   constexpr std::string_view kPrefix{"Exif\0\0", 6};
   if (exif.starts_with(kPrefix)) exif.remove_prefix(kPrefix.size());
-  const uint32_t tag = orientation_tag(exif);
+  return from_tag(orientation_tag(exif));
+}
+
+Orientation Orientation::from_tag(uint32_t tag) {
   return {.transpose = tag >= 5 && tag <= 8,
           .mirror_x = tag == 2 || tag == 3 || tag == 6 || tag == 7,
           .mirror_y = tag == 3 || tag == 4 || tag == 7 || tag == 8};

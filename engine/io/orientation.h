@@ -15,6 +15,8 @@ struct Orientation {
 
   /// Reads an EXIF block. Without a sound orientation tag in it, the picture is upright.
   static Orientation from_exif(std::string_view exif);
+  /// From the value of that tag, which TIFF has too.
+  static Orientation from_tag(uint32_t tag);
   /// Reads the first five values of a video's 3x3 display matrix, to the nearest quarter turn.
   static Orientation from_display_matrix(const int32_t* matrix);
   bool upright() const { return !transpose && !mirror_x && !mirror_y; }

@@ -1,7 +1,5 @@
 #include "engine/io/photo.h"
 
-#include <opencv2/imgcodecs.hpp>
-
 #include "engine/core/files.h"
 #include "engine/io/media_kind.h"
 #include "engine/io/photo_codecs.h"
@@ -12,33 +10,6 @@ namespace {
 
 constexpr uintmax_t kMaxPhotoBytes = 2'000'000'000;
 constexpr std::string_view kNotAPhoto = "not a photo (JPEG, PNG, HEIC, AVIF, WebP, TIFF, BMP or PNM)";
-
-/// The EXIF block of a WebP file, which OpenCV ignores.
-std::string_view webp_exif(std::string_view webp) {
-  constexpr size_t kFileHeaderBytes = 12;
-  constexpr size_t kChunkHeaderBytes = 8;
-  for (size_t at = kFileHeaderBytes; at + kChunkHeaderBytes <= webp.size();) {
-    size_t length = 0;
-    for (size_t i = 0; i < 4; ++i) length |= size_t{static_cast<uint8_t>(webp[at + 4 + i])} << (8 * i);
-    if (webp.substr(at, 4) == "EXIF") return webp.substr(at + kChunkHeaderBytes, length);
-    at += kChunkHeaderBytes + length + length % 2;
-  }
-  return {};
-}
-
-Image decode_with_opencv(std::string_view bytes) {
-  cv::Mat pixels;
-  try {
-    const cv::_InputArray buffer(reinterpret_cast<const uint8_t*>(bytes.data()), static_cast<int>(bytes.size()));
-    pixels = cv::imdecode(buffer, cv::IMREAD_COLOR | cv::IMREAD_IGNORE_ORIENTATION);
-  } catch (const cv::Exception& error) {
-    throw Error(Errc::bad_format, "the photo is damaged or too large (" + error.err + ")");
-  }
-  if (pixels.empty()) throw Error(Errc::bad_format, "the photo is damaged or cut short");
-  check_photo_size(pixels.cols, pixels.rows);
-  return Image(ImageView::packed(PixelFormat::bgr, pixels.data, pixels.cols, pixels.rows,
-                                 static_cast<std::ptrdiff_t>(pixels.step)));
-}
 
 StoredPhoto decode_as_stored(std::string_view bytes) {
   switch (photo_format(bytes)) {
@@ -51,9 +22,11 @@ StoredPhoto decode_as_stored(std::string_view bytes) {
     case PhotoFormat::heif:
       return decode_heif(bytes);
     case PhotoFormat::webp:
-      return {decode_with_opencv(bytes), Orientation::from_exif(webp_exif(bytes))};
+      return decode_webp(bytes);
+    case PhotoFormat::tiff:
+      return decode_tiff(bytes);
     default:
-      return {decode_with_opencv(bytes)};  // Its TIFF decoder always turns the picture upright.
+      return decode_bitmap(bytes);
   }
 }
 
@@ -90,13 +63,7 @@ Image read_photo(const std::filesystem::path& file, const WarningSink& damaged) 
 }
 
 std::string encode_jpeg(const ImageView& image, int quality) {
-  Image bgr = convert_image(image, PixelFormat::bgr);
-  std::vector<uint8_t> bytes;
-  if (!cv::imencode(".jpg", cv::Mat(bgr.height(), bgr.width(), CV_8UC3, bgr.row(0)), bytes,
-                    {cv::IMWRITE_JPEG_QUALITY, quality})) {
-    throw Error(Errc::invalid_argument, "the picture cannot be stored as a JPEG");
-  }
-  return {bytes.begin(), bytes.end()};
+  return encode_bgr_as_jpeg(convert_image(image, PixelFormat::bgr).view(), quality);
 }
 
 }  // namespace l1face

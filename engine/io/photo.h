@@ -11,8 +11,6 @@
 
 namespace l1face {
 
-inline constexpr int64_t kMaxPhotoPixels = 250'000'000;
-
 /// Returns the photo upright, as 8-bit BGR. A file that is cut short or of another kind is an Error that names it.
 /// With `damaged`, a JPEG that is cut short gives what can be read instead, and `damaged` hears where that stopped.
 Image read_photo(const std::filesystem::path& file, const WarningSink& damaged = {});

@@ -1,9 +1,11 @@
-// The formats that are not left to OpenCV. It cannot read HEIF, and it lets libjpeg and libpng print on standard
-// error and takes half a JPEG for a whole one.
+// A file for each photo format, on that format's own library. None prints, and each checks the size before it
+// allocates. Errors hold the cause alone.
 #pragma once
 
+#include <l1face/error.h>
 #include <l1face/image.h>
 
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -20,8 +22,21 @@ struct StoredPhoto {
 StoredPhoto decode_jpeg(std::string_view bytes);
 StoredPhoto decode_png(std::string_view bytes);
 StoredPhoto decode_heif(std::string_view bytes);
+StoredPhoto decode_webp(std::string_view bytes);
+StoredPhoto decode_tiff(std::string_view bytes);
+/// BMP and PNM.
+StoredPhoto decode_bitmap(std::string_view bytes);
 
-/// Throws if a photo of this size is over the limit.
-void check_photo_size(int64_t width, int64_t height);
+std::string encode_bgr_as_jpeg(const ImageView& bgr, int quality);
+
+inline Error damaged_photo(const std::string& format, std::string_view detail) {
+  const std::string line(detail.substr(0, detail.find('\n')));
+  return {Errc::bad_format, "the " + format + " photo is damaged or cut short (" + line + ")"};
+}
+
+template <class T, class Release>
+auto owned(T* resource, Release release) {
+  return std::unique_ptr<T, Release>(resource, release);
+}
 
 }  // namespace l1face

@@ -17,4 +17,11 @@ std::string source_of(std::span<const float> vector) {
   return sha256_of_bytes({reinterpret_cast<const char*>(vector.data()), vector.size_bytes()});
 }
 
+std::string source_of(const ImageView& picture) {
+  Sha256 hash;
+  for (int y = 0; y < picture.height; ++y)
+    hash.update({reinterpret_cast<const char*>(picture.planes[0].row(y)), static_cast<size_t>(picture.row_bytes(0))});
+  return hash.finish();
+}
+
 }  // namespace l1face

@@ -12,7 +12,8 @@ EmbedderId embedder_of(const FaceModels& models);
 
 StoredCrop stored_crop(const FaceCrop& crop, int jpeg_quality = 95);
 
-/// The source of a template that comes from no file: the hash of its own values.
+/// The source of a template that comes from no file: the hash of its own values, or of its picture's.
 std::string source_of(std::span<const float> vector);
+std::string source_of(const ImageView& picture);
 
 }  // namespace l1face

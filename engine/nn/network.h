@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "engine/core/precision.h"
+#include <l1face/precision.h>
 #include "engine/nn/packing.h"
 
 namespace l1face::nn {

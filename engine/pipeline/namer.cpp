@@ -23,11 +23,14 @@ Namer::Namer(const FaceModels& models, std::shared_ptr<const Roster> roster, con
   set_roster(std::move(roster));
 }
 
-void Namer::set_roster(std::shared_ptr<const Roster> roster) {
+bool Namer::set_roster(std::shared_ptr<const Roster> roster) {
+  if (roster == roster_ && roster->size() == templates_) return false;
+  templates_ = roster->size();
   const Thresholds thresholds(pack_, *roster);
-  threshold_ = options_.threshold.value_or(thresholds.for_templates(roster->index.size(), options_.false_alarm));
+  threshold_ = options_.threshold.value_or(thresholds.for_templates(templates_, options_.false_alarm));
   same_face_ = thresholds.for_templates(kRememberedTracks, 0.01F);
   roster_ = std::move(roster);
+  return true;
 }
 
 void Namer::forget_cast() {
@@ -38,7 +41,7 @@ void Namer::forget_cast() {
 }
 
 void Namer::set_false_alarm(float share) {
-  threshold_ = Thresholds(pack_, *roster_).for_templates(roster_->index.size(), share);
+  threshold_ = Thresholds(pack_, *roster_).for_templates(roster_->size(), share);
   options_.false_alarm = share;
   options_.threshold.reset();
 }
@@ -48,7 +51,7 @@ Match Namer::nearest_person(const Identity& identity) const {
   const std::vector<Match>& rejected = identity.member->rejected;
   std::vector<float> scores(rejected.size() + 1);
   std::vector<int64_t> people(scores.size());
-  roster_->index.search(identity.evidence.pooled(), scores, people, {options_.search_mode});
+  roster_->index().search(identity.evidence.pooled(), scores, people, {options_.search_mode});
   for (size_t i = 0; i < people.size() && people[i] != Index::kNoId; ++i) {
     const auto rules_out = [&](const Match& match) {
       return match.id == people[i] && scores[i] < (match.score + 1) / 2 + 0.005F;
@@ -71,13 +74,13 @@ void Namer::name(Identity& identity) {
     join_cast(identity);
     return nearest_person(identity);
   });
-  times_.compares += static_cast<int64_t>(roster_->index.size() + cast_.size());
+  times_.compares += static_cast<int64_t>(roster_->size() + cast_.size());
   const bool named = nearest.id != Index::kNoId && deserves(identity, nearest.id, nearest.score);
   identity.score = nearest.score;
   identity.borderline =
       nearest.id != Index::kNoId && std::abs(nearest.score - threshold_) < past_threshold(0.15F) - threshold_;
   identity.person = named ? nearest.id : Index::kNoId;
-  identity.name = named ? roster_->names.at(nearest.id) : "";
+  identity.name = named ? roster_->name(nearest.id) : "";
   if (identity.known_as == Index::kNoId) identity.member->person = identity.person;
 }
 

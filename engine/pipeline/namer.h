@@ -16,7 +16,8 @@ class Namer {
   Namer(const FaceModels& models, std::shared_ptr<const Roster> roster, const PipelineOptions& options,
         StageTimes& times);
 
-  void set_roster(std::shared_ptr<const Roster> roster);
+  /// Returns whether it is another, or has grown.
+  bool set_roster(std::shared_ptr<const Roster> roster);
   void set_false_alarm(float share);
   /// Before the tracks of another stream.
   void forget_cast();
@@ -38,6 +39,7 @@ class Namer {
 
   const Pack& pack_;
   std::shared_ptr<const Roster> roster_;
+  size_t templates_ = 0;  ///< In the roster, when the threshold was set.
   PipelineOptions options_;
   StageTimes& times_;
   float threshold_ = 0;

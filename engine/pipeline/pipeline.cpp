@@ -11,10 +11,6 @@ void require(bool holds, const char* message) {
   if (!holds) throw Error(Errc::invalid_argument, message);
 }
 
-void check(const ImageView& picture) {
-  require(picture.width > 0 && picture.height > 0 && picture.planes[0].data != nullptr, "the picture has no pixels");
-}
-
 }  // namespace
 
 Pipeline::Pipeline(const FaceModels& models, std::shared_ptr<const Roster> roster, const PipelineOptions& options,
@@ -28,13 +24,13 @@ Pipeline::Pipeline(const FaceModels& models, std::shared_ptr<const Roster> roste
 Pipeline::~Pipeline() = default;
 
 void Pipeline::push(const ImageView& frame, double time) {
-  check(frame);
+  require_usable(frame);
   require(std::isfinite(time), "a frame's time must be a finite number");
   stream_->push(frame, time);
 }
 
 void Pipeline::push_photo(const ImageView& photo) {
-  check(photo);
+  require_usable(photo);
   stream_->push_photo(photo);
 }
 

@@ -61,7 +61,8 @@ class Pipeline {
   /// Ends the stream and hands the sink all that is left.
   void finish();
 
-  /// These take effect on the faces in view from the next result on.
+  /// These take effect on the faces in view from the next result on. A roster that is the same, and has not grown,
+  /// costs nothing.
   void set_roster(std::shared_ptr<const Roster> roster);
   void set_false_alarm(float share);
   /// Says that a track is not the person whose name it bears. That face will not get the name again in this stream.

@@ -295,8 +295,7 @@ void Pipeline::Stream::name_all() {
 }
 
 void Pipeline::Stream::set_roster(std::shared_ptr<const Roster> roster) {
-  namer_.set_roster(std::move(roster));
-  name_all();
+  if (namer_.set_roster(std::move(roster))) name_all();
 }
 
 void Pipeline::Stream::set_false_alarm(float share) {

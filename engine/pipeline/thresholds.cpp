@@ -50,7 +50,7 @@ Spread spread_from_pair_threshold(float pair_threshold) {
 }
 
 /// Requires: three people or more.
-Spread spread_among(const std::map<int64_t, std::vector<float>>& people) {
+Spread spread_among(const Roster::Sample& people) {
   const auto dot = [](const std::vector<float>& a, const std::vector<float>& b) {
     return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0F);
   };
@@ -77,9 +77,9 @@ Spread spread_among(const std::map<int64_t, std::vector<float>>& people) {
 Calibration estimate(float pair_threshold, const Roster& roster) {
   constexpr double kPeopleForHalfTrust = 30;
   Spread spread = spread_from_pair_threshold(pair_threshold);
-  if (roster.sample.size() >= 3) {
-    const Spread seen = spread_among(roster.sample);
-    const auto people = static_cast<double>(roster.sample.size());
+  if (const Roster::Sample sample = roster.sample(); sample.size() >= 3) {
+    const Spread seen = spread_among(sample);
+    const auto people = static_cast<double>(sample.size());
     const double trust = people / (people + kPeopleForHalfTrust);
     spread = {std::lerp(spread.mean, seen.mean, trust), std::lerp(spread.deviation, seen.deviation, trust)};
   }

@@ -2,7 +2,7 @@
 // stranger to match.
 //
 //   const Thresholds thresholds(pack, roster);
-//   const float threshold = thresholds.for_templates(roster.index.size(), 0.01F);
+//   const float threshold = thresholds.for_templates(roster.size(), 0.01F);
 //
 // Any number of threads may share one.
 #pragma once

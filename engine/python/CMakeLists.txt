@@ -11,18 +11,24 @@ endif()
 
 set(package ${PROJECT_BINARY_DIR}/python/l1face)
 set(copies)
-foreach(file __init__.py _core.pyi py.typed)
+file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/l1face l1face/*.py l1face/*.pyi l1face/py.typed)
+foreach(file ${files})
   add_custom_command(OUTPUT ${package}/${file} DEPENDS l1face/${file}
     COMMAND ${CMAKE_COMMAND} -E copy ${CMAKE_CURRENT_SOURCE_DIR}/l1face/${file} ${package}/${file})
   list(APPEND copies ${package}/${file})
 endforeach()
 
-pybind11_add_module(l1face_python NO_EXTRAS arrays.cpp index.cpp module.cpp tracker.cpp ${copies})
+pybind11_add_module(l1face_python NO_EXTRAS arrays.cpp faces.cpp index.cpp module.cpp tracker.cpp ${copies})
 l1face_configure(l1face_python)
 target_compile_definitions(l1face_python PRIVATE L1FACE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(l1face_python PRIVATE l1face::match l1face::tracking Python::NumPy)
+target_link_libraries(l1face_python PRIVATE l1face::api Python::NumPy)
 set_target_properties(l1face_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
 if(LINUX)
   # Hides our libraries' symbols from other modules, and makes the calls between them direct.
   target_link_options(l1face_python PRIVATE LINKER:--exclude-libs,ALL)
+endif()
+
+if(SKBUILD)
+  install(TARGETS l1face_python DESTINATION l1face COMPONENT python)
+  install(TARGETS l1face DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT python)
 endif()

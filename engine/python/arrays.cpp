@@ -12,6 +12,8 @@ namespace {
 
 template <class T>
 constexpr int kNumpyType = std::is_same_v<std::remove_const_t<T>, float> ? NPY_FLOAT32 : NPY_INT64;
+template <>
+constexpr int kNumpyType<uint8_t> = NPY_UINT8;
 
 py::object take(PyObject* result) {
   if (result == nullptr) throw py::error_already_set();
@@ -95,6 +97,7 @@ Array<T> new_array(std::initializer_list<Py_ssize_t> shape) {
   return with_values<T>(take(PyArray_SimpleNew(static_cast<int>(shape.size()), shape.begin(), kNumpyType<T>)));
 }
 
+template Array<uint8_t> new_array(std::initializer_list<Py_ssize_t>);
 template Array<float> new_array(std::initializer_list<Py_ssize_t>);
 template Array<int64_t> new_array(std::initializer_list<Py_ssize_t>);
 

@@ -28,7 +28,7 @@ Array<const float> as_reals(py::handle source, const char* name);
 /// Reads a flat list of integers, or one integer. Copies only what is not C-contiguous int64 already.
 Array<const int64_t> as_integers(py::handle source, const char* name);
 
-/// Makes an uninitialised array of float or int64_t.
+/// Makes an uninitialised array of float, int64_t or uint8_t.
 template <class T>
 Array<T> new_array(std::initializer_list<Py_ssize_t> shape);
 

@@ -11,7 +11,6 @@ namespace {
 
 using py::literals::operator""_a;
 using std::to_string;
-using WithoutGil = py::call_guard<py::gil_scoped_release>;
 
 constexpr const char* kIndexDoc = R"(An in-memory face index: vectors in, the best ids out, by cosine.
 

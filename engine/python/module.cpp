@@ -12,7 +12,10 @@ PyObject* exception_type(Errc code) {
     case Errc::bad_format:
     case Errc::wrong_model:
     case Errc::limit_exceeded:
+    case Errc::no_usable_face:
       return PyExc_ValueError;
+    case Errc::unknown_person:
+      return PyExc_KeyError;
     case Errc::not_found:
       return PyExc_FileNotFoundError;
     case Errc::io:
@@ -20,6 +23,7 @@ PyObject* exception_type(Errc code) {
     case Errc::network:
       return PyExc_ConnectionError;
     case Errc::unsupported:
+      return PyExc_NotImplementedError;
     case Errc::cancelled:
       break;
   }
@@ -51,4 +55,5 @@ PYBIND11_MODULE(_core, module) {
   module.attr("__version__") = L1FACE_VERSION;
   bind_index(module);
   bind_tracker(module);
+  bind_faces(module);
 }

@@ -1,4 +1,4 @@
-// The parts of the extension module l1face._core: a function for each bound class, each in a file of its own.
+// The parts of the extension module l1face._core: each in a file of its own.
 #pragma once
 
 #include <l1face/error.h>
@@ -7,8 +7,11 @@
 namespace l1face::python {
 namespace py = pybind11;
 
+using WithoutGil = py::call_guard<py::gil_scoped_release>;
+
 void bind_index(py::module_& module);
 void bind_tracker(py::module_& module);
+void bind_faces(py::module_& module);
 
 /// Sets the Python exception that fits the error's code.
 void set_python_error(const Error& error);

@@ -8,4 +8,7 @@ namespace l1face {
 /// A ReferenceLoader.
 std::unique_ptr<ReferenceNetwork> load_with_opencv(const std::filesystem::path& onnx_file);
 
+/// For the whole process, so only a program calls it.
+void keep_opencv_on_one_core();
+
 }  // namespace l1face

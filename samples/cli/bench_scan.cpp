@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "engine/jobs/scan/scan.h"
+#include "engine/jobs/scan/recorder.h"
 #include "samples/cli/bench.h"
 #include "samples/cli/console.h"
 #include "samples/cli/context.h"
@@ -59,7 +59,7 @@ void add_bench_scan(Command& bench) {
     const std::shared_ptr<const Roster> roster = context.roster();
     const auto start = std::chrono::steady_clock::now();
     const ScanResult result =
-        scan_file(options.video, context.models(), roster, {}, [](double) { throw_if_interrupted(); });
+        record_file(options.video, context.models(), roster, {}, [](double) { throw_if_interrupted(); });
     print(
         report(result, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(), options.json));
     const std::string& damage = result.record.summary.damage;

@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <charconv>
 #include <cmath>
+#include <utility>
 
 #include "samples/cli/console.h"
 #include "samples/cli/context.h"
@@ -11,6 +12,7 @@ namespace l1face::cli {
 namespace {
 
 constexpr int kMaxThreads = 1024;
+constexpr const char* kSharedGroup = "Options of every verb";
 
 /// Unlike CLI::Range, this refuses "nan" and words its bounds as a person would.
 template <class T>
@@ -89,10 +91,11 @@ void Command::flag(const std::string& name, bool& value, const std::string& help
 void Command::add_shared_options() {
   SharedOptions& shared = context_.options;
   for (Command& verb : verbs_) {
-    verb.app_->option_defaults()->group("Options of every verb");
+    verb.app_->option_defaults()->group(kSharedGroup);
     verb.option("--gallery", "FILE", shared.gallery, "The enrolled people (default: ~/.local/share/l1face/gallery.db)");
-    verb.option("--pack", "NAME|FILE.json", shared.pack, "The models: sface (default), dlib, or a pack file");
-    verb.option("--models", "DIR", shared.models, "A folder that holds the pack's model files");
+    verb.option("--pack", "NAME|FILE.json", shared.pack,
+                "The models: sface, dlib, or a pack file (default: $L1FACE_PACK, or sface)");
+    verb.option("--models", "DIR", shared.models, "A folder that holds the pack's files (default: $L1FACE_MODELS)");
     verb.number("--threads", shared.threads, 1, kMaxThreads, "The most workers to use (default: one a core)");
     verb.choice("--precision", shared.precision, {"auto", "fp32", "int8"},
                 "auto: int8 for models that it is known to suit");
@@ -106,6 +109,17 @@ const Command& Command::chosen(std::string& words) const {
     if (verb.app_->parsed()) return verb.chosen(words);
   }
   return *this;
+}
+
+Outline Command::outline(const std::string& before) const {
+  Outline outline{app_->get_name(), before + app_->get_name(), app_->get_description(), app_->get_footer()};
+  for (const CLI::Option* option : std::as_const(*app_).get_options()) {
+    const bool is_shared = option->get_group() == kSharedGroup || (!before.empty() && option == app_->get_help_ptr());
+    const std::string value = option->get_items_expected_max() == 0 ? "" : option->get_type_name();
+    outline.parameters.push_back({option->get_name(), value, option->get_description(), is_shared});
+  }
+  for (const Command& verb : verbs_) outline.verbs.push_back(verb.outline(outline.words + " "));
+  return outline;
 }
 
 Exit Command::run(int argc, const char* const* argv) {

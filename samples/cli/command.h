@@ -38,6 +38,25 @@ double parse_time(const std::string& option, std::string_view text);
 
 enum class Need { optional, required };
 
+/// A command, as manuals and shells need to know it.
+struct Outline {
+  struct Parameter {
+    std::string name;   ///< "--out", or "PHOTO" for an argument.
+    std::string value;  ///< What follows an option: "FILE", "exact|fast", or nothing.
+    std::string help;
+    bool is_shared = false;
+
+    bool is_option() const { return name.starts_with('-'); }
+  };
+
+  std::string name;
+  std::string words;  ///< The way to it, as in "l1face people list".
+  std::string summary;
+  std::string footer;
+  std::vector<Parameter> parameters;
+  std::vector<Outline> verbs;
+};
+
 class Command {
  public:
   using Action = std::function<Exit(Context&)>;
@@ -79,6 +98,7 @@ class Command {
               const std::string& help);
   void flag(const std::string& name, bool& value, const std::string& help);
 
+  Outline outline(const std::string& before = "") const;
   /// Parses the command line and runs the verb that it names. Wrong usage is reported here; other errors are thrown.
   Exit run(int argc, const char* const* argv);
 

@@ -4,14 +4,13 @@
 
 #include <utility>
 
+#include "engine/api/internals.h"
 #include "engine/core/files.h"
 #include "engine/gallery/gallery_file.h"
 #include "engine/jobs/people/settle_precision.h"
 #include "engine/jobs/results/outputs.h"
 #include "engine/jobs/stored_faces.h"
 #include "engine/reference/opencv_network.h"
-#include "models/locate.h"
-#include "models/pack_file.h"
 #include "models/sha256.h"
 #include "samples/cli/console.h"
 #include "samples/cli/interrupt.h"
@@ -19,42 +18,7 @@
 namespace l1face::cli {
 namespace fs = std::filesystem;
 
-namespace {
-
-fs::path verdict_dir() { return cache_dir() / "verdicts"; }
-
-void locate_with_progress(Pack& pack, const fs::path& models_dir) {
-  std::optional<Progress> bar;
-  std::string downloading;
-  const auto progress = [&](const std::string& file, uint64_t done, uint64_t total) {
-    throw_if_interrupted();
-    if (std::exchange(downloading, file) != file) bar.emplace("Downloading " + file);
-    bar->update(static_cast<double>(done), static_cast<double>(total));
-  };
-  locate_files(pack, {models_dir, progress});
-}
-
-/// A damaged file is only a warning, so that `calibrate` can replace it.
-void adopt_user_calibration(Pack& pack) {
-  const fs::path file = user_calibration_file(pack);
-  if (std::error_code ignored; !fs::exists(file, ignored)) return;
-  try {
-    pack.calibration = load_calibration(file);
-  } catch (const Error& error) {
-    warn(std::string(error.what()) + "; this calibration is not used, so delete it or run `l1face calibrate` again");
-  }
-}
-
-}  // namespace
-
-fs::path Context::gallery_path() const {
-  if (!options.gallery.empty()) return options.gallery;
-  const char* data = std::getenv("XDG_DATA_HOME");
-  if (data != nullptr && *data == '/') return fs::path(data) / "l1face/gallery.db";
-  const char* home = std::getenv("HOME");
-  if (home == nullptr || *home == '\0') throw Error(Errc::not_found, "HOME is not set, so give --gallery FILE");
-  return fs::path(home) / ".local/share/l1face/gallery.db";
-}
+fs::path Context::gallery_path() const { return options.gallery.empty() ? default_gallery_file() : options.gallery; }
 
 int Context::threads() const {
   if (options.threads > 0) return options.threads;
@@ -64,13 +28,17 @@ int Context::threads() const {
 
 const FaceModels& Context::models() {
   if (!models_) {
-    Pack pack = load_pack(options.pack);
-    locate_with_progress(pack, options.models);
-    adopt_user_calibration(pack);
-    models_ = std::make_unique<FaceModels>(std::move(pack),
-                                           LoadOptions{load_with_opencv, verdict_dir(), warn, forced_precision()});
+    std::optional<Progress> bar;
+    std::string downloading;
+    const auto progress = [&](const std::string& file, uint64_t done, uint64_t total) {
+      throw_if_interrupted();
+      if (std::exchange(downloading, file) != file) bar.emplace("Downloading " + file);
+      bar->update(static_cast<double>(done), static_cast<double>(total));
+    };
+    keep_opencv_on_one_core();
+    models_.emplace(ModelOptions{options.pack, options.models, true, forced_precision(), progress, warn});
   }
-  return *models_;
+  return Internals::networks(*models_);
 }
 
 EmbedderId Context::embedder() { return embedder_of(models()); }

@@ -1,6 +1,8 @@
 // What every verb shares: the options that are valid after any of them, and the models that those name.
 #pragma once
 
+#include <l1face/models.h>
+
 #include <filesystem>
 #include <memory>
 #include <span>
@@ -8,13 +10,14 @@
 
 #include "engine/gallery/gallery_file.h"
 #include "engine/vision/face_models.h"
+#include "models/user_settings.h"
 
 namespace l1face::cli {
 
 struct SharedOptions {
   std::filesystem::path gallery;  ///< Empty: the user's own.
-  std::string pack = "sface";
-  std::filesystem::path models;  ///< Empty: none given.
+  std::string pack = default_pack();
+  std::filesystem::path models = default_models_dir();  ///< Empty: none given.
   std::string precision = "auto";
   int threads = 0;  ///< 0: one a core.
 };
@@ -43,7 +46,7 @@ class Context {
  private:
   std::optional<Precision> forced_precision() const;
 
-  std::unique_ptr<FaceModels> models_;
+  std::optional<Models> models_;
 };
 
 }  // namespace l1face::cli

@@ -6,6 +6,7 @@
 #include "engine/pipeline/thresholds.h"
 #include "models/locate.h"
 #include "models/pack_file.h"
+#include "models/user_settings.h"
 #include "samples/cli/console.h"
 #include "samples/cli/context.h"
 #include "samples/cli/verbs.h"
@@ -70,7 +71,7 @@ void show_threshold(Context& context, const EmbedderId& embedder) {
   const Roster roster = gallery ? gallery->roster() : Roster(embedder.dim);
   const Thresholds thresholds(context.models().pack(), roster);
   show("Threshold", fmt::format("{:.3f}, to name about {:g}% of strangers with this gallery",
-                                thresholds.for_templates(roster.index.size(), Thresholds::kDefaultFalseAlarm),
+                                thresholds.for_templates(roster.size(), Thresholds::kDefaultFalseAlarm),
                                 100 * Thresholds::kDefaultFalseAlarm));
   show("", "calibration: " + thresholds.calibration().origin);
 }
@@ -78,7 +79,7 @@ void show_threshold(Context& context, const EmbedderId& embedder) {
 Exit info(Context& context) {
   show("l1face", L1FACE_VERSION);
   show_machine(context);
-  show("Downloads", (cache_dir() / "models").string());
+  show("Downloads", download_dir().string());
   const std::optional<EmbedderId> embedder = show_pack(context);
   show_gallery(context.gallery_path(), embedder);
   if (embedder) show_threshold(context, *embedder);

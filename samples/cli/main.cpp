@@ -1,5 +1,3 @@
-#include <iostream>
-
 #include "samples/cli/console.h"
 #include "samples/cli/context.h"
 #include "samples/cli/interrupt.h"
@@ -28,6 +26,7 @@ Exit run(int argc, const char* const* argv) {
   add_models(program);
   add_info(program);
   add_bench(program);
+  add_manual(program);
   return program.run(argc, argv);
 }
 
@@ -37,7 +36,6 @@ Exit run(int argc, const char* const* argv) {
 int main(int argc, char** argv) {
   using namespace l1face::cli;
   catch_interrupts();
-  std::cerr.rdbuf(nullptr);  // OpenCV complains there of what we report ourselves, through stdio.
   Exit exit = Exit::failed;
   try {
     exit = run(argc, argv);

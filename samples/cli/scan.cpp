@@ -40,11 +40,11 @@ bool is_folder(const fs::path& path) {
   return fs::is_directory(path, ignored);
 }
 
-ScanOptions scan_options(const ScanArguments& arguments) {
+RecordOptions scan_options(const ScanArguments& arguments) {
   if (arguments.blur_unknown && arguments.video.empty()) throw UsageError("--blur-unknown needs --video");
-  ScanOptions options{.pipeline = arguments.recognition.pipeline(),
-                      .keep_frames = !arguments.index.empty() || !arguments.jsonl.empty() || !arguments.video.empty(),
-                      .keep_crops = !arguments.index.empty() || !arguments.report.empty()};
+  RecordOptions options{.pipeline = arguments.recognition.pipeline(),
+                        .keep_frames = !arguments.index.empty() || !arguments.jsonl.empty() || !arguments.video.empty(),
+                        .keep_crops = !arguments.index.empty() || !arguments.report.empty()};
   options.pipeline.find_glimpses = arguments.blur_unknown;
   ReadOptions& read = options.read;
   read.quick = arguments.preset == "fast";
@@ -80,7 +80,7 @@ class ScanRun {
 
   Exit run() {
     const FaceModels& models = context_.models();
-    ScanIndex index = ScanIndex::open_or_create(arguments_.index, context_.embedder());
+    ScanIndex index = open_index();
     std::optional<Progress> bar(std::in_place, "Scanning");
     const auto progress = [&](double share) {
       throw_if_interrupted();
@@ -95,6 +95,12 @@ class ScanRun {
   }
 
  private:
+  /// Strangers' faces reach the disk only if the user has asked for a file that holds them.
+  ScanIndex open_index() const {
+    if (!arguments_.index.empty()) return ScanIndex::open_or_create(arguments_.index, context_.embedder());
+    return ScanIndex::temporary(context_.embedder(), report_ ? sqlite::Scratch::disk : sqlite::Scratch::memory);
+  }
+
   void require_one_video(const std::string& option) const {
     const fs::path& input = arguments_.inputs.front();
     if (arguments_.inputs.size() != 1 || is_folder(input)) throw UsageError(option + " takes one video at a time");
@@ -121,8 +127,8 @@ class ScanRun {
   void check_person() {
     if (arguments_.person.empty()) return;
     person_ = canonical_name(arguments_.person);
-    if (std::ranges::none_of(roster_->names, [&](const auto& entry) { return entry.second == person_; })) {
-      throw file_error(Errc::not_found, context_.gallery_path(), "nobody called " + person_ + " is enrolled");
+    if (!roster_->has(person_)) {
+      throw unknown_person(context_.gallery_path(), person_);
     }
   }
 
@@ -159,7 +165,7 @@ class ScanRun {
     }
     if (csv_) write_csv(*csv_, findings);
     if (vtt_) write_webvtt(*vtt_, findings, findings.files.front());
-    if (report_) write_report(*report_, arguments_.report, findings);
+    if (report_) write_report(*report_, arguments_.report, findings, arguments_.index);
     if (video_) video_->commit();
     for (std::optional<AtomicFile>* output : {&jsonl_, &csv_, &vtt_, &report_}) {
       if (*output) (*output)->commit();
@@ -176,7 +182,7 @@ class ScanRun {
       damaged += file.damage ? 1 : 0;
     }
     for (const std::string& failure : findings.failures) report_error(failure);
-    if (!findings.subjects.empty() && roster_->names.empty())
+    if (!findings.subjects.empty() && roster_->people() == 0)
       note("Nobody is enrolled yet; `l1face enroll` gives faces names.");
     if (!files_.empty() && std::ranges::any_of(arguments_.inputs, is_folder)) {
       note(fmt::format("Files: {}. Decoded now: {}. Damaged: {}. Unreadable: {}.", files_.size(), scanned.decoded,
@@ -188,7 +194,7 @@ class ScanRun {
 
   const ScanArguments& arguments_;
   Context& context_;
-  ScanOptions options_;
+  RecordOptions options_;
   std::vector<fs::path> files_;
   std::vector<fs::path> outputs_;
   std::shared_ptr<const Roster> roster_;

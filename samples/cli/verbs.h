@@ -18,5 +18,6 @@ void add_people_reject(Command& people);
 void add_models(Command& program);
 void add_info(Command& program);
 void add_bench(Command& program);
+void add_manual(Command& program);
 
 }  // namespace l1face::cli

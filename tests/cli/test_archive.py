@@ -148,4 +148,4 @@ def test_an_index_of_another_kind_or_embedder_is_refused(l1face, l1face_dlib, te
     twin = ("--pack", test_models / "sface_twin.json", "--models", test_models)
     assert "embedded with dlib" in l1face.error("scan", photo, "--index", index, *twin)
     assert "is not a time" in l1face_dlib.error("scan", photo, "--from", "1:75", status=2)
-    assert "nobody called Ada" in l1face_dlib.error("scan", photo, "--person", "Ada")
+    assert 'nobody is called "Ada"' in l1face_dlib.error("scan", photo, "--person", "Ada")

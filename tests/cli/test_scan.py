@@ -5,6 +5,7 @@ import os
 import shutil
 import signal
 import subprocess
+import time
 
 import pytest
 
@@ -115,10 +116,11 @@ def test_a_misspelt_gallery_is_not_taken_for_an_empty_one(l1face_dlib, clip):
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGPIPE])
 def test_an_interrupted_scan_leaves_no_file(l1face_dlib, clip, stop):
     long = clip.with_name("long.mp4")
-    ffmpeg("-stream_loop", 200, "-i", clip, "-c", "copy", long)  # Its JSON is more than a pipe holds.
-    command = l1face_dlib.command("scan", long, "--jsonl", "-", "--video", clip.with_name("out.mp4"))
+    ffmpeg("-stream_loop", 200, "-i", clip, "-c", "copy", long)
+    command = l1face_dlib.command("scan", long, "--jsonl", clip.with_name("out"), "--video", clip.with_name("out.mp4"))
     with subprocess.Popen(command, env=l1face_dlib.env, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-        process.stdout.readline()
+        while process.poll() is None and not list(clip.parent.glob(".*.part")):
+            time.sleep(0.01)
         process.send_signal(stop)
         assert process.communicate(timeout=120)[1] == b""
     assert process.returncode == -stop

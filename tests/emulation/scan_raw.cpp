@@ -25,7 +25,7 @@ int main(int argc, char** argv) try {
   const auto roster = std::make_shared<Roster>(models.dim());
   for (int64_t id = 5; id < argc && next(); ++id) {
     roster->add({&id, 1}, Embedder(models).embed(frame.view(), Detector(models).detect(frame.view()).at(0).landmarks));
-    roster->names[id] = argv[id];
+    roster->add_person(id, argv[id]);
   }
   Pipeline pipeline(models, roster, {}, [](FrameResult result) {
     std::ranges::sort(result.faces, {}, [](const TrackedFace& face) { return face.box.x; });

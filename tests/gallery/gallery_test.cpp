@@ -101,19 +101,19 @@ TEST_F(StoredGallery, TheRosterFindsEveryoneAcrossBatches) {
   open().add("Many", many);
   open().add("Last", faces(20'000, 1));
   const Roster roster = load_roster(file, kEmbedder);
-  EXPECT_EQ(roster.index.size(), 17'001);
+  EXPECT_EQ(roster.size(), 17'001);
   for (const auto& [seed, name] : {std::pair{0, "Many"}, {16'999, "Many"}, {20'000, "Last"}}) {
     float score = 0;
     int64_t id = 0;
-    roster.index.search(face(seed).vector, {&score, 1}, {&id, 1});
-    EXPECT_EQ(roster.names.at(id), name);
+    roster.index().search(face(seed).vector, {&score, 1}, {&id, 1});
+    EXPECT_EQ(roster.name(id), name);
     EXPECT_NEAR(score, 1, 1e-3);
   }
 }
 
 TEST_F(StoredGallery, ReadingAMissingOneCreatesNothing) {
   EXPECT_FALSE(GalleryFile::open(dir / "new/gallery.db"));
-  EXPECT_EQ(load_roster(file, kEmbedder).index.size(), 0);
+  EXPECT_EQ(load_roster(file, kEmbedder).index().size(), 0);
   EXPECT_THAT(listing(), IsEmpty());
 }
 
@@ -189,7 +189,7 @@ TEST_F(StoredGallery, WritersWaitForEachOtherFromCreationOn) {
     const std::jthread one(write, 100);
     const std::jthread two(write, 200);
     const std::jthread three(write, 300);
-    for (int i = 0; i < 50; ++i) EXPECT_EQ(load_roster(file, kEmbedder).index.size() % 2, 0);
+    for (int i = 0; i < 50; ++i) EXPECT_EQ(load_roster(file, kEmbedder).index().size() % 2, 0);
   }
   EXPECT_THAT(open().people(), ElementsAre(FieldsAre(1, "Ada", 60)));
   EXPECT_THAT(listing(), ElementsAre(file));
@@ -250,7 +250,7 @@ TEST_F(StoredGallery, RenamingKeepsTheTemplatesAndNeverJoinsTwoPeople) {
   gallery.add("Bob", faces(2, 1));
   gallery.rename("Ada", " Zoe\u0308");
   EXPECT_THAT([&] { gallery.rename("Bob", "Zoë"); }, FailsWith(Errc::invalid_argument, "enrolled already"));
-  EXPECT_THAT([&] { gallery.rename("Ada", "Eve"); }, FailsWith(Errc::not_found, "nobody is called \"Ada\""));
+  EXPECT_THAT([&] { gallery.rename("Ada", "Eve"); }, FailsWith(Errc::unknown_person, "nobody is called \"Ada\""));
   EXPECT_THAT(gallery.people(), ElementsAre(FieldsAre(2, "Bob", 1), FieldsAre(1, "Zoë", 2)));
 }
 
@@ -261,7 +261,7 @@ TEST_F(StoredGallery, MergingKeepsEachSourceOnceAndPrefersACrop) {
   gallery.add("Ada", staying);
   gallery.add("A.", faces(0, 3));
   EXPECT_THAT([&] { gallery.merge("Ada", "Ada "); }, FailsWith(Errc::invalid_argument));
-  EXPECT_THAT([&] { gallery.merge("A.", "Eve"); }, FailsWith(Errc::not_found));
+  EXPECT_THAT([&] { gallery.merge("A.", "Eve"); }, FailsWith(Errc::unknown_person));
   gallery.merge("A.", "Ada");
   EXPECT_THAT(gallery.people(), ElementsAre(FieldsAre(1, "Ada", 4)));
   EXPECT_THAT(gallery.people_lacking_crops(), IsEmpty());
@@ -312,7 +312,7 @@ TEST_F(StoredGallery, ForgettingLeavesNoneOfAPersonsBytesAndReachesOpenHandles) 
   EXPECT_EQ(count_traces(), 0);
   EXPECT_THAT(listing(), ElementsAre(file));
   EXPECT_NE(watcher.revision(), revision);
-  EXPECT_EQ(watcher.roster().index.size(), 400 - 58);
+  EXPECT_EQ(watcher.roster().size(), 400 - 58);
   watcher.check();
 }
 

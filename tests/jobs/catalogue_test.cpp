@@ -44,7 +44,7 @@ class Strangers : public testing::Test {
   }
 
  private:
-  ScanIndex index_ = ScanIndex::open_or_create("", {"test", "0", kDim});
+  ScanIndex index_ = ScanIndex::temporary({"test", "0", kDim}, sqlite::Scratch::memory);
   int scans_ = 0;
 };
 

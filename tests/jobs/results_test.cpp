@@ -116,15 +116,15 @@ Findings pictured() {
 
 TEST(ReportPictures, AreAllKeptOnceIfTheyFit) {
   const ReportPictures pictures(pictured(), 18);
-  EXPECT_EQ(pictures.jpegs().size(), 9U);
-  EXPECT_EQ(pictures.jpegs().at(pictures.number(31) - 1), "31");
+  EXPECT_EQ(pictures.tracks().size(), 9U);
+  EXPECT_EQ(pictures.tracks().at(pictures.number(31) - 1), 31);
   EXPECT_FALSE(pictures.incomplete());
 }
 
 TEST(ReportPictures, GoFirstToPeopleAndToFilesThatWillNotPlay) {
-  EXPECT_THAT(ReportPictures(pictured(), 10).jpegs(), ElementsAre("10", "20", "21", "50", "51"));
+  EXPECT_THAT(ReportPictures(pictured(), 10).tracks(), ElementsAre(10, 20, 21, 50, 51));
   const ReportPictures pictures(pictured(), 16);
-  EXPECT_THAT(pictures.jpegs(), ElementsAre("10", "20", "21", "22", "50", "51", "30", "40"));
+  EXPECT_THAT(pictures.tracks(), ElementsAre(10, 20, 21, 22, 50, 51, 30, 40));
   EXPECT_EQ(pictures.number(31), 0U);
   EXPECT_TRUE(pictures.incomplete());
 }

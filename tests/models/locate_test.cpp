@@ -3,6 +3,7 @@
 #include "engine/core/files.h"
 #include "models/pack_file.h"
 #include "models/sha256.h"
+#include "models/user_settings.h"
 #include "tests/models/loopback_server.h"
 #include "tests/support/support.h"
 
@@ -69,7 +70,7 @@ TEST_F(Locate, DownloadsOnceAndReportsProgress) {
   hub.serve(kAddress, response(200, weights));
   std::vector<uint64_t> steps;
   const auto progress = [&](const std::string& file, uint64_t done, uint64_t total) {
-    EXPECT_FALSE(fs::exists(cache_dir() / "models" / file));
+    EXPECT_FALSE(fs::exists(download_dir() / file));
     EXPECT_EQ(total, weights.size());
     steps.push_back(done);
   };

@@ -35,10 +35,10 @@ class Film : public testing::Test {
     roster = std::make_shared<Roster>(models->dim());
     for (const char* name : {"Barack Obama", "John Simm", "Joe Biden"}) {
       const Image photo = read_photo(sample_media("people") / name / "1.jpg");
-      const auto id = static_cast<int64_t>(roster->names.size());
+      const auto id = static_cast<int64_t>(roster->people());
       roster->add({&id, 1},
                   Embedder(*models).embed(photo.view(), Detector(*models).detect(photo.view()).at(0).landmarks));
-      roster->names[id] = name;
+      roster->add_person(id, name);
     }
   }
 
@@ -166,7 +166,7 @@ TEST_F(Film, AFaceIsEnrolledFromItsViewsAndARejectedNameStaysOff) {
     const FaceView view = pipeline.best_views(2).at(0);
     EXPECT_GT(similarity(view.embedding, Embedder(*models).embed(view.crop.image.view(), view.crop.landmarks)), 0.97);
     roster->add(std::vector<int64_t>{7}, view.embedding);
-    roster->names[7] = "New";
+    roster->add_person(7, "New");
     pipeline.set_roster(roster);
   };
   const Script script = [](int frame) {

@@ -43,7 +43,7 @@ void enrol(Roster& roster, const LabelledFace& face) {
 }
 
 bool is_named(const Roster& roster, const LabelledFace& face, float threshold) {
-  return !roster.index.search_above(face.vector, threshold).empty();
+  return !roster.index().search_above(face.vector, threshold).empty();
 }
 
 TEST(Thresholds, RiseSmoothlyFromThePairThreshold) {

@@ -12,6 +12,7 @@
 #include "engine/gallery/person_name.h"
 #include "engine/jobs/live/live_gallery.h"
 #include "engine/jobs/live/live_worker.h"
+#include "engine/jobs/stored_faces.h"
 
 namespace l1face {
 namespace {
@@ -26,7 +27,7 @@ class LiveSession::State {
   State(const FaceModels& models, const std::filesystem::path& gallery_file, const std::vector<SourceAddress>& sources,
         LiveOptions given)
       : options(std::move(given)),
-        gallery(gallery_file, models),
+        gallery(gallery_file, embedder_of(models)),
         false_alarm(options.pipeline.false_alarm),
         working(sources.size()) {
     options.pipeline.hindsight = 0;
@@ -60,7 +61,7 @@ class LiveSession::State {
   State& operator=(const State&) = delete;
 
   LiveOptions options;
-  LiveGallery gallery;
+  WatchedGallery gallery;
   std::deque<LiveWorker> workers;
   std::atomic<float> false_alarm;
   std::atomic<bool> paused = false;
@@ -156,7 +157,7 @@ std::vector<PresenceEvent> LiveSession::recent_arrivals() const { return state_-
 
 std::optional<Image> LiveSession::enrolled_picture(const std::string& name) const {
   try {
-    return state_->gallery.picture(name);
+    return portrait_of(state_->gallery, name);
   } catch (const Error&) {
     return std::nullopt;  // The gallery's watcher reports what is wrong with it.
   }
@@ -169,7 +170,7 @@ EnrolOutcome LiveSession::enrol(size_t source, int64_t track, std::string_view n
     const std::string person = canonical_name(name);
     const std::vector<FaceView> views = state_->workers.at(source).best_views(track);
     if (views.empty()) return {false, "Not enrolled: that face is no longer in view."};
-    const size_t added = state_->gallery.add(person, views);
+    const size_t added = enroll_views(state_->gallery, person, views);
     if (added == 0) return {true, fmt::format("{} is enrolled from these views already.", person)};
     return {true, fmt::format("Enrolled {} from {} view{}.", person, added, added == 1 ? "" : "s")};
   } catch (const Error& error) {

@@ -67,7 +67,7 @@ std::shared_ptr<const LiveFrame> LiveWorker::recognise(const SourceFrame& frame,
   const Clock::time_point decoded = Clock::now();
   Image pixels(frame.image);
   const std::lock_guard lock(pipeline_mutex_);
-  if (settings.roster != applied_.roster) pipeline_.set_roster(settings.roster);
+  pipeline_.set_roster(settings.roster);
   if (settings.false_alarm != applied_.false_alarm) pipeline_.set_false_alarm(settings.false_alarm);
   applied_ = settings;
   pipeline_.push(frame.image, frame.time);

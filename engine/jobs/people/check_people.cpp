@@ -34,7 +34,7 @@ void add_strays(const std::string& name, std::span<const Template> faces, float 
 
 Doubts find_doubts(const GalleryFile& gallery, const Pack& pack, const std::function<void()>& progress) {
   const Roster roster = gallery.roster();
-  const size_t templates = roster.index.size();
+  const size_t templates = roster.size();
   const SearchOptions search{
       .mode = templates <= kMaxExactTemplates ? SearchMode::exact : SearchMode::fast,
       .min_score = Thresholds(pack, roster).for_templates(templates, Thresholds::kDefaultFalseAlarm)};
@@ -48,10 +48,10 @@ Doubts find_doubts(const GalleryFile& gallery, const Pack& pack, const std::func
       progress();
       std::array<float, 2> scores{};  // One of the two is the person's own.
       std::array<int64_t, 2> ids{};
-      roster.index.search(face.vector, scores, ids, search);
+      roster.index().search(face.vector, scores, ids, search);
       for (size_t i = 0; i < ids.size(); ++i) {
         if (ids[i] == Index::kNoId || ids[i] == person.id) continue;
-        float& best = pairs[std::minmax(person.name, roster.names.at(ids[i]))];
+        float& best = pairs[std::minmax({person.name, std::string(roster.name(ids[i]))})];
         best = std::max(best, scores[i]);
       }
     }

@@ -1,7 +1,5 @@
 #include "engine/jobs/people/enroll.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <atomic>
 #include <future>
@@ -12,6 +10,7 @@
 #include "engine/core/files.h"
 #include "engine/gallery/person_name.h"
 #include "engine/io/media_kind.h"
+#include "engine/jobs/people/admission.h"
 #include "engine/jobs/stored_faces.h"
 #include "models/sha256.h"
 
@@ -22,23 +21,6 @@ namespace {
 
 constexpr size_t kFilesPerThread = 16;  // In a batch: enough to keep the threads busy, and little to lose by Ctrl-C.
 constexpr std::chrono::milliseconds kProgressInterval{50};
-
-/// The fit samples of the file's subject. Throws why there are none.
-std::vector<Template> templates_of(const Candidate* subject, const fs::path& file, const std::string& sha256) {
-  if (subject == nullptr) {
-    throw file_error(
-        Errc::not_found, file,
-        "shows several people, and none is plainly the subject; crop it, or add a photo of the person alone");
-  }
-  std::vector<Template> templates;
-  for (const FaceSample& sample : subject->samples) {
-    if (!sample.flaw.empty()) continue;
-    const std::string source = templates.empty() ? sha256 : fmt::format("{}#{}", sha256, templates.size());
-    templates.push_back({sample.vector, source, sample.crop});
-  }
-  if (templates.empty()) throw file_error(Errc::not_found, file, subject->samples.front().flaw);
-  return templates;
-}
 
 }  // namespace
 
@@ -53,7 +35,6 @@ struct Enroller::File {
     if (is_enrolled || !failure.empty()) return;
     try {
       candidates = sampler.sample(path, progress);
-      if (candidates.empty()) throw file_error(Errc::not_found, path, "no face found");
     } catch (const Error& error) {
       failure = error.what();
     }
@@ -78,7 +59,7 @@ std::vector<PersonFiles> people_in(const fs::path& folder) {
   return people;
 }
 
-Enroller::Enroller(const FaceModels& models, fs::path gallery_file, const EnrollOptions& options)
+Enroller::Enroller(const FaceModels& models, fs::path gallery_file, const EnrollerOptions& options)
     : models_(models),
       options_(options),
       embedder_(embedder_of(models)),
@@ -87,7 +68,6 @@ Enroller::Enroller(const FaceModels& models, fs::path gallery_file, const Enroll
       thresholds_(models.pack(), roster_) {
   options_.threads = std::max(options_.threads, 1);
   if (GalleryFile::open(gallery_file_)) gallery_ = GalleryFile::open_or_create(gallery_file_, embedder_);
-  for (const auto& [id, name] : roster_.names) roster_ids_.emplace(name, id);
 }
 
 void Enroller::enroll(std::span<const PersonFiles> people, const Report& report, const Progress& progress) {
@@ -181,59 +161,30 @@ Enrolment Enroller::add(const std::string& name, std::span<File> files) {
 
   const std::string stored_name = canonical_name(name);
   std::vector<Embedding> known;
-  if (gallery_) {
-    for (Template& face : gallery_->templates(name)) known.push_back(std::move(face.vector));
-  }
+  if (gallery_) known = vectors_of(gallery_->templates(name));
   // Files that show one person come first, since they tell who is meant in the others.
   std::ranges::sort(fresh, {}, [](const File* file) { return std::pair(file->candidates.size(), file->path); });
   std::vector<Template> templates;
   for (const File* file : fresh) {
     try {
-      const Candidate* subject = choose_subject(file->candidates, known, models_.pack().pair_threshold);
-      const std::vector<Template> faces = templates_of(subject, file->path, file->sha256);
-      if (auto warning = find_lookalike(stored_name, *file, faces)) result.warnings.push_back(std::move(*warning));
+      const std::vector<Template> faces =
+          admit_subject(file->candidates, known, models_.pack().pair_threshold, file->sha256);
+      if (const auto doubt = find_lookalike(roster_, thresholds_, stored_name, faces))
+        result.warnings.push_back(file->path.string() + ": " + *doubt);
       for (const Template& face : faces) known.push_back(face.vector);
       templates.insert(templates.end(), faces.begin(), faces.end());
     } catch (const Error& error) {
-      result.failures.emplace_back(error.what());
+      result.failures.push_back(file->path.string() + ": " + error.what());
     }
   }
   if (templates.empty()) return result;
 
   if (!gallery_) gallery_ = GalleryFile::open_or_create(gallery_file_, embedder_);
   result.added = gallery_->add(name, templates);
-  remember(stored_name, templates);
+  const bool is_sampled = roster_.people() < Roster::kMaxSample;
+  gallery_->extend(roster_);
+  if (is_sampled) thresholds_ = Thresholds(models_.pack(), roster_);
   return result;
-}
-
-std::optional<std::string> Enroller::find_lookalike(const std::string& name, const File& file,
-                                                    std::span<const Template> faces) const {
-  // Up to this size an exact search costs far less than the embedding that it follows.
-  constexpr size_t kMaxExactTemplates = 100'000;
-  const size_t templates = roster_.index.size();
-  const SearchOptions search{.mode = templates <= kMaxExactTemplates ? SearchMode::exact : SearchMode::fast,
-                             .min_score = thresholds_.for_templates(templates, Thresholds::kDefaultFalseAlarm)};
-  for (const Template& face : faces) {
-    std::array<float, 2> scores{};  // One of the two may be the person's own.
-    std::array<int64_t, 2> ids{};
-    roster_.index.search(face.vector, scores, ids, search);
-    for (size_t i = 0; i < ids.size(); ++i) {
-      if (ids[i] == Index::kNoId || roster_.names.at(ids[i]) == name) continue;
-      return fmt::format("{}: enrolled as {}, but also matches {} (cosine {:.3f}); check that they are two people",
-                         file.path.string(), name, roster_.names.at(ids[i]), scores[i]);
-    }
-  }
-  return std::nullopt;
-}
-
-void Enroller::remember(const std::string& name, std::span<const Template> faces) {
-  // The gallery's ids are positive, so these cannot meet them.
-  const int64_t unused_id = Index::kNoId - 1 - std::ssize(roster_ids_);
-  const int64_t id = roster_ids_.try_emplace(name, unused_id).first->second;
-  roster_.names.try_emplace(id, name);
-  const size_t sampled = roster_.sample.size();
-  for (const Template& face : faces) roster_.add({&id, 1}, face.vector);
-  if (roster_.sample.size() != sampled) thresholds_ = Thresholds(models_.pack(), roster_);
 }
 
 }  // namespace l1face

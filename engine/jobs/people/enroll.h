@@ -26,7 +26,7 @@ struct PersonFiles {
 /// Throws if it is no folder or holds no photo.
 std::vector<PersonFiles> people_in(const std::filesystem::path& folder);
 
-struct EnrollOptions {
+struct EnrollerOptions {
   bool keep_crops = true;
   int threads = 1;  ///< How many files are read at once. The result does not depend on it.
 };
@@ -46,7 +46,7 @@ class Enroller {
 
   /// Refuses a gallery that is damaged or another embedder's. A missing one is created with its first template.
   /// `models` must outlive the enroller.
-  Enroller(const FaceModels& models, std::filesystem::path gallery_file, const EnrollOptions& options);
+  Enroller(const FaceModels& models, std::filesystem::path gallery_file, const EnrollerOptions& options);
 
   /// Adds each person's new faces in one transaction, and then reports them, in order. A bad file does not stop the
   /// others. Both functions are called on the calling thread.
@@ -57,18 +57,14 @@ class Enroller {
   File identify(const std::string& name, const std::filesystem::path& path) const;
   void sample(std::span<File> files, const std::function<void(double)>& files_read);
   Enrolment add(const std::string& name, std::span<File> files);
-  std::optional<std::string> find_lookalike(const std::string& name, const File& file,
-                                            std::span<const Template> faces) const;
-  void remember(const std::string& name, std::span<const Template> faces);
 
   const FaceModels& models_;
-  EnrollOptions options_;
+  EnrollerOptions options_;
   EmbedderId embedder_;
   std::filesystem::path gallery_file_;
   std::optional<GalleryFile> gallery_;
   std::list<FaceSampler> samplers_;  ///< One a thread.
-  Roster roster_;                    ///< The gallery as it was at the start, and what has been added here since.
-  std::unordered_map<std::string, int64_t> roster_ids_;
+  Roster roster_;
   Thresholds thresholds_;
 };
 

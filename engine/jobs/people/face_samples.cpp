@@ -20,7 +20,6 @@ constexpr size_t kMaxSamplesPerVideo = 5;
 constexpr double kMinSecondsBetweenSamples = 1;  // Closer frames are nearly the same picture.
 constexpr double kMinSecondsBetweenLooks = 0.25;
 constexpr double kLooksPerVideo = 120;
-constexpr float kSubjectLead = 2;  // The subject is this many times as prominent as anyone else.
 constexpr float kMinFaceHeight = 32;
 constexpr float kMinSharpness = 0.3F;
 constexpr float kMinExposure = 0.2F;
@@ -45,12 +44,6 @@ float prominence(const Face& face, const ImageView& image) {
   return face.box.area() / (1 + offset * offset);
 }
 
-float best_similarity(const Candidate& candidate, std::span<const float> vector) {
-  float best = -1;
-  for (const FaceSample& sample : candidate.samples) best = std::max(best, similarity(sample.vector, vector));
-  return best;
-}
-
 /// Keeps the best samples that lie apart in time. `sample` is later than all that are there.
 void offer(std::vector<FaceSample>& samples, FaceSample sample) {
   const auto recent = std::ranges::find_if(
@@ -71,7 +64,7 @@ void merge(std::vector<Candidate>& people, std::vector<Candidate> faces, float p
     std::optional<size_t> match;
     float best = pair_threshold;
     for (size_t i = 0; i < taken.size(); ++i) {
-      const float score = best_similarity(people[i], face.samples.front().vector);
+      const float score = people[i].similarity_to(face.samples.front().vector);
       if (taken[i] || score < best) continue;
       match = i;
       best = score;
@@ -88,25 +81,10 @@ void merge(std::vector<Candidate>& people, std::vector<Candidate> faces, float p
 
 }  // namespace
 
-const Candidate* choose_subject(std::span<const Candidate> candidates, std::span<const Embedding> known,
-                                float pair_threshold) {
-  const Candidate* match = nullptr;
-  float best = pair_threshold;
-  for (const Candidate& candidate : candidates) {
-    for (const Embedding& vector : known) {
-      if (const float score = best_similarity(candidate, vector); score > best) {
-        match = &candidate;
-        best = score;
-      }
-    }
-  }
-  if (match != nullptr || candidates.empty()) return match;
-
-  const Candidate& leader = *std::ranges::max_element(candidates, {}, &Candidate::prominence);
-  const bool has_rival = std::ranges::any_of(candidates, [&](const Candidate& other) {
-    return &other != &leader && other.prominence * kSubjectLead > leader.prominence;
-  });
-  return has_rival ? nullptr : &leader;
+float Candidate::similarity_to(std::span<const float> vector) const {
+  float best = -1;
+  for (const FaceSample& sample : samples) best = std::max(best, similarity(sample.vector, vector));
+  return best;
 }
 
 FaceSampler::FaceSampler(const FaceModels& models, bool keep_crops)
@@ -115,10 +93,10 @@ FaceSampler::FaceSampler(const FaceModels& models, bool keep_crops)
 std::vector<Candidate> FaceSampler::sample(const std::filesystem::path& file, const Progress& progress) {
   const MediaKind kind = media_kind(file);
   if (kind == MediaKind::other) throw file_error(Errc::bad_format, file, "not a photo or a video");
-  return kind == MediaKind::video ? sample_video(file, progress) : sample_picture(read_photo(file).view(), 0);
+  return kind == MediaKind::video ? sample_video(file, progress) : sample(read_photo(file).view(), 0);
 }
 
-std::vector<Candidate> FaceSampler::sample_picture(const ImageView& image, double time) {
+std::vector<Candidate> FaceSampler::sample(const ImageView& image, double time) {
   std::vector<Face> faces = detector_.detect(image);
   std::ranges::sort(faces, std::greater(), [&](const Face& face) { return prominence(face, image); });
   faces.resize(std::min(faces.size(), kMaxFacesPerPicture));
@@ -146,7 +124,7 @@ std::vector<Candidate> FaceSampler::sample_video(const std::filesystem::path& fi
     if (progress) progress(length > 0 ? frame->time / length : 0);
     if (frame->index > 0 && frame->time < next_look) continue;
     next_look = frame->time + std::max(kMinSecondsBetweenLooks, length / kLooksPerVideo);
-    merge(people, sample_picture(frame->image, frame->time), pair_threshold_);
+    merge(people, sample(frame->image, frame->time), pair_threshold_);
   }
   if (const std::optional<std::string> damage = video.damage()) throw Error(Errc::bad_format, *damage);
   return people;

@@ -26,12 +26,10 @@ struct FaceSample {
 struct Candidate {
   std::vector<FaceSample> samples;  ///< The best first. One from a photo, and a few from a video.
   float prominence = 0;             ///< Grows with the face's size, its nearness to the centre and its time in view.
-};
 
-/// The candidate who best matches `known`, the person's other faces, or else the one who is plainly the subject.
-/// Null if there is no such one.
-const Candidate* choose_subject(std::span<const Candidate> candidates, std::span<const Embedding> known,
-                                float pair_threshold);
+  /// The cosine to the nearest sample.
+  float similarity_to(std::span<const float> vector) const;
+};
 
 /// One thread uses a FaceSampler.
 class FaceSampler {
@@ -44,9 +42,9 @@ class FaceSampler {
 
   /// Throws if `file` is no photo or video, or is damaged.
   std::vector<Candidate> sample(const std::filesystem::path& file, const Progress& progress);
+  std::vector<Candidate> sample(const ImageView& image, double time = 0);
 
  private:
-  std::vector<Candidate> sample_picture(const ImageView& image, double time);
   std::vector<Candidate> sample_video(const std::filesystem::path& file, const Progress& progress);
 
   Detector detector_;

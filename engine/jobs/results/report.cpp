@@ -119,7 +119,7 @@ json appearance_columns(const Findings& findings, const ReportPictures& pictures
 }
 
 /// Writes JSON that cannot end the script element around it, because it holds no `<`.
-void write_in_script(AtomicFile& out, const json& data) {
+std::string as_script(const json& data) {
   std::string escaped;
   for (const char c : data.dump(-1, ' ', false, json::error_handler_t::replace)) {
     if (c == '<')
@@ -127,7 +127,7 @@ void write_in_script(AtomicFile& out, const json& data) {
     else
       escaped += c;
   }
-  out.write(escaped);
+  return escaped;
 }
 
 }  // namespace
@@ -141,13 +141,19 @@ void write_report(AtomicFile& out, const fs::path& report_path, const Findings& 
   data["failures"] = findings.failures;
   data["index"] = index.native();
   data["picturesIncomplete"] = pictures.incomplete();
-  data["pictures"] = json::array();
-  for (const std::string& jpeg : pictures.jpegs()) data["pictures"].push_back(base64(jpeg));
 
   constexpr std::string_view kSlot = "{{data}}";
   const size_t slot = kReportPage.find(kSlot);
   out.write(kReportPage.substr(0, slot));
-  write_in_script(out, data);
+  std::string members = as_script(data);
+  members.pop_back();
+  out.write(members);
+  out.write(R"(,"pictures":[)");
+  for (std::string_view opening = "\""; const int64_t track : pictures.tracks()) {  // Singly, to keep memory flat.
+    out.write(std::exchange(opening, ",\""));
+    out.write(base64(findings.picture(track)) + '"');
+  }
+  out.write("]}");
   out.write(kReportPage.substr(slot + kSlot.size()));
 }
 

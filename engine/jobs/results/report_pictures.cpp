@@ -36,10 +36,10 @@ size_t ReportPictures::number(int64_t track) const {
 bool ReportPictures::add(const Findings& findings, int64_t track, size_t limit) {
   if (numbers_.contains(track)) return true;
   if (spent_ >= limit) return false;
-  std::string jpeg = findings.picture(track);
-  numbers_[track] = jpeg.empty() ? 0 : jpegs_.size() + 1;
-  spent_ += jpeg.size();
-  if (!jpeg.empty()) jpegs_.push_back(std::move(jpeg));
+  const size_t bytes = findings.picture(track).size();
+  numbers_[track] = bytes == 0 ? 0 : tracks_.size() + 1;
+  spent_ += bytes;
+  if (bytes > 0) tracks_.push_back(track);
   return true;
 }
 

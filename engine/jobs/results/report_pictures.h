@@ -15,8 +15,8 @@ class ReportPictures {
   /// most, then stills of appearances. These are spread over the files, first over those that browsers seldom open.
   explicit ReportPictures(const Findings& findings, size_t budget = kReportPictureBytes);
 
-  const std::vector<std::string>& jpegs() const { return jpegs_; }
-  /// The place of a track's picture in jpegs(), counted from 1, or 0 if it has none there.
+  const std::vector<int64_t>& tracks() const { return tracks_; }
+  /// The place of a track's picture in tracks(), counted from 1, or 0 if it has none there.
   size_t number(int64_t track) const;
   /// Whether the budget kept any picture out.
   bool incomplete() const { return incomplete_; }
@@ -27,7 +27,7 @@ class ReportPictures {
   bool add_portraits(const Findings& findings, bool named, size_t limit);
   bool add_stills(const Findings& findings, bool browsers_open, size_t limit);
 
-  std::vector<std::string> jpegs_;
+  std::vector<int64_t> tracks_;
   std::unordered_map<int64_t, size_t> numbers_;
   size_t spent_ = 0;
   bool incomplete_ = false;

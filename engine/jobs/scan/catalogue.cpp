@@ -107,10 +107,10 @@ void Catalogue::list_subjects(const Roster& roster, const std::string& only) {
   for (size_t f = 0; f < files_.size(); ++f) {
     for (Entry& entry : files_[f].entries) {
       const bool named = entry.person != Index::kNoId;
-      if (!only.empty() && (!named || roster.names.at(entry.person) != only)) continue;
+      if (!only.empty() && (!named || roster.name(entry.person) != only)) continue;
       const auto [found, is_new] = subject_of.try_emplace(named ? entry.person : -entry.stranger, tallies.size());
       if (is_new) {
-        findings_.subjects.push_back(named ? Subject{roster.names.at(entry.person)}
+        findings_.subjects.push_back(named ? Subject{std::string(roster.name(entry.person))}
                                            : Subject{std::nullopt, entry.stranger});
         tallies.emplace_back();
       }

@@ -111,7 +111,7 @@ void run_jobs(std::span<Job* const> jobs, Workers& workers, const std::string& s
 }  // namespace
 
 ArchiveScan scan_archive(std::span<const fs::path> files, const FaceModels& models,
-                         const std::shared_ptr<const Roster>& roster, const ScanOptions& options, int threads,
+                         const std::shared_ptr<const Roster>& roster, const RecordOptions& options, int threads,
                          ScanIndex& index, const std::function<void(double)>& progress) {
   const std::string settings = options.settings();
   std::deque<Job> jobs;
@@ -148,7 +148,7 @@ ArchiveScan scan_archive(std::span<const fs::path> files, const FaceModels& mode
   }
   std::ranges::sort(waiting, std::greater{}, &Job::bytes);
   Workers workers(waiting, threads, [&](const fs::path& file, const std::function<void(double)>& share) {
-    return scan_file(file, models, roster, options, share).record;
+    return record_file(file, models, roster, options, share).record;
   });
   run_jobs(waiting, workers, settings, index, progress);
 

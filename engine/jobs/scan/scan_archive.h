@@ -1,7 +1,7 @@
 // Brings a scan index up to date with some files, on several cores.
 #pragma once
 
-#include "engine/jobs/scan/scan.h"
+#include "engine/jobs/scan/recorder.h"
 #include "engine/jobs/scan/scan_index.h"
 
 namespace l1face {
@@ -22,7 +22,7 @@ struct ArchiveScan {
 /// run that is stopped loses only the files under way. `progress` gets the share of their bytes that is done, on the
 /// calling thread, and may throw to stop.
 ArchiveScan scan_archive(std::span<const std::filesystem::path> files, const FaceModels& models,
-                         const std::shared_ptr<const Roster>& roster, const ScanOptions& options, int threads,
+                         const std::shared_ptr<const Roster>& roster, const RecordOptions& options, int threads,
                          ScanIndex& index, const std::function<void(double)>& progress);
 
 }  // namespace l1face

@@ -32,7 +32,7 @@ CREATE TABLE scans (
   microseconds INTEGER NOT NULL,
   damage TEXT NOT NULL,
   UNIQUE (fingerprint, settings));
-CREATE TABLE frames (scan INTEGER PRIMARY KEY REFERENCES scans, boxes BLOB);
+CREATE TABLE frames (scan INTEGER REFERENCES scans, part INTEGER, boxes BLOB NOT NULL, PRIMARY KEY (scan, part));
 CREATE TABLE tracks (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
   scan INTEGER NOT NULL REFERENCES scans,
@@ -56,6 +56,13 @@ std::vector<T> values_of(sqlite::Blob blob) {
   std::vector<T> values(blob.size() / sizeof(T));
   std::copy_n(blob.begin(), values.size() * sizeof(T), reinterpret_cast<std::byte*>(values.data()));
   return values;
+}
+
+void start_index(Database& database, const EmbedderId& embedder) {
+  database.execute(kSchema);
+  Statement(database, "INSERT INTO about VALUES (?, ?, ?, 0)")
+      .with(embedder.name, embedder.sha256, static_cast<int64_t>(embedder.dim))
+      .run();
 }
 
 std::string hash_ends(const fs::path& media, const std::string& stamp, std::streamoff size) {
@@ -87,19 +94,15 @@ ScanIndex ScanIndex::open(const fs::path& file, const EmbedderId& embedder) {
 }
 
 ScanIndex ScanIndex::open_or_create(const fs::path& file, const EmbedderId& embedder) {
-  const auto fill = [&](Database& database) {
-    database.execute(kSchema);
-    Statement(database, "INSERT INTO about VALUES (?, ?, ?, 0)")
-        .with(embedder.name, embedder.sha256, static_cast<int64_t>(embedder.dim))
-        .run();
-  };
-  if (file.empty()) {
-    auto database = std::make_unique<Database>(kFormat);
-    fill(*database);
-    return {std::move(database), embedder};
-  }
-  if (std::error_code ignored; !fs::exists(file, ignored)) Database::create(file, kFormat, fill);
+  if (std::error_code ignored; !fs::exists(file, ignored))
+    Database::create(file, kFormat, [&](Database& database) { start_index(database, embedder); });
   return open(file, embedder);
+}
+
+ScanIndex ScanIndex::temporary(const EmbedderId& embedder, sqlite::Scratch place) {
+  auto database = std::make_unique<Database>(kFormat, place);
+  start_index(*database, embedder);
+  return {std::move(database), embedder};
 }
 
 Statement& ScanIndex::statement(const char* sql) { return statements_.try_emplace(sql, *database_, sql).first->second; }
@@ -157,7 +160,8 @@ int64_t ScanIndex::add_scan(std::string_view fingerprint, std::string_view setti
             about.damage)
       .run();
   const int64_t scan = last_id();
-  statement("INSERT INTO frames VALUES (?, ?)").with(scan, as_blob(record.frames)).run();
+  for (int64_t part = 0; const Spool::Piece piece : record.frames)
+    statement("INSERT INTO frames VALUES (?, ?, ?)").with(scan, part++, as_blob(record.spool.read(piece))).run();
   for (const TrackRecord& track : record.tracks) {
     statement("INSERT INTO tracks VALUES (NULL, ?, ?, ?, ?, ?)")
         .with(scan, track.number, int64_t{std::llround(track.quality * kMillion)}, as_blob(track.spans),
@@ -165,7 +169,7 @@ int64_t ScanIndex::add_scan(std::string_view fingerprint, std::string_view setti
         .run();
     if (track.crop)
       statement("INSERT INTO crops VALUES (?, ?, ?)")
-          .with(last_id(), as_blob(track.crop->landmarks), as_blob(track.crop->jpeg))
+          .with(last_id(), as_blob(track.crop->landmarks), as_blob(record.spool.read(track.crop->jpeg)))
           .run();
   }
   return scan;
@@ -181,10 +185,13 @@ ScanSummary ScanIndex::summary(int64_t scan) {
 }
 
 void ScanIndex::replay(int64_t scan, const std::function<void(FrameResult&)>& sink) {
-  std::string bytes;
-  for (Statement& row = statement("SELECT boxes FROM frames WHERE scan = ?").with(scan); row.next();)
-    bytes = as_text(row.blob(0));
-  if (!unpack_frames(bytes, sink)) throw database_->damaged("a scan's frames are cut short");
+  for (int64_t part = 0;; ++part) {
+    std::string bytes;
+    Statement& row = statement("SELECT boxes FROM frames WHERE scan = ? AND part = ?").with(scan, part);
+    while (row.next()) bytes = as_text(row.blob(0));
+    if (bytes.empty()) return;
+    if (!unpack_frames(bytes, sink)) throw database_->damaged("a scan's frames are cut short");
+  }
 }
 
 std::vector<TrackRecord> ScanIndex::read_tracks(Statement& rows) {

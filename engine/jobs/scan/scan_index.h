@@ -11,10 +11,12 @@ class ScanIndex {
  public:
   static constexpr int kFormatVersion = 1;
 
-  /// Creates `file` if there is none. An empty path gives an index that is gone with this object.
+  /// Creates `file` if there is none.
   static ScanIndex open_or_create(const std::filesystem::path& file, const EmbedderId& embedder);
   /// Both refuse the index of another embedder.
   static ScanIndex open(const std::filesystem::path& file, const EmbedderId& embedder);
+  /// One that is gone with this object.
+  static ScanIndex temporary(const EmbedderId& embedder, sqlite::Scratch place);
 
   const std::filesystem::path& file() const { return database_->file(); }
   /// Makes the changes until its commit() happen together or not at all.

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "engine/gallery/gallery_file.h"
+#include "engine/jobs/scan/spool.h"
 
 namespace l1face {
 
@@ -19,15 +20,20 @@ struct Span {
   double to = 0;
 };
 
+struct SpooledCrop {
+  Spool::Piece jpeg;
+  Landmarks landmarks;
+};
+
 struct TrackRecord {
   int64_t id = 0;             ///< In a scan index.
   int64_t number = 0;         ///< In its file.
   std::vector<Span> spans;    ///< At least one, in order.
   std::vector<float> vector;  ///< Its pooled embedding.
   float quality = 0;
-  int64_t stranger = 0;  ///< Its group's number, once it has been grouped.
-  std::optional<StoredCrop> crop;
-  std::vector<int64_t> rejected;  ///< The gallery's ids of people whom the user said that it does not show.
+  int64_t stranger = 0;             ///< Its group's number, once it has been grouped.
+  std::optional<SpooledCrop> crop;  ///< Only until it is stored.
+  std::vector<int64_t> rejected;    ///< The gallery's ids of people whom the user said that it does not show.
 
   Span extent() const { return {spans.front().from, spans.back().to}; }
 };
@@ -41,7 +47,8 @@ struct ScanSummary {
 struct ScanRecord {
   ScanSummary summary;
   std::vector<TrackRecord> tracks;
-  std::string frames;  ///< Every frame's time and boxes, from pack_frame().
+  std::vector<Spool::Piece> frames;  ///< Runs of frames' times and boxes, from pack_frame().
+  Spool spool;
 };
 
 /// Appends a frame's number, time, boxes and glimpses, as docs/formats.md lays them out.

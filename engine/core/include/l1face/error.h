@@ -14,7 +14,7 @@ namespace l1face {
 enum class Errc {
   invalid_argument = 1,  ///< The caller passed a value that can never work.
   dimension_mismatch,    ///< A vector has the wrong number of values.
-  not_found,             ///< A file, person or model does not exist.
+  not_found,             ///< A file or a model does not exist.
   io,                    ///< The system refused a read or a write.
   bad_format,            ///< A file is empty, cut short, damaged or of another kind.
   unsupported,           ///< The input is sound, but needs something that this build or CPU lacks.
@@ -22,6 +22,8 @@ enum class Errc {
   network,               ///< A download or a stream failed.
   limit_exceeded,        ///< The input is larger than a documented limit.
   cancelled,             ///< The caller asked to stop.
+  no_usable_face,        ///< A picture has no face that is fit to enrol.
+  unknown_person,        ///< Nobody of that name is enrolled.
 };
 
 class Error : public std::runtime_error {

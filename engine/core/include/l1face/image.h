@@ -12,6 +12,9 @@
 
 namespace l1face {
 
+inline constexpr int64_t kMaxPixels = 250'000'000;
+inline constexpr int kMaxSide = 65'535;
+
 enum class PixelFormat { bgr, rgb, rgba, grey, nv12, i420 };
 
 /// How YUV samples stand for colours.
@@ -35,7 +38,7 @@ constexpr int bytes_per_pixel(PixelFormat format) {
 
 struct Plane {
   const uint8_t* data = nullptr;
-  std::ptrdiff_t stride = 0;  ///< Bytes from one row to the next.
+  std::ptrdiff_t stride = 0;  ///< Bytes from one row to the next. Negative if the top row comes last in memory.
 
   const uint8_t* row(int y) const { return data + y * stride; }
 };
@@ -50,7 +53,14 @@ struct ImageView {
 
   /// A view of a one-plane picture. A stride of 0 means that rows have no gap between them.
   static ImageView packed(PixelFormat format, const uint8_t* pixels, int width, int height, std::ptrdiff_t stride = 0);
+  /// The bytes that a row of this plane takes, or 0 if the format has no such plane.
+  std::ptrdiff_t row_bytes(size_t plane) const;
 };
+
+/// Throws if a picture of this size has no pixels, or is over a limit.
+void require_usable_size(int64_t width, int64_t height);
+/// The same, and also if a plane is missing or its rows overlap.
+void require_usable(const ImageView& picture);
 
 /// A picture that owns its pixels, which start at zero. Rows and planes follow each other without gaps.
 class Image {

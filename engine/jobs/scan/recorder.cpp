@@ -1,18 +1,18 @@
-#include "engine/jobs/scan/scan.h"
+#include "engine/jobs/scan/recorder.h"
 
 #include <fmt/format.h>
 
-#include <deque>
 #include <map>
+#include <utility>
 
 #include "engine/core/files.h"
-#include "engine/io/media_kind.h"
-#include "engine/io/photo.h"
+#include "engine/jobs/scan/file_scan.h"
 #include "engine/jobs/stored_faces.h"
 
 namespace l1face {
 namespace {
 
+constexpr size_t kFrameRunBytes = 64 << 10;
 constexpr int kTrackJpegQuality = 90;  // An index holds far more crops than a gallery.
 
 /// Turns what a pipeline hands out into a record.
@@ -20,14 +20,11 @@ class Recorder {
  public:
   Recorder(ScanResult& result, bool keep_frames) : result_(result), keep_frames_(keep_frames) {}
 
-  void expect(int64_t frame) { numbers_.push_back(frame); }
-
-  void add(FrameResult frame) {
+  void add(const FrameResult& frame) {
     end_frame(frame.time);
-    frame.frame = numbers_.front();
-    numbers_.pop_front();
     ++result_.frames;
-    if (keep_frames_) pack_frame(frame, result_.record.frames);
+    if (keep_frames_) pack_frame(frame, packed_);
+    if (packed_.size() >= kFrameRunBytes) end_run();
     for (const TrackedFace& face : frame.faces) {
       std::vector<Span>& spans = tracks_[face.track].spans;
       if (spans.empty() || frame.time - spans.back().to > kMaxGapSeconds) spans.push_back({frame.time, frame.time});
@@ -40,10 +37,13 @@ class Recorder {
     track.number = summary.track;
     track.vector = summary.pooled;
     track.quality = summary.quality;
-    if (summary.crop != nullptr) track.crop = stored_crop(*summary.crop, kTrackJpegQuality);
+    if (summary.crop == nullptr) return;
+    const StoredCrop crop = stored_crop(*summary.crop, kTrackJpegQuality);
+    track.crop = {result_.record.spool.append(crop.jpeg), crop.landmarks};
   }
 
   void finish() {
+    if (!packed_.empty()) end_run();
     end_frame(result_.record.summary.duration);
     for (auto& [number, track] : tracks_) {
       if (!track.spans.empty()) result_.record.tracks.push_back(std::move(track));
@@ -51,6 +51,8 @@ class Recorder {
   }
 
  private:
+  void end_run() { result_.record.frames.push_back(result_.record.spool.append(std::exchange(packed_, {}))); }
+
   void end_frame(double time) {
     for (const int64_t track : on_screen_) tracks_[track].spans.back().to = time;
     on_screen_.clear();
@@ -58,50 +60,35 @@ class Recorder {
 
   ScanResult& result_;
   bool keep_frames_;
-  std::deque<int64_t> numbers_;  ///< Of the frames that the pipeline still holds back.
+  std::string packed_;
   std::map<int64_t, TrackRecord> tracks_;
   std::vector<int64_t> on_screen_;
 };
 
 }  // namespace
 
-std::string ScanOptions::settings() const {
+std::string RecordOptions::settings() const {
   return fmt::format("from={} to={} fps={} quick={} min-face={} glimpses={}", read.from, read.to, read.fps, read.quick,
                      pipeline.min_face ? fmt::to_string(*pipeline.min_face) : "auto", pipeline.find_glimpses);
 }
 
-ScanResult scan_file(const std::filesystem::path& file, const FaceModels& models, std::shared_ptr<const Roster> roster,
-                     const ScanOptions& options, const std::function<void(double)>& progress) {
-  const MediaKind kind = media_kind(file);
-  if (kind == MediaKind::other) throw file_error(Errc::bad_format, file, "not a video or a photo");
-
+ScanResult record_file(const std::filesystem::path& file, const FaceModels& models,
+                       std::shared_ptr<const Roster> roster, const RecordOptions& options,
+                       const std::function<void(double)>& progress) {
   ScanResult result;
-  ScanSummary& summary = result.record.summary;
-  summary.is_photo = kind == MediaKind::photo;
   Recorder recorder(result, options.keep_frames);
   PipelineOptions settings = options.pipeline;
   settings.keep_views = options.keep_crops;
   settings.on_track_end = [&](const TrackSummary& track) { recorder.add(track); };
-  Pipeline pipeline(models, std::move(roster), settings, [&](const FrameResult& frame) { recorder.add(frame); });
-
-  if (summary.is_photo) {
-    recorder.expect(0);
-    pipeline.push_photo(read_photo(file, [&](const std::string& damage) { summary.damage = damage; }).view());
-  } else {
-    VideoReader video(file, options.read);
-    const double length = std::min(video.duration(), options.read.to) - options.read.from;
-    while (const auto frame = video.next()) {
-      recorder.expect(frame->index);
-      pipeline.push(frame->image, frame->time);
-      summary.duration = frame->time + frame->duration;
-      if (progress) progress(length > 0 ? std::min((summary.duration - options.read.from) / length, 1.0) : 0);
-    }
-    summary.damage = video.damage().value_or("");
+  FileScan scan(file, models, std::move(roster), settings, options.read,
+                [&](const FrameResult& frame) { recorder.add(frame); });
+  while (!scan.has_ended()) {
+    scan.step();
+    if (progress) progress(scan.share_read());
   }
-  summary.damage = cause_in(summary.damage, file);
-  pipeline.finish();
+  result.record.summary = {scan.is_photo(), scan.seconds(), cause_in(scan.damage().value_or(""), file)};
+  result.times = scan.times();
   recorder.finish();
-  result.times = pipeline.times();
   return result;
 }
 

@@ -1,4 +1,4 @@
-// Follows the faces in one video or photo. It runs on the calling thread, and any number may run at once.
+// Records the tracks of one video or photo. It runs on the calling thread, and any number may run at once.
 #pragma once
 
 #include <filesystem>
@@ -9,7 +9,7 @@
 
 namespace l1face {
 
-struct ScanOptions {
+struct RecordOptions {
   PipelineOptions pipeline;
   ReadOptions read;
   bool keep_frames = false;
@@ -27,7 +27,8 @@ struct ScanResult {
 
 /// The roster only tells which faces deserve more looks. `progress` gets the share that has been read, and may throw
 /// to stop the scan.
-ScanResult scan_file(const std::filesystem::path& file, const FaceModels& models, std::shared_ptr<const Roster> roster,
-                     const ScanOptions& options = {}, const std::function<void(double)>& progress = {});
+ScanResult record_file(const std::filesystem::path& file, const FaceModels& models,
+                       std::shared_ptr<const Roster> roster, const RecordOptions& options = {},
+                       const std::function<void(double)>& progress = {});
 
 }  // namespace l1face

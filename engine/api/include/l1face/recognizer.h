@@ -1,0 +1,61 @@
+// Pixels in, tracked and named faces out.
+//
+//   l1face::Recognizer recognizer(gallery);
+//   for (const auto& face : recognizer.identify(photo)) show(face.box, face.name);
+//   for (const auto& face : recognizer.track(frame, seconds).faces) show(face.box, face.name);
+//
+// Threads: one thread at a time uses a Recognizer, and all its work happens on that thread. Make one for each camera;
+// they share the gallery and the weights.
+#pragma once
+
+#include <l1face/frame_result.h>
+#include <l1face/gallery.h>
+#include <l1face/index.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace l1face {
+
+struct RecognizerOptions {
+  float false_alarm = 0.01F;         ///< The share of strangers who may get a name. It sets the threshold.
+  std::optional<float> threshold{};  ///< The cosine from which a face gets a name, in place of that.
+  /// The smallest face to look for in video, in pixels. Empty: 40, or less in a small frame.
+  std::optional<float> min_face{};
+  SearchMode search_mode = SearchMode::exact;
+};
+
+/// A face in a still picture.
+struct IdentifiedFace {
+  Box box;
+  Landmarks landmarks{};
+  float confidence = 0;             ///< The detector's, from 0.7 to 1.
+  std::vector<float> embedding;     ///< Of unit length.
+  std::optional<std::string> name;  ///< Empty for a stranger.
+  float score = 0;                  ///< The cosine to the nearest enrolled person, or 0 if there is none.
+};
+
+class Recognizer {
+ public:
+  /// Keeps the gallery alive. Throws if an option is out of range.
+  explicit Recognizer(const Gallery& gallery, const RecognizerOptions& options = {});
+  Recognizer(Recognizer&&) noexcept;
+  Recognizer& operator=(Recognizer&&) noexcept;
+  ~Recognizer();
+
+  /// Every face of 20 pixels or more in a still picture, the largest first. It leaves the tracks alone.
+  std::vector<IdentifiedFace> identify(const ImageView& picture);
+  /// Takes a stream's next frame, shown at `time` seconds. A face gets its name as soon as that is sure. The pixels
+  /// are not used after the call.
+  FrameResult track(const ImageView& frame, double time);
+  /// Forgets all tracks and strangers, before another stream.
+  void reset();
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace l1face

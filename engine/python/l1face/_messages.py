@@ -1,0 +1,12 @@
+"""Hands the engine's warnings to Python's."""
+
+import os
+import warnings
+
+
+class InputWarning(UserWarning):
+    """A file was damaged or passed over, a new face matches someone else, or a model runs another way than usual."""
+
+
+def warn(message: str | bytes) -> None:
+    warnings.warn(os.fsdecode(message), InputWarning, stacklevel=3)

@@ -1,0 +1,71 @@
+"""NumPy arrays as pictures."""
+
+import os
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, Literal, TypeAlias, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _core
+
+Path: TypeAlias = str | os.PathLike[str]
+# Both are in the order of the engine's enums.
+Format: TypeAlias = Literal["bgr", "rgb", "rgba", "grey", "nv12", "i420"]
+Matrix: TypeAlias = Literal["bt601", "bt709", "bt2020"]
+
+_CHANNELS = {"bgr": (3,), "rgb": (3,), "rgba": (4,)}
+
+
+@dataclass(frozen=True)
+class Picture:
+    """Says what an array of uint8 holds, as in Picture(frame, "bgr") for OpenCV's.
+
+    An array by itself counts as grey, RGB or RGBA, by its shape. "nv12" and "i420" take height * 3 / 2 rows, as FFmpeg
+    and OpenCV lay them out, with their `matrix` and `full_range`. Pixels are read in place if each row is contiguous.
+    """
+
+    pixels: ArrayLike
+    format: Format
+    _: KW_ONLY
+    matrix: Matrix = "bt601"
+    full_range: bool = False
+
+
+def read_photo(file: Path) -> NDArray[np.uint8]:
+    """Returns a photo upright, as RGB. It reads JPEG, PNG, HEIC, AVIF, WebP, TIFF, BMP and PNM."""
+    return np.ascontiguousarray(_core.load_photo(file)[..., ::-1])
+
+
+def number_of(choice: str, choices: Any, what: str) -> int:
+    """The place of `choice` in a Literal type."""
+    if choice not in get_args(choices):
+        raise ValueError(f"{what} must be one of {', '.join(map(repr, get_args(choices)))}, not {choice!r}")
+    return get_args(choices).index(choice)
+
+
+def for_core(picture: Picture | ArrayLike) -> tuple[Any, ...]:
+    """Checks a picture, and returns its format, width, height, matrix, range and planes."""
+    pixels = np.asarray(picture.pixels if isinstance(picture, Picture) else picture)
+    if pixels.dtype != np.uint8:
+        raise TypeError(f"a picture must be an array of uint8, not of {pixels.dtype}")
+    if not isinstance(picture, Picture):
+        picture = Picture(pixels, "grey" if pixels.ndim < 3 else "rgba" if pixels.shape[2] == 4 else "rgb")
+    format_number = number_of(picture.format, Format, "the format")
+    channels = _CHANNELS.get(picture.format, ())
+    if pixels.ndim < 2 or pixels.shape[2:] != channels or pixels.size == 0:
+        shape = ", ".join(map(str, ("height", "width", *channels)))
+        raise ValueError(f"a picture in {picture.format} must have the shape ({shape}), not {pixels.shape}")
+    if not pixels[0].flags.c_contiguous or len(pixels) == 1 or abs(pixels.strides[0]) < pixels[0].size:
+        pixels = pixels.copy()
+    planes = _yuv_planes(pixels, picture.format) if picture.format in ("nv12", "i420") else (pixels,)
+    height, width = planes[0].shape[:2]
+    return format_number, width, height, number_of(picture.matrix, Matrix, "matrix"), picture.full_range, planes
+
+
+def _yuv_planes(pixels: NDArray[np.uint8], layout: Format) -> tuple[NDArray[np.uint8], ...]:
+    rows, width = pixels.shape
+    if rows % 3 or width % 2:
+        raise ValueError(f"a picture in {layout} needs an even width and height * 3 / 2 rows, not {pixels.shape}")
+    luma, chroma = np.split(pixels, [rows * 2 // 3])
+    return (luma, chroma) if layout == "nv12" else (luma, *np.ascontiguousarray(chroma).reshape(2, -1, width // 2))

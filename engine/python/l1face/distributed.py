@@ -1,0 +1,130 @@
+"""Scans files on many machines, through Ray: pip install 'l1face[ray]'."""
+
+import functools
+import os
+import sys
+import uuid
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._gallery import Gallery, Models
+from ._messages import warn
+from ._pictures import Path
+from ._results import Frame
+from ._scan import FILE_ERRORS, Settings, files_in, is_one_file
+
+__all__ = ["scan"]
+
+_FILES_A_CORE = 4  # Asked for ahead: enough that one long video leaves few cores idle.
+
+
+@dataclass(frozen=True)
+class _People:
+    """A gallery as it travels: workers get no crops, and keep the rest in memory."""
+
+    recipe: tuple[Any, ...]
+    embedder_hash: str
+    names: list[str]
+    vectors: NDArray[np.float32]
+
+
+def scan(
+    paths: Path | Iterable[Path], gallery: Gallery | None = None, *, retries: int = 3, **options: Any
+) -> Iterator[Frame]:
+    """Yields what l1face.scan() does, in the same order and with the same `options`, with each file on a core of Ray's.
+
+    It uses the cluster that ray.init() has joined, or else starts one on this machine. Every machine needs l1face, the
+    models, and the files under the same paths. A file whose worker is lost is tried again `retries` times, and then
+    counts as unreadable.
+    """
+    gallery = gallery or Gallery()
+    settings = Settings(**options)
+    settings.check(gallery)
+    gallery.refresh()
+    if settings.threshold is None:  # The workers may lack this user's calibration.
+        settings = replace(settings, threshold=gallery.threshold(settings.false_alarm))
+    people = _People(gallery.models._recipe, gallery.models.embedder_hash, *gallery.vectors())
+    return _gather(_connect(), files_in(paths), people, settings, retries, strict=is_one_file(paths))
+
+
+def _connect() -> Any:
+    if "ray" not in sys.modules:
+        os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+        if "RAY_ADDRESS" not in os.environ:  # Despite its name, this keeps a new cluster on loopback on Linux too.
+            os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+    try:
+        import ray
+    except ModuleNotFoundError as error:
+        raise ModuleNotFoundError("l1face.distributed needs Ray: pip install 'l1face[ray]'", name="ray") from error
+    if not ray.is_initialized():
+        os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+        ray.init(include_dashboard=False)
+    return ray
+
+
+def _gather(
+    ray: Any, files: list[str], people: _People, settings: Settings, retries: int, strict: bool
+) -> Iterator[Frame]:
+    task = ray.remote(num_cpus=1, max_retries=retries)(_scan_on_worker)
+    run, shared = uuid.uuid4(), [ray.put(people)]  # In a list, it is fetched only when a worker asks.
+    calls = ((file, task.remote(os.path.abspath(file), file, run, shared, settings)) for file in files)
+    pending = deque(islice(calls, _FILES_A_CORE * max(int(ray.cluster_resources().get("CPU", 1)), 1)))
+    try:
+        while pending:
+            file, answer = pending[0]
+            try:
+                frames, problem = ray.get(answer)
+            except (ray.exceptions.WorkerCrashedError, ray.exceptions.OutOfMemoryError, ray.exceptions.NodeDiedError):
+                frames, problem = [], OSError(f"{file}: its worker was lost {retries + 1} times")
+            pending.popleft()
+            pending.extend(islice(calls, 1))
+            yield from frames
+            if strict and isinstance(problem, Exception):
+                raise problem
+            if problem:
+                warn(str(problem))
+    finally:
+        for _, answer in pending if ray.is_initialized() else ():
+            ray.cancel(answer)
+
+
+@functools.lru_cache(maxsize=2)
+def _models(recipe: tuple[Any, ...]) -> Models:
+    pack, folder, download, precision = recipe
+    return Models(pack, folder, download=download, precision=precision)
+
+
+_galleries: dict[uuid.UUID, Gallery] = {}
+
+
+def _gallery_of(run: uuid.UUID, shared: list[Any]) -> Gallery:
+    """A worker keeps its latest run's."""
+    if run not in _galleries:
+        people: _People = sys.modules["ray"].get(shared[0])
+        gallery = Gallery.in_memory(_models(people.recipe))
+        if gallery.models.embedder_hash != people.embedder_hash:
+            raise ValueError(f"{os.uname().nodename} has another embedder for the pack {gallery.models.name}")
+        gallery.add(people.names, people.vectors)
+        _galleries.clear()
+        _galleries[run] = gallery
+    return _galleries[run]
+
+
+def _scan_on_worker(
+    file: str, source: str, run: uuid.UUID, shared: list[Any], settings: Settings
+) -> tuple[list[Frame], Exception | str]:
+    """Returns the frames, and the file's error or damage. A worker that lacks the models fails the whole run."""
+    gallery = _gallery_of(run, shared)
+    frames: list[Frame] = []
+    damage: list[bytes] = []
+    try:
+        frames += settings.frames(file, source, gallery, damage.append)
+    except FILE_ERRORS as error:
+        return frames, error
+    return frames, os.fsdecode(b"".join(damage))

@@ -1,0 +1,131 @@
+// The C library.
+#include <l1face.h>
+
+#include <cmath>
+#include <thread>
+
+#include "engine/core/files.h"
+#include "tests/support/support.h"
+
+namespace l1face::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Pair;
+
+MATCHER_P2(Fails, status, text, "") {
+  *result_listener << "with the message: " << l1face_last_error();
+  return arg == status && std::string_view(l1face_last_error()).find(text) != std::string_view::npos;
+}
+
+TEST(CIndex, AddsSearchesRemovesAndSaves) {
+  l1face_index* index = nullptr;
+  ASSERT_EQ(l1face_index_create(32, &index), L1FACE_OK);
+  const float faces[3][32] = {{1}, {0, 1}, {1, 1}};
+  const int64_t ids[] = {10, 20, 30};
+  ASSERT_EQ(l1face_index_add(index, ids, faces[0], 3), L1FACE_OK);
+  size_t count = 0;
+  ASSERT_EQ(l1face_index_remove(index, &ids[1], 1, &count), L1FACE_OK);
+  EXPECT_EQ(count, 1);
+  const TempDir folder;
+  ASSERT_EQ(l1face_index_save(index, (folder / "index").c_str()), L1FACE_OK);
+  l1face_index_destroy(index);
+
+  ASSERT_EQ(l1face_index_load((folder / "index").c_str(), &index), L1FACE_OK);
+  EXPECT_EQ(l1face_index_dim(index) * l1face_index_size(index), 64);
+  float scores[3];
+  int64_t found[3];
+  ASSERT_EQ(l1face_index_search(index, faces[0], 1, 3, L1FACE_SEARCH_FAST, scores, found), L1FACE_OK);
+  EXPECT_THAT(found, ElementsAre(10, 30, L1FACE_NO_ID));
+  EXPECT_NEAR(scores[1], std::sqrt(0.5), 1e-6);
+  ASSERT_EQ(l1face_index_search_above(index, faces[2], 0.5F, 1, scores, &found[2], &count), L1FACE_OK);
+  EXPECT_THAT(std::pair(count, found[2]), Pair(2, 30));
+  l1face_index_destroy(index);
+}
+
+TEST(CIndex, ConcurrentFailuresEachKeepTheirMessage) {
+  l1face_index* index = nullptr;
+  EXPECT_THAT(l1face_index_load("/no/such/index", &index), Fails(L1FACE_NOT_FOUND, "/no/such/index"));
+  std::jthread([&] { EXPECT_THAT(l1face_index_create(3, &index), Fails(L1FACE_INVALID_ARGUMENT, "not 3")); }).join();
+  EXPECT_THAT(l1face_last_error(), HasSubstr("/no/such/index"));
+  EXPECT_EQ(index, nullptr);
+  EXPECT_THAT(l1face_index_add(nullptr, nullptr, nullptr, 0), Fails(L1FACE_INVALID_ARGUMENT, "index is NULL"));
+
+  ASSERT_EQ(l1face_index_create(32, &index), L1FACE_OK);
+  const int64_t id = 1;
+  const float zeros[32] = {};
+  EXPECT_THAT(l1face_index_add(index, &id, nullptr, 1), Fails(L1FACE_INVALID_ARGUMENT, "vectors is NULL"));
+  EXPECT_THAT(l1face_index_add(index, &id, zeros, 1), Fails(L1FACE_INVALID_ARGUMENT, "zero"));
+  EXPECT_THAT(l1face_index_add(index, &id, zeros, SIZE_MAX), Fails(L1FACE_LIMIT_EXCEEDED, "memory"));
+  EXPECT_STREQ(l1face_status_text(L1FACE_LIMIT_EXCEEDED), "over a limit");
+  l1face_index_destroy(index);
+}
+
+std::map<std::string, size_t> people_in(const l1face_gallery* gallery) {
+  using People = std::map<std::string, size_t>;
+  People people;
+  const auto note = [](void* all, const char* name, size_t templates) {
+    (*static_cast<People*>(all))[name] = templates;
+  };
+  EXPECT_EQ(l1face_gallery_list(gallery, note, &people), L1FACE_OK);
+  return people;
+}
+
+TEST(CRecognizer, NamesWhomItsGalleryHolds) {
+  SKIP_WITHOUT(test_model("dlib_face_recognition_resnet_model_v1.dat"));
+  SKIP_WITHOUT(sample_media("photos/simm.jpg"));
+  const TempDir folder;
+  const std::string convert = "ffmpeg -v error -i '" + sample_media("photos/simm.jpg").string() +
+                              "' -s 200x200 -pix_fmt nv12 -f rawvideo " + (folder / "raw").string();
+  ASSERT_EQ(std::system(convert.c_str()), 0);
+  const std::string raw = read_file(folder / "raw", 1 << 20);
+  const auto* luma = reinterpret_cast<const uint8_t*>(raw.data());
+  l1face_image frame{L1FACE_NV12, 200, 200, {luma, luma + 200 * 200}};
+
+  l1face_models* models = nullptr;
+  l1face_gallery* gallery = nullptr;
+  l1face_recognizer* recognizer = nullptr;
+  EXPECT_THAT(l1face_models_load("dlib", nullptr, 64, &models), Fails(L1FACE_INVALID_ARGUMENT, "flags"));
+  ASSERT_EQ(l1face_models_load("dlib", test_model("").c_str(), L1FACE_FORCE_FP32, &models), L1FACE_OK);
+  EXPECT_EQ(l1face_models_dim(models), 128);
+  ASSERT_EQ(l1face_gallery_open((folder / "people.db").c_str(), models, &gallery), L1FACE_OK);
+  ASSERT_EQ(l1face_recognizer_create(gallery, &recognizer), L1FACE_OK);
+  l1face_models_destroy(models);
+
+  const l1face_face* faces = nullptr;
+  size_t count = 0;
+  ASSERT_EQ(l1face_recognizer_identify(recognizer, &frame, &faces, &count), L1FACE_OK);
+  ASSERT_EQ(count, 1);
+  EXPECT_EQ(faces->name, nullptr);
+  EXPECT_LT(faces->landmarks[0], faces->landmarks[2]);
+  ASSERT_EQ(l1face_gallery_add(gallery, "A", faces->embedding, 1, nullptr), L1FACE_OK);
+  ASSERT_EQ(l1face_gallery_enroll(gallery, "B", &frame, &count), L1FACE_OK);
+  ASSERT_EQ(l1face_gallery_merge(gallery, "A", "B"), L1FACE_OK);
+  ASSERT_EQ(l1face_gallery_rename(gallery, "B", "Zoë"), L1FACE_OK);
+  EXPECT_THAT(people_in(gallery), ElementsAre(Pair("Zoë", 2)));
+
+  ASSERT_EQ(l1face_recognizer_track(recognizer, &frame, 0, &faces, &count), L1FACE_OK);
+  ASSERT_EQ(count, 1);
+  EXPECT_STREQ(faces->name, "Zoë");
+  EXPECT_EQ(faces->track, 1);
+  EXPECT_THAT(l1face_recognizer_set(recognizer, L1FACE_OPTION_MIN_FACE, 1),
+              Fails(L1FACE_INVALID_ARGUMENT, "10 pixels"));
+  ASSERT_EQ(l1face_recognizer_set(recognizer, L1FACE_OPTION_THRESHOLD, 1), L1FACE_OK);
+  frame.full_range = 1;
+  ASSERT_EQ(l1face_recognizer_identify(recognizer, &frame, &faces, &count), L1FACE_OK);
+  EXPECT_EQ(faces->name, nullptr);
+
+  frame.format = static_cast<l1face_pixel_format>(7);
+  EXPECT_THAT(l1face_recognizer_track(recognizer, &frame, 1, &faces, &count), Fails(L1FACE_INVALID_ARGUMENT, "format"));
+  EXPECT_EQ(count, 0);
+  EXPECT_THAT(l1face_gallery_forget(gallery, "B"), Fails(L1FACE_UNKNOWN_PERSON, "\"B\""));
+  EXPECT_EQ(l1face_gallery_forget(gallery, "Zoë"), L1FACE_OK);
+  EXPECT_THAT(people_in(gallery), IsEmpty());
+  l1face_gallery_destroy(gallery);
+  l1face_recognizer_destroy(recognizer);
+}
+
+}  // namespace
+}  // namespace l1face::test

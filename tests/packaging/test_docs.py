@@ -1,0 +1,112 @@
+"""Follows each page of the manual from top to bottom, with l1face installed.
+
+A block of C, C++ or CMake opens with a comment that names its file, and a later shell block builds and runs it. A
+page's Python blocks are one session.
+"""
+
+import configparser
+import json
+import re
+import shlex
+
+import pytest
+from support.shell import ROOT, copy_source, hide_system_libraries, loopback_only
+from support.virtual_display import virtual_display
+
+pytestmark = pytest.mark.xdist_group("installed")
+
+BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.S | re.M)
+PAGES = {page.name: page for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")) if BLOCK.search(page.read_text())}
+
+# A video stands in for every camera. Setting up is what CI and the other tests in this folder do, so it does nothing.
+STAND_INS = r"""
+l1face() {
+  [[ $1 == live ]] || { command l1face "$@"; return; }
+  local words=("${@/#rtsp:*/party.mp4}")
+  [[ ${2:--} != -* ]] || words+=(party.mp4)
+  command l1face "${words[@]}" --frames 1
+}
+sudo() { :; }
+pip() { :; }
+notify-send() { echo "$@"; }
+"""
+SHOULD_PRINT = {
+    "README.md": "Ada Lovelace",
+    "archive.md": "Forgot Aunt May",
+    "c.md": "Ada at x",
+    "cpp.md": "id 7: 0.98",
+    "guide.md": "Ada Lovelace",
+    "python.md": "talk.mp4 4.0 [",
+    "switching.md": "'Ada'",
+}
+
+
+class Reader:
+    """Has a method for each language, which returns what the block printed."""
+
+    def __init__(self, shell):
+        self.shell, self.session = shell, ""
+
+    def sh(self, code):
+        for job in re.findall(r"\./run (\w+)", code):
+            assert f"\n  {job}" in self.shell(f"{ROOT}/run help")
+        return self.shell(STAND_INS + code.replace("./run ", ": ").replace("build/bin/l1face", "l1face"))
+
+    def python(self, code):
+        self.session += code
+        (self.shell.folder / "page.py").write_text(self.session)
+        return self.shell(shlex.join([*(loopback_only() if "distributed" in code else ()), "python", "page.py"]))
+
+    def cpp(self, code):
+        file = self.shell.folder / code.split()[1]
+        file.parent.mkdir(exist_ok=True)
+        file.write_text(code)
+
+    c = cmake = cpp
+
+    def json(self, code):
+        if '"embedder"' in code:
+            (self.shell.folder / "pack.json").write_text(code)
+            assert json.loads(code)["name"] in self.shell("l1face models --pack pack.json")
+        else:
+            assert all(map(json.loads, code.splitlines()))
+
+    def ini(self, code):
+        unit = configparser.ConfigParser()
+        unit.read_string(code)
+        return self.sh("CREDENTIALS_DIRECTORY=.; " + unit["Service"]["ExecStart"].removeprefix("/usr/local/bin/"))
+
+    def text(self, code):
+        """Output, or a synopsis, whose options must exist."""
+        for verb, rest in re.findall(r"^l1face ([a-z ]+)(.*)", code, re.M):
+            known = self.shell(f"l1face {verb} --help")
+            assert all(option in known for option in re.findall(r"--[\w-]+", rest))
+
+    csv = text
+
+
+@pytest.mark.parametrize("name", sorted(PAGES))
+def test_every_snippet_works(developer, name):
+    for camera in ("door", "garden"):
+        (developer.folder / f"{camera}.url").write_text("party.mp4")
+    if name == "cpp.md":
+        copy_source(developer.folder / "vectors")
+        hide_system_libraries(developer)
+    if name == "switching.md":
+        developer("l1face embed ada.jpg --out known_encodings.npy")
+    reader = Reader(developer)
+    with virtual_display(800, 600) as display:
+        developer.env |= display.env
+        blocks = BLOCK.findall(PAGES[name].read_text())
+        printed = "".join(getattr(reader, language or "text")(code) or "" for language, code in blocks)
+    assert SHOULD_PRINT.get(name, "") in printed
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name)
+def test_every_link_leads_somewhere(page):
+    for link in re.findall(r"\]\((?!https?:)([^)]+)\)", page.read_text()):
+        file, _, anchor = link.partition("#")
+        target = page.parent / file if file else page
+        assert target.exists(), link
+        headings = re.findall(r"^#+ (.*)", target.read_text(), re.M) if anchor else []
+        assert not anchor or anchor in [re.sub(r"[^\w -]", "", it).lower().replace(" ", "-") for it in headings], link
