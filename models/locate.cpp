@@ -23,10 +23,7 @@ std::vector<std::string> search_folders(const Pack& pack, const LocateOptions& o
 /// Takes `path` as `file`, or throws why it is not.
 void adopt(ModelFile& file, const fs::path& path) {
   const uintmax_t bytes = require_file(path);
-  if (bytes > ModelFile::kMaxBytes) {
-    throw file_error(Errc::limit_exceeded, path,
-                     fmt::format("a model may have at most {} bytes", ModelFile::kMaxBytes));
-  }
+  if (bytes > ModelFile::kMaxBytes) throw file_error(Errc::limit_exceeded, path, "a model may have at most 1 GiB");
   if (file.bytes != 0 && bytes != file.bytes) {
     throw file_error(Errc::bad_format, path,
                      fmt::format("is cut short or another file: it has {} bytes, not {}", bytes, file.bytes));

@@ -15,7 +15,7 @@
 namespace l1face {
 
 struct ModelFile {
-  static constexpr uint64_t kMaxBytes = uint64_t{2} << 30;
+  static constexpr uint64_t kMaxBytes = uint64_t{1} << 30;
 
   std::string name;
   std::string sha256;          ///< Lower-case hex. A pack may leave it empty; finding the file fills it in.

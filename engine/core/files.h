@@ -12,6 +12,15 @@ namespace l1face {
 Error file_error(Errc code, const std::filesystem::path& file, std::string_view cause);
 /// The cause in such a message about `file`. Any other message stays whole.
 std::string cause_in(std::string_view message, const std::filesystem::path& file);
+/// Runs `work`, and makes any Error of its own name `file`.
+template <class Work>
+auto about_file(const std::filesystem::path& file, Work work) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    throw file_error(error.code(), file, cause_in(error.what(), file));
+  }
+}
 /// The error for a system call on `file` that has just failed, with errno's text as its cause.
 Error system_error(const std::filesystem::path& file, std::string_view action);
 

@@ -63,7 +63,9 @@ AVStream& video_stream(const Demuxer& demuxer, const fs::path& file) {
 
 av::Owned<AVCodecContext> open_decoder(const AVCodecParameters& parameters, AVRational tick, const fs::path& file) {
   if (int64_t{parameters.width} * parameters.height > kMaxFramePixels) {
-    throw file_error(Errc::limit_exceeded, file, "its frames are over the limit of 8192x8192 pixels");
+    throw file_error(Errc::limit_exceeded, file,
+                     std::to_string(parameters.width) + "x" + std::to_string(parameters.height) +
+                         " pixels is over the limit of 8192x8192 for video");
   }
   const std::string name = avcodec_get_name(parameters.codec_id);
   const AVCodec* codec = avcodec_find_decoder(parameters.codec_id);

@@ -51,13 +51,8 @@ Image read_photo(const std::filesystem::path& file, const WarningSink& damaged) 
   if (kind == MediaKind::video) throw file_error(Errc::bad_format, file, "is a video or a sound file, not a photo");
   if (kind == MediaKind::other) throw file_error(Errc::bad_format, file, kNotAPhoto);
   const std::string bytes = read_file(file, kMaxPhotoBytes);
-  Image photo;
   std::string damage;
-  try {
-    photo = decode_upright(bytes, damaged ? &damage : nullptr);
-  } catch (const Error& error) {
-    throw file_error(error.code(), file, error.what());
-  }
+  Image photo = about_file(file, [&] { return decode_upright(bytes, damaged ? &damage : nullptr); });
   if (!damage.empty()) damaged(file.string() + ": " + damage);
   return photo;
 }

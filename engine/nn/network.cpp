@@ -67,11 +67,7 @@ template <class Import>
 Network load(const std::filesystem::path& file, Precision precision, Import import) {
   const simd::Kernels& kernels = simd::active_kernels();
   const std::string bytes = read_file(file, kMaxModelBytes);
-  try {
-    return {import(bytes), kernels, precision};
-  } catch (const Error& error) {
-    throw file_error(error.code(), file, error.what());
-  }
+  return about_file(file, [&] { return Network(import(bytes), kernels, precision); });
 }
 
 }  // namespace

@@ -34,6 +34,9 @@ void thin_out(std::vector<Face>& faces, Redundant redundant) {
   auto end = faces.begin();
   for (const Face& face : faces) {
     if (std::none_of(faces.begin(), end, [&](const Face& kept) { return redundant(kept, face); })) *end++ = face;
+    if (end - faces.begin() > Detector::kMaxFaces)
+      throw Error(Errc::limit_exceeded,
+                  "over the limit of " + std::to_string(Detector::kMaxFaces) + " faces in one picture");
   }
   faces.erase(end, faces.end());
 }
@@ -121,9 +124,9 @@ std::vector<Face> Detector::detect_in_tiles(const ImageView& image, float scale,
       for (const Face& face : detect_region(image, tile, scale, min_score)) {
         if (intersection(face.box, own).area() >= 0.2F * intersection(face.box, whole).area()) faces.push_back(face);
       }
+      keep_best_of_each(faces);
     }
   }
-  keep_best_of_each(faces);
   return faces;
 }
 

@@ -24,6 +24,8 @@ void keep_best_of_each(std::vector<Face>& faces);
 class Detector {
  public:
   static constexpr float kDefaultMinScore = 0.7F;
+  /// Tracking costs more than the square of the faces, so more than this is an Errc::limit_exceeded.
+  static constexpr int kMaxFaces = 2000;
 
   /// `models` must outlive the detector.
   explicit Detector(const FaceModels& models);

@@ -1,3 +1,4 @@
+#include "engine/core/files.h"
 #include "engine/io/photo.h"
 #include "engine/jobs/results/json_lines.h"
 #include "engine/vision/detector.h"
@@ -22,15 +23,16 @@ Exit detect(const DetectArguments& arguments, Context& context) {
   for (size_t i = 0; i < arguments.photos.size(); ++i) {
     throw_if_interrupted();
     bar.update(static_cast<double>(i), static_cast<double>(arguments.photos.size()));
-    Image photo;
+    const std::filesystem::path& file = arguments.photos[i];
+    std::vector<Face> faces;
     try {
-      photo = read_photo(arguments.photos[i]);
+      faces = about_file(file, [&] { return detector.detect(read_photo(file).view(), min_score); });
     } catch (const Error& error) {
       report_error(error.what());
       exit = Exit::failed;
       continue;
     }
-    print(json_line(arguments.photos[i], detector.detect(photo.view(), min_score)));
+    print(json_line(file, faces));
   }
   return exit;
 }

@@ -23,7 +23,7 @@ struct FindArguments {
 
 Embedding embed_subject(const std::filesystem::path& file, const FaceModels& models) {
   const Image photo = read_photo(file);
-  const std::vector<Face> faces = Detector(models).detect(photo.view());
+  const std::vector<Face> faces = about_file(file, [&] { return Detector(models).detect(photo.view()); });
   if (faces.empty()) throw file_error(Errc::not_found, file, "no face was found");
   if (faces.size() > 1) warn(file.string() + ": holds several faces; the largest is looked for");
   return Embedder(models).embed(

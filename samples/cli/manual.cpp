@@ -112,10 +112,10 @@ std::string fish_completion(const Outline& program) {
     return "'" + replaced(text, {{"\\", "\\\\"}, {"'", "\\'"}}) + "'";
   };
   std::string script = R"(function __l1face_within
-    string match -q -- "$argv *" (string join ' ' l1face (commandline -opc)[2..] '')
+    string match -q -- "$argv *" (string join -- ' ' l1face (commandline -opc)[2..] '')
 end
 function __l1face_at
-    test "$argv" = (string join ' ' l1face (commandline -opc)[2..])
+    test "$argv" = (string join -- ' ' l1face (commandline -opc)[2..])
 end
 )";
   for (const Outline* command : flattened(program)) {

@@ -34,6 +34,7 @@ def people_in(found, name):
     return {row["person"] for row in found if row["file"].endswith(name)}
 
 
+@pytest.mark.concurrent
 def test_a_folder_is_scanned_once_and_asked_again(l1face_dlib, archive, sample_media, tmp_path):
     index = tmp_path / "index"
     plain = l1face_dlib("scan", archive, "--csv", "-", "--threads", 1)

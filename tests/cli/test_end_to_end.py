@@ -15,6 +15,7 @@ def frames_in(video):
     return int(json.loads(output)["streams"][0]["nb_read_frames"])
 
 
+@pytest.mark.concurrent
 def test_the_demos_steps(l1face_dlib, sample_media, tmp_path):
     output = Path(os.environ.get("L1FACE_DEMO_OUTPUT", tmp_path))
     assert demo.run_steps(l1face_dlib.binary, l1face_dlib.options, sample_media, output, l1face_dlib.env) == []

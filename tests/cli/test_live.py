@@ -135,6 +135,7 @@ def test_frames_limits_each_source(l1face_dlib, jpegs):
     assert sources == [camera.address()] * 3 + [camera.address() + " (2)"] * 3
 
 
+@pytest.mark.concurrent
 def test_lost_streams_come_back_while_another_goes_on(enrolled, jpegs, h264):
     with contextlib.ExitStack() as stack:
         steady, *troubled = map(
@@ -189,6 +190,7 @@ def test_a_signal_ends_it_with_leave_events(enrolled, jpegs, stop):
     assert (live.events(), live.log) == ([("arrive", "Obama"), ("leave", "Obama")], [])
 
 
+@pytest.mark.concurrent
 def test_an_enrolment_elsewhere_shows_and_strangers_leave_no_file(l1face_dlib, sample_media, jpegs):
     with MjpegCamera(jpegs, RATE) as camera, Live(l1face_dlib, camera.address()) as live:
         live.wait(lambda: live.events() == [("arrive", None)])

@@ -39,8 +39,11 @@ TEST(Index, EqualsABruteForceAsItGrows) {
 }
 
 TEST(Index, EqualsABruteForceOverRandomAddsAndRemoves) {
-  std::mt19937 random(2);
-  Index index(40);
+  static unsigned seed = 1;  // Each --gtest_repeat takes the next.
+  SCOPED_TRACE(++seed);
+  std::mt19937 random(seed);
+  const size_t dim = 32 + random() % 150;
+  Index index(dim);
   BruteForce truth;
   for (int step = 0; step < 400; ++step) {
     SCOPED_TRACE(step);
@@ -48,12 +51,12 @@ TEST(Index, EqualsABruteForceOverRandomAddsAndRemoves) {
     if (random() % 3 == 0 || step > 300) {
       ASSERT_EQ(index.remove(ids), ids.empty() ? 0 : truth.remove(ids[0]));
     } else {
-      const std::vector<float> vectors = random_rows(random, ids.size(), 40, static_cast<float>(step % 7) - 2);
+      const std::vector<float> vectors = random_rows(random, ids.size(), dim, static_cast<float>(step % 7) - 2);
       index.add(ids, vectors);
       truth.add(ids, vectors);
     }
     ASSERT_EQ(index.size(), truth.size());
-    check_search(index, truth, random_rows(random, 2, 40), 1 + random() % 70);
+    check_search(index, truth, random_rows(random, 2, dim), 1 + random() % 70);
   }
 }
 

@@ -40,7 +40,7 @@ def test_it_gives_the_module_and_the_command(builder, user, way):
     builder(WAYS[way])
     shutil.rmtree(builder.folder)
     shutil.copy(ROOT / "samples/python/scan_video.py", user.folder)
-    assert "ada: from 3." in user("../env/bin/python scan_video.py party.mp4 ada.jpg")
+    assert "ada: from 4." in user("../env/bin/python scan_video.py party.mp4 ada.jpg")
     assert "Ada Lovelace" in user("../env/bin/l1face enroll people >/dev/null && ../env/bin/l1face scan party.mp4")
     installed = {file.name for file in user.folder.parent.glob("env/lib/*/site-packages/l1face/*")}
     assert {"py.typed", "_core.pyi"} < installed

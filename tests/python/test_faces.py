@@ -20,7 +20,7 @@ l1face = pytest.importorskip("l1face", reason="./run test builds it")
 
 @pytest.fixture
 def photo(sample_media):
-    return l1face.read_photo(sample_media / "photos/simm.jpg")[:200, :200]
+    return l1face.read_photo(sample_media / "photos/simm.jpg")[:148, :148]
 
 
 def test_every_kind_of_array_gives_the_same_face(gallery, photo):
@@ -29,7 +29,7 @@ def test_every_kind_of_array_gives_the_same_face(gallery, photo):
     assert expected.name == "Simm"
     assert np.linalg.norm(expected.embedding) == pytest.approx(1)
     i420 = cv2.cvtColor(photo, cv2.COLOR_RGB2YUV_I420)
-    nv12 = np.vstack([i420[:200], i420[200:].reshape(2, -1).T.reshape(100, 200)])
+    nv12 = np.vstack([i420[:148], i420[148:].reshape(2, -1).T.reshape(74, 148)])
     forms = [
         Image.fromarray(photo),
         np.asfortranarray(photo),
@@ -79,7 +79,7 @@ def test_errors_are_pythons_own(gallery, photo, sample_media, tmp_path):
         (ValueError, "finite", lambda: recognizer.track(photo, float("nan"))),
         (ValueError, "no face found", lambda: gallery.enroll("Ada", sample_media / "photos/no-face.png")),
         (ValueError, "finite", lambda: gallery.add("Ada", np.zeros(128))),
-        (ValueError, "between 0 and 1", lambda: l1face.scan(tmp_path, gallery, false_alarm=2)),
+        (ValueError, "above 0 and below 1", lambda: l1face.scan(tmp_path, gallery, false_alarm=2)),
         (KeyError, "Ada", lambda: gallery.forget("Ada")),
         (FileNotFoundError, "gone.mp4", lambda: l1face.scan("gone.mp4", gallery)),
     ]

@@ -5,6 +5,7 @@
 #include <future>
 #include <thread>
 
+#include "engine/core/files.h"
 #include "engine/io/photo.h"
 #include "engine/vision/detector.h"
 
@@ -24,12 +25,13 @@ class Worker {
 
   PhotoEmbedding embed(const std::filesystem::path& file, FaceChoice choice) {
     Image photo;
+    std::vector<Face> faces;
     try {
       photo = read_photo(file);
+      faces = about_file(file, [&] { return detector_.detect(photo.view()); });
     } catch (const Error& error) {
       return {.error = error};
     }
-    const std::vector<Face> faces = detector_.detect(photo.view());
     if (faces.empty()) return {};
     return {embedder_.embed(photo.view(), choose(faces, photo, choice).landmarks), faces.size()};
   }

@@ -93,7 +93,8 @@ FaceSampler::FaceSampler(const FaceModels& models, bool keep_crops)
 std::vector<Candidate> FaceSampler::sample(const std::filesystem::path& file, const Progress& progress) {
   const MediaKind kind = media_kind(file);
   if (kind == MediaKind::other) throw file_error(Errc::bad_format, file, "not a photo or a video");
-  return kind == MediaKind::video ? sample_video(file, progress) : sample(read_photo(file).view(), 0);
+  return about_file(
+      file, [&] { return kind == MediaKind::video ? sample_video(file, progress) : sample(read_photo(file).view()); });
 }
 
 std::vector<Candidate> FaceSampler::sample(const ImageView& image, double time) {

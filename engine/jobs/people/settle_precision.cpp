@@ -13,14 +13,13 @@ std::optional<Precision> try_photos(const FaceModels& models, std::span<const st
   PrecisionTrial trial(models);
   Detector detector(models);
   for (const std::filesystem::path& file : files) {
-    Image photo;
     try {
-      photo = read_photo(file);
+      const Image photo = read_photo(file);
+      if (const std::vector<Face> faces = detector.detect(photo.view()); !faces.empty())
+        trial.add(photo.view(), faces[0].landmarks);
     } catch (const Error&) {
       continue;  // A video, or a bad file that the caller's own job has reported.
     }
-    if (const std::vector<Face> faces = detector.detect(photo.view()); !faces.empty())
-      trial.add(photo.view(), faces[0].landmarks);
     if (trial.verdict()) break;
   }
   return trial.verdict();

@@ -26,10 +26,10 @@ void FileScan::step() {
   if (!video_) {
     const Image photo = read_photo(file_, [&](const std::string& damage) { damage_ = damage; });
     numbers_.push_back(0);
-    pipeline_.push_photo(photo.view());
+    about_file(file_, [&] { pipeline_.push_photo(photo.view()); });
   } else if (const std::optional<VideoFrame> frame = video_->next()) {
     numbers_.push_back(frame->index);
-    pipeline_.push(frame->image, frame->time);
+    about_file(file_, [&] { pipeline_.push(frame->image, frame->time); });
     seconds_ = frame->time + frame->duration;
     return;
   } else {

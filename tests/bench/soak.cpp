@@ -1,0 +1,85 @@
+// soak MODELS FRAMES PHOTO...: sends small frames through the live pipeline, with the photos' faces coming and going,
+// and prints the speed and memory of each tenth. The first photo's person is enrolled. It fails if the heap grows.
+#include <fmt/format.h>
+#include <malloc.h>
+
+#include <chrono>
+#include <fstream>
+#include <opencv2/imgproc.hpp>
+
+#include "engine/api/internals.h"
+#include "engine/io/photo.h"
+#include "engine/jobs/live/presence.h"
+
+namespace {
+using namespace l1face;
+
+constexpr int kSide = 64;
+constexpr double kFps = 15;
+constexpr int kVisitFrames = 20;
+constexpr int kFramesToNextVisit = 100;
+/// The pipeline remembers this many tracks, so that a stranger who comes back keeps their label.
+constexpr int64_t kRememberedTracks = 4096;
+constexpr int64_t kBytesARememberedTrack = 2048;
+constexpr int64_t kNoiseBytes = 256 << 10;
+
+int64_t heap_bytes() { return static_cast<int64_t>(mallinfo2().uordblks + mallinfo2().hblkhd); }
+
+double resident_megabytes() {
+  double pages = 0;
+  std::ifstream("/proc/self/statm") >> pages >> pages;
+  return pages * 4096 / 1e6;
+}
+
+cv::Mat small_face(const char* file) {
+  Image photo = read_photo(file);
+  cv::Mat face;
+  cv::resize(cv::Mat(photo.height(), photo.width(), CV_8UC3, photo.row(0)), face, {kSide, kSide}, 0, 0, cv::INTER_AREA);
+  return face;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  if (argc < 4) throw std::invalid_argument("usage: soak MODELS FRAMES PHOTO...");
+  Gallery gallery = Gallery::in_memory(Models({"dlib", argv[1]}));
+  gallery.enroll("Enrolled", argv[3]);
+  std::vector<cv::Mat> faces;
+  std::transform(argv + 3, argv + argc, std::back_inserter(faces), small_face);
+
+  Presence presence(0);
+  int64_t tracks = 0;
+  size_t events = 0;
+  Pipeline pipeline(Internals::networks(gallery.models()), Internals::roster(gallery),
+                    {.min_face = 32, .hindsight = 0, .skip_still = true, .keep_views = true},
+                    [&](const FrameResult& result) {
+                      for (const TrackedFace& face : result.faces) tracks = std::max(tracks, face.track);
+                      events += presence.update(result, {}).size();
+                    });
+
+  fmt::print("| Frames | Tracks | Events | Frames a second | Heap | Resident |\n|---|---|---|---|---|---|\n");
+  cv::Mat frame(kSide, kSide + 32, CV_8UC3);
+  const int64_t tenth = std::stoll(argv[2]) / 10;
+  int64_t least_unexplained = INT64_MAX;
+  for (int64_t number = 0; number < 10 * tenth;) {
+    const auto start = std::chrono::steady_clock::now();
+    for (const int64_t end = number + tenth; number < end; ++number) {
+      frame = cv::Scalar::all(100);
+      if (const auto step = static_cast<int>(number % kFramesToNextVisit); step < kVisitFrames)
+        faces[number / kFramesToNextVisit % faces.size()].copyTo(frame(cv::Rect(step, 0, kSide, kSide)));
+      pipeline.push(ImageView::packed(PixelFormat::bgr, frame.data, frame.cols, frame.rows),
+                    static_cast<double>(number) / kFps);
+    }
+    const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
+    fmt::print("| {} | {} | {} | {:.0f} | {:.2f} MB | {:.1f} MB |\n", number, tracks, events,
+               static_cast<double>(tenth) / seconds.count(), static_cast<double>(heap_bytes()) / 1e6,
+               resident_megabytes());
+    const int64_t unexplained = heap_bytes() - std::min(tracks, kRememberedTracks) * kBytesARememberedTrack;
+    if (unexplained - kNoiseBytes > least_unexplained) throw std::runtime_error("the heap grows");
+    least_unexplained = std::min(least_unexplained, unexplained);
+  }
+  if (tracks < 10 * tenth / kFramesToNextVisit / 2 || events == 0) throw std::runtime_error("the faces were not found");
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "soak: %s\n", error.what());
+  return 1;
+}

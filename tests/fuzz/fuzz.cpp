@@ -1,0 +1,101 @@
+// Feeds any bytes to the reader that L1FACE_FUZZ names. A reader may throw an Error, and nothing else may go wrong.
+#include <unistd.h>
+
+#include <cstring>
+#include <fstream>
+#include <map>
+
+#include "engine/jobs/people/npy_reader.h"
+#include "engine/jobs/scan/scan_index.h"
+#include "engine/nn/dlib_reader.h"
+#include "engine/nn/network.h"
+#include "engine/nn/onnx_import.h"
+#include "engine/pipeline/thresholds.h"
+#include "models/pack_file.h"
+#include "simd/dispatch.h"
+#include "tests/fuzz/nonsense_model.h"
+
+namespace l1face::fuzz {
+namespace {
+
+std::string as_file(std::string_view bytes) {
+  const std::string name = std::filesystem::temp_directory_path() / ("input-" + std::to_string(getpid()));
+  std::ofstream(name, std::ios::binary) << bytes;
+  return name;
+}
+
+void read_onnx(std::string_view bytes) { run_if_small(nn::import_onnx(bytes, {8, 8}), false); }
+
+void read_model(std::string_view bytes) { run_if_small(nn::import_onnx(nonsense_model(bytes), {}), true); }
+
+void read_dlib(std::string_view bytes) { nn::Network(nn::import_dlib(bytes), simd::active_kernels(), Precision::int8); }
+
+void read_pack(std::string_view bytes) {
+  const Pack pack = load_pack(as_file(bytes));
+  for (const ModelFile& file : {pack.detector, pack.embedder.file}) {
+    const bool leaves_cache = file.name.find('/') != std::string::npos || file.name == "..";
+    require(file.hub_repository.empty() || !leaves_cache, "a download could land outside the cache");
+  }
+  const float threshold = Thresholds(pack, Roster(128)).for_templates(1000, 0.01F);
+  require(threshold >= pack.pair_threshold && threshold <= 1, "the threshold is no cosine");
+}
+
+void read_npy(std::string_view bytes) {
+  const NpyMatrix matrix(as_file(bytes));
+  for (size_t row = 0; row < matrix.rows(); ++row) require(matrix.row(row).size() == matrix.columns(), "a short row");
+}
+
+/// The checksum is put right first, or hardly any change would get past it.
+void read_saved_index(std::string bytes) {
+  uint64_t sum = 0;
+  for (size_t at = 0; at + 4 + sizeof sum <= bytes.size(); at += 4) {
+    uint32_t word = 0;
+    std::memcpy(&word, &bytes[at], sizeof word);
+    sum = (sum ^ word) * 0x100000001B3;
+  }
+  if (bytes.size() >= sizeof sum) std::memcpy(&bytes[bytes.size() - sizeof sum], &sum, sizeof sum);
+  const Index index = Index::load(as_file(bytes));
+  for (const SearchMode mode : {SearchMode::exact, SearchMode::fast}) {
+    Match best;
+    index.search(std::vector<float>(index.dim(), 1), {&best.score, 1}, {&best.id, 1}, {mode});
+    require(index.size() == 0 || std::abs(best.score) < 1.001F, "the score is no cosine");
+  }
+}
+
+void read_scan_index(const std::string& file) {
+  ScanIndex index = ScanIndex::open(file, {"synthetic", std::string(64, '5'), 32});
+  index.known_files();
+  index.for_each_leader([](int64_t /*number*/, std::span<const float> /*vector*/) {});
+  for (const int64_t scan : index.scans()) {
+    index.summary(scan);
+    index.replay(scan, [](FrameResult& /*frame*/) {});
+    for (const TrackRecord& track : index.tracks(scan)) index.crop(track.id);
+  }
+}
+
+void read_any_index(std::string_view bytes) {
+  constexpr size_t kApplicationId = 68;
+  if (!bytes.starts_with("SQLite") || bytes.size() < kApplicationId) return read_saved_index(std::string(bytes));
+  if (!bytes.substr(kApplicationId).starts_with("L1FG")) return read_scan_index(as_file(bytes));
+  const GalleryFile gallery = GalleryFile::open(as_file(bytes)).value();
+  gallery.people();
+  gallery.roster();
+  gallery.check();
+}
+
+}  // namespace
+}  // namespace l1face::fuzz
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  using namespace l1face::fuzz;
+  static const std::map<std::string, void (*)(std::string_view)> readers{
+      {"onnx", read_onnx}, {"model", read_model}, {"dlib", read_dlib},
+      {"pack", read_pack}, {"npy", read_npy},     {"index", read_any_index}};
+  static const auto read = readers.at(std::getenv("L1FACE_FUZZ"));
+  try {
+    read({reinterpret_cast<const char*>(data), size});
+  } catch (const l1face::Error& error) {
+    require(std::strlen(error.what()) > 0, "an error without a message");
+  }
+  return 0;
+}

@@ -1,0 +1,100 @@
+"""Small valid inputs for each reader, to start fuzzing from."""
+
+import io
+import json
+import random
+import struct
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+from onnx import TensorProto, helper, numpy_helper
+
+FORMATS = Path(__file__).resolve().parents[1] / "formats"
+
+
+def onnx() -> Iterator[bytes]:
+    def weights(name: str, *shape: int) -> TensorProto:
+        return numpy_helper.from_array(np.full(shape, 0.5, np.float32), name)
+
+    node = helper.make_node
+    constants = [weights("filters", 2, 3, 3, 3), weights("two", 2), weights("slopes", 2, 1, 1), weights("dense", 2, 3)]
+    constants.append(helper.make_tensor("scales", TensorProto.FLOAT, [4], [1, 1, 2, 2]))
+    flat = node("Constant", [], ["flat"], value=helper.make_tensor("", TensorProto.INT64, [2], [1, -1]))
+    endings = [
+        [node("BatchNormalization", ["a", *["two"] * 4], ["b"], epsilon=0.1), node("PRelu", ["b", "slopes"], ["y"])],
+        [
+            node("GlobalAveragePool", ["a"], ["b"]),
+            flat,
+            node("Reshape", ["b", "flat"], ["c"]),
+            node("MatMul", ["c", "dense"], ["y"]),
+        ],
+        [node("MaxPool", ["a"], ["b"], kernel_shape=[2, 2], auto_pad="SAME_UPPER"), node("Add", ["a", "b"], ["y"])],
+        [node("Resize", ["a", "", "scales"], ["b"], mode="nearest"), node("Clip", ["b"], ["y"], min=0.0, max=6.0)],
+        [node("Transpose", ["a"], ["b"], perm=[0, 2, 3, 1]), node("Sigmoid", ["b"], ["y"])],
+    ]
+    ports = [[helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, 3, 8, 8])] for name in "xy"]
+    for ending in endings:
+        first = node("Conv", ["x", "filters", "two"], ["a"], pads=[1] * 4, strides=[2, 2], group=1)
+        graph = helper.make_graph([first, *ending], "seed", ports[0], ports[1], constants)
+        yield helper.make_model(graph).SerializeToString()
+
+
+def model() -> Iterator[bytes]:
+    choices = random.Random(1)
+    for length in range(8, 200, 4):
+        yield bytes(choices.randrange(4) * choices.randrange(60) for _ in range(length))
+
+
+def dlib() -> Iterator[bytes]:
+    """dlib's ResNet, with one channel in every layer."""
+
+    def numbers(*values: int) -> bytes:
+        return b"".join(bytes([1, value]) for value in values)
+
+    def tensor(count: int) -> bytes:
+        return numbers(2, count, 1, 1, 1) + struct.pack("<f", 0.5) * count
+
+    def layer(name: str, content: bytes = b"") -> bytes:
+        return numbers(len(name)) + name.encode() + content + b"110" + tensor(0) * 3
+
+    def window(size: int, stride: int) -> bytes:
+        return numbers(size, size, stride, stride, *[size // 2 if stride == 1 else 0] * 2)
+
+    def unit(inputs: int, stride: int) -> bytes:
+        convolution = layer("con_4", tensor(9 * inputs + 1) + numbers(1) + window(3, stride) + numbers(*[0] * 18))
+        return convolution + (numbers(1) if inputs == 3 else b"") + layer("affine_", tensor(2) + numbers(*[0] * 11))
+
+    relu, pool = layer("relu_"), layer("avg_pool_2", window(2, 2))
+    file = numbers(1, 13) + b"loss_metric_2" + numbers(0, 0, 0, 0, 2, 3, 21) + b"input_rgb_image_sized"
+    file += numbers(*[0] * 6, 150, 150) + unit(3, 2) + relu + layer("max_pool_2", window(3, 2))
+    for halves in (block == "v" for block in "---v---v--v--v"):
+        file += unit(1, 1 + halves) + relu + unit(1, 1) + pool * halves + layer("add_prev_") + relu
+    yield file + pool + layer("fc_2", numbers(32, 1) + tensor(32) + numbers(*[0] * 19))
+
+
+def pack() -> Iterator[bytes]:
+    source = {"file": "a.onnx", "sha256": "a" * 64, "bytes": 9, "hub": {"repository": "a/b", "revision": "main"}}
+    source |= {"urls": ["https://example.org"], "licence": "MIT", "precision": "int8"}
+    feeding = {"size": 112, "channels": "rgb", "mean": [1, 2, 3], "std": 2, "format": "onnx"}
+    feeding |= {"landmarks": [[38, 51], [73, 51], [56, 71], [41, 92], [70, 92]]}
+    plain = {"detector": {"file": "a.onnx"}, "embedder": source | feeding, "pair_threshold": 0.3}
+    yield json.dumps(plain).encode()
+    yield json.dumps(
+        plain | {"name": "a", "description": "b", "calibration": {"stranger_cosines": [0.2, 0.3]}}
+    ).encode()
+
+
+def npy() -> Iterator[bytes]:
+    arrays = [np.ones((2, 3), "<f4"), np.ones((3, 2), ">f8", order="F"), np.ones((2, 1, 2), "<f8")]
+    for version, array in enumerate(arrays, start=1):
+        np.lib.format.write_array(file := io.BytesIO(), array, (version, 0))
+        yield file.getvalue()
+
+
+def index() -> Iterator[bytes]:
+    for file in sorted(FORMATS.glob("*.v[0-9]*")):
+        yield file.read_bytes()
+
+
+SEEDS: dict[str, Callable[[], Iterator[bytes]]] = {it.__name__: it for it in (model, onnx, index, dlib, pack, npy)}
