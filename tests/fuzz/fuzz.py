@@ -27,7 +27,8 @@ def fuzz(program: Path, seconds: int, reader: str) -> bool:
         env = os.environ | {"L1FACE_FUZZ": reader, "TMPDIR": scratch}
         run = subprocess.run([program, corpus, *options], env=env, stderr=subprocess.PIPE, text=True, errors="replace")
     if run.returncode or not (done := re.search(r"#(\d+)\s+DONE\s+cov: (\d+)", run.stderr)):
-        print(f"{run.stderr[-8000:]}\nRepeat it with: L1FACE_FUZZ={reader} {program} FILE", file=sys.stderr)
+        report = "\n".join(line for line in run.stderr.splitlines() if not re.match(r"#\d|\s*NEW_FUNC", line))
+        print(f"{report[-8000:]}\nRepeat it with: L1FACE_FUZZ={reader} {program} FILE", file=sys.stderr)
         return False
     print(f"| {reader} | {int(done[1]):,} | {int(done[2]):,} |", flush=True)
     return True

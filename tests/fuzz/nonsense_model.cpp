@@ -67,7 +67,7 @@ class ModelWriter {
     double count = 1;
     for (const int64_t dim : dims) count *= static_cast<double>(dim);
     if (values.empty() && count > 0 && count < 50'000) {
-      const auto most = static_cast<float>(std::sqrt(static_cast<double>(dims[0]) / count));
+      const auto most = static_cast<float>(std::sqrt(std::abs(static_cast<double>(dims[0])) / count));
       values.resize(static_cast<size_t>(count));
       for (float& value : values) value = std::uniform_real_distribution(-most, most)(random_);
     }
