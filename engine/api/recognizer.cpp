@@ -28,6 +28,7 @@ class Recognizer::State {
         detector_(networks_),
         embedder_(networks_) {
     options_.hindsight = 0;
+    gallery_.refresh();
     start_stream();
   }
 

@@ -28,6 +28,7 @@ struct Scan::State {
 
 Scan::Scan(const std::filesystem::path& file, const Gallery& gallery, const ScanOptions& options)
     : state_(std::make_unique<State>(gallery, options.progress)) {
+  state_->gallery.refresh();
   state_->file.emplace(file, Internals::networks(gallery.models()), Internals::roster(gallery),
                        pipeline_options(options.recognizer), read_options(options),
                        [&ready = state_->ready](const FrameResult& frame) { ready.push_back(frame); });

@@ -5,6 +5,11 @@ using namespace l1face::capi;
 
 namespace {
 
+EnrollOptions enroll_options(unsigned flags) {
+  if (flags > L1FACE_NO_CROPS) throw Error(Errc::invalid_argument, "the flags are unknown");
+  return {.keep_crops = flags == 0};
+}
+
 template <class Add>
 l1face_status add_to(l1face_gallery* gallery, size_t* added, Add add) noexcept {
   return guarded([&] {
@@ -44,13 +49,17 @@ l1face_status l1face_gallery_open_in_memory(const l1face_models* models, l1face_
 void l1face_gallery_destroy(l1face_gallery* gallery) { delete gallery; }
 
 l1face_status l1face_gallery_enroll(l1face_gallery* gallery, const char* name, const l1face_image* picture,
-                                    size_t* added) {
-  return add_to(gallery, added, [&](Gallery& people) { return people.enroll(given(name, "name"), view_of(picture)); });
+                                    unsigned flags, size_t* added) {
+  return add_to(gallery, added, [&](Gallery& people) {
+    return people.enroll(given(name, "name"), view_of(picture), enroll_options(flags));
+  });
 }
 
-l1face_status l1face_gallery_enroll_file(l1face_gallery* gallery, const char* name, const char* file, size_t* added) {
-  return add_to(gallery, added,
-                [&](Gallery& people) { return people.enroll(given(name, "name"), given(file, "file")); });
+l1face_status l1face_gallery_enroll_file(l1face_gallery* gallery, const char* name, const char* file, unsigned flags,
+                                         size_t* added) {
+  return add_to(gallery, added, [&](Gallery& people) {
+    return people.enroll(given(name, "name"), given(file, "file"), enroll_options(flags));
+  });
 }
 
 l1face_status l1face_gallery_add(l1face_gallery* gallery, const char* name, const float* vectors, size_t count,

@@ -87,6 +87,7 @@ l1face_status l1face_recognizer_identify(l1face_recognizer* recognizer, const l1
     recognizer->identified = recognizer->recognizer.identify(view_of(picture));
     for (const IdentifiedFace& face : recognizer->identified) {
       l1face_face& added = recognizer->add(face);
+      added.confidence = face.confidence;
       added.embedding = face.embedding.data();
       added.landmarks = &face.landmarks[0].x;
     }

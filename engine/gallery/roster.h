@@ -5,8 +5,10 @@
 #include <l1face/index.h>
 
 #include <algorithm>
+#include <bit>
 #include <map>
 #include <mutex>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -30,9 +32,10 @@ class Roster {
   void add(std::span<const int64_t> ids, std::span<const float> vectors) {
     index_.add(ids, vectors);
     const std::lock_guard lock(*mutex_);
-    for (size_t i = 0; i < ids.size() && sample_.size() < kMaxSample; ++i) {
+    for (size_t i = 0; i < ids.size(); ++i) {
       const std::span<const float> vector = vectors.subspan(i * index_.dim(), index_.dim());
-      sample_.try_emplace(ids[i], vector.begin(), vector.end());
+      marks_.push_back({mark_of(vector), ids[i]});
+      if (sample_.size() < kMaxSample) sample_.try_emplace(ids[i], vector.begin(), vector.end());
     }
   }
 
@@ -59,6 +62,36 @@ class Roster {
     return std::ranges::any_of(names_, [&](const auto& entry) { return entry.second == name; });
   }
 
+  /// A mark stands for one template, and through it for a person. Unlike an id, it survives merging, and exporting to
+  /// another gallery. These are the marks of a person's oldest few templates.
+  std::vector<int64_t> marks_of(int64_t id) const {
+    constexpr size_t kEnough = 3;
+    const std::lock_guard lock(*mutex_);
+    std::vector<int64_t> found;
+    for (const Mark& mark : marks_) {
+      if (mark.id == id && found.size() < kEnough) found.push_back(mark.value);
+    }
+    return found;
+  }
+
+  /// Everyone who has a template with one of these marks.
+  std::set<int64_t> owners_of(std::span<const int64_t> marks) const {
+    std::set<int64_t> owners;
+    if (marks.empty()) return owners;
+    const std::lock_guard lock(*mutex_);
+    for (const Mark& mark : marks_) {
+      if (std::ranges::count(marks, mark.value) != 0) owners.insert(mark.id);
+    }
+    return owners;
+  }
+
+  /// Scan indexes store it, as docs/formats.md says.
+  static int64_t mark_of(std::span<const float> vector) {
+    uint64_t sum = 0;
+    for (const float value : vector) sum = (sum ^ std::bit_cast<uint32_t>(value)) * 0x100000001B3;
+    return static_cast<int64_t>(sum);
+  }
+
   Sample sample() const {
     const std::lock_guard lock(*mutex_);
     return sample_;
@@ -69,10 +102,16 @@ class Roster {
   int64_t last_template = 0;
 
  private:
+  struct Mark {
+    int64_t value;
+    int64_t id;
+  };
+
   Index index_;
   std::unique_ptr<std::mutex> mutex_ = std::make_unique<std::mutex>();
   std::unordered_map<int64_t, std::string> names_;
   Sample sample_;
+  std::vector<Mark> marks_;
 };
 
 }  // namespace l1face

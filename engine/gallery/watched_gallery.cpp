@@ -73,7 +73,12 @@ void WatchedGallery::edit(std::string_view name, const std::function<void(Galler
   follow_file();
   if (!file_) throw unknown_person(path_, name);
   revision_.reset();
-  change(*file_);
+  try {
+    change(*file_);
+  } catch (const Error&) {
+    catch_up();  // Forgetting can fail after the person is gone.
+    throw;
+  }
   catch_up();
 }
 

@@ -1,9 +1,26 @@
 #include <cstring>
+#include <sstream>
 
 #include "engine/io/ffmpeg.h"
 #include "engine/io/photo_codecs.h"
 
 namespace l1face {
+namespace {
+
+/// FFmpeg refuses a size over the limit too, but does not say why. Zeros if it cannot be told at a glance.
+std::array<int64_t, 2> claimed_size(std::string_view bytes, bool is_bmp) {
+  constexpr size_t kBmpHeaderSize = 14;
+  std::array<int32_t, 3> fields{};  // The size of a BMP's header, the width and the height.
+  if (!is_bmp) {
+    std::istringstream(std::string(bytes.substr(2, 64))) >> fields[1] >> fields[2];
+  } else if (bytes.size() >= kBmpHeaderSize + sizeof fields) {
+    std::memcpy(fields.data(), &bytes[kBmpHeaderSize], sizeof fields);
+    if (fields[0] < 40) return {};  // OS/2's have 16 bits.
+  }
+  return {fields[1], std::abs(int64_t{fields[2]})};
+}
+
+}  // namespace
 
 StoredPhoto decode_bitmap(std::string_view bytes) {
   av::silence();
@@ -13,8 +30,10 @@ StoredPhoto decode_bitmap(std::string_view bytes) {
   const auto packet = av::own(av_packet_alloc());
   const auto frame = av::own(av_frame_alloc());
   const auto check = [&](int status) {
-    if (status < 0) throw damaged_photo(is_bmp ? "BMP" : "PNM", av::describe(status) + ", or over the limit on pixels");
+    if (status < 0) throw damaged_photo(is_bmp ? "BMP" : "PNM", av::describe(status));
   };
+  if (const auto [width, height] = claimed_size(bytes, is_bmp); width > 0 && height > 0)
+    require_usable_size(width, height);
   decoder->max_pixels = kMaxPixels;
   decoder->err_recognition = AV_EF_EXPLODE;
   check(avcodec_open2(decoder.get(), codec, nullptr));

@@ -1,5 +1,10 @@
 #include "engine/io/photo.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <span>
+
 #include "engine/core/files.h"
 #include "engine/io/media_kind.h"
 #include "engine/io/photo_codecs.h"
@@ -43,6 +48,17 @@ Image decode_upright(std::string_view bytes, std::string* damage) {
 }
 
 }  // namespace
+
+void keep_what_was_read(StoredPhoto& photo, const std::string& format, std::string_view detail) {
+  const auto is_blank = [&](int y) {
+    return std::ranges::count(std::span(photo.pixels.row(y), 3 * photo.pixels.width()), 0) == 3 * photo.pixels.width();
+  };
+  int rows = photo.pixels.height();
+  while (rows > 0 && is_blank(rows - 1)) --rows;
+  if (rows == 0) throw damaged_photo(format, detail);
+  photo.damage = fmt::format("the {} photo is damaged or cut short; reading stopped at row {} of {}", format, rows,
+                             photo.pixels.height());
+}
 
 Image decode_photo(std::string_view bytes) { return decode_upright(bytes, nullptr); }
 

@@ -12,7 +12,8 @@
 namespace l1face {
 
 /// Returns the photo upright, as 8-bit BGR. A file that is cut short or of another kind is an Error that names it.
-/// With `damaged`, a JPEG that is cut short gives what can be read instead, and `damaged` hears where that stopped.
+/// With `damaged`, a JPEG, PNG, TIFF or WebP that is cut short gives what can be read instead, and `damaged` hears
+/// where that stopped.
 Image read_photo(const std::filesystem::path& file, const WarningSink& damaged = {});
 /// The same, for the bytes of a whole file.
 Image decode_photo(std::string_view bytes);

@@ -34,6 +34,10 @@ inline Error damaged_photo(const std::string& format, std::string_view detail) {
   return {Errc::bad_format, "the " + format + " photo is damaged or cut short (" + line + ")"};
 }
 
+/// For a decoder that has failed, and has left the rows that it did not reach at zero: notes where that was, or
+/// throws if it was at the top.
+void keep_what_was_read(StoredPhoto& photo, const std::string& format, std::string_view detail);
+
 template <class T, class Release>
 auto owned(T* resource, Release release) {
   return std::unique_ptr<T, Release>(resource, release);

@@ -37,11 +37,12 @@ StoredPhoto decode_png(std::string_view bytes) {
   require_usable_size(png->width, png->height);
   png->format = PNG_FORMAT_BGR;
   png->flags |= PNG_IMAGE_FLAG_16BIT_sRGB;  // As viewers assume. libpng would take 16-bit samples to be linear.
-  Image pixels(PixelFormat::bgr, static_cast<int>(png->width), static_cast<int>(png->height));
+  StoredPhoto photo{Image(PixelFormat::bgr, static_cast<int>(png->width), static_cast<int>(png->height)),
+                    Orientation::from_exif(png_chunk(bytes, "eXIf"))};
   constexpr png_color kBackground{255, 255, 255};
-  if (png_image_finish_read(png.get(), &kBackground, pixels.row(0), 0, nullptr) == 0)
-    throw damaged_photo("PNG", png->message);
-  return {std::move(pixels), Orientation::from_exif(png_chunk(bytes, "eXIf"))};
+  if (png_image_finish_read(png.get(), &kBackground, photo.pixels.row(0), 0, nullptr) == 0)
+    keep_what_was_read(photo, "PNG", png->message);
+  return photo;
 }
 
 }  // namespace l1face

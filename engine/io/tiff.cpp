@@ -68,16 +68,17 @@ StoredPhoto decode_tiff(std::string_view bytes) {
 
   // Asking for the file's own orientation gives the rows as they are stored. libtiff would mirror, but not turn.
   std::vector<uint32_t> raster(size_t{width} * height);
-  if (TIFFReadRGBAImageOriented(tiff.get(), width, height, raster.data(), orientation, 1) == 0)
-    throw damaged_photo("TIFF", source.complaint);
-  Image pixels(PixelFormat::bgr, static_cast<int>(width), static_cast<int>(height));
-  uint8_t* bgr = pixels.row(0);
+  const bool is_whole = TIFFReadRGBAImageOriented(tiff.get(), width, height, raster.data(), orientation, 1) != 0;
+  StoredPhoto photo{Image(PixelFormat::bgr, static_cast<int>(width), static_cast<int>(height)),
+                    Orientation::from_tag(orientation)};
+  uint8_t* bgr = photo.pixels.row(0);
   for (const uint32_t pixel : raster) {
-    const uint32_t white = 255 - TIFFGetA(pixel);  // The colours come multiplied by alpha.
+    const uint32_t white = is_whole ? 255 - TIFFGetA(pixel) : 0;  // The colours come multiplied by alpha.
     for (const uint32_t value : {TIFFGetB(pixel), TIFFGetG(pixel), TIFFGetR(pixel)})
       *bgr++ = std::min(value + white, 255U);
   }
-  return {std::move(pixels), Orientation::from_tag(orientation)};
+  if (!is_whole) keep_what_was_read(photo, "TIFF", source.complaint);
+  return photo;
 }
 
 }  // namespace l1face

@@ -15,6 +15,7 @@ namespace {
 
 /// Every common frame rate is a whole number of these, and MPEG-4 allows none much finer.
 constexpr AVRational kTick{1, 60000};
+constexpr const char* kComment = "Annotated by l1face";
 
 int64_t ticks(double seconds) { return std::llround(seconds * kTick.den); }
 
@@ -59,17 +60,19 @@ av::Owned<AVCodecContext> encoder_for(const VideoFrame& first, int threads) {
 /// Hands on a source's sound packets, on the clock of its frames.
 class Soundtrack {
  public:
-  explicit Soundtrack(const fs::path& source) : demuxer_(source), stream_(demuxer_.main_stream(AVMEDIA_TYPE_AUDIO)) {}
+  Soundtrack(const fs::path& source, const ReadOptions& part)
+      : demuxer_(source), stream_(demuxer_.main_stream(AVMEDIA_TYPE_AUDIO)), part_(part) {}
 
   /// Null for a silent source.
   const AVCodecParameters* parameters() const { return stream_ == nullptr ? nullptr : stream_->codecpar; }
 
   /// The next packet, addressed to `target`, or null once the sound has passed `time` or ended.
   AVPacket* next(double time, const AVStream& target) {
-    while (reached_ <= time && demuxer_.read(*stream_, *packet_)) {
+    while (reached_ <= std::min(time, part_.to) && demuxer_.read(*stream_, *packet_)) {
       if (packet_->pts == AV_NOPTS_VALUE) continue;
       reached_ = demuxer_.seconds(*stream_, packet_->pts);
-      const int64_t stamp = std::llround(reached_ / av_q2d(target.time_base));
+      if ((part_.from > 0 && reached_ < part_.from) || reached_ >= part_.to) continue;
+      const int64_t stamp = std::llround((reached_ - part_.from) / av_q2d(target.time_base));
       if (stamp <= last_stamp_) continue;  // A muxer would give up on the whole file.
       packet_->pts = packet_->dts = last_stamp_ = stamp;
       packet_->duration = av_rescale_q(packet_->duration, stream_->time_base, target.time_base);
@@ -82,6 +85,7 @@ class Soundtrack {
  private:
   Demuxer demuxer_;
   const AVStream* stream_;
+  ReadOptions part_;
   av::Owned<AVPacket> packet_ = av::own(av_packet_alloc());
   double reached_ = 0;
   int64_t last_stamp_ = INT64_MIN;
@@ -99,7 +103,7 @@ class VideoWriter::Encoder {
     if (!codec_) start(frame);
     check(av_frame_make_writable(picture_.get()));
     copy_into(frame.image, *picture_);
-    picture_->pts = std::max(ticks(frame.time), picture_->pts + 1);
+    picture_->pts = std::max(ticks(frame.time - options_.part.from), picture_->pts + 1);
     durations_.push(ticks(frame.duration));
     encode(picture_.get());
     copy_sound_until(frame.time);
@@ -142,6 +146,7 @@ class VideoWriter::Encoder {
     container_->url = av_strdup(("file:" + output_.temporary_path().string()).c_str());
     check(avio_open(&container_->pb, container_->url, AVIO_FLAG_WRITE));
     file_.reset(container_->pb);
+    av_dict_set(&container_->metadata, "comment", kComment, 0);
     AVDictionary* settings = nullptr;
     av_dict_set(&settings, "movflags", "+faststart", 0);
     const int result = avformat_write_header(container_.get(), &settings);
@@ -150,7 +155,7 @@ class VideoWriter::Encoder {
   }
 
   void add_sound() {
-    const AVCodecParameters* sound = soundtrack_.emplace(options_.sound_from).parameters();
+    const AVCodecParameters* sound = soundtrack_.emplace(options_.sound_from, options_.part).parameters();
     if (sound == nullptr || sound->sample_rate <= 0) return;
     if (!container_holds(*sound)) {
       if (options_.warn) {
@@ -212,5 +217,13 @@ VideoWriter::VideoWriter(const fs::path& file, const VideoWriterOptions& options
 VideoWriter::~VideoWriter() = default;
 void VideoWriter::write(const VideoFrame& frame) { encoder_->write(frame); }
 void VideoWriter::commit() { encoder_->commit(); }
+
+bool is_our_copy(const fs::path& file) try {
+  const Demuxer demuxer(file);
+  const AVDictionaryEntry* comment = av_dict_get(demuxer.format().metadata, "comment", nullptr, 0);
+  return comment != nullptr && std::string_view(comment->value) == kComment;
+} catch (const Error&) {
+  return false;
+}
 
 }  // namespace l1face

@@ -14,6 +14,7 @@ struct VideoWriterOptions {
   std::filesystem::path sound_from;  ///< A file whose sound is copied as it is. Empty: none.
   int threads = 1;                   ///< For the encoder.
   WarningSink warn;                  ///< Hears of sound that the container cannot hold.
+  ReadOptions part;                  ///< The copy starts at 0 with the sound of `from`, and has none from `to` on.
 };
 
 class VideoWriter {
@@ -32,5 +33,8 @@ class VideoWriter {
   class Encoder;
   std::unique_ptr<Encoder> encoder_;
 };
+
+/// Whether a VideoWriter made this file.
+bool is_our_copy(const std::filesystem::path& file);
 
 }  // namespace l1face

@@ -27,6 +27,7 @@ class Namer {
   /// Takes a name off all but the best of the faces in one frame that bear it, unless they are sure too.
   void settle_twins(std::span<Identity* const> visible);
 
+  float threshold() const { return threshold_; }
   /// The cosine from which two embeddings of one stream show the same face, whatever came between them.
   float same_face_threshold() const { return same_face_; }
 

@@ -2,7 +2,8 @@ add_executable(l1face
   command.cpp console.cpp context.cpp findings_table.cpp interrupt.cpp main.cpp manual.cpp
   recognition_options.cpp
   bench.cpp bench_match.cpp bench_net.cpp bench_peaks.cpp bench_scan.cpp calibrate.cpp compare.cpp detect.cpp embed.cpp
-  enroll.cpp find.cpp info.cpp live.cpp models.cpp people.cpp reject.cpp scan.cpp)
+  enroll.cpp find.cpp info.cpp live.cpp models.cpp scan.cpp
+  people.cpp people_check.cpp people_exchange.cpp people_migrate.cpp people_reject.cpp)
 l1face_configure(l1face)
 target_compile_definitions(l1face PRIVATE L1FACE_VERSION="${PROJECT_VERSION}")
 target_compile_options(l1face PRIVATE -O1)  # The libraries do the work, and CLI11 is slow to optimise.

@@ -90,7 +90,7 @@ Exit run_calibrate(const CalibrateArguments& arguments, Context& context) {
   std::optional<AtomicFile> curves;  // A bad place for the user's file shows before the work.
   if (!arguments.curves.empty()) {
     context.check_output(arguments.curves, {&file, 1});
-    refuse_to_overwrite_media(arguments.curves);
+    refuse_to_destroy(arguments.curves);
     curves.emplace(arguments.curves);
   }
 

@@ -32,7 +32,7 @@ std::vector<fs::path> list_photos(const std::vector<fs::path>& inputs) {
 Exit embed(const EmbedArguments& arguments, Context& context) {
   const std::vector<fs::path> photos = list_photos(arguments.inputs);
   context.check_output(arguments.out, photos);
-  refuse_to_overwrite_media(arguments.out);
+  refuse_to_destroy(arguments.out);
   const FaceModels& models = context.models();
   const FaceChoice choice = arguments.face == "center" ? FaceChoice::central : FaceChoice::largest;
 

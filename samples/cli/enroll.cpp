@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "engine/gallery/person_name.h"
-#include "engine/jobs/scan/index_edits.h"
+#include "engine/jobs/scan/index_queries.h"
 #include "samples/cli/console.h"
 #include "samples/cli/context.h"
 #include "samples/cli/interrupt.h"

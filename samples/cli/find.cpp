@@ -4,7 +4,7 @@
 #include "engine/io/photo.h"
 #include "engine/jobs/results/csv.h"
 #include "engine/jobs/results/outputs.h"
-#include "engine/jobs/scan/index_edits.h"
+#include "engine/jobs/scan/index_queries.h"
 #include "engine/pipeline/thresholds.h"
 #include "engine/vision/detector.h"
 #include "engine/vision/embedder.h"
@@ -32,19 +32,21 @@ Embedding embed_subject(const std::filesystem::path& file, const FaceModels& mod
 
 Exit find(const FindArguments& arguments, Context& context) {
   std::optional<AtomicFile> csv;
-  if (!arguments.csv.empty()) {
+  if (arguments.csv == "-") {
+    csv.emplace(AtomicFile::kStandardOutput);
+  } else if (!arguments.csv.empty()) {
     context.check_output(arguments.csv, std::array{arguments.photo, arguments.index});
-    refuse_to_overwrite_media(arguments.csv);
+    refuse_to_destroy(arguments.csv);
     csv.emplace(arguments.csv);
   }
   const Findings findings = find_in_index(
       arguments.index, context.models(), embed_subject(arguments.photo, context.models()), arguments.photo.stem(),
-      arguments.threshold, arguments.false_alarm.value_or(Thresholds::kDefaultFalseAlarm));
+      arguments.threshold, arguments.false_alarm.value_or(Thresholds::kDefaultFalseAlarm), warn);
   if (csv) {
     write_csv(*csv, findings);
     csv->commit();
   }
-  print(findings_table(findings, "That face was not found."));
+  if (arguments.csv != "-") print(findings_table(findings, "That face was not found."));
   return Exit::done;
 }
 
@@ -55,7 +57,7 @@ void add_find(Command& program) {
   auto& arguments = verb.storage<FindArguments>();
   verb.argument("PHOTO", arguments.photo, "A photo of the face");
   verb.option("--index", "FILE", arguments.index, "The index that `scan --index` made", Need::required);
-  verb.option("--csv", "FILE", arguments.csv, "Also write the rows as CSV");
+  verb.option("--csv", "FILE", arguments.csv, "Write the rows as CSV; - prints them instead of the table");
   verb.number("--threshold", arguments.threshold, -1, 1, "The least cosine (default: follows from --false-alarm)");
   verb.number("--false-alarm", arguments.false_alarm, 1e-6F, 0.5F, "The chance of any wrong row (default: 0.01)");
   verb.footer("Example:\n  l1face find grandma.jpg --index videos.l1x");

@@ -105,7 +105,7 @@ class LiveRun {
     }
     if (arguments_.jsonl.empty() || jsonl_is_printed()) return;
     context_.check_output(arguments_.jsonl, inputs);
-    refuse_to_overwrite_media(arguments_.jsonl);
+    refuse_to_destroy(arguments_.jsonl);
     jsonl_.emplace(arguments_.jsonl);
   }
 

@@ -70,6 +70,7 @@ class ScanRun {
     claim(arguments.index);
     if (!arguments.video.empty()) {
       claim(arguments.video);
+      refuse_to_destroy(arguments.video, Output::video);
       video_.emplace(files_.front(), options_.read, arguments.video, arguments.blur_unknown, context.threads(), warn);
     }
     open(jsonl_, arguments.jsonl);
@@ -147,7 +148,7 @@ class ScanRun {
       return;
     }
     claim(file);
-    refuse_to_overwrite_media(file);
+    refuse_to_destroy(file);
     output.emplace(file);
   }
 
@@ -163,6 +164,8 @@ class ScanRun {
         bar.update(frame.time - options_.read.from, findings.files[i].duration - options_.read.from);
       });
     }
+    if (video_ && findings.files.front().duration == 0)
+      throw file_error(Errc::invalid_argument, files_.front(), "has no frame between --from and --to");
     if (csv_) write_csv(*csv_, findings);
     if (vtt_) write_webvtt(*vtt_, findings, findings.files.front());
     if (report_) write_report(*report_, arguments_.report, findings, arguments_.index);
@@ -180,6 +183,7 @@ class ScanRun {
     for (const FileFindings& file : findings.files) {
       if (file.damage) warn(*file.damage);
       damaged += file.damage ? 1 : 0;
+      if (!file.is_photo && file.duration == 0) warn(file.path.string() + ": has no frame between --from and --to");
     }
     for (const std::string& failure : findings.failures) report_error(failure);
     if (!findings.subjects.empty() && roster_->people() == 0)

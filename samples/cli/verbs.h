@@ -14,7 +14,6 @@ void add_embed(Command& program);
 void add_compare(Command& program);
 void add_calibrate(Command& program);
 void add_people(Command& program);
-void add_people_reject(Command& people);
 void add_models(Command& program);
 void add_info(Command& program);
 void add_bench(Command& program);

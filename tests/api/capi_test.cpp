@@ -101,7 +101,7 @@ TEST(CRecognizer, NamesWhomItsGalleryHolds) {
   EXPECT_EQ(faces->name, nullptr);
   EXPECT_LT(faces->landmarks[0], faces->landmarks[2]);
   ASSERT_EQ(l1face_gallery_add(gallery, "A", faces->embedding, 1, nullptr), L1FACE_OK);
-  ASSERT_EQ(l1face_gallery_enroll(gallery, "B", &frame, &count), L1FACE_OK);
+  ASSERT_EQ(l1face_gallery_enroll(gallery, "B", &frame, L1FACE_NO_CROPS, &count), L1FACE_OK);
   ASSERT_EQ(l1face_gallery_merge(gallery, "A", "B"), L1FACE_OK);
   ASSERT_EQ(l1face_gallery_rename(gallery, "B", "Zoë"), L1FACE_OK);
   EXPECT_THAT(people_in(gallery), ElementsAre(Pair("Zoë", 2)));

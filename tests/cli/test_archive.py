@@ -10,6 +10,7 @@ import subprocess
 import time
 
 import pytest
+from PIL import Image
 
 
 @pytest.fixture
@@ -150,3 +151,55 @@ def test_an_index_of_another_kind_or_embedder_is_refused(l1face, l1face_dlib, te
     assert "embedded with dlib" in l1face.error("scan", photo, "--index", index, *twin)
     assert "is not a time" in l1face_dlib.error("scan", photo, "--from", "1:75", status=2)
     assert 'nobody is called "Ada"' in l1face_dlib.error("scan", photo, "--person", "Ada")
+
+
+def test_a_rejection_follows_the_person_and_the_face(l1face_dlib, sample_media, tmp_path):
+    photo, index = sample_media / "photos/stranger.jpg", ("--index", tmp_path / "index")
+    for name in ("Salley", "Simm"):
+        l1face_dlib("enroll", "--name", name, sample_media / f"people/John {name}/1.jpg")
+
+    def named(*options):
+        return rows(l1face_dlib("scan", photo, *index, "--threshold", 0.5, "--csv", "-", *options))[0]["person"]
+
+    wrong = named()
+    (other,) = {"Salley", "Simm"} - {wrong}
+    l1face_dlib("people", "reject", wrong, photo, *index)
+    assert named() == named("--preset", "fast") == other
+    l1face_dlib("people", "export", tmp_path / "export")
+    gallery = ("--gallery", tmp_path / "second")
+    l1face_dlib("enroll", "--name", "First", sample_media / "photos/shimkus.jpg", *gallery)
+    l1face_dlib("people", "import", tmp_path / "export", *gallery)
+    l1face_dlib("people", "merge", wrong, "First", *gallery)
+    assert named(*gallery) == other
+
+
+def test_files_with_equal_ends_sizes_and_times_are_told_apart(l1face_dlib, sample_media, tmp_path):
+    (folder := tmp_path / "scans").mkdir()
+    for name in ("salley", "simm"):
+        page = Image.new("RGB", (800, 800), "white")
+        page.paste(Image.open(sample_media / f"photos/{name}.jpg"), (300, 300))
+        page.save(folder / f"{name}.bmp")
+        os.utime(folder / f"{name}.bmp", (1, 1))
+    index = ("--index", tmp_path / "index")
+    assert len({row["person"] for row in rows(l1face_dlib("scan", folder, *index, "--csv", "-"))}) == 2
+
+    find = ("find", sample_media / "photos/simm.jpg", *index, "--csv", "-")
+    assert len(rows(l1face_dlib(*find))) == 1
+    shutil.copy(folder / "salley.bmp", folder / "simm.bmp")
+    stale = l1face_dlib(*find)
+    assert rows(stale) == []
+    assert "simm.bmp: has changed" in stale.stderr
+
+
+def test_an_excerpt_has_only_its_own_sound_and_replaces_only_our_videos(l1face_dlib, sample_media, tmp_path):
+    source, copy, index = tmp_path / "source.mp4", tmp_path / "copy.mp4", tmp_path / "index"
+    sources = ["-f", "lavfi", "-i", "testsrc2=size=64x64", "-f", "lavfi", "-i", "sine", "-t", "6"]
+    subprocess.run(["ffmpeg", "-v", "error", *sources, source], check=True)
+    for _ in range(2):
+        l1face_dlib("scan", source, "--from", 2, "--to", 3, "--video", copy, "--index", index)
+    probe = ["ffprobe", "-v", "error", "-show_entries", "stream=start_time,duration", "-of", "csv=p=0", copy]
+    streams = [tuple(map(float, line.split(","))) for line in subprocess.check_output(probe, text=True).split()]
+    assert streams == [pytest.approx((0, 1), abs=0.05)] * 2
+    assert "would be lost" in l1face_dlib.error("scan", copy, "--video", source)
+    assert "would be lost" in l1face_dlib.error("scan", source, "--csv", index)
+    assert "no frame between" in l1face_dlib("scan", source, "--from", 100).stderr

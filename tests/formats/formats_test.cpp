@@ -106,7 +106,8 @@ void write_scan_index(const fs::path& file) {
   ScanIndex index = ScanIndex::open_or_create(file, kEmbedder);
   const int64_t track = index.tracks(index.add_scan("content", "settings", record)).at(0).id;
   index.set_stranger(track, index.take_stranger_numbers(1), true);
-  index.reject(track, 42);
+  index.reject(track, Roster::mark_of(vector_number(0)));
+  index.set_last_threshold(0.5F);
 }
 
 TEST(Formats, EveryScanIndexOpensWhole) {
@@ -114,8 +115,10 @@ TEST(Formats, EveryScanIndexOpensWhole) {
     ScanIndex index = ScanIndex::open(file, kEmbedder);
     const int64_t scan = index.find_scan("content", "settings").value();
     EXPECT_THAT(index.summary(scan), FieldsAre(false, 2.5, "cut short"));
-    EXPECT_THAT(index.tracks(scan), ElementsAre(FieldsAre(1, 1, ElementsAre(FieldsAre(0, 0.5), FieldsAre(2, 2.5)),
-                                                          vector_number(5), 0.75F, 1, testing::_, ElementsAre(42))));
+    EXPECT_THAT(index.tracks(scan),
+                ElementsAre(FieldsAre(1, 1, ElementsAre(FieldsAre(0, 0.5), FieldsAre(2, 2.5)), vector_number(5), 0.75F,
+                                      1, testing::_, ElementsAre(Roster::mark_of(vector_number(0))))));
+    EXPECT_EQ(index.last_threshold(), 0.5F);
     EXPECT_TRUE(is_the_crop(index.crop(1)));
     std::vector<std::pair<int64_t, float>> frames;
     index.replay(scan, [&](FrameResult& frame) {
@@ -133,7 +136,7 @@ TEST(Formats, AScansSettingsAndAFilesFingerprintKeepTheirSpelling) {
   const fs::path file = folder.write("clip", "abc");
   fs::last_write_time(file, std::chrono::file_clock::from_sys(std::chrono::sys_seconds(std::chrono::seconds(7))));
   EXPECT_EQ(ScanIndex::temporary(kEmbedder, sqlite::Scratch::memory).fingerprint(file),
-            "b6558186c72901649888aa2016b86baf04eeea472acdd4dbfb815af6378756af");
+            "91b3ae0914b1fe9f2550dfdfa69f5525afd678a92261bc06ff73a0066ea00035");
 }
 
 }  // namespace

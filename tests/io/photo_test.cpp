@@ -44,6 +44,15 @@ TEST_F(Photo, ACutShortFileIsAnErrorAndNothingIsPrinted) {
   }
 }
 
+TEST_F(Photo, OtherFormatsThatAreCutShortGiveTheirTopsToo) {
+  for (const std::string name : {"a.png", "a.webp"}) {
+    std::string warning;
+    const fs::path cut = first_half_of(ffmpeg("-f lavfi -i mandelbrot -frames:v 1", name));
+    EXPECT_EQ(read_photo(cut, [&](const std::string& line) { warning = line; }).height(), 480);
+    EXPECT_THAT(warning, testing::ContainsRegex(name + ": .* stopped at row [1-3][0-9][0-9] of 480"));
+  }
+}
+
 TEST_F(Photo, ACutShortJpegGivesItsTopToACallerWhoAsks) {
   const fs::path file = ffmpeg("-f lavfi -i testsrc2 -frames:v 1", "a.jpg");
   std::string warning;

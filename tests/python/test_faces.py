@@ -32,6 +32,7 @@ def test_every_kind_of_array_gives_the_same_face(gallery, photo):
     nv12 = np.vstack([i420[:148], i420[148:].reshape(2, -1).T.reshape(74, 148)])
     forms = [
         Image.fromarray(photo),
+        Image.fromarray(photo).convert("CMYK"),
         np.asfortranarray(photo),
         photo[::-1].copy()[::-1],
         cv2.cvtColor(photo, cv2.COLOR_RGB2RGBA),
@@ -48,7 +49,6 @@ def test_every_kind_of_array_gives_the_same_face(gallery, photo):
 def test_the_program_and_the_package_share_a_gallery_and_agree(gallery, l1face_dlib, sample_media, tmp_path):
     option = ("--gallery", tmp_path / "people.db")
     l1face_dlib("enroll", "--name", "Obama", sample_media / "people/Barack Obama/1.jpg", *option)
-    gallery.refresh()
     assert gallery.people() == {"Obama": 1, "Simm": 1}
     video = sample_media / "meeting.mp4"
     lines = l1face_dlib("scan", video, "--jsonl", "-", "--from", 2, "--to", 4, *option).stdout.splitlines()
@@ -74,6 +74,8 @@ def test_errors_are_pythons_own(gallery, photo, sample_media, tmp_path):
     recognizer = l1face.Recognizer(gallery)
     failures = [
         (TypeError, "uint8", lambda: recognizer.identify(photo / 255)),
+        (TypeError, "read_photo", lambda: recognizer.identify("a.jpg")),
+        (TypeError, "l1face.Gallery", lambda: l1face.Recognizer("people.db")),
         (ValueError, "shape", lambda: recognizer.identify(photo[..., :2])),
         (ValueError, "one of 'bgr'", lambda: recognizer.identify(l1face.Picture(photo, "cmyk"))),
         (ValueError, "finite", lambda: recognizer.track(photo, float("nan"))),

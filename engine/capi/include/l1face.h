@@ -52,6 +52,8 @@ typedef struct l1face_face {
   int64_t unknown;        /* From tracking: a stranger's label. 0 with a name, and for a face's first moments. */
   const float* embedding; /* From identifying: l1face_models_dim() values. */
   const float* landmarks; /* From identifying: x and y of the right eye, left eye, nose, and right and left mouth. */
+  float confidence;       /* From identifying: the detector's. */
+  uint64_t reserved[4];   /* Zeros: room for later fields, so that this size never changes. */
 } l1face_face;
 
 enum { L1FACE_ALLOW_DOWNLOAD = 1, L1FACE_FORCE_FP32 = 2, L1FACE_FORCE_INT8 = 4 };
@@ -67,16 +69,20 @@ l1face_status l1face_gallery_open(const char* file, const l1face_models* models,
 l1face_status l1face_gallery_open_in_memory(const l1face_models* models, l1face_gallery** gallery);
 void l1face_gallery_destroy(l1face_gallery* gallery);
 
+enum { L1FACE_NO_CROPS = 1 }; /* Keep no picture of the face. It can then not be migrated to other models. */
+
 /* Each change is whole and on the disk when it returns. `added` counts the new templates, and may be NULL. */
 l1face_status l1face_gallery_enroll(l1face_gallery* gallery, const char* name, const l1face_image* picture,
-                                    size_t* added);
+                                    unsigned flags, size_t* added);
 /* From a photo or a video. */
-l1face_status l1face_gallery_enroll_file(l1face_gallery* gallery, const char* name, const char* file, size_t* added);
+l1face_status l1face_gallery_enroll_file(l1face_gallery* gallery, const char* name, const char* file, unsigned flags,
+                                         size_t* added);
 /* From `count` embeddings that these models made. */
 l1face_status l1face_gallery_add(l1face_gallery* gallery, const char* name, const float* vectors, size_t count,
                                  size_t* added);
 l1face_status l1face_gallery_rename(l1face_gallery* gallery, const char* name, const char* new_name);
 l1face_status l1face_gallery_merge(l1face_gallery* gallery, const char* name, const char* into);
+/* If the file cannot be written afresh afterwards, this fails with the person already gone. */
 l1face_status l1face_gallery_forget(l1face_gallery* gallery, const char* name);
 /* Shows recognizers what other programs have changed in the file. */
 l1face_status l1face_gallery_refresh(l1face_gallery* gallery);

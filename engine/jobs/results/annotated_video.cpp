@@ -11,7 +11,7 @@ AnnotatedVideo::AnnotatedVideo(const std::filesystem::path& source, const ReadOp
     : source_(source),
       hide_unnamed_(hide_unnamed),
       reader_(source, read),
-      writer_(target, {.sound_from = source, .threads = encoder_threads, .warn = warn}) {}
+      writer_(target, {.sound_from = source, .threads = encoder_threads, .warn = warn, .part = read}) {}
 
 void AnnotatedVideo::add(const FrameResult& result) {
   std::optional<VideoFrame> frame = reader_.next();

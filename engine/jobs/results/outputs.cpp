@@ -1,7 +1,11 @@
 #include "engine/jobs/results/outputs.h"
 
+#include <fstream>
+#include <iomanip>
+
 #include "engine/core/files.h"
 #include "engine/io/media_kind.h"
+#include "engine/io/video_writer.h"
 
 namespace l1face {
 namespace fs = std::filesystem;
@@ -27,12 +31,19 @@ void refuse_to_overwrite(const fs::path& output, std::span<const fs::path> other
   }
 }
 
-void refuse_to_overwrite_media(const fs::path& output) {
+void refuse_to_destroy(const fs::path& output, Output kind) {
   std::error_code failure;
   if (!fs::is_regular_file(output, failure) || fs::is_empty(output, failure)) return;
-  if (media_kind(output) != MediaKind::other) {
-    throw file_error(Errc::invalid_argument, output, "is a photo or a video, and would be lost; choose another output");
-  }
+  const auto refuse = [&](const std::string& what) {
+    throw file_error(Errc::invalid_argument, output,
+                     "is " + what + ", and would be lost; choose another output, or remove it");
+  };
+  std::string start;
+  std::ifstream(output) >> std::setw(6) >> start;
+  if (start == "SQLite") refuse("a gallery, an index or another database");
+  const MediaKind media = media_kind(output);
+  if (media == MediaKind::other || (kind == Output::video && media == MediaKind::video && is_our_copy(output))) return;
+  refuse("a photo or a video");
 }
 
 }  // namespace l1face

@@ -8,7 +8,10 @@ namespace l1face {
 
 /// Throws if `output` is one of `others`, by whatever name or link. The files need not exist.
 void refuse_to_overwrite(const std::filesystem::path& output, std::span<const std::filesystem::path> others);
-/// Throws if `output` is a photo or a video. That is what `--jsonl *.mp4` would destroy.
-void refuse_to_overwrite_media(const std::filesystem::path& output);
+
+enum class Output { data, video };
+/// Throws if `output` is a database, a photo or a video: what `--csv` for `--index`, or `--video *.mp4`, would destroy.
+/// A video may replace one that we wrote.
+void refuse_to_destroy(const std::filesystem::path& output, Output kind = Output::data);
 
 }  // namespace l1face

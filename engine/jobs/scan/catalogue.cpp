@@ -84,6 +84,7 @@ Catalogue::Catalogue(ScanIndex& index, const ArchiveScan& scanned, const FaceMod
     }
   }
   const std::unordered_map<int64_t, int64_t> numbers = groups.finish();
+  index.set_last_threshold(namer.threshold());
   change.commit();
   for (File& file : files_) {
     for (Entry& entry : file.entries) {

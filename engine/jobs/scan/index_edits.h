@@ -1,28 +1,18 @@
-// Questions to a scan index, and corrections of it, that need no scan.
+// Corrections of a scan index. A track bears a name if it does by default, or did in the last scan.
 #pragma once
 
-#include "engine/gallery/gallery_file.h"
-#include "engine/jobs/scan/findings.h"
+#include "engine/gallery/roster.h"
 #include "engine/vision/face_models.h"
 
 namespace l1face {
 
-/// The appearances of the face with this embedding, as those of one subject called `label`. A file that has moved
-/// counts under the paths where it still is. With no threshold, it suits the number of tracks and `false_alarm`.
-Findings find_in_index(const std::filesystem::path& index_file, const FaceModels& models, std::span<const float> face,
-                       const std::string& label, std::optional<float> threshold, float false_alarm);
-
-/// The best few tracks of a stranger group, for enrolling. Throws Errc::not_found if there is no such group.
-std::vector<Template> templates_of_stranger(const std::filesystem::path& index_file, const FaceModels& models,
-                                            int64_t number);
-
 /// Records that the tracks of `media` which bear `name`, at `time` if there is one, are someone else. Returns how many.
 size_t reject_in_index(const std::filesystem::path& index_file, const FaceModels& models,
-                       std::shared_ptr<const Roster> roster, const std::string& name,
+                       const std::shared_ptr<const Roster>& roster, const std::string& name,
                        const std::filesystem::path& media, std::optional<double> time);
 
 /// Erases the embeddings and crops of the tracks that bear `name`, and returns how many there were.
 size_t forget_in_index(const std::filesystem::path& index_file, const FaceModels& models,
-                       std::shared_ptr<const Roster> roster, const std::string& name);
+                       const std::shared_ptr<const Roster>& roster, const std::string& name);
 
 }  // namespace l1face

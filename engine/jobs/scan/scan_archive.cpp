@@ -118,9 +118,7 @@ ArchiveScan scan_archive(std::span<const fs::path> files, const FaceModels& mode
   std::map<std::string, Job*> by_content;
   std::vector<const Job*> job_of_file;
   std::vector<Job*> waiting;
-  sqlite::Transaction change = index.change();
-  for (const fs::path& file : files) {
-    if (progress) progress(0);
+  const auto look_up = [&](const fs::path& file) {
     std::string fingerprint;
     try {
       fingerprint = index.fingerprint(file);
@@ -128,7 +126,7 @@ ArchiveScan scan_archive(std::span<const fs::path> files, const FaceModels& mode
       if (!std::string_view(error.what()).starts_with(file.string() + ": ")) throw;  // The index's own trouble.
       job_of_file.push_back(&jobs.emplace_back());
       jobs.back().cause = cause_in(error.what(), file);
-      continue;
+      return;
     }
     Job*& job = by_content[fingerprint];
     if (job == nullptr) {
@@ -137,8 +135,17 @@ ArchiveScan scan_archive(std::span<const fs::path> files, const FaceModels& mode
       if (job->scan == 0) waiting.push_back(job);
     }
     job_of_file.push_back(job);
+  };
+  // In batches, so that others get their turn at the index, and a run that is killed keeps most of this.
+  constexpr size_t kFilesAChange = 1024;
+  for (size_t first = 0; first < files.size(); first += kFilesAChange) {
+    sqlite::Transaction change = index.change();
+    for (const fs::path& file : files.subspan(first, std::min(kFilesAChange, files.size() - first))) {
+      if (progress) progress(0);
+      look_up(file);
+    }
+    change.commit();
   }
-  change.commit();
 
   // The largest first, so that no core is left alone with a long video at the end.
   for (Job* job : waiting) {

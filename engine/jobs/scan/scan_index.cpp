@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <fstream>
@@ -22,7 +23,7 @@ constexpr sqlite::Format kFormat{"scan index", 0x4c314658 /* "L1FX" */, ScanInde
 
 // Frames and crops have tables of their own, so that naming the tracks never reads them.
 constexpr const char* kSchema = R"(
-CREATE TABLE about (name TEXT NOT NULL, sha256 TEXT NOT NULL, dim INTEGER NOT NULL, strangers INTEGER NOT NULL);
+CREATE TABLE about (name TEXT NOT NULL, sha256 TEXT NOT NULL, dim INTEGER NOT NULL, strangers INTEGER NOT NULL, threshold INTEGER);
 CREATE TABLE files (path BLOB PRIMARY KEY, stamp TEXT NOT NULL, fingerprint TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE scans (
   id INTEGER PRIMARY KEY,
@@ -43,11 +44,12 @@ CREATE TABLE tracks (
   UNIQUE (scan, number));
 CREATE TABLE crops (track INTEGER PRIMARY KEY REFERENCES tracks ON DELETE CASCADE, landmarks BLOB NOT NULL, jpeg BLOB NOT NULL);
 CREATE TABLE strangers (track INTEGER PRIMARY KEY REFERENCES tracks ON DELETE CASCADE, number INTEGER NOT NULL, leads INTEGER NOT NULL);
-CREATE TABLE rejections (track INTEGER REFERENCES tracks ON DELETE CASCADE, person INTEGER, PRIMARY KEY (track, person));
+CREATE TABLE rejections (track INTEGER REFERENCES tracks ON DELETE CASCADE, mark INTEGER, PRIMARY KEY (track, mark));
 )";
 
 constexpr double kMillion = 1e6;
-constexpr std::streamoff kSampledBytes = 64 << 10;
+constexpr std::streamoff kSamples = 64;
+constexpr std::streamoff kSampleBytes = 16 << 10;
 
 std::string_view as_text(sqlite::Blob blob) { return {reinterpret_cast<const char*>(blob.data()), blob.size()}; }
 
@@ -60,17 +62,20 @@ std::vector<T> values_of(sqlite::Blob blob) {
 
 void start_index(Database& database, const EmbedderId& embedder) {
   database.execute(kSchema);
-  Statement(database, "INSERT INTO about VALUES (?, ?, ?, 0)")
+  Statement(database, "INSERT INTO about VALUES (?, ?, ?, 0, NULL)")
       .with(embedder.name, embedder.sha256, static_cast<int64_t>(embedder.dim))
       .run();
 }
 
-std::string hash_ends(const fs::path& media, const std::string& stamp, std::streamoff size) {
+/// The ends alone would not do: two uncompressed scans with white margins share them.
+std::string hash_samples(const fs::path& media, const std::string& stamp, std::streamoff size) {
   Sha256 hash;
   hash.update(stamp);
   std::ifstream stream(media, std::ios::binary);
-  std::string sample(std::min(size, kSampledBytes), '\0');
-  for (const std::streamoff start : {std::streamoff{0}, size - std::ssize(sample)}) {
+  const bool whole = size <= kSamples * kSampleBytes;
+  std::string sample(whole ? size : kSampleBytes, '\0');
+  for (std::streamoff i = 0; i < (whole ? 1 : kSamples); ++i) {
+    const std::streamoff start = i * (size - std::ssize(sample)) / (kSamples - 1);
     if (!stream.seekg(start).read(sample.data(), std::ssize(sample))) throw system_error(media, "cannot read");
     hash.update(sample);
   }
@@ -107,26 +112,30 @@ ScanIndex ScanIndex::temporary(const EmbedderId& embedder, sqlite::Scratch place
 
 Statement& ScanIndex::statement(const char* sql) { return statements_.try_emplace(sql, *database_, sql).first->second; }
 
-// Every statement runs to its end, since one that stopped at a row would keep other processes from writing.
-std::string ScanIndex::fingerprint(const fs::path& media) {
-  const auto size = static_cast<std::streamoff>(require_file(media));
+std::string ScanIndex::stamp_of(const fs::path& media) {
+  require_file(media);
   struct stat status{};
   if (stat(media.c_str(), &status) != 0) throw system_error(media, "cannot read");
-  const std::string stamp = fmt::format("{} {}.{:09}", size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+  return fmt::format("{} {}.{:09}", status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+}
+
+// Every statement runs to its end, since one that stopped at a row would keep other processes from writing.
+std::string ScanIndex::fingerprint(const fs::path& media) {
+  const std::string stamp = stamp_of(media);
   const std::string path = fs::absolute(media).lexically_normal();
   std::string found;
   Statement& known = statement("SELECT fingerprint FROM files WHERE path = ? AND stamp = ?").with(as_blob(path), stamp);
   while (known.next()) found = known.text(0);
   if (!found.empty()) return found;
-  found = hash_ends(media, stamp, size);
+  found = hash_samples(media, stamp, std::stoll(stamp));
   statement("INSERT OR REPLACE INTO files VALUES (?, ?, ?)").with(as_blob(path), stamp, found).run();
   return found;
 }
 
-std::vector<std::pair<fs::path, std::string>> ScanIndex::known_files() {
-  std::vector<std::pair<fs::path, std::string>> files;
-  for (Statement& rows = statement("SELECT path, fingerprint FROM files ORDER BY path").with(); rows.next();) {
-    files.emplace_back(as_text(rows.blob(0)), rows.text(1));
+std::vector<KnownFile> ScanIndex::known_files() {
+  std::vector<KnownFile> files;
+  for (Statement& rows = statement("SELECT path, stamp, fingerprint FROM files ORDER BY path").with(); rows.next();) {
+    files.push_back({as_text(rows.blob(0)), std::string(rows.text(1)), std::string(rows.text(2))});
   }
   return files;
 }
@@ -172,7 +181,32 @@ int64_t ScanIndex::add_scan(std::string_view fingerprint, std::string_view setti
           .with(last_id(), as_blob(track.crop->landmarks), as_blob(record.spool.read(track.crop->jpeg)))
           .run();
   }
+  for (const int64_t earlier : scans(fingerprint)) {
+    if (earlier != scan) inherit_rejections(earlier, scan);
+  }
   return scan;
+}
+
+void ScanIndex::inherit_rejections(int64_t from, int64_t to) {
+  const std::vector<TrackRecord> heirs = tracks(to);
+  for (const TrackRecord& track : tracks(from)) {
+    if (track.rejected.empty() || heirs.empty()) continue;
+    const auto likeness = [&](const TrackRecord& heir) {
+      const bool overlaps = heir.extent().from <= track.extent().to && track.extent().from <= heir.extent().to;
+      return overlaps ? std::transform_reduce(heir.vector.begin(), heir.vector.end(), track.vector.begin(), 0.0F) : -1;
+    };
+    const TrackRecord& heir = *std::ranges::max_element(heirs, {}, likeness);
+    for (const int64_t mark : likeness(heir) > 0 ? track.rejected : std::vector<int64_t>()) reject(heir.id, mark);
+  }
+}
+
+void ScanIndex::set_last_threshold(float threshold) {
+  statement("UPDATE about SET threshold = ?").with(int64_t{std::llround(std::floor(threshold * kMillion))}).run();
+}
+
+float ScanIndex::last_threshold() {
+  return static_cast<float>(static_cast<double>(database_->integer("SELECT ifnull(threshold, 1000000) FROM about")) /
+                            kMillion);
 }
 
 ScanSummary ScanIndex::summary(int64_t scan) {
@@ -212,7 +246,7 @@ std::vector<TrackRecord> ScanIndex::read_tracks(Statement& rows) {
 }
 
 std::vector<TrackRecord> ScanIndex::tracks(int64_t scan) {
-  return read_tracks(statement("SELECT id, t.number, spans, vector, quality, s.number, person FROM tracks t "
+  return read_tracks(statement("SELECT id, t.number, spans, vector, quality, s.number, mark FROM tracks t "
                                "LEFT JOIN strangers s ON s.track = id LEFT JOIN rejections r ON r.track = id "
                                "WHERE scan = ? ORDER BY t.number")
                          .with(scan));
@@ -237,8 +271,8 @@ std::optional<StoredCrop> ScanIndex::crop(int64_t track) {
   return found;
 }
 
-void ScanIndex::reject(int64_t track, int64_t person) {
-  statement("INSERT OR IGNORE INTO rejections VALUES (?, ?)").with(track, person).run();
+void ScanIndex::reject(int64_t track, int64_t mark) {
+  statement("INSERT OR IGNORE INTO rejections VALUES (?, ?)").with(track, mark).run();
 }
 
 void ScanIndex::erase(int64_t track) { statement("DELETE FROM tracks WHERE id = ?").with(track).run(); }

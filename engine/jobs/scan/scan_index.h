@@ -7,6 +7,12 @@
 
 namespace l1face {
 
+struct KnownFile {
+  std::filesystem::path path;
+  std::string stamp;
+  std::string fingerprint;
+};
+
 class ScanIndex {
  public:
   static constexpr int kFormatVersion = 1;
@@ -22,15 +28,18 @@ class ScanIndex {
   /// Makes the changes until its commit() happen together or not at all.
   sqlite::Transaction change() { return {*database_, sqlite::Transaction::Kind::write}; }
 
-  /// Stands for a file's content, wherever it is moved: a hash of its size, its time and both of its ends. The index
-  /// remembers it under the path, and reads the file only if the size or the time is new.
+  /// A file's size and modification time.
+  static std::string stamp_of(const std::filesystem::path& media);
+  /// Stands for a file's content, wherever it is moved: a hash of its stamp and of samples from all over it. The index
+  /// remembers it under the path, and reads the file only if the stamp is new.
   std::string fingerprint(const std::filesystem::path& media);
-  /// The paths that have been seen, in order, with their fingerprints.
-  std::vector<std::pair<std::filesystem::path, std::string>> known_files();
+  /// The paths that have been seen, in order.
+  std::vector<KnownFile> known_files();
 
   std::optional<int64_t> find_scan(std::string_view fingerprint, std::string_view settings);
   /// With any settings, and of any file if `fingerprint` is empty.
   std::vector<int64_t> scans(std::string_view fingerprint = "");
+  /// Its tracks take over what was rejected in other scans of the same content.
   int64_t add_scan(std::string_view fingerprint, std::string_view settings, const ScanRecord& record);
   ScanSummary summary(int64_t scan);
   void replay(int64_t scan, const std::function<void(FrameResult&)>& sink);
@@ -39,7 +48,11 @@ class ScanIndex {
   std::vector<TrackRecord> tracks(int64_t scan);
   size_t track_count();
   std::optional<StoredCrop> crop(int64_t track);
-  void reject(int64_t track, int64_t person);
+  /// `mark` is one of Roster::marks_of() the person whom the track does not show.
+  void reject(int64_t track, int64_t mark);
+  /// What gave the names that the user saw last, or 1 if nothing has.
+  void set_last_threshold(float threshold);
+  float last_threshold();
   void erase(int64_t track);
   /// Writes the file afresh, so that no page keeps a copy of what was erased. Not within a change().
   void compact();
@@ -56,6 +69,7 @@ class ScanIndex {
   ScanIndex(std::unique_ptr<sqlite::Database> database, const EmbedderId& embedder);
   /// Prepared once, since most run for every file or track.
   sqlite::Statement& statement(const char* sql);
+  void inherit_rejections(int64_t from, int64_t to);
   std::vector<TrackRecord> read_tracks(sqlite::Statement& rows);
 
   std::unique_ptr<sqlite::Database> database_;

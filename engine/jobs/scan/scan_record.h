@@ -33,7 +33,7 @@ struct TrackRecord {
   float quality = 0;
   int64_t stranger = 0;             ///< Its group's number, once it has been grouped.
   std::optional<SpooledCrop> crop;  ///< Only until it is stored.
-  std::vector<int64_t> rejected;    ///< The gallery's ids of people whom the user said that it does not show.
+  std::vector<int64_t> rejected;    ///< Marks of people whom the user said that it does not show.
 
   Span extent() const { return {spans.front().from, spans.back().to}; }
 };

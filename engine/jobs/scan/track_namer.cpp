@@ -29,7 +29,7 @@ std::vector<Identity> TrackNamer::name(std::span<const TrackRecord> tracks) {
     identity.track = track.number;
     identity.first_seen = track.extent().from;
     identity.evidence.add(track.vector, track.quality);
-    for (const int64_t person : track.rejected) identity.member->rejected.push_back({person, 1});
+    for (const int64_t person : roster_->owners_of(track.rejected)) identity.member->rejected.push_back({person, 1});
     namer_.name(identity);
     identity.member->last_seen = last_moment(track.extent());
 

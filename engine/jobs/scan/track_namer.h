@@ -9,12 +9,15 @@ namespace l1face {
 class TrackNamer {
  public:
   TrackNamer(const FaceModels& models, std::shared_ptr<const Roster> roster, const PipelineOptions& options)
-      : namer_(models, std::move(roster), options, times_) {}
+      : roster_(std::move(roster)), namer_(models, roster_, options, times_) {}
+
+  float threshold() const { return namer_.threshold(); }
 
   /// One identity for each track. Tracks that seem to show one person share their `member`.
   std::vector<Identity> name(std::span<const TrackRecord> tracks);
 
  private:
+  std::shared_ptr<const Roster> roster_;
   StageTimes times_;
   Namer namer_;
 };

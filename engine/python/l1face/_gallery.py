@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from typing import Literal, Self, TypeAlias
+from typing import Literal, Self, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,6 +12,15 @@ from ._messages import warn
 from ._pictures import Path, Picture, for_core, number_of
 
 Precision: TypeAlias = Literal["auto", "fp32", "int8"]
+T = TypeVar("T")
+
+
+def given_or_default(value: T | None, kind: type[T]) -> T:
+    if value is None:
+        return kind()
+    if not isinstance(value, kind):
+        raise TypeError(f"expected l1face.{kind.__name__}(...), not {value!r}")
+    return value
 
 
 class Models:
@@ -31,8 +40,8 @@ class Models:
         precision: Precision = "auto",
     ) -> None:
         int8 = (None, False, True)[number_of(precision, Precision, "precision")]
-        pack = os.fspath(pack or os.environ.get("L1FACE_PACK", ""))
-        folder = folder or os.environ.get("L1FACE_MODELS")
+        pack = os.path.expanduser(pack or os.environ.get("L1FACE_PACK") or "")
+        folder = os.path.expanduser(folder or os.environ.get("L1FACE_MODELS") or "")
         self._core = _core.Models(os.fsencode(pack), folder, download, int8, warn)
         pack = os.path.abspath(pack) if os.path.isfile(pack) else pack or self.name
         self._recipe = (pack, folder and os.path.abspath(folder), download, precision)
@@ -69,14 +78,15 @@ class Gallery:
     """
 
     def __init__(self, file: Path | None = None, models: Models | None = None) -> None:
-        self.models = models or Models()
-        self._core = _core.Gallery(_core.Gallery.default_file() if file is None else file, self.models._core)
+        self.models = given_or_default(models, Models)
+        path = _core.Gallery.default_file() if file is None else os.path.expanduser(file)
+        self._core = _core.Gallery(path, self.models._core)
 
     @classmethod
     def in_memory(cls, models: Models | None = None) -> Self:
         """A gallery that never touches the disk."""
         gallery = cls.__new__(cls)
-        gallery.models = models or Models()
+        gallery.models = given_or_default(models, Models)
         gallery._core = _core.Gallery.in_memory(gallery.models._core)
         return gallery
 
@@ -121,5 +131,5 @@ class Gallery:
         return self._core.threshold(false_alarm)
 
     def refresh(self) -> None:
-        """Shows recognizers what other programs have changed in the file."""
+        """Shows running recognizers what other programs have changed in the file."""
         self._core.refresh()

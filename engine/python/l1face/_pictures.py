@@ -46,7 +46,12 @@ def number_of(choice: str, choices: Any, what: str) -> int:
 
 def for_core(picture: Picture | ArrayLike) -> tuple[Any, ...]:
     """Checks a picture, and returns its format, width, height, matrix, range and planes."""
-    pixels = np.asarray(picture.pixels if isinstance(picture, Picture) else picture)
+    source: Any = picture.pixels if isinstance(picture, Picture) else picture
+    if source is None or isinstance(source, str | os.PathLike):
+        raise TypeError(f"a picture must be an array, not {source!r}; l1face.read_photo() reads a file")
+    if getattr(source, "mode", "RGB") in ("1", "CMYK", "HSV", "LA", "LAB", "P", "PA", "YCbCr"):  # Pillow's.
+        source = source.convert("RGB")
+    pixels = np.asarray(source)
     if pixels.dtype != np.uint8:
         raise TypeError(f"a picture must be an array of uint8, not of {pixels.dtype}")
     if not isinstance(picture, Picture):

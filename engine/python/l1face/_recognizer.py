@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._gallery import Gallery
+from ._gallery import Gallery, given_or_default
 from ._pictures import Picture, for_core, number_of
 from ._results import Face, Frame
 
@@ -36,7 +36,7 @@ class Recognizer:
         min_face: float | None = None,
         mode: Mode = "exact",
     ) -> None:
-        self.gallery = gallery or Gallery()
+        self.gallery = given_or_default(gallery, Gallery)
         self._core = _core.Recognizer(self.gallery._core, core_options(false_alarm, threshold, min_face, mode))
         self._turn = threading.Lock()
         self._started: float | None = None

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from . import _core
-from ._gallery import Gallery
+from ._gallery import Gallery, given_or_default
 from ._messages import warn
 from ._pictures import Path
 from ._recognizer import Mode, core_options
@@ -56,7 +56,10 @@ def is_one_file(paths: Path | Iterable[Path]) -> bool:
 def files_in(paths: Path | Iterable[Path]) -> list[str]:
     files: list[str] = []
     for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
-        files += map(os.fsdecode, _core.list_media(path, warn) if os.path.isdir(path) else [os.fsencode(path)])
+        found = _core.list_media(path, warn) if os.path.isdir(path) else [os.fsencode(path)]
+        if not found:
+            warn(f"{path}: holds no video or photo")
+        files += map(os.fsdecode, found)
     return files
 
 
@@ -81,7 +84,7 @@ def scan(
     A damaged file gives what can be read, and an InputWarning. One that cannot be read at all raises if it is `path`
     itself, and among others is a warning too.
     """
-    gallery = gallery or Gallery()
+    gallery = given_or_default(gallery, Gallery)
     settings = Settings(false_alarm, threshold, min_face, mode, start, end, fps)
     settings.check(gallery)
     files = files_in(path)

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._gallery import Gallery, Models
+from ._gallery import Gallery, Models, given_or_default
 from ._messages import warn
 from ._pictures import Path
 from ._results import Frame
@@ -43,10 +43,9 @@ def scan(
     models, and the files under the same paths. A file whose worker is lost is tried again `retries` times, and then
     counts as unreadable.
     """
-    gallery = gallery or Gallery()
+    gallery = given_or_default(gallery, Gallery)
     settings = Settings(**options)
     settings.check(gallery)
-    gallery.refresh()
     if settings.threshold is None:  # The workers may lack this user's calibration.
         settings = replace(settings, threshold=gallery.threshold(settings.false_alarm))
     people = _People(gallery.models._recipe, gallery.models.embedder_hash, *gallery.vectors())

@@ -65,7 +65,7 @@ class Gallery {
   /// The cosine at which the share `false_alarm` of strangers gets a name from this gallery.
   float threshold(float false_alarm = 0.01F) const;
 
-  /// Shows recognizers what other programs have changed in the file. If they have not, it takes microseconds.
+  /// Shows running recognizers what other programs have changed in the file. If nothing, it takes microseconds.
   void refresh();
 
  private:

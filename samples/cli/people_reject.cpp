@@ -3,8 +3,7 @@
 #include "engine/core/files.h"
 #include "engine/jobs/scan/index_edits.h"
 #include "samples/cli/console.h"
-#include "samples/cli/context.h"
-#include "samples/cli/verbs.h"
+#include "samples/cli/people.h"
 
 namespace l1face::cli {
 
