@@ -43,9 +43,10 @@ std::shared_ptr<WatchedGallery> watch(const std::filesystem::path& file, const M
   return std::make_shared<WatchedGallery>(file, embedder_of(Internals::networks(models)));
 }
 
-const std::filesystem::path& require_name(const std::filesystem::path& file) {
+/// The working folder may change before the file is made.
+std::filesystem::path fixed_path(const std::filesystem::path& file) {
   if (file.empty()) throw Error(Errc::invalid_argument, "a gallery's file needs a name");
-  return file;
+  return std::filesystem::absolute(file);
 }
 
 }  // namespace
@@ -53,9 +54,8 @@ const std::filesystem::path& require_name(const std::filesystem::path& file) {
 Gallery::Gallery(Models models, std::shared_ptr<WatchedGallery> people)
     : models_(std::move(models)), people_(std::move(people)) {}
 
-// The path is fixed now, since the working folder may change before the file is made.
 Gallery::Gallery(const std::filesystem::path& file, const Models& models)
-    : Gallery(models, watch(std::filesystem::absolute(require_name(file)), models)) {}
+    : Gallery(models, watch(fixed_path(file), models)) {}
 
 Gallery Gallery::in_memory(const Models& models) { return {models, watch({}, models)}; }
 

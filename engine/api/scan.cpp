@@ -11,7 +11,7 @@ namespace l1face {
 namespace {
 
 ReadOptions read_options(const ScanOptions& options) {
-  if (!(options.from >= 0 && options.to > options.from))
+  if (const bool is_range = options.from >= 0 && options.to > options.from; !is_range)
     throw Error(Errc::invalid_argument, "a scan must start at 0 seconds or later, and end after that");
   if (!(options.fps >= 0)) throw Error(Errc::invalid_argument, "frames a second cannot be negative");
   return {options.from, options.to, options.fps};

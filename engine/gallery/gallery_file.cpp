@@ -409,7 +409,7 @@ void GalleryFile::extend(Roster& roster) const {
   Statement people(*database_, "SELECT id, name FROM people WHERE id > ? ORDER BY id");
   for (people.with(roster.last_person); people.next();) {
     roster.last_person = people.integer(0);
-    roster.add_person(roster.last_person, std::string(people.text(1)));
+    roster.add_person(roster.last_person, people.text(1));
   }
 
   const size_t dim = embedder_.dim;

@@ -24,9 +24,9 @@ class Roster {
   explicit Roster(size_t dim) : index_(dim) {}
 
   /// A person comes before their templates, so that whoever finds one can name it.
-  void add_person(int64_t id, std::string name) {
+  void add_person(int64_t id, std::string_view name) {
     const std::lock_guard lock(*mutex_);
-    names_.try_emplace(id, std::move(name));
+    names_.try_emplace(id, name);
   }
 
   void add(std::span<const int64_t> ids, std::span<const float> vectors) {

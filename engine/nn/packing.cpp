@@ -37,7 +37,7 @@ class PanelPacker {
   /// Panels of [depth / n][channel][n], where n values of T fill a 32-bit lane.
   template <class T, class Convert>
   AlignedVector<T> pack(Convert convert) const {
-    constexpr size_t kLane = sizeof(float) / sizeof(T);
+    constexpr size_t kLane = sizeof(uint32_t) / sizeof(T);
     AlignedVector<T> packed(depth_ * channels_);
     const size_t taps = layer_.window.taps();
     const size_t inputs = filter(0).size() / taps;

@@ -26,14 +26,17 @@ void finish_all(const Finish& finish, Sum sum) {
 template <class Weight>
 const Weight* filter_of(const Weight* weights, size_t depth, size_t channel) {
   return weights + channel / kPanelChannels * kPanelChannels * depth +
-         channel % kPanelChannels * (sizeof(float) / sizeof(Weight));
+         channel % kPanelChannels * (sizeof(uint32_t) / sizeof(Weight));
 }
 
 template <class Sum, class Input, class Weight>
 Sum dot_with_filter(const Input* in, const Weight* column, size_t depth) {
-  constexpr size_t kLane = sizeof(float) / sizeof(Weight);
+  constexpr size_t kLane = sizeof(uint32_t) / sizeof(Weight);
   Sum sum = 0;
-  for (size_t k = 0; k < depth; ++k) sum += in[k] * column[k / kLane * kPanelChannels * kLane + k % kLane];
+  for (size_t k = 0; k < depth; ++k) {
+    const size_t place = k / kLane * kPanelChannels * kLane + k % kLane;
+    sum += in[k] * column[place];
+  }
   return sum;
 }
 

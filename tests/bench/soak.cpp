@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <malloc.h>
 
-#include <chrono>
+#include <ctime>
 #include <fstream>
 #include <opencv2/imgproc.hpp>
 
@@ -57,12 +57,12 @@ int main(int argc, char** argv) try {
                       events += presence.update(result, {}).size();
                     });
 
-  fmt::print("| Frames | Tracks | Events | Frames a second | Heap | Resident |\n|---|---|---|---|---|---|\n");
+  fmt::print("| Frames | Tracks | Events | Frames a CPU second | Heap | Resident |\n|---|---|---|---|---|---|\n");
   cv::Mat frame(kSide, kSide + 32, CV_8UC3);
   const int64_t tenth = std::stoll(argv[2]) / 10;
   int64_t least_unexplained = INT64_MAX;
   for (int64_t number = 0; number < 10 * tenth;) {
-    const auto start = std::chrono::steady_clock::now();
+    const std::clock_t start = std::clock();
     for (const int64_t end = number + tenth; number < end; ++number) {
       frame = cv::Scalar::all(100);
       if (const auto step = static_cast<int>(number % kFramesToNextVisit); step < kVisitFrames)
@@ -70,10 +70,9 @@ int main(int argc, char** argv) try {
       pipeline.push(ImageView::packed(PixelFormat::bgr, frame.data, frame.cols, frame.rows),
                     static_cast<double>(number) / kFps);
     }
-    const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
+    const double seconds = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
     fmt::print("| {} | {} | {} | {:.0f} | {:.2f} MB | {:.1f} MB |\n", number, tracks, events,
-               static_cast<double>(tenth) / seconds.count(), static_cast<double>(heap_bytes()) / 1e6,
-               resident_megabytes());
+               static_cast<double>(tenth) / seconds, static_cast<double>(heap_bytes()) / 1e6, resident_megabytes());
     const int64_t unexplained = heap_bytes() - std::min(tracks, kRememberedTracks) * kBytesARememberedTrack;
     if (unexplained - kNoiseBytes > least_unexplained) throw std::runtime_error("the heap grows");
     least_unexplained = std::min(least_unexplained, unexplained);

@@ -58,8 +58,8 @@ TEST_F(Strangers, WhoAreSeenTogetherAreTwoPeople) {
 }
 
 TEST_F(Strangers, MeetAgainAfterHundredsOfOthers) {
-  std::vector<Sighting> sightings;
-  for (size_t file = 0; file < 1000; ++file) sightings.push_back({file, static_cast<int>(file % 500), {0, 1}});
+  std::vector<Sighting> sightings(1000);
+  for (size_t file = 0; file < 1000; ++file) sightings[file] = {file, static_cast<int>(file % 500), {0, 1}};
   const std::vector<int64_t> numbers = group(sightings);
   for (size_t file = 0; file < numbers.size(); ++file) ASSERT_EQ(numbers[file], file % 500 + 1);
 }

@@ -190,8 +190,8 @@ TEST_P(UnseenPeople, AHundredPeopleCalibrateAGalleryOfAThousandCautiously) {
   std::vector<std::vector<Embedding>> all = people_;
   for (int draw = 0; draw < 5; ++draw) {
     std::ranges::rotate(all, all.begin() + 100);
-    std::vector<LabelledFace> faces;
-    for (size_t i = 0; i < 100; ++i) faces.push_back({i, all[i].front()});
+    std::vector<LabelledFace> faces(100);
+    for (size_t i = 0; i < faces.size(); ++i) faces[i] = {i, all[i].front()};
     people_.assign(all.begin() + 100, all.end());
     pack_.calibration = calibrate(score_pairs(faces));
     EXPECT_LE(share_named(1000), 0.03);

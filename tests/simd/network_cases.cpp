@@ -38,7 +38,7 @@ struct LayerCall : KernelCall {
 /// Lays [channel][depth] weights out in panels.
 template <class T>
 AlignedVector<T> in_panels(const AlignedVector<T>& plain, size_t depth, size_t panel) {
-  constexpr size_t kLane = sizeof(float) / sizeof(T);
+  constexpr size_t kLane = sizeof(uint32_t) / sizeof(T);
   const size_t channels = plain.size() / depth;
   AlignedVector<T> packed(plain.size());
   for (size_t c = 0; c < channels; ++c) {

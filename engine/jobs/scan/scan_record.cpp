@@ -1,7 +1,5 @@
 #include "engine/jobs/scan/scan_record.h"
 
-#include <cstring>
-
 namespace l1face {
 namespace {
 
@@ -26,7 +24,7 @@ void put(const T& value, std::string& bytes) {
 template <class T>
 bool take(std::string_view& bytes, T& value) {
   if (bytes.size() < sizeof value) return false;
-  std::memcpy(&value, bytes.data(), sizeof value);
+  bytes.copy(reinterpret_cast<char*>(&value), sizeof value);
   bytes.remove_prefix(sizeof value);
   return true;
 }
