@@ -126,26 +126,26 @@ void validate(const Template& face, size_t dim) {
   if (face.source.empty()) throw Error(Errc::invalid_argument, "a template needs a source");
 }
 
-int64_t find_or_add_person(Database& database, std::string_view name) {
-  Statement find(database, "SELECT id FROM people WHERE name = ?");
-  if (find.with(name).next()) return find.integer(0);
-  Statement(database, "INSERT INTO people (name) VALUES (?)").with(name).run();
-  return database.integer("SELECT last_insert_rowid()");
-}
-
 Additions insert_all(Database& database, size_t dim, const GalleryFile::Feed& feed) {
   Statement add_vector(database,
                        "INSERT INTO templates (person, source, vector) VALUES (?, ?, ?) ON CONFLICT DO NOTHING");
   Statement add_crop(database, "INSERT INTO crops VALUES (last_insert_rowid(), ?, ?)");
+  Statement find_person(database, "SELECT id FROM people WHERE name = ?");
+  Statement add_person(database, "INSERT INTO people (name) VALUES (?)");
+  const auto find_or_add_person = [&](const std::string& name) {
+    if (find_person.with(name).next()) return find_person.integer(0);
+    add_person.with(name).run();
+    return database.last_id();
+  };
   Additions additions;
   std::optional<std::string> last_name;
   int64_t person = 0;
   feed([&](const std::string& name, const Template& face) {
     validate(face, dim);
-    if (name != last_name) person = find_or_add_person(database, canonical_name(name));
+    if (name != last_name) person = find_or_add_person(canonical_name(name));
     last_name = name;
     add_vector.with(person, face.source, as_blob(face.vector)).run();
-    if (database.integer("SELECT changes()") == 0) {
+    if (database.changes() == 0) {
       ++additions.repeated;
       return;
     }

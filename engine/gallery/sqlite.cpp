@@ -112,6 +112,9 @@ int64_t Database::integer(std::string_view sql) {
   return statement.next() ? statement.integer(0) : 0;
 }
 
+int Database::changes() const { return sqlite3_changes(handle_.get()); }
+int64_t Database::last_id() const { return sqlite3_last_insert_rowid(handle_.get()); }
+
 void Database::check_pages(const std::string& table) {
   Statement findings(*this, "PRAGMA quick_check(" + (table.empty() ? "1" : table) + ")");
   if (!findings.next() || findings.text(0) != "ok") throw damaged("it fails SQLite's check");

@@ -60,6 +60,9 @@ class Database {
   void execute(const std::string& sql);
   /// The first column of the first row.
   int64_t integer(std::string_view sql);
+  /// Of the last statement that wrote: how many rows it changed, and the id of the last that it inserted.
+  int changes() const;
+  int64_t last_id() const;
   /// Reads every page of `table`, or of the whole file if that is empty, and throws if one is damaged.
   void check_pages(const std::string& table = "");
 

@@ -39,7 +39,8 @@ def loopback_only() -> list[str]:
 
     Ray asks the clouds' metadata addresses where it runs, even with its statistics off.
     """
-    words = ["unshare", "--map-root-user", "--net", "sh", "-c", '/sbin/ip link set lo up && exec "$@"', "sh"]
+    as_root = ["--map-root-user"] if os.geteuid() else []
+    words = ["unshare", *as_root, "--net", "sh", "-c", '/sbin/ip link set lo up && exec "$@"', "sh"]
     if subprocess.run([*words, "true"], capture_output=True).returncode:
         pytest.skip("needs permission to make a network namespace, which keeps Ray on loopback")
     return words

@@ -158,17 +158,12 @@ std::vector<int64_t> ScanIndex::scans(std::string_view fingerprint) {
 
 int64_t ScanIndex::add_scan(std::string_view fingerprint, std::string_view settings, const ScanRecord& record) {
   if (const std::optional<int64_t> raced = find_scan(fingerprint, settings)) return *raced;  // By another process.
-  const auto last_id = [&] {
-    int64_t id = 0;
-    for (Statement& row = statement("SELECT last_insert_rowid()").with(); row.next();) id = row.integer(0);
-    return id;
-  };
   const ScanSummary& about = record.summary;
   statement("INSERT INTO scans VALUES (NULL, ?, ?, ?, ?, ?)")
       .with(fingerprint, settings, int64_t{about.is_photo}, int64_t{std::llround(about.duration * kMillion)},
             about.damage)
       .run();
-  const int64_t scan = last_id();
+  const int64_t scan = database_->last_id();
   for (int64_t part = 0; const Spool::Piece piece : record.frames)
     statement("INSERT INTO frames VALUES (?, ?, ?)").with(scan, part++, as_blob(record.spool.read(piece))).run();
   for (const TrackRecord& track : record.tracks) {
@@ -178,7 +173,7 @@ int64_t ScanIndex::add_scan(std::string_view fingerprint, std::string_view setti
         .run();
     if (track.crop)
       statement("INSERT INTO crops VALUES (?, ?, ?)")
-          .with(last_id(), as_blob(track.crop->landmarks), as_blob(record.spool.read(track.crop->jpeg)))
+          .with(database_->last_id(), as_blob(track.crop->landmarks), as_blob(record.spool.read(track.crop->jpeg)))
           .run();
   }
   for (const int64_t earlier : scans(fingerprint)) {
