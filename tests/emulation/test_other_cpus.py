@@ -11,7 +11,10 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAMS = ["simd_test", "match_test"]
 
-pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="emulation is set up for x86-64 hosts")
+pytestmark = [
+    pytest.mark.skipif(platform.machine() != "x86_64", reason="emulation is set up for x86-64 hosts"),
+    pytest.mark.xdist_group("emulation"),  # They share a build folder.
+]
 
 
 def need(*tools):

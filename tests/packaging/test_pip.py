@@ -26,7 +26,7 @@ def builder(tmp_path):
         "TMPDIR": str(folder),
         "CCACHE_BASEDIR": str(folder),
         "CXX": "c++",
-        "CMAKE_ARGS": f"{WERROR} -DCMAKE_CXX_COMPILER_LAUNCHER=ccache",
+        "CMAKE_ARGS": f"{WERROR} -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DL1FACE_CUDA=OFF",
         "SKBUILD_BUILD_DIR": "build",
     }
     env |= {f"GIT_{who}_{part}": "test" for who in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
