@@ -88,6 +88,9 @@ int Graph::add(Layer layer) {
   if (layer.residual != kNoLayer && (channels(layer.residual) != layer.channels || size(layer.residual) != result)) {
     throw Error(Errc::unsupported, "a sum of tensors with different shapes");
   }
+  // A small file can use one constant many times, or spread it over groups.
+  weights_ += layer.weights.size();
+  if (weights_ > kMaxTensorValues) throw Error(Errc::limit_exceeded, "the network has too many weights");
   layers_.push_back(std::move(layer));
   sizes_.push_back(result);
   return static_cast<int>(layers_.size()) - 1;

@@ -119,6 +119,7 @@ class Graph {
  private:
   std::vector<Layer> layers_;
   std::vector<Size> sizes_;
+  size_t weights_ = 0;
 };
 
 /// How many layers and outputs read each layer.

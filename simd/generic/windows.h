@@ -104,8 +104,9 @@ void depthwise(const WindowRow& window, const float* weights, const Finish& fini
     const Reach reach(window, pixel);
     for (size_t channel = 0; channel < channels; channel += F::size) {
       F sum[1][1] = {{F::load_aligned(finish.bias + channel)}};
-      for (size_t y = 0; y < window.height; ++y) {
-        for (size_t x = reach.begin; x < reach.end; ++x) {
+      // Column by column, as above: a strip may take either way, and the rounding must not show which.
+      for (size_t x = reach.begin; x < reach.end; ++x) {
+        for (size_t y = 0; y < window.height; ++y) {
           sum[0][0] = xsimd::fma(F::load_aligned(window.rows[y] + (reach.column + x) * channels + channel),
                                  F::load_aligned(weights + (y * window.width + x) * channels + channel), sum[0][0]);
         }

@@ -120,7 +120,7 @@ class ModelWriter {
       case 0:
         return add_window("Conv", in, 1 + pick(70), 1);
       case 1:
-        return add_window("Conv", in, in.channels * (1 + pick(2)), in.channels);
+        return add_window("Conv", in, in.channels * (1 + pick(in.channels < 200 ? 2 : 1)), in.channels);
       case 2:
         return add_window(pick(2) == 0 ? "MaxPool" : "AveragePool", in, in.channels, 0);
       case 3:

@@ -1,5 +1,6 @@
 """Small valid inputs for each reader, to start fuzzing from."""
 
+import base64
 import io
 import json
 import random
@@ -41,6 +42,8 @@ def onnx() -> Iterator[bytes]:
 
 
 def model() -> Iterator[bytes]:
+    # A 3x3 depthwise layer with two columns of padding, whose strips take different kernels.
+    yield base64.b64decode("BABCsU4DdAk7VE5RLiAd7u7u7u7u7u7u7u7u7gIYCA4A7u7uqqqqqqqqAACq")
     choices = random.Random(1)
     for length in range(8, 200, 4):
         yield bytes(choices.randrange(4) * choices.randrange(60) for _ in range(length))
