@@ -20,11 +20,11 @@ PACK = SHARED / "data/models/mobilefacenet.json"
 Face = dict[str, Any]
 
 
-def output_of(*command: object) -> str:
+def output_of(*command: object, tolerated: int = 0) -> str:
     """Keeps a command's progress out of the report, unless it fails."""
     words = list(map(str, command))
     result = subprocess.run(words, capture_output=True, text=True)
-    if result.returncode:
+    if result.returncode not in (0, tolerated):
         sys.exit(f"{result.stderr}{' '.join(words)} failed with status {result.returncode}")
     return result.stdout
 
@@ -117,7 +117,8 @@ class Scanner:
             gallery.parent.mkdir(parents=True, exist_ok=True)
             partial = gallery.with_suffix(".partial")
             partial.unlink(missing_ok=True)
-            output_of(BINARY, "enroll", people, "--gallery", partial, "--pack", PACK, "--models", MODELS)
+            options = ("--gallery", partial, "--pack", PACK, "--models", MODELS)
+            output_of(BINARY, "enroll", people, *options, tolerated=1)  # A blurred photo may be skipped.
             partial.replace(gallery)
             self.enrolled.add(people)
         return gallery
