@@ -1,6 +1,7 @@
 #include "engine/pipeline/stream.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "tracking/association.h"
 
@@ -197,7 +198,8 @@ float Pipeline::Stream::gain_by_identity(size_t track, int sighting) const {
     const float reach = expected.height + 3 * candidate.motion().uncertainty(time_);
     return !cut_ && distance(expected.centre(), seen.face.box.centre()) < reach ? similarity - same_face / 2 : 0;
   }
-  if (claim.doubt == Doubt::cut) return similarity - same_face;
+  // A lookalike would inherit the name for a whole shot, while the same person loses little by a new track.
+  if (claim.doubt == Doubt::cut) return similarity - std::lerp(same_face, 1.0F, 0.3F);
   // Motion speaks for this pair, and the poorer the faces, the less a low similarity speaks against it.
   const float quality = std::min(seen.quality(), evidence.best_quality());
   return similarity + 0.3F * std::max(1 - 2 * quality, 0.0F) + (claim.doubt == Doubt::routine ? 0.25F : 0);
