@@ -37,3 +37,8 @@ endif()
 foreach(folder ${folders})
   add_subdirectory(${folder})
 endforeach()
+
+# The Python tests compile these themselves, to preload them. They are here for clang-tidy.
+if(L1FACE_WITH_ENGINE)
+  add_library(preloaded OBJECT EXCLUDE_FROM_ALL cli/fake_camera.cpp trust/faults.cpp)
+endif()

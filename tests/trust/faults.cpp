@@ -49,6 +49,7 @@ int last_moment(const char* name, Arguments... arguments) {
 
 }  // namespace
 
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's names are reserved.
 extern "C" {
 ssize_t write(int file, const void* bytes, size_t count) { return faulty_write("write", file, bytes, count); }
 ssize_t pwrite64(int file, const void* bytes, size_t count, off64_t at) {
@@ -59,3 +60,4 @@ int fdatasync(int file) { return last_moment("fdatasync", file); }
 int ftruncate64(int file, off64_t size) noexcept { return last_moment("ftruncate64", file, size); }
 int unlink(const char* file) noexcept { return last_moment("unlink", file); }
 }
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
