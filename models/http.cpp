@@ -7,7 +7,7 @@
 #include <exception>
 #include <memory>
 
-#include "models/environment.h"
+#include "engine/core/environment.h"
 
 namespace l1face {
 namespace {

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "engine/core/environment.h"
 #include "engine/core/files.h"
-#include "models/environment.h"
+#include "engine/core/sha256.h"
 #include "models/http.h"
-#include "models/sha256.h"
 
 namespace l1face {
 namespace {
@@ -29,7 +29,7 @@ std::string address_of(const ModelFile& file) {
 void create_folder(const fs::path& folder) {
   std::error_code failure;
   fs::create_directories(folder, failure);
-  if (failure) throw file_error(Errc::io, folder, "cannot create the folder: " + failure.message());
+  if (failure) throw Error(Errc::io, folder, "cannot create the folder: " + failure.message());
 }
 
 }  // namespace
@@ -37,7 +37,7 @@ void create_folder(const fs::path& folder) {
 fs::path download_from_hub(const ModelFile& file, const fs::path& folder, const DownloadProgress& progress) {
   // Pack files are checked as they are read, but a Pack can also be filled in by hand.
   if (fs::path(file.name).has_parent_path() || file.name.starts_with('.') || file.sha256.empty()) {
-    throw file_error(Errc::invalid_argument, file.name, "a download needs a plain file name and a SHA-256");
+    throw Error(Errc::invalid_argument, file.name, "a download needs a plain file name and a SHA-256");
   }
   if (offline()) throw Error(Errc::network, "HF_HUB_OFFLINE is set");
 

@@ -4,8 +4,8 @@
 #include <fmt/ranges.h>
 
 #include "engine/core/files.h"
+#include "engine/core/sha256.h"
 #include "models/hub.h"
-#include "models/sha256.h"
 #include "models/user_settings.h"
 
 namespace l1face {
@@ -23,15 +23,15 @@ std::vector<std::string> search_folders(const Pack& pack, const LocateOptions& o
 /// Takes `path` as `file`, or throws why it is not.
 void adopt(ModelFile& file, const fs::path& path) {
   const uintmax_t bytes = require_file(path);
-  if (bytes > ModelFile::kMaxBytes) throw file_error(Errc::limit_exceeded, path, "a model may have at most 1 GiB");
+  if (bytes > ModelFile::kMaxBytes) throw Error(Errc::limit_exceeded, path, "a model may have at most 1 GiB");
   if (file.bytes != 0 && bytes != file.bytes) {
-    throw file_error(Errc::bad_format, path,
-                     fmt::format("is cut short or another file: it has {} bytes, not {}", bytes, file.bytes));
+    throw Error(Errc::bad_format, path,
+                fmt::format("is cut short or another file: it has {} bytes, not {}", bytes, file.bytes));
   }
   const std::string sha256 = sha256_of_file(path);
   if (!file.sha256.empty() && sha256 != file.sha256) {
-    throw file_error(Errc::bad_format, path,
-                     fmt::format("is damaged or another file: its SHA-256 is {}, not {}", sha256, file.sha256));
+    throw Error(Errc::bad_format, path,
+                fmt::format("is damaged or another file: its SHA-256 is {}, not {}", sha256, file.sha256));
   }
   file.path = path;
   file.bytes = bytes;
@@ -77,7 +77,7 @@ std::optional<fs::path> find_local(const Pack& pack, const ModelFile& file, cons
 
 void locate_files(Pack& pack, const LocateOptions& options) {
   if (std::error_code ignored; !options.models_dir.empty() && !fs::is_directory(options.models_dir, ignored)) {
-    throw file_error(Errc::not_found, options.models_dir, "no such folder of models");
+    throw Error(Errc::not_found, options.models_dir, "no such folder of models");
   }
   // Both files are checked before either is downloaded, so that a bad one costs no transfer.
   std::vector<ModelFile*> absent;

@@ -29,7 +29,7 @@ class Field {
       : value_(value), file_(file), place_(std::move(place)) {}
 
   void require(bool holds, const std::string& rule) const {
-    if (!holds) throw file_error(Errc::bad_format, file_, (place_.empty() ? "a pack" : place_) + " " + rule);
+    if (!holds) throw Error(Errc::bad_format, file_, (place_.empty() ? "a pack" : place_) + " " + rule);
   }
 
   std::optional<Field> optional(const std::string& key) {
@@ -196,15 +196,15 @@ Json parse(const fs::path& file) {
   const std::string text = read_file(file, kMaxPackBytes);
   try {
     return Json::parse(text, [&](int depth, Json::parse_event_t, const Json&) {
-      if (depth > kMaxDepth) throw file_error(Errc::bad_format, file, "not a pack: it is nested too deeply");
+      if (depth > kMaxDepth) throw Error(Errc::bad_format, file, "not a pack: it is nested too deeply");
       return true;
     });
   } catch (const Json::parse_error& error) {
-    if (error.byte > text.size()) throw file_error(Errc::bad_format, file, "not a pack: its JSON is cut short");
+    if (error.byte > text.size()) throw Error(Errc::bad_format, file, "not a pack: its JSON is cut short");
     const auto line = 1 + std::ranges::count(std::string_view(text).substr(0, error.byte - 1), '\n');
-    throw file_error(Errc::bad_format, file, "not a pack: invalid JSON on line " + std::to_string(line));
+    throw Error(Errc::bad_format, file, "not a pack: invalid JSON on line " + std::to_string(line));
   } catch (const Json::out_of_range&) {
-    throw file_error(Errc::bad_format, file, "not a pack: a number is too large");
+    throw Error(Errc::bad_format, file, "not a pack: a number is too large");
   }
 }
 
@@ -237,10 +237,10 @@ Pack load_pack(std::string_view name_or_file) {
   const fs::path file(name_or_file);
   std::error_code ignored;
   if (!file.has_extension() && !file.has_parent_path() && !fs::exists(file, ignored)) {
-    throw file_error(Errc::not_found, file, "no such pack; choose " + names + "or a JSON file");
+    throw Error(Errc::not_found, file, "no such pack; choose " + names + "or a JSON file");
   }
   if (file.extension() == ".onnx" || file.extension() == ".dat") {
-    throw file_error(Errc::bad_format, file, "is a model, not a pack; a pack is a JSON file that names a model");
+    throw Error(Errc::bad_format, file, "is a model, not a pack; a pack is a JSON file that names a model");
   }
   return read_pack(file);
 }
@@ -256,7 +256,7 @@ Calibration load_calibration(const fs::path& file) {
 void save_calibration(const fs::path& file, const Calibration& calibration) {
   std::error_code error;
   fs::create_directories(file.parent_path(), error);
-  if (error) throw file_error(Errc::io, file.parent_path(), "cannot create the folder: " + error.message());
+  if (error) throw Error(Errc::io, file.parent_path(), "cannot create the folder: " + error.message());
   write_file(
       file, fmt::format("{{\"calibration\": {{\"stranger_cosines\": [{}]}}}}\n", fmt::join(calibration.cosines, ", ")));
 }

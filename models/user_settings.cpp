@@ -2,7 +2,7 @@
 
 #include <l1face/error.h>
 
-#include "models/environment.h"
+#include "engine/core/environment.h"
 #include "models/pack_file.h"
 
 namespace l1face {

@@ -2,16 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+
+#include "engine/core/vectors.h"
 
 namespace l1face::tracking {
-namespace {
-
-float dot(std::span<const float> a, std::span<const float> b) {
-  return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0F);
-}
-
-}  // namespace
 
 void Evidence::add(std::span<const float> embedding, float quality) {
   ++count_;

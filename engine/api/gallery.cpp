@@ -1,84 +1,66 @@
 #include <fmt/format.h>
 #include <l1face/gallery.h>
 
-#include <cmath>
-#include <numeric>
-
 #include "engine/api/internals.h"
-#include "engine/core/files.h"
-#include "engine/gallery/person_name.h"
-#include "engine/jobs/people/admission.h"
-#include "engine/jobs/stored_faces.h"
-#include "models/sha256.h"
-#include "models/user_settings.h"
+#include "engine/people/check_people.h"
+#include "engine/people/enroller.h"
+#include "engine/people/exchange_people.h"
+#include "engine/people/face_samples.h"
+#include "engine/people/settle_precision.h"
+#include "engine/people/stored_faces.h"
 
 namespace l1face {
 namespace {
 
-size_t enroll_subject(WatchedGallery& people, const Pack& pack, const std::string& name,
-                      std::span<const Candidate> candidates, const std::string& source, const WarningSink& warn) {
-  std::vector<Embedding> known;
-  people.read([&](const GalleryFile& file) { known = vectors_of(file.templates(name)); });
-  const std::vector<Template> faces = admit_subject(candidates, known, pack.pair_threshold, source);
-  const std::shared_ptr<const Roster> roster = people.roster();
-  const std::optional<std::string> doubt = find_lookalike(*roster, Thresholds(pack, *roster), name, faces);
-  const size_t added = people.add(name, faces);
-  if (added > 0 && doubt && warn) warn(*doubt);
-  return added;
-}
-
-/// A vector that has unit length keeps every bit, so that one gallery's can be handed to another.
-Template template_from(std::span<const float> vector) {
-  Template face{{vector.begin(), vector.end()}};
-  const auto square = [](double value) { return value * value; };
-  const double length = std::sqrt(std::transform_reduce(vector.begin(), vector.end(), 0.0, std::plus(), square));
-  if (std::abs(length - 1) > 1e-5) {
-    for (float& value : face.vector) value = static_cast<float>(value / length);
-  }
-  face.source = source_of(face.vector);
-  return face;
-}
-
-std::shared_ptr<WatchedGallery> watch(const std::filesystem::path& file, const Models& models) {
+std::shared_ptr<WatchedGallery> open_for(const Models& models, const std::filesystem::path& file) {
   return std::make_shared<WatchedGallery>(file, embedder_of(Internals::networks(models)));
-}
-
-/// The working folder may change before the file is made.
-std::filesystem::path fixed_path(const std::filesystem::path& file) {
-  if (file.empty()) throw Error(Errc::invalid_argument, "a gallery's file needs a name");
-  return std::filesystem::absolute(file);
 }
 
 }  // namespace
 
+/// An estimate takes far longer than a search, so it is kept while the gallery stays the same.
+class Gallery::KeptThresholds {
+ public:
+  Thresholds of(const Gallery& gallery) {
+    const std::lock_guard lock(mutex_);
+    const int64_t revision = gallery.revision();
+    if (!kept_ || revision != revision_)
+      kept_.emplace(Internals::networks(gallery.models()).pack(), *gallery.people_->roster());
+    revision_ = revision;
+    return *kept_;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::optional<Thresholds> kept_;
+  int64_t revision_ = 0;
+};
+
 Gallery::Gallery(Models models, std::shared_ptr<WatchedGallery> people)
-    : models_(std::move(models)), people_(std::move(people)) {}
+    : GalleryFile(std::move(people)), models_(std::move(models)), thresholds_(std::make_shared<KeptThresholds>()) {}
 
 Gallery::Gallery(const std::filesystem::path& file, const Models& models)
-    : Gallery(models, watch(fixed_path(file), models)) {}
+    : Gallery(models, open_for(models, fixed_path(file))) {}
 
-Gallery Gallery::in_memory(const Models& models) { return {models, watch({}, models)}; }
-
-std::filesystem::path Gallery::default_file() { return default_gallery_file(); }
+Gallery Gallery::in_memory(const Models& models) { return {models, open_for(models, {})}; }
 
 size_t Gallery::enroll(std::string_view name, const ImageView& picture, const EnrollOptions& options) {
   const std::string stored_name = canonical_name(name);
   require_usable(picture);
-  const FaceModels& networks = Internals::networks(models_);
-  const std::vector<Candidate> candidates = FaceSampler(networks, options.keep_crops).sample(picture);
-  return enroll_subject(*people_, networks.pack(), stored_name, candidates, source_of(picture), options.warn);
+  Stills& stills = Internals::stills(models_);
+  return Enroller(stills, *people_, options)
+      .enroll(stored_name, sample_faces(stills, picture), source_of(picture))
+      .added;
 }
 
 size_t Gallery::enroll(std::string_view name, const std::filesystem::path& file, const EnrollOptions& options) {
-  const std::string stored_name = canonical_name(name);
-  const FaceModels& networks = Internals::networks(models_);
-  const std::vector<Candidate> candidates = FaceSampler(networks, options.keep_crops).sample(file, options.progress);
-  try {
-    return enroll_subject(*people_, networks.pack(), stored_name, candidates, sha256_of_file(file), options.warn);
-  } catch (const Error& error) {
-    if (error.code() != Errc::no_usable_face) throw;
-    throw file_error(error.code(), file, error.what());
-  }
+  const Enrolment result = enroll(std::array{PersonFiles{canonical_name(name), {file}}}, options).front();
+  if (!result.failures.empty()) throw Error(result.failures.front());
+  return result.added;
+}
+
+std::vector<Enrolment> Gallery::enroll(std::span<const PersonFiles> people, const EnrollOptions& options) {
+  return Enroller(Internals::stills(models_), *people_, options).enroll(people);
 }
 
 size_t Gallery::add(std::span<const std::string> names, std::span<const float> vectors) {
@@ -88,32 +70,43 @@ size_t Gallery::add(std::span<const std::string> names, std::span<const float> v
                 fmt::format("got {} values for {} names, but each name needs {}", vectors.size(), names.size(), dim));
   }
   if (names.empty()) return 0;
-  return people_->add([&](const GalleryFile::Visitor& add) {
+  const auto feed = [&](const GalleryDatabase::Visitor& add) {
     for (size_t i = 0; i < names.size(); ++i) add(names[i], template_from(vectors.subspan(i * dim, dim)));
-  });
+  };
+  return people_->add(embedder_of(Internals::networks(models_)), feed).added;
 }
 
-void Gallery::rename(std::string_view name, std::string_view new_name) {
-  people_->edit(name, [&](GalleryFile& file) { file.rename(name, new_name); });
+Additions Gallery::import_vectors(const std::filesystem::path& npy_file, const std::filesystem::path& names_file,
+                                  const WarningSink& warn, const ProgressSink& progress) {
+  return l1face::import_vectors(*people_, embedder_of(Internals::networks(models_)), NpyMatrix(npy_file), names_file,
+                                warn, progress);
 }
 
-void Gallery::merge(std::string_view name, std::string_view into) {
-  people_->edit(name, [&](GalleryFile& file) { file.merge(name, into); });
-}
-
-void Gallery::forget(std::string_view name) {
-  people_->edit(name, [&](GalleryFile& file) { file.forget(name); });
-}
-
-std::vector<Person> Gallery::people() const {
-  std::vector<Person> people;
-  people_->read([&](const GalleryFile& file) { people = file.people(); });
-  return people;
+std::vector<std::vector<NamedMatch>> Gallery::search(std::span<const float> vectors, size_t k,
+                                                     const NamingOptions& options) const {
+  options.check();
+  if (k == 0) throw Error(Errc::invalid_argument, "k must be at least 1");
+  if (vectors.size() % models_.dim() != 0) {
+    throw Error(Errc::dimension_mismatch,
+                fmt::format("got {} values, but each vector needs {}", vectors.size(), models_.dim()));
+  }
+  const std::shared_ptr<const Roster> roster = Internals::fresh_roster(*this);
+  const float needed = options.threshold ? *options.threshold : threshold(options.false_alarm);
+  k = std::clamp<size_t>(roster->people(), 1, k);
+  std::vector<std::vector<NamedMatch>> rows(vectors.size() / models_.dim());
+  std::vector<float> scores(rows.size() * k);
+  std::vector<int64_t> ids(scores.size());
+  roster->index().search(vectors, scores, ids, {options.search_mode});
+  for (size_t i = 0; i < ids.size(); ++i) {
+    if (ids[i] != Index::kNoId)
+      rows[i / k].push_back({std::string(roster->name(ids[i])), scores[i], scores[i] >= needed});
+  }
+  return rows;
 }
 
 NamedVectors Gallery::vectors() const {
   NamedVectors all;
-  people_->read([&](const GalleryFile& file) {
+  people_->read([&](const GalleryDatabase& file) {
     file.for_each_template([&](const std::string& name, const Template& face) {
       all.names.push_back(name);
       all.vectors.insert(all.vectors.end(), face.vector.begin(), face.vector.end());
@@ -122,11 +115,31 @@ NamedVectors Gallery::vectors() const {
   return all;
 }
 
+bool Gallery::empty() const { return people_->roster()->size() == 0; }
+
 float Gallery::threshold(float false_alarm) const {
-  const std::shared_ptr<const Roster> roster = people_->roster();
-  return Thresholds(Internals::networks(models_).pack(), *roster).for_templates(roster->size(), false_alarm);
+  return thresholds_->of(*this).for_templates(people_->roster()->size(), false_alarm);
+}
+
+std::string Gallery::threshold_basis() const { return thresholds_->of(*this).calibration().origin; }
+
+Doubts Gallery::find_doubts(const ProgressSink& progress) const {
+  Doubts doubts;
+  people_->read([&](const GalleryDatabase& file) {
+    doubts = l1face::find_doubts(file, Internals::networks(models_).pack(), progress);
+  });
+  return doubts;
+}
+
+std::optional<Precision> Gallery::try_int8(std::span<const std::filesystem::path> photos) const {
+  std::optional<Precision> verdict = models_.try_int8(photos);
+  if (!verdict)
+    people_->read(
+        [&](const GalleryDatabase& file) { verdict = settle_precision(Internals::stills(models_), {}, &file); });
+  return verdict;
 }
 
 void Gallery::refresh() { people_->refresh(); }
+int64_t Gallery::revision() const { return people_->serial(); }
 
 }  // namespace l1face

@@ -1,19 +1,38 @@
-// What lies behind the public classes, for the library and the program.
+// What lies behind the public classes, for the library itself and for benchmarks.
 #pragma once
 
 #include <l1face/recognizer.h>
 
 #include "engine/gallery/watched_gallery.h"
-#include "engine/pipeline/pipeline.h"
+#include "engine/vision/stills.h"
+#include "models/locate.h"
 
 namespace l1face {
 
-struct Internals {
-  static const FaceModels& networks(const Models& models) { return *models.networks_; }
-  static std::shared_ptr<const Roster> roster(const Gallery& gallery) { return gallery.people_->roster(); }
+struct Models::State {
+  State(Pack pack, const LoadOptions& options) : networks(std::move(pack), options) {}
+
+  const FaceModels networks;
+  Stills stills{networks};
 };
 
-/// Throws if an option is out of range.
-PipelineOptions pipeline_options(const RecognizerOptions& options);
+struct Internals {
+  static const FaceModels& networks(const Models& models) { return models.state_->networks; }
+  static Stills& stills(const Models& models) { return models.state_->stills; }
+  static WatchedGallery& people(const GalleryFile& gallery) { return *gallery.people_; }
+  /// As the file is now.
+  static std::shared_ptr<const Roster> fresh_roster(const Gallery& gallery) {
+    people(gallery).refresh();
+    return people(gallery).roster();
+  }
+};
+
+/// With the defaults from the environment filled in.
+std::string pack_choice(const ModelOptions& options);
+LocateOptions locate_options(const ModelOptions& options);
+
+inline NamingOptions naming_options(const RecognizerOptions& options) {
+  return {options.false_alarm, options.threshold, options.search_mode};
+}
 
 }  // namespace l1face

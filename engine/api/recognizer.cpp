@@ -1,81 +1,58 @@
 #include <l1face/recognizer.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "engine/api/internals.h"
-#include "engine/pipeline/namer.h"
-#include "engine/vision/detector.h"
-#include "engine/vision/quality.h"
+#include "engine/identity/named_stream.h"
 
 namespace l1face {
 
-PipelineOptions pipeline_options(const RecognizerOptions& options) {
-  if (!(std::abs(options.threshold.value_or(0)) <= 1))
-    throw Error(Errc::invalid_argument, "a threshold is a cosine, from -1 to 1");
-  return {.false_alarm = options.false_alarm,
-          .threshold = options.threshold,
-          .min_face = options.min_face,
-          .search_mode = options.search_mode};
-}
-
 class Recognizer::State {
  public:
-  State(Gallery gallery, const RecognizerOptions& options)
-      : gallery_(std::move(gallery)),
-        networks_(Internals::networks(gallery_.models())),
-        options_(pipeline_options(options)),
-        detector_(networks_),
-        embedder_(networks_) {
-    options_.hindsight = 0;
+  State(Gallery gallery, const RecognizerOptions& options) : gallery_(std::move(gallery)), options_(options) {
     gallery_.refresh();
     start_stream();
   }
 
-  void start_stream() {
-    pipeline_.emplace(networks_, Internals::roster(gallery_), options_,
-                      [this](const FrameResult& it) { latest_ = it; });
-  }
+  void start_stream() { start(video_, options_.min_face); }
 
   FrameResult track(const ImageView& frame, double time) {
-    pipeline_->set_roster(Internals::roster(gallery_));
-    pipeline_->push(frame, time);
+    video_->set_roster(roster());
+    video_->pipeline().push(frame, time);
     return std::move(latest_);
   }
 
+  // A still is a stream of one frame.
   std::vector<IdentifiedFace> identify(const ImageView& picture) {
-    require_usable(picture);
-    std::vector<Face> faces = detector_.detect(picture);
-    std::ranges::sort(faces, std::greater(), [](const Face& face) { return std::pair(face.box.area(), face.box.x); });
-
-    StageTimes times;
-    Namer namer(networks_, Internals::roster(gallery_), options_, times);
-    std::vector<Identity> identities(faces.size());
-    std::vector<Identity*> visible;
-    for (size_t i = 0; i < faces.size(); ++i) {
-      Identity& identity = *visible.emplace_back(&identities[i]);
-      identity.track = std::ssize(visible);
-      identity.evidence.add(embedder_.embed(picture, faces[i].landmarks), look_at(picture, faces[i]).quality.overall());
-      namer.name(identity);
+    if (!stills_) start(stills_, std::nullopt);
+    stills_->set_roster(roster());
+    stills_->pipeline().push_photo(picture);
+    stills_->finish();
+    std::vector<IdentifiedFace> found;
+    found.reserve(latest_.faces.size());
+    for (TrackedFace& face : latest_.faces) {
+      found.push_back({face.box, face.landmarks, face.confidence, std::move(face.embedding), std::move(face.name),
+                       face.score, face.quality});
     }
-    namer.settle_twins(visible);
-
-    std::vector<IdentifiedFace> found(faces.size());
-    std::ranges::transform(faces, identities, found.begin(), [](const Face& face, const Identity& who) {
-      const std::optional<std::string> name = who.named() ? std::optional(who.name) : std::nullopt;
-      return IdentifiedFace{face.box, face.landmarks, face.score, who.evidence.pooled(), name, who.score};
-    });
+    std::ranges::sort(found, std::greater(),
+                      [](const IdentifiedFace& face) { return std::pair(face.box.area(), face.box.x); });
     return found;
   }
 
  private:
+  std::shared_ptr<const Roster> roster() const { return Internals::people(gallery_).roster(); }
+
+  void start(std::optional<NamedStream>& stream, std::optional<float> min_face) {
+    stream.emplace(Internals::networks(gallery_.models()), roster(), naming_options(options_),
+                   PipelineOptions{.min_face = min_face, .hindsight = 0},
+                   [this](FrameResult result) { latest_ = std::move(result); });
+  }
+
   Gallery gallery_;
-  const FaceModels& networks_;
-  PipelineOptions options_;
-  Detector detector_;
-  Embedder embedder_;
+  RecognizerOptions options_;
   FrameResult latest_;
-  std::optional<Pipeline> pipeline_;
+  std::optional<NamedStream> video_;
+  std::optional<NamedStream> stills_;
 };
 
 Recognizer::Recognizer(const Gallery& gallery, const RecognizerOptions& options)

@@ -3,45 +3,52 @@
 #include <deque>
 
 #include "engine/api/internals.h"
-#include "engine/io/media_kind.h"
-#include "engine/io/photo.h"
-#include "engine/jobs/scan/file_scan.h"
+#include "engine/archive/file_feed.h"
+#include "engine/core/addresses.h"
+#include "engine/core/files.h"
+#include "engine/identity/named_stream.h"
+#include "engine/media/media_kind.h"
+#include "engine/media/photo/photo.h"
 
 namespace l1face {
 namespace {
 
-ReadOptions read_options(const ScanOptions& options) {
-  if (const bool is_range = options.from >= 0 && options.to > options.from; !is_range)
-    throw Error(Errc::invalid_argument, "a scan must start at 0 seconds or later, and end after that");
-  if (!(options.fps >= 0)) throw Error(Errc::invalid_argument, "frames a second cannot be negative");
-  return {options.from, options.to, options.fps};
+/// Higher makes larger files for little that can be seen.
+constexpr int kSavedJpegQuality = 90;
+
+ScanSettings settings_of(const ScanOptions& options) {
+  return {.from = options.from, .to = options.to, .fps = options.fps, .min_face = options.recognizer.min_face};
 }
 
 }  // namespace
 
 struct Scan::State {
+  State(const std::filesystem::path& file, const Gallery& people, const ScanOptions& options)
+      : gallery(people),
+        progress(options.progress),
+        stream(Internals::networks(people.models()), Internals::fresh_roster(people),
+               naming_options(options.recognizer), pipeline_options(settings_of(options)),
+               [this](FrameResult frame) { ready.push_back(std::move(frame)); }),
+        feed(file, settings_of(options), stream.pipeline()) {}
+
   Gallery gallery;
-  std::function<void(double)> progress;
+  ProgressSink progress;
   std::deque<FrameResult> ready;
-  std::optional<FileScan> file;
+  NamedStream stream;
+  FileFeed feed;
 };
 
 Scan::Scan(const std::filesystem::path& file, const Gallery& gallery, const ScanOptions& options)
-    : state_(std::make_unique<State>(gallery, options.progress)) {
-  state_->gallery.refresh();
-  state_->file.emplace(file, Internals::networks(gallery.models()), Internals::roster(gallery),
-                       pipeline_options(options.recognizer), read_options(options),
-                       [&ready = state_->ready](const FrameResult& frame) { ready.push_back(frame); });
-}
+    : state_(std::make_unique<State>(file, gallery, options)) {}
 
 Scan::Scan(Scan&&) noexcept = default;
 Scan& Scan::operator=(Scan&&) noexcept = default;
 Scan::~Scan() = default;
 
 std::optional<FrameResult> Scan::next() {
-  while (state_->ready.empty() && !state_->file->has_ended()) {
-    if (state_->progress) state_->progress(state_->file->share_read());
-    state_->file->step();
+  while (state_->ready.empty() && !state_->feed.has_ended()) {
+    if (state_->progress) state_->progress(state_->feed.share_read());
+    state_->feed.step();
   }
   if (state_->ready.empty()) return std::nullopt;
   FrameResult frame = std::move(state_->ready.front());
@@ -49,12 +56,29 @@ std::optional<FrameResult> Scan::next() {
   return frame;
 }
 
-std::optional<std::string> Scan::damage() const { return state_->file->damage(); }
+std::optional<std::string> Scan::damage() const {
+  const std::optional<Error>& damage = state_->feed.damage();
+  return damage ? std::optional<std::string>(damage->what()) : std::nullopt;
+}
 
 Image load_photo(const std::filesystem::path& file) { return read_photo(file); }
 
-std::vector<std::filesystem::path> list_media(const std::filesystem::path& folder, const WarningSink& warn) {
-  return find_media(folder, warn ? warn : [](const std::string& /*ignored*/) {});
+void save_photo(const std::filesystem::path& file, const ImageView& picture) {
+  require_usable(picture);
+  const std::string extension = lower_case(file.extension().native());
+  const bool is_jpeg = extension == ".jpg" || extension == ".jpeg";
+  write_file(file,
+             about_file(file, [&] { return is_jpeg ? encode_jpeg(picture, kSavedJpegQuality) : encode_png(picture); }));
 }
+
+bool is_photo(const std::filesystem::path& file) { return media_kind(file) == MediaKind::photo; }
+
+std::vector<std::filesystem::path> list_media(const std::filesystem::path& folder, const WarningSink& warn) {
+  return find_media(folder, [&](const Error& error) {
+    if (warn) warn(error.what());
+  });
+}
+
+std::vector<std::filesystem::path> list_photos(const std::filesystem::path& folder) { return find_photos(folder); }
 
 }  // namespace l1face

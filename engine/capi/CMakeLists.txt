@@ -3,6 +3,6 @@ target_compile_definitions(l1face_capi_match PRIVATE L1FACE_VERSION="${PROJECT_V
 l1face_shared_library(c_match FILE l1face-match FROM l1face::capi_match EXPORTS exports.map)
 
 if(L1FACE_WITH_ENGINE)
-  l1face_library(capi SOURCES gallery.cpp recognizer.cpp PRIVATE l1face::api)
+  l1face_library(capi SOURCES archive.cpp gallery.cpp models.cpp recognizer.cpp watch.cpp PRIVATE l1face::api)
   l1face_shared_library(c FILE l1face FROM l1face::capi l1face::capi_match EXPORTS exports.map)
 endif()

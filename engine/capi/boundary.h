@@ -29,6 +29,11 @@ T* given(T* pointer, const char* name) {
   return pointer;
 }
 
+template <class T, class Value>
+void set_if_wanted(T* place, Value value) {
+  if (place != nullptr) *place = value;
+}
+
 /// With no rows, the pointer may be null.
 template <class T>
 std::span<T> rows(T* values, size_t count, size_t width, const char* name) {

@@ -9,11 +9,16 @@ namespace {
 static_assert(static_cast<int>(Errc::invalid_argument) == L1FACE_INVALID_ARGUMENT &&
               static_cast<int>(Errc::unknown_person) == L1FACE_UNKNOWN_PERSON);
 
-// Not a string, so that recording a lack of memory needs none.
-thread_local char last_error[2048];
+// Not strings, so that recording a lack of memory needs none.
+constexpr size_t kLongestText = 2048;
+thread_local char last_error[kLongestText];
+thread_local char last_file[kLongestText];
+thread_local char last_cause[kLongestText];
 
-l1face_status record(l1face_status status, const char* message) {
-  std::snprintf(last_error, sizeof last_error, "%s", message);
+l1face_status record(l1face_status status, const char* message, const char* file = "", const char* cause = nullptr) {
+  std::snprintf(last_error, kLongestText, "%s", message);
+  std::snprintf(last_file, kLongestText, "%s", file);
+  std::snprintf(last_cause, kLongestText, "%s", cause != nullptr ? cause : message);
   return status;
 }
 
@@ -23,7 +28,7 @@ l1face_status record_failure() noexcept {
   try {
     throw;
   } catch (const Error& error) {
-    return record(static_cast<l1face_status>(error.code()), error.what());
+    return record(static_cast<l1face_status>(error.code()), error.what(), error.file().c_str(), error.cause());
   } catch (const std::bad_alloc&) {
     return record(L1FACE_OUT_OF_MEMORY, l1face_status_text(L1FACE_OUT_OF_MEMORY));
   } catch (const std::filesystem::filesystem_error& error) {
@@ -40,6 +45,8 @@ l1face_status record_failure() noexcept {
 const char* l1face_version() { return L1FACE_VERSION; }
 
 const char* l1face_last_error() { return l1face::capi::last_error; }
+const char* l1face_last_error_file() { return l1face::capi::last_file; }
+const char* l1face_last_error_cause() { return l1face::capi::last_cause; }
 
 const char* l1face_status_text(l1face_status status) {
   static constexpr std::pair<l1face_status, const char*> kTexts[] = {

@@ -5,36 +5,12 @@ using namespace l1face::capi;
 
 namespace {
 
-EnrollOptions enroll_options(unsigned flags) {
-  if (flags > L1FACE_NO_CROPS) throw Error(Errc::invalid_argument, "the flags are unknown");
-  return {.keep_crops = flags == 0};
-}
-
 template <class Add>
 l1face_status add_to(l1face_gallery* gallery, size_t* added, Add add) noexcept {
-  return guarded([&] {
-    const size_t templates = add(given(gallery, "gallery")->gallery);
-    if (added != nullptr) *added = templates;
-  });
+  return guarded([&] { set_if_wanted(added, add(given(gallery, "gallery")->gallery)); });
 }
 
 }  // namespace
-
-l1face_status l1face_models_load(const char* pack, const char* folder, unsigned flags, l1face_models** models) {
-  return create(models, [&] {
-    ModelOptions options{pack != nullptr ? pack : "", folder != nullptr ? folder : "",
-                         (flags & L1FACE_ALLOW_DOWNLOAD) != 0};
-    if (const unsigned forced = flags & ~unsigned{L1FACE_ALLOW_DOWNLOAD}; forced != 0) {
-      if (forced != L1FACE_FORCE_FP32 && forced != L1FACE_FORCE_INT8)
-        throw Error(Errc::invalid_argument, "the flags are unknown, or force two precisions");
-      options.precision = forced == L1FACE_FORCE_FP32 ? Precision::fp32 : Precision::int8;
-    }
-    return Models(options);
-  });
-}
-
-size_t l1face_models_dim(const l1face_models* models) { return models != nullptr ? models->models.dim() : 0; }
-void l1face_models_destroy(l1face_models* models) { delete models; }
 
 l1face_status l1face_gallery_open(const char* file, const l1face_models* models, l1face_gallery** gallery) {
   return create(gallery, [&] {
@@ -91,5 +67,30 @@ l1face_status l1face_gallery_list(const l1face_gallery* gallery, l1face_person_v
     given(visit, "visit");
     for (const Person& person : given(gallery, "gallery")->gallery.people())
       visit(context, person.name.c_str(), person.templates);
+  });
+}
+
+l1face_status l1face_gallery_templates(const l1face_gallery* gallery, const char* name, l1face_template_visitor* visit,
+                                       void* context) {
+  return guarded([&] {
+    given(visit, "visit");
+    for (const PersonTemplate& face : given(gallery, "gallery")->gallery.templates(given(name, "name")))
+      visit(context, face.id, face.vector.data(), face.jpeg.data(), face.jpeg.size());
+  });
+}
+
+l1face_status l1face_gallery_remove_template(l1face_gallery* gallery, int64_t id) {
+  return guarded([&] { given(gallery, "gallery")->gallery.remove_template(id); });
+}
+
+l1face_status l1face_gallery_search(const l1face_gallery* gallery, const float* vectors, size_t count, size_t k,
+                                    const l1face_naming* naming, l1face_match_visitor* visit, void* context) {
+  return guarded([&] {
+    given(visit, "visit");
+    const Gallery& people = given(gallery, "gallery")->gallery;
+    const auto found = people.search(rows(vectors, count, people.models().dim(), "vectors"), k, naming_of(naming));
+    for (size_t row = 0; row < found.size(); ++row) {
+      for (const NamedMatch& match : found[row]) visit(context, row, match.name.c_str(), match.score, match.matched);
+    }
   });
 }

@@ -1,4 +1,4 @@
-// The C types that galleries and recognizers share.
+// The C types that the parts of the library share.
 #pragma once
 
 #include <l1face.h>
@@ -26,6 +26,29 @@ inline ImageView view_of(const l1face_image* image) {
     view.planes[i] = {image->planes[i], image->strides[i] != 0 ? image->strides[i] : view.row_bytes(i)};
   }
   return view;
+}
+
+inline EnrollOptions enroll_options(unsigned flags) {
+  if (flags > L1FACE_NO_CROPS) throw Error(Errc::invalid_argument, "the flags are unknown");
+  return {.keep_crops = flags == 0};
+}
+
+inline NamingOptions naming_of(const l1face_naming* naming) {
+  NamingOptions options;
+  if (naming == nullptr) return options;
+  if (naming->false_alarm != 0) options.false_alarm = naming->false_alarm;
+  if (naming->threshold != 0) options.threshold = naming->threshold;
+  options.search_mode = one_of(number_in(naming->search_mode), SearchMode::fast, "search mode");
+  return options;
+}
+
+inline const char* c_name(const std::optional<std::string>& name) { return name ? name->c_str() : nullptr; }
+
+template <class Text>
+std::vector<Text> texts(const char* const* strings, size_t count, const char* name) {
+  std::vector<Text> all;
+  for (const char* text : rows(strings, count, 1, name)) all.emplace_back(given(text, name));
+  return all;
 }
 
 }  // namespace l1face::capi

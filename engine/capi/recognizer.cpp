@@ -31,8 +31,8 @@ struct l1face_recognizer {
   template <class Face>
   l1face_face& add(const Face& face) {
     const Box& box = face.box;
-    const char* name = face.name ? face.name->c_str() : nullptr;
-    return faces.emplace_back(l1face_face{box.x, box.y, box.width, box.height, name, face.score});
+    return faces.emplace_back(l1face_face{box.x, box.y, box.width, box.height, c_name(face.name), face.score, 0, 0,
+                                          face.embedding.data(), &face.landmarks[0].x, face.confidence, face.quality});
   }
 };
 
@@ -85,11 +85,6 @@ l1face_status l1face_recognizer_identify(l1face_recognizer* recognizer, const l1
                                          const l1face_face** faces, size_t* count) {
   return l1face_recognizer::answer(recognizer, faces, count, [&] {
     recognizer->identified = recognizer->recognizer.identify(view_of(picture));
-    for (const IdentifiedFace& face : recognizer->identified) {
-      l1face_face& added = recognizer->add(face);
-      added.confidence = face.confidence;
-      added.embedding = face.embedding.data();
-      added.landmarks = &face.landmarks[0].x;
-    }
+    for (const IdentifiedFace& face : recognizer->identified) recognizer->add(face);
   });
 }

@@ -7,42 +7,38 @@
 #include <cerrno>
 #include <fstream>
 
+#include "engine/core/addresses.h"
+
 namespace l1face {
 namespace fs = std::filesystem;
 
-Error file_error(Errc code, const fs::path& file, std::string_view cause) {
-  return {code, file.string() + ": " + std::string(cause)};
-}
-
-std::string cause_in(std::string_view message, const fs::path& file) {
-  const std::string prefix = file.string() + ": ";
-  return std::string(message.substr(message.starts_with(prefix) ? prefix.size() : 0));
-}
-
 Error system_error(const fs::path& file, std::string_view action) {
   const int cause = errno;
-  return file_error(cause == ENOENT ? Errc::not_found : Errc::io, file,
-                    std::string(action) + ": " + std::generic_category().message(cause));
+  return Error(cause == ENOENT ? Errc::not_found : Errc::io, file,
+               std::string(action) + ": " + std::generic_category().message(cause));
 }
 
 uintmax_t require_file(const fs::path& file) {
   std::error_code failure;
   const fs::file_status status = fs::status(file, failure);
-  if (status.type() == fs::file_type::not_found) throw file_error(Errc::not_found, file, "no such file");
+  if (status.type() == fs::file_type::not_found) {
+    const bool is_address = scheme_length(file.native()) > 0;
+    throw Error(Errc::not_found, file, is_address ? "is an address, and only `live` reads those" : "no such file");
+  }
   if (access(file.c_str(), R_OK) != 0) throw system_error(file, "cannot read");
-  if (fs::is_directory(status)) throw file_error(Errc::bad_format, file, "is a folder, not a file");
-  if (!fs::is_regular_file(status)) throw file_error(Errc::bad_format, file, "is not a regular file");
+  if (fs::is_directory(status)) throw Error(Errc::bad_format, file, "is a folder, not a file");
+  if (!fs::is_regular_file(status)) throw Error(Errc::bad_format, file, "is not a regular file");
   const uintmax_t size = fs::file_size(file, failure);
-  if (failure) throw file_error(Errc::io, file, failure.message());
-  if (size == 0) throw file_error(Errc::bad_format, file, "the file is empty");
+  if (failure) throw Error(Errc::io, file, failure.message());
+  if (size == 0) throw Error(Errc::bad_format, file, "the file is empty");
   return size;
 }
 
 std::string read_file(const fs::path& file, uintmax_t max_bytes) {
   const uintmax_t size = require_file(file);
   if (size > max_bytes) {
-    throw file_error(Errc::limit_exceeded, file,
-                     std::to_string(size) + " bytes is over the limit of " + std::to_string(max_bytes));
+    throw Error(Errc::limit_exceeded, file,
+                std::to_string(size) + " bytes is over the limit of " + std::to_string(max_bytes));
   }
   std::string bytes(size, '\0');
   if (!std::ifstream(file, std::ios::binary).read(bytes.data(), static_cast<std::streamsize>(size))) {
@@ -54,7 +50,7 @@ std::string read_file(const fs::path& file, uintmax_t max_bytes) {
 AtomicFile::AtomicFile(fs::path target, unsigned mode) : target_(std::move(target)) {
   std::error_code ignored;
   const fs::file_status status = fs::status(target_, ignored);
-  if (fs::is_directory(status)) throw file_error(Errc::io, target_, "cannot write: it is a folder");
+  if (fs::is_directory(status)) throw Error(Errc::io, target_, "cannot write: it is a folder");
   if (target_ == kStandardOutput || fs::is_other(status)) {
     temporary_ = target_;
     descriptor_ = target_ == kStandardOutput ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)

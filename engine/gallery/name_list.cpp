@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <array>
 
+#include <l1face/person.h>
 #include "engine/core/files.h"
-#include "engine/gallery/person_name.h"
 
 namespace l1face {
 namespace {
@@ -53,7 +53,7 @@ std::vector<std::string> read_name_list(const std::filesystem::path& file) {
     try {
       names.push_back(canonical_name(line));
     } catch (const Error& error) {
-      throw file_error(Errc::bad_format, file, fmt::format("line {}: {}", number, error.what()));
+      throw Error(Errc::bad_format, file, fmt::format("line {}: {}", number, error.what()));
     }
   }
   return names;

@@ -1,4 +1,4 @@
-#include "engine/gallery/person_name.h"
+#include <l1face/person.h>
 
 #include <l1face/error.h>
 #include <utf8proc.h>

@@ -1,4 +1,4 @@
-// The enrolled people in memory: what a pipeline matches faces against. It only grows, and any number of threads may
+// The enrolled people in memory: what faces are matched against. It only grows, and any number of threads may
 // read it while one adds.
 #pragma once
 
@@ -35,6 +35,7 @@ class Roster {
     for (size_t i = 0; i < ids.size(); ++i) {
       const std::span<const float> vector = vectors.subspan(i * index_.dim(), index_.dim());
       marks_.push_back({mark_of(vector), ids[i]});
+      digest_ = (digest_ ^ marks_.back().value) * kMixer + ids[i];
       if (sample_.size() < kMaxSample) sample_.try_emplace(ids[i], vector.begin(), vector.end());
     }
   }
@@ -56,22 +57,35 @@ class Roster {
     return found != names_.end() ? found->second : std::string_view();
   }
 
-  /// Reads every name.
-  bool has(std::string_view name) const {
+  /// Reads every name. Index::kNoId if it is nobody's.
+  int64_t id_of(std::string_view name) const {
     const std::lock_guard lock(*mutex_);
-    return std::ranges::any_of(names_, [&](const auto& entry) { return entry.second == name; });
+    const auto found = std::ranges::find_if(names_, [&](const auto& entry) { return entry.second == name; });
+    return found != names_.end() ? found->first : Index::kNoId;
+  }
+
+  /// Equal for two rosters that give the same ids for the same faces. Names do not count.
+  uint64_t digest() const {
+    const std::lock_guard lock(*mutex_);
+    return digest_;
   }
 
   /// A mark stands for one template, and through it for a person. Unlike an id, it survives merging, and exporting to
   /// another gallery. These are the marks of a person's oldest few templates.
   std::vector<int64_t> marks_of(int64_t id) const {
-    constexpr size_t kEnough = 3;
+    constexpr size_t kEnough = 8;  // One of them outlasts the removal of several.
     const std::lock_guard lock(*mutex_);
     std::vector<int64_t> found;
     for (const Mark& mark : marks_) {
       if (mark.id == id && found.size() < kEnough) found.push_back(mark.value);
     }
     return found;
+  }
+
+  /// Requires a template.
+  int64_t newest_mark() const {
+    const std::lock_guard lock(*mutex_);
+    return marks_.back().value;
   }
 
   /// Everyone who has a template with one of these marks.
@@ -88,7 +102,7 @@ class Roster {
   /// Scan indexes store it, as docs/formats.md says.
   static int64_t mark_of(std::span<const float> vector) {
     uint64_t sum = 0;
-    for (const float value : vector) sum = (sum ^ std::bit_cast<uint32_t>(value)) * 0x100000001B3;
+    for (const float value : vector) sum = (sum ^ std::bit_cast<uint32_t>(value)) * kMixer;
     return static_cast<int64_t>(sum);
   }
 
@@ -102,6 +116,8 @@ class Roster {
   int64_t last_template = 0;
 
  private:
+  static constexpr uint64_t kMixer = 0x100000001B3;
+
   struct Mark {
     int64_t value;
     int64_t id;
@@ -112,6 +128,7 @@ class Roster {
   std::unordered_map<int64_t, std::string> names_;
   Sample sample_;
   std::vector<Mark> marks_;
+  uint64_t digest_ = 0;
 };
 
 }  // namespace l1face

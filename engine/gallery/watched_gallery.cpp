@@ -1,14 +1,14 @@
 #include "engine/gallery/watched_gallery.h"
 
-#include <sys/stat.h>
-
 namespace l1face {
 
 WatchedGallery::WatchedGallery(std::filesystem::path file, EmbedderId embedder)
     : path_(std::move(file)), embedder_(std::move(embedder)) {
-  if (path_.empty()) file_ = GalleryFile::in_memory(embedder_);
+  if (path_.empty()) file_ = GalleryDatabase::in_memory(*embedder_);
   refresh();
 }
+
+WatchedGallery::WatchedGallery(std::filesystem::path file) : path_(std::move(file)) { refresh(); }
 
 std::shared_ptr<const Roster> WatchedGallery::roster() const {
   const std::lock_guard lock(roster_mutex_);
@@ -17,24 +17,29 @@ std::shared_ptr<const Roster> WatchedGallery::roster() const {
 
 void WatchedGallery::follow_file() {
   if (path_.empty()) return;
-  FileId id;
-  if (struct stat about{}; stat(path_.c_str(), &about) == 0) id.emplace(about.st_dev, about.st_ino);
-  if (id == file_id_ && id.has_value() == file_.has_value()) return;
-  std::optional<GalleryFile> opened = GalleryFile::open(path_);
-  if (opened) opened->require_embedder(embedder_);
-  file_ = std::move(opened);
-  file_id_ = id;
-  revision_.reset();
+  const std::optional<FileStatus> status = status_of(path_);
+  if (status == status_ && status.has_value() == file_.has_value()) return;
+  // SQLite tells of every write of its own. A file that changed without one was copied over, and its cache is stale.
+  const bool was_written =
+      file_ && status && status_ && status->id == status_->id && revision_ && file_->revision() != revision_;
+  if (!was_written) {
+    std::optional<GalleryDatabase> opened = GalleryDatabase::open(path_);
+    if (opened && embedder_) opened->require_embedder(*embedder_);
+    file_ = std::move(opened);
+    revision_.reset();
+  }
+  status_ = status;
 }
 
 void WatchedGallery::catch_up() {
+  if (!embedder_) return;
   // The revision is read first, so that a change in between is loaded twice rather than never.
   const int64_t revision = file_ ? file_->revision() : 0;
   if (revision == revision_) return;
   if (revision_ && file_->has_only_grown_since(*roster_)) {
     file_->extend(*roster_);
   } else {
-    auto fresh = std::make_shared<Roster>(file_ ? file_->roster() : Roster(embedder_.dim));
+    auto fresh = std::make_shared<Roster>(file_ ? file_->roster() : Roster(embedder_->dim));
     const std::lock_guard lock(roster_mutex_);
     roster_.swap(fresh);
   }
@@ -48,44 +53,47 @@ void WatchedGallery::refresh() {
   catch_up();
 }
 
-size_t WatchedGallery::add(const GalleryFile::Feed& feed) {
+Additions WatchedGallery::add(const EmbedderId& maker, const GalleryDatabase::Feed& feed) {
   const std::lock_guard lock(file_mutex_);
+  if (embedder_) require_same_embedder(path_, *embedder_, maker);
   follow_file();
-  if (!file_) {
-    GalleryFile::open_or_create(path_, embedder_);
-    follow_file();
+  std::optional<Additions> additions = file_ ? std::nullopt : GalleryDatabase::create_if_absent(path_, maker, feed);
+  follow_file();
+  if (!additions) {
+    file_.value().require_embedder(maker);
+    additions = file_->add_all(feed);
+    if (const auto status = status_of(path_); status && status_ && status->id == status_->id) status_ = status;
   }
-  const size_t added = file_.value().add_all(feed).added;
   catch_up();
-  file_->extend(*roster_);  // Our own changes are no new revision.
+  if (embedder_ && file_) file_->extend(*roster_);  // Our own changes are no new revision.
   ++serial_;
-  return added;
+  return *additions;
 }
 
-size_t WatchedGallery::add(const std::string& name, std::span<const Template> templates) {
-  return add([&](const GalleryFile::Visitor& visit) {
-    for (const Template& face : templates) visit(name, face);
-  });
-}
-
-void WatchedGallery::edit(std::string_view name, const std::function<void(GalleryFile&)>& change) {
+bool WatchedGallery::edit(const std::function<void(GalleryDatabase&)>& change) {
   const std::lock_guard lock(file_mutex_);
   follow_file();
-  if (!file_) throw unknown_person(path_, name);
+  if (!file_) return false;
   revision_.reset();
+  const auto take_in = [&] {
+    follow_file();
+    catch_up();
+  };
   try {
     change(*file_);
   } catch (const Error&) {
-    catch_up();  // Forgetting can fail after the person is gone.
+    take_in();  // Forgetting can fail after the person is gone.
     throw;
   }
-  catch_up();
+  take_in();
+  return true;
 }
 
-void WatchedGallery::read(const std::function<void(const GalleryFile&)>& look) {
+bool WatchedGallery::read(const std::function<void(const GalleryDatabase&)>& look) {
   const std::lock_guard lock(file_mutex_);
   follow_file();
   if (file_) look(*file_);
+  return file_.has_value();
 }
 
 }  // namespace l1face

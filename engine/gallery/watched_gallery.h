@@ -2,12 +2,11 @@
 // the roster in place, and any other change gives a new one. Any thread may call any member.
 #pragma once
 
-#include <sys/types.h>
-
 #include <atomic>
 #include <mutex>
 
-#include "engine/gallery/gallery_file.h"
+#include "engine/core/system.h"
+#include "engine/gallery/gallery_database.h"
 
 namespace l1face {
 
@@ -15,7 +14,10 @@ class WatchedGallery {
  public:
   /// Throws if the file is damaged or another embedder's. It need not exist. An empty path keeps it in memory.
   WatchedGallery(std::filesystem::path file, EmbedderId embedder);
+  /// For upkeep alone: it takes any embedder's file, and has no roster.
+  explicit WatchedGallery(std::filesystem::path file);
 
+  const std::filesystem::path& path() const { return path_; }
   /// Never waits for the disk.
   std::shared_ptr<const Roster> roster() const;
   /// Goes up whenever the roster changes.
@@ -23,26 +25,22 @@ class WatchedGallery {
   /// Takes in what others have changed. If that throws, the roster stays.
   void refresh();
 
-  /// Both create the file if need be, and return how many templates were new.
-  size_t add(const GalleryFile::Feed& feed);
-  size_t add(const std::string& name, std::span<const Template> templates);
-  /// For a change to the person `name`, who is unknown if there is no file.
-  void edit(std::string_view name, const std::function<void(GalleryFile&)>& change);
-  /// Calls nothing if there is no file.
-  void read(const std::function<void(const GalleryFile&)>& look);
+  /// Adds templates that `maker` made: all or none. Creates the file if need be, but leaves none after a failure.
+  Additions add(const EmbedderId& maker, const GalleryDatabase::Feed& feed);
+  /// Both return false, and call nothing, if there is no file.
+  bool edit(const std::function<void(GalleryDatabase&)>& change);
+  bool read(const std::function<void(const GalleryDatabase&)>& look);
 
  private:
-  using FileId = std::optional<std::pair<dev_t, ino_t>>;
-
   void follow_file();
   void catch_up();
 
   const std::filesystem::path path_;
-  const EmbedderId embedder_;
+  const std::optional<EmbedderId> embedder_;
 
   std::mutex file_mutex_;
-  std::optional<GalleryFile> file_;
-  FileId file_id_;
+  std::optional<GalleryDatabase> file_;
+  std::optional<FileStatus> status_;
   std::optional<int64_t> revision_;  ///< Of `file_`, as the roster holds it. Empty if the roster is outdated.
 
   mutable std::mutex roster_mutex_;

@@ -65,18 +65,17 @@ IndexFileReader::IndexFileReader(std::filesystem::path file) : file_(std::move(f
   stream_.open(file_, std::ios::binary);
   Header header{};
   if (size >= sizeof header + sizeof checksum_) read(&header, sizeof header);
-  if (header.magic != kMagic) throw file_error(Errc::bad_format, file_, "not a saved l1face index");
+  if (header.magic != kMagic) throw Error(Errc::bad_format, file_, "not a saved l1face index");
   if (header.version > kVersion) {
-    throw file_error(
-        Errc::unsupported, file_,
-        "saved in format " + std::to_string(header.version) + " by a newer l1face; this one reads format 1");
+    throw Error(Errc::unsupported, file_,
+                "saved in format " + std::to_string(header.version) + " by a newer l1face; this one reads format 1");
   }
   dim_ = header.dim;
   count_ = header.count;
   const uintmax_t body = size - sizeof header - sizeof checksum_;
   const size_t record = sizeof(int64_t) + dim_ * sizeof(float);
   if (dim_ < Index::kMinDim || dim_ > Index::kMaxDim || body % record != 0 || body / record != count_) {
-    throw file_error(Errc::bad_format, file_, "the index is cut short or damaged: its size does not fit its header");
+    throw Error(Errc::bad_format, file_, "the index is cut short or damaged: its size does not fit its header");
   }
 }
 
@@ -100,7 +99,7 @@ void IndexFileReader::read_into(Store& store) {
     uint64_t stored = 0;
     read(&stored, sizeof stored);
     if (stored != expected || !sound)
-      throw file_error(Errc::bad_format, file_, "the index is damaged: its contents fail their check");
+      throw Error(Errc::bad_format, file_, "the index is damaged: its contents fail their check");
   });
 }
 

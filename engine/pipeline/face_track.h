@@ -3,7 +3,6 @@
 
 #include <optional>
 
-#include "engine/pipeline/identity.h"
 #include "engine/pipeline/pipeline.h"
 #include "engine/vision/quality.h"
 #include "tracking/motion.h"
@@ -19,8 +18,8 @@ struct Sighting {
   std::optional<Embedding> embedding;
   Landmarks embedded_landmarks{};
 
-  /// Either of two faces that overlap may be the hidden one.
-  float quality() const { return look.quality.overall() * (1 - 0.9F * std::min(2 * crowding, 1.0F)); }
+  /// Lower where it overlaps another face, since either may be the hidden one.
+  float quality() const;
 };
 
 /// Why a sighting that fits a track's motion may be someone else, from the least reason to the most.
@@ -31,11 +30,16 @@ class FaceTrack {
   /// The first observe() must bring an embedding.
   FaceTrack(int64_t id, const Sighting& sighting, double time);
 
-  const std::shared_ptr<Identity>& identity() const { return identity_; }
+  std::shared_ptr<const TrackState> state() const { return state_; }
+  int64_t id() const { return state_->id; }
+  const tracking::Evidence& evidence() const { return state_->evidence; }
+  /// As it was last seen.
+  FaceOnTrack face() const;
   const tracking::Motion& motion() const { return motion_; }
-  const Thumbprint& thumbprint() const { return thumbprint_; }
+  const FaceThumbnail& thumbnail() const { return thumbnail_; }
   double unseen_for(double time) const { return time - motion_.last_seen(); }
-  bool was_clear() const { return was_clear_; }
+  bool was_clear() const;
+  void set_wants_more_looks(bool wanted) { wants_more_looks_ = wanted; }
   /// When the face changed most since its last embedding. If `sighting` is someone else, that is when they came.
   double suspect_since(const Sighting& sighting, double time) const;
 
@@ -49,15 +53,17 @@ class FaceTrack {
  private:
   bool wants_evidence(const Sighting& sighting, double waited) const;
 
-  std::shared_ptr<Identity> identity_;
+  std::shared_ptr<TrackState> state_;
+  Face face_;
+  float quality_ = 0;
   tracking::Motion motion_;
-  Thumbprint thumbprint_;
+  FaceThumbnail thumbnail_;
   std::vector<FaceView> views_;
   double embedded_at_;
   double weakest_moment_;
   float jump_likeness_;
   float weakest_likeness_ = 1;
-  bool was_clear_ = false;
+  bool wants_more_looks_ = false;
 };
 
 }  // namespace l1face

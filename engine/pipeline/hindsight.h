@@ -3,51 +3,36 @@
 
 #include <deque>
 
-#include "engine/pipeline/identity.h"
 #include "engine/pipeline/pipeline.h"
 
 namespace l1face {
 
 class Hindsight {
  public:
-  using Shared = std::shared_ptr<Identity>;
+  using SharedTrack = std::shared_ptr<const TrackState>;
 
   /// With a delay of 0, each frame goes out as soon as it is closed.
-  Hindsight(const PipelineOptions& options, Pipeline::Sink sink)
-      : delay_(options.hindsight), keep_glimpses_(options.find_glimpses), sink_(std::move(sink)) {}
+  Hindsight(double delay, Pipeline::Sink sink) : delay_(delay), sink_(std::move(sink)) {}
 
-  void open_frame(double time);
+  void open_frame(double time, std::optional<int64_t> number);
   /// Puts a face in the open frame, and in those since it was last seen if the gap is short.
-  void add(const Shared& identity, const Box& box);
-  void add_glimpse(const Box& box) { frames_.back().glimpses.push_back(box); }
+  void add(const FaceOnTrack& face);
+  void add(const PossibleFace& face) { frames_.back().possible_faces.push_back(face); }
   /// Hands a track's faces from `time` on to the one that turns out to have been there.
-  void hand_over(const Shared& from, const Shared& to, double time);
+  void hand_over(const SharedTrack& from, const SharedTrack& to, double time);
   void close_frame();
+  /// Ends the stream.
   void flush();
 
  private:
-  struct Entry {
-    Shared identity;
-    Box box;
-  };
-
-  struct Frame {
-    int64_t number;
-    double time;
-    std::vector<Entry> entries;
-    std::vector<Box> glimpses;
-  };
-
-  void fill_gap(const Shared& identity, const Box& box);
-  bool is_shown(const Identity& identity) const;
+  void fill_gap(const FaceOnTrack& face);
+  bool is_brief(const TrackState& track) const;
   void release_oldest();
 
   double delay_;
-  bool keep_glimpses_;
   Pipeline::Sink sink_;
-  std::deque<Frame> frames_;
+  std::deque<TrackedFrame> frames_;
   int64_t frame_count_ = 0;
-  int64_t stranger_count_ = 0;
   double interval_ = 0;  ///< Between the last two frames.
   bool ended_ = false;
 };

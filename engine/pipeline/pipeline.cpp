@@ -13,20 +13,22 @@ void require(bool holds, const char* message) {
 
 }  // namespace
 
-Pipeline::Pipeline(const FaceModels& models, std::shared_ptr<const Roster> roster, const PipelineOptions& options,
-                   Sink sink) {
-  require(options.min_face.value_or(kSmallestMinFace) >= kSmallestMinFace,
-          "the smallest face must be at least 10 pixels");
-  require(options.hindsight >= 0, "hindsight cannot be negative");
-  stream_ = std::make_unique<Stream>(models, std::move(roster), options, std::move(sink));
+void PipelineOptions::check() const {
+  require(min_face.value_or(kSmallestMinFace) >= kSmallestMinFace, "the smallest face must be at least 10 pixels");
+  require(hindsight >= 0, "hindsight cannot be negative");
+}
+
+Pipeline::Pipeline(const FaceModels& models, float same_face, const PipelineOptions& options, Sink sink) {
+  options.check();
+  stream_ = std::make_unique<Stream>(models, same_face, options, std::move(sink));
 }
 
 Pipeline::~Pipeline() = default;
 
-void Pipeline::push(const ImageView& frame, double time) {
+void Pipeline::push(const ImageView& frame, double time, std::optional<int64_t> number) {
   require_usable(frame);
   require(std::isfinite(time), "a frame's time must be a finite number");
-  stream_->push(frame, time);
+  stream_->push(frame, time, number);
 }
 
 void Pipeline::push_photo(const ImageView& photo) {
@@ -36,14 +38,15 @@ void Pipeline::push_photo(const ImageView& photo) {
 
 void Pipeline::finish() { stream_->finish(); }
 
-void Pipeline::set_roster(std::shared_ptr<const Roster> roster) { stream_->set_roster(std::move(roster)); }
+void Pipeline::set_wants_more_looks(int64_t track, bool wanted) {
+  if (FaceTrack* found = stream_->find_track(track)) found->set_wants_more_looks(wanted);
+}
 
-void Pipeline::set_false_alarm(float share) { stream_->set_false_alarm(share); }
+std::vector<FaceView> Pipeline::best_views(int64_t track) const {
+  const FaceTrack* found = stream_->find_track(track);
+  return found == nullptr ? std::vector<FaceView>{} : found->views();
+}
 
-void Pipeline::reject_name(int64_t track) { stream_->reject_name(track); }
-
-std::vector<FaceView> Pipeline::best_views(int64_t track) const { return stream_->best_views(track); }
-
-const StageTimes& Pipeline::times() const { return stream_->times(); }
+StageTimes& Pipeline::times() { return stream_->times(); }
 
 }  // namespace l1face

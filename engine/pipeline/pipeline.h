@@ -1,76 +1,69 @@
-// One video stream's state: frames in, tracked and named faces out. One thread drives a Pipeline.
+// One video stream's state: frames in, anonymous tracks out. It knows no gallery, so what it finds depends on the
+// footage and the models alone. One thread drives a Pipeline.
 #pragma once
 
-#include <l1face/frame_result.h>
 #include <l1face/image.h>
 
 #include <functional>
 #include <memory>
 
-#include "engine/gallery/roster.h"
 #include "engine/pipeline/stage_times.h"
+#include "engine/pipeline/tracked_frame.h"
 #include "engine/vision/embedder.h"
 #include "engine/vision/face_crop.h"
 
 namespace l1face {
 
-inline constexpr float kSmallestMinFace = 10;
-
-/// All that a track's frames said about its face.
-struct TrackSummary {
-  int64_t track;
-  const Embedding& pooled;
-  float quality;         ///< Of its best frame.
-  const FaceCrop* crop;  ///< Its best view, or null without `keep_views`.
-};
+/// Goes up with every change that gives other tracks for the same footage. Stored scans then count as older.
+inline constexpr int kPipelineVersion = 2;
 
 struct PipelineOptions {
-  float false_alarm = 0.01F;       ///< The share of strangers who get a name. It sets the threshold.
-  std::optional<float> threshold;  ///< The cosine from which a face gets a name, in place of that.
-  std::optional<float> min_face;   ///< The smallest face to look for, in pixels. Empty: 40, or less in a small frame.
-  /// Seconds that a result is held back, to show what is learnt meanwhile. With 0, each push gives its own result.
+  std::optional<float> min_face;  ///< The smallest face to look for, in pixels. Empty: 40, or less in a small frame.
+  /// Seconds that a frame is held back, to show what is learnt meanwhile. With 0, each push gives its own frame.
   double hindsight = 20;
-  bool find_glimpses = false;  ///< Search all of every frame, and fill in FrameResult::glimpses.
-  bool skip_still = false;     ///< Repeat the last result while nothing in the picture moves.
-  bool keep_views = false;     ///< Keep each track's best views in memory, for best_views().
-  SearchMode search_mode = SearchMode::exact;
-  /// Gets each track as it ends, which may be before the sink has had its frames. May be empty.
-  std::function<void(const TrackSummary&)> on_track_end;
+  bool find_possible_faces = false;  ///< Search all of every frame, and fill in TrackedFrame::possible_faces.
+  bool skip_still = false;           ///< Repeat the last result while nothing in the picture moves.
+  bool keep_views = false;           ///< Keep each track's best views in memory, for best_views().
+  /// Gets each track as it ends, which may be before the sink has had its frames, and with `keep_views` its best crop.
+  std::function<void(const TrackState&, const FaceCrop*)> on_track_end;
+
+  /// Throws if one is out of range.
+  void check() const;
 };
 
-/// One frame's picture of a track, fit for enrolling.
+/// One frame's picture of a track.
 struct FaceView {
   Embedding embedding;
   FaceCrop crop;
   float quality = 0;
+  float height = 0;  ///< Of its box in the frame.
+  float rank = 0;    ///< Its quality, lessened by age.
 };
 
 class Pipeline {
  public:
-  /// Gets one result for every frame, in order, though perhaps many frames after that frame was pushed.
-  using Sink = std::function<void(const FrameResult&)>;
+  /// Gets every frame, in order, though perhaps many frames after it was pushed.
+  using Sink = std::function<void(const TrackedFrame&)>;
 
-  /// `models` must outlive the pipeline. With an empty roster, everyone is a stranger.
-  Pipeline(const FaceModels& models, std::shared_ptr<const Roster> roster, const PipelineOptions& options, Sink sink);
+  /// `models` must outlive the pipeline. From the cosine `same_face` on, two embeddings show one face, whatever came
+  /// between them.
+  Pipeline(const FaceModels& models, float same_face, const PipelineOptions& options, Sink sink);
   ~Pipeline();
 
-  /// Takes the next frame, shown at `time` seconds. Its pixels are not used after the call.
-  void push(const ImageView& frame, double time);
+  /// Takes the next frame, shown at `time` seconds. Its pixels are not used after the call. Frames are counted from 0
+  /// unless they bring a `number`.
+  void push(const ImageView& frame, double time, std::optional<int64_t> number = {});
   /// Takes a still picture as the whole stream, and searches it for faces of every size.
   void push_photo(const ImageView& photo);
-  /// Ends the stream and hands the sink all that is left.
+  /// Ends the stream and hands the sink all that is left. Another may follow, whose tracks are counted on.
   void finish();
 
-  /// These take effect on the faces in view from the next result on. A roster that is the same, and has not grown,
-  /// costs nothing.
-  void set_roster(std::shared_ptr<const Roster> roster);
-  void set_false_alarm(float share);
-  /// Says that a track is not the person whose name it bears. That face will not get the name again in this stream.
-  void reject_name(int64_t track);
+  /// Asks for more embeddings of a track than usual, or takes that back. A scan that is stored must not.
+  void set_wants_more_looks(int64_t track, bool wanted);
   /// The best first. Empty if the track has ended, or without `keep_views`.
   std::vector<FaceView> best_views(int64_t track) const;
 
-  const StageTimes& times() const;
+  StageTimes& times();
 
  private:
   class Stream;

@@ -6,22 +6,19 @@
 #include "engine/pipeline/face_finder.h"
 #include "engine/pipeline/face_track.h"
 #include "engine/pipeline/hindsight.h"
-#include "engine/pipeline/namer.h"
 
 namespace l1face {
 
 class Pipeline::Stream {
  public:
-  Stream(const FaceModels& models, std::shared_ptr<const Roster> roster, const PipelineOptions& options, Sink sink);
+  Stream(const FaceModels& models, float same_face, const PipelineOptions& options, Sink sink);
 
-  void push(const ImageView& frame, double time);
+  void push(const ImageView& frame, double time, std::optional<int64_t> number);
   void push_photo(const ImageView& photo);
   void finish();
-  void set_roster(std::shared_ptr<const Roster> roster);
-  void set_false_alarm(float share);
-  void reject_name(int64_t track);
-  std::vector<FaceView> best_views(int64_t track) const;
-  const StageTimes& times() const { return times_; }
+  /// Null if it has ended.
+  FaceTrack* find_track(int64_t id);
+  StageTimes& times() { return times_; }
 
  private:
   /// What the current frame has for one track.
@@ -31,13 +28,10 @@ class Pipeline::Stream {
     int sighting;  ///< The one that it gets in the end.
   };
 
-  const FaceTrack* find_track(int64_t id) const;
   void end_tracks(const std::function<bool(const FaceTrack&)>& is_over);
-  void name_all();
-  void settle_twins();
   bool can_rest(double time);
   void show_visible();
-  void show_glimpses();
+  void show_possible_faces();
   void find_faces();
   void add_sighting(const Face& face, bool may_start_track);
   void judge_crowding();
@@ -47,16 +41,16 @@ class Pipeline::Stream {
   void claim_by_identity();
   bool repeats_a_track(const Sighting& sighting) const;
   void update_tracks();
-  void process_sightings();
+  void process_sightings(std::optional<int64_t> number);
 
   PipelineOptions options_;
   StageTimes times_;
   CutDetector cuts_;
   FaceFinder finder_;
   Embedder embedder_;
-  Namer namer_;
   Hindsight hindsight_;
   float pair_threshold_;
+  float same_face_;
   std::vector<FaceTrack> tracks_;
   int64_t track_count_ = 0;
   double searched_at_ = 0;

@@ -1,6 +1,6 @@
 #include "engine/python/module.h"
 
-#include "engine/python/arrays.h"
+#include "engine/python/conversions.h"
 
 namespace l1face::python {
 namespace {
@@ -40,10 +40,19 @@ void translate(std::exception_ptr thrown) {
 
 }  // namespace
 
+py::object as_exception(const Error& error) {
+  py::object exception = py::handle(exception_type(error.code()))(as_text(error.what()));
+  exception.attr("file") = error.file().empty() ? py::none() : py::object(as_text(error.file().native()));
+  exception.attr("cause") = as_text(error.cause());
+  return exception;
+}
+
 void set_python_error(const Error& error) {
-  // Messages quote file names, which need not be UTF-8.
-  const auto message = py::reinterpret_steal<py::object>(PyUnicode_DecodeFSDefault(error.what()));
-  if (message) PyErr_SetObject(exception_type(error.code()), message.ptr());
+  try {
+    PyErr_SetObject(exception_type(error.code()), as_exception(error).ptr());
+  } catch (py::error_already_set& failure) {
+    failure.restore();
+  }
 }
 
 }  // namespace l1face::python
@@ -55,5 +64,9 @@ PYBIND11_MODULE(_core, module) {
   module.attr("__version__") = L1FACE_VERSION;
   bind_index(module);
   bind_tracker(module);
-  bind_faces(module);
+  bind_models(module);
+  bind_gallery(module);
+  bind_archive(module);
+  bind_recognizer(module);
+  bind_watch(module);
 }

@@ -11,9 +11,15 @@ using WithoutGil = py::call_guard<py::gil_scoped_release>;
 
 void bind_index(py::module_& module);
 void bind_tracker(py::module_& module);
-void bind_faces(py::module_& module);
+// These are the engine's classes, bare. The package's Python files give them their documented form.
+void bind_models(py::module_& module);
+void bind_gallery(py::module_& module);
+void bind_recognizer(py::module_& module);
+void bind_archive(py::module_& module);
+void bind_watch(py::module_& module);
 
-/// Sets the Python exception that fits the error's code.
+/// The Python exception that fits the error's code, with its `file` and `cause` as attributes.
+py::object as_exception(const Error& error);
 void set_python_error(const Error& error);
 
 }  // namespace l1face::python

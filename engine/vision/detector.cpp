@@ -19,6 +19,16 @@ constexpr float kLargestFace = 256;
 /// Large pictures are searched in tiles, to bound the memory.
 constexpr float kTileSide = 2048;
 
+// For a box that the caller brings.
+/// The caller vouches for the face, so a faint detection is better than none.
+constexpr float kVouchedScore = 0.3F;
+/// Detectors draw boxes differently, from the brows down or around the hair, but one that overlaps less is another's.
+constexpr float kVouchedOverlap = 0.2F;
+/// The side that a face is resized to if it is not found at its own: the detector's best.
+constexpr float kEasiestSide = 100;
+/// In shares of a box.
+constexpr Landmarks kUsualLandmarks{{{0.28F, 0.39F}, {0.72F, 0.39F}, {0.5F, 0.58F}, {0.31F, 0.74F}, {0.69F, 0.74F}}};
+
 /// Whether `other` is `face` again, or a part of it. A pass that is too fine for a face takes an ear or an eye for one.
 bool covers(const Face& face, const Face& other) {
   const float shared = intersection(face.box, other.box).area() / std::min(face.box.area(), other.box.area());
@@ -87,7 +97,7 @@ void check_detector(const nn::Network& network, const std::filesystem::path& fil
              outputs[i].sigmoid == (i / kStrides.size() <= kObject) && plan.tensors[outputs[i].layer].size == cells;
     }
   }
-  if (!fits) throw file_error(Errc::bad_format, file, "this network is not a YuNet face detector");
+  if (!fits) throw Error(Errc::bad_format, file, "this network is not a YuNet face detector");
 }
 
 Detector::Detector(const FaceModels& models)
@@ -150,6 +160,26 @@ std::vector<Face> Detector::detect(const ImageView& image, float min_score) {
   thin_out(faces, [](const Face& a, const Face& b) { return iou(a.box, b.box) > 0.6F; });
   keep_best_of_each(faces);
   return faces;
+}
+
+// The first pass has the scale and the grid of cells that detect() would use, and so finds the same landmarks.
+Landmarks Detector::landmarks_in(const ImageView& image, const Box& box) {
+  float own_scale = 1;
+  while (box.side() * own_scale > kLargestFace) own_scale /= kPyramidStep;
+  const auto overlap = [&](const Face& face) { return iou(face.box, box); };
+  for (const float scale : {own_scale, kEasiestSide / box.side()}) {
+    const float cell = static_cast<float>(kStrides.back()) / scale;
+    const Box around = Box::around(box.centre(), 2 * (box.side() + cell), 2 * (box.side() + cell));
+    const Box inside = intersection(around, {0, 0, static_cast<float>(image.width), static_cast<float>(image.height)});
+    const Point origin{std::floor(inside.x / cell) * cell, std::floor(inside.y / cell) * cell};
+    const Box region{origin.x, origin.y, inside.right() - origin.x, inside.bottom() - origin.y};
+    const std::vector<Face> faces = detect_region(image, region, scale, kVouchedScore);
+    const auto best = std::ranges::max_element(faces, {}, overlap);
+    if (best != faces.end() && overlap(*best) >= kVouchedOverlap) return best->landmarks;
+  }
+  Landmarks usual = kUsualLandmarks;
+  for (Point& point : usual) point = {box.x + point.x * box.width, box.y + point.y * box.height};
+  return usual;
 }
 
 }  // namespace l1face

@@ -1,6 +1,7 @@
 // Finds faces with YuNet. A Detector holds scratch memory, so each thread needs its own.
 #pragma once
 
+#include <l1face/detected_face.h>
 #include <l1face/image.h>
 
 #include <memory>
@@ -23,7 +24,7 @@ void keep_best_of_each(std::vector<Face>& faces);
 
 class Detector {
  public:
-  static constexpr float kDefaultMinScore = 0.7F;
+  static constexpr float kDefaultMinScore = kDefaultMinConfidence;
   /// Tracking costs more than the square of the faces, so more than this is an Errc::limit_exceeded.
   static constexpr int kMaxFaces = 2000;
 
@@ -33,6 +34,10 @@ class Detector {
 
   /// Every face in a still picture, from 20 px to one that fills it, the most confident first.
   std::vector<Face> detect(const ImageView& image, float min_score = kDefaultMinScore);
+
+  /// The landmarks of the face that another detector has put `box` around. Where there seems to be none, those that a
+  /// frontal face in that box would have.
+  Landmarks landmarks_in(const ImageView& image, const Box& box);
 
   /// One pass over `region`, resized by `scale`. It finds faces of about 10 to 300 px after resizing.
   /// The region may reach outside the picture. Results are in the picture's pixels, the most confident first.

@@ -1,7 +1,5 @@
 #include "engine/vision/embedder.h"
 
-#include <numeric>
-
 #include "engine/core/files.h"
 #include "engine/nn/session.h"
 #include "engine/vision/warp.h"
@@ -20,10 +18,6 @@ std::vector<float> run_fallback(const FaceModels& models, nn::PictureSource& fac
 
 }  // namespace
 
-float similarity(std::span<const float> a, std::span<const float> b) {
-  return static_cast<float>(std::inner_product(a.begin(), a.end(), b.begin(), 0.0));
-}
-
 Embedder::Embedder(const FaceModels& models) : models_(models) {
   if (models.embedder() != nullptr) session_ = std::make_unique<nn::Session>(*models.embedder());
 }
@@ -31,17 +25,17 @@ Embedder::Embedder(const FaceModels& models) : models_(models) {
 Embedder::~Embedder() = default;
 
 Embedding Embedder::embed(const ImageView& image, const Landmarks& landmarks) {
-  return std::move(embed_all(image, std::array{FaceToEmbed{landmarks}}).front());
+  return std::move(embed_all(std::array{FaceToEmbed{image, landmarks}}).front());
 }
 
-std::vector<Embedding> Embedder::embed_all(const ImageView& image, std::span<const FaceToEmbed> faces) {
+std::vector<Embedding> Embedder::embed_all(std::span<const FaceToEmbed> faces) {
   const EmbedderSpec& spec = models_.pack().embedder;
   std::vector<WarpedPicture> pictures;
   std::vector<nn::PictureSource*> sources;
   pictures.reserve(faces.size());
   sources.reserve(faces.size());
   for (const FaceToEmbed& face : faces) {
-    sources.push_back(&pictures.emplace_back(image, Similarity::fit(face.landmarks, spec.landmarks), spec.channels,
+    sources.push_back(&pictures.emplace_back(face.image, Similarity::fit(face.landmarks, spec.landmarks), spec.channels,
                                              spec.mean, spec.std));
     if (face.mirrored) pictures.back().mirror_about((spec.landmarks[0].x + spec.landmarks[1].x) / 2);
   }
@@ -53,8 +47,8 @@ std::vector<Embedding> Embedder::embed_all(const ImageView& image, std::span<con
   for (size_t i = 0; i < faces.size(); ++i) {
     Embedding& embedding = embeddings[i];
     embedding = session_ ? Embedding(&values[i * dim], &values[i * dim] + dim) : run_fallback(models_, pictures[i]);
-    const float length = std::sqrt(similarity(embedding, embedding));
-    if (!std::isnormal(length)) throw file_error(Errc::bad_format, spec.file.path, "the model gave no usable vector");
+    const float length = static_cast<float>(length_of(embedding));
+    if (!std::isnormal(length)) throw Error(Errc::bad_format, spec.file.path, "the model gave no usable vector");
     for (float& value : embedding) value /= length;
   }
   return embeddings;

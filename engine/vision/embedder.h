@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "engine/core/vectors.h"
 #include "engine/vision/face_models.h"
 
 namespace l1face {
@@ -17,10 +18,8 @@ class Session;
 
 using Embedding = std::vector<float>;
 
-/// The cosine of two unit vectors.
-float similarity(std::span<const float> a, std::span<const float> b);
-
 struct FaceToEmbed {
+  ImageView image;
   Landmarks landmarks{};
   bool mirrored = false;  ///< The mirror image is a second view, with errors of its own.
 };
@@ -33,8 +32,8 @@ class Embedder {
 
   /// Aligns the face that has these landmarks and embeds it.
   Embedding embed(const ImageView& image, const Landmarks& landmarks);
-  /// The same for several faces of one picture, which share the reading of a large last layer.
-  std::vector<Embedding> embed_all(const ImageView& image, std::span<const FaceToEmbed> faces);
+  /// The same for several faces, which share the reading of a large last layer.
+  std::vector<Embedding> embed_all(std::span<const FaceToEmbed> faces);
 
  private:
   const FaceModels& models_;

@@ -62,8 +62,8 @@ FaceModels::FaceModels(Pack pack, const LoadOptions& options) : pack_(std::move(
   precision_is_open_ = embedder_ && !wanted;
   dim_ = probe().size();
   if (dim_ < kMinDim || dim_ > kMaxDim) {
-    throw file_error(Errc::bad_format, pack_.embedder.file.path,
-                     fmt::format("not a face embedder: it gives {} values, not {} to {}", dim_, kMinDim, kMaxDim));
+    throw Error(Errc::bad_format, pack_.embedder.file.path,
+                fmt::format("not a face embedder: it gives {} values, not {} to {}", dim_, kMinDim, kMaxDim));
   }
 }
 
@@ -89,10 +89,10 @@ void FaceModels::load_embedder(const LoadOptions& options, Precision precision) 
     return;
   }
   if (embedder_->input_channels() != 3 || embedder_->input_size() != size) {
-    throw file_error(Errc::bad_format, spec.file.path,
-                     fmt::format("the model takes {0} channels of {1}x{2}, but the pack gives it 3 of {3}x{3}",
-                                 embedder_->input_channels(), embedder_->input_size().width,
-                                 embedder_->input_size().height, spec.size));
+    throw Error(Errc::bad_format, spec.file.path,
+                fmt::format("the model takes {0} channels of {1}x{2}, but the pack gives it 3 of {3}x{3}",
+                            embedder_->input_channels(), embedder_->input_size().width, embedder_->input_size().height,
+                            spec.size));
   }
 }
 

@@ -15,7 +15,7 @@ PrecisionTrial::PrecisionTrial(const FaceModels& exact)
     : rounded_models_(exact.pack(), {.precision = Precision::int8}), exact_(exact), rounded_(rounded_models_) {}
 
 void PrecisionTrial::add(const ImageView& image, const Landmarks& landmarks) {
-  const float cosine = similarity(exact_.embed(image, landmarks), rounded_.embed(image, landmarks));
+  const float cosine = dot(exact_.embed(image, landmarks), rounded_.embed(image, landmarks));
   const float drift = (1 - cosine) / (1 - rounded_models_.pack().pair_threshold);
   ++faces_;
   total_drift_ += drift;

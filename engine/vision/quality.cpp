@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "engine/core/vectors.h"
 #include "engine/vision/warp.h"
 
 namespace l1face {
@@ -64,36 +65,34 @@ float visibility_of(const ImageView& image, const Face& face) {
 
 }  // namespace
 
-Thumbprint::Thumbprint(const Values& colours) : values_(colours) {
+FaceThumbnail::FaceThumbnail(const Values& colours) : values_(colours) {
   const float mean = std::reduce(values_.begin(), values_.end()) / static_cast<float>(values_.size());
   for (float& value : values_) value -= mean;
   const float length = std::sqrt(likeness(*this) + 1e-6F);
   for (float& value : values_) value /= length;
 }
 
-float Thumbprint::likeness(const Thumbprint& other) const {
-  return std::transform_reduce(values_.begin(), values_.end(), other.values_.begin(), 0.0F);
-}
+float FaceThumbnail::likeness(const FaceThumbnail& other) const { return dot(values_, other.values_); }
 
 FaceLook look_at(const ImageView& image, const Face& face) {
   const Similarity placement = Similarity::fit(face.landmarks, kLayout);
   WarpedPicture picture(image, placement, ChannelOrder::rgb);
   picture.take_one_sample_a_pixel();
   Luma luma;
-  Thumbprint::Values colours{};
-  constexpr int kCell = kSide / Thumbprint::kSide;
+  FaceThumbnail::Values colours{};
+  constexpr int kCell = kSide / FaceThumbnail::kSide;
   for (int y = 0; y < kSide; ++y) {
     std::array<float, 3 * kSide + 1> row;
     picture.read(y, {0, kSide}, row.data());
     for (int x = 0; x < kSide; ++x) {
       const float* pixel = &row[3 * x];
       luma[y][x] = 0.299F * pixel[0] + 0.587F * pixel[1] + 0.114F * pixel[2];
-      for (int c = 0; c < 3; ++c) colours[3 * (y / kCell * Thumbprint::kSide + x / kCell) + c] += pixel[c];
+      for (int c = 0; c < 3; ++c) colours[3 * (y / kCell * FaceThumbnail::kSide + x / kCell) + c] += pixel[c];
     }
   }
   return {{ramp(face.box.height, 12, 64), sharpness_of(luma), pose_of(face.landmarks, placement), exposure_of(luma),
            visibility_of(image, face)},
-          Thumbprint(colours)};
+          FaceThumbnail(colours)};
 }
 
 }  // namespace l1face

@@ -7,6 +7,10 @@
 
 namespace l1face {
 
+/// Embeddings of worse faces resemble each other more than their owners. Such a face is not enrolled, is not taken for
+/// an earlier one, and needs a higher score for a name.
+inline constexpr float kUsableQuality = 0.15F;
+
 /// Each part runs from 0, where an embedding says nothing, to 1, where more would not help.
 struct Quality {
   float size = 0;
@@ -21,15 +25,15 @@ struct Quality {
 
 /// A coarse, aligned picture of a face without its brightness and contrast. It tells at once when another face has
 /// taken a track's place, but cannot tell who that is.
-class Thumbprint {
+class FaceThumbnail {
  public:
   static constexpr int kSide = 10;
   using Values = std::array<float, 3 * kSide * kSide>;
 
-  Thumbprint() = default;
-  explicit Thumbprint(const Values& colours);
+  FaceThumbnail() = default;
+  explicit FaceThumbnail(const Values& colours);
   /// A correlation: above 0.9 between neighbouring frames, and about 0.5 between strangers.
-  float likeness(const Thumbprint& other) const;
+  float likeness(const FaceThumbnail& other) const;
 
  private:
   Values values_{};
@@ -37,7 +41,7 @@ class Thumbprint {
 
 struct FaceLook {
   Quality quality;
-  Thumbprint thumbprint;
+  FaceThumbnail thumbnail;
 };
 
 FaceLook look_at(const ImageView& image, const Face& face);

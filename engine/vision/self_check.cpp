@@ -67,8 +67,8 @@ std::vector<float> probe_picture(const EmbedderSpec& spec) {
 }
 
 bool outputs_agree(std::span<const float> ours, std::span<const float> theirs) {
-  return ours.size() == theirs.size() && similarity(ours, theirs) >= 0.9999F * std::sqrt(similarity(ours, ours)) *
-                                                                         std::sqrt(similarity(theirs, theirs));
+  return ours.size() == theirs.size() &&
+         dot(ours, theirs) >= 0.9999F * std::sqrt(dot(ours, ours)) * std::sqrt(dot(theirs, theirs));
 }
 
 std::optional<Verdict> recall_verdict(const std::filesystem::path& folder, const ModelFile& file) {

@@ -2,7 +2,10 @@
 
 #include <random>
 
+#include "engine/core/sha256.h"
 #include "engine/nn/session.h"
+#include "engine/vision/face_models.h"
+#include "models/user_settings.h"
 #include "samples/cli/bench.h"
 #include "samples/cli/console.h"
 #include "samples/cli/context.h"
@@ -114,6 +117,12 @@ Exit run(const NetArguments& options, Precision precision) {
   return Exit::done;
 }
 
+/// What --precision asks for or, with "auto", what a network in this file would run in.
+Precision precision_of(const std::filesystem::path& model, const Context& context) {
+  if (const std::optional<Precision> forced = context.model_options().precision) return *forced;
+  return known_precision({.sha256 = sha256_of_file(model)}, verdict_dir()).value_or(Precision::fp32);
+}
+
 }  // namespace
 
 void add_bench_net(Command& bench) {
@@ -123,7 +132,7 @@ void add_bench_net(Command& bench) {
   verb.number("--size", options.size, 1, nn::kMaxSide, "The side of the input (default: the file's own)");
   verb.number("--height", options.height, 1, nn::kMaxSide, "Its height, if that differs from --size");
   verb.flag("--json", options.json, "Print JSON");
-  verb.on_run([&options](Context& context) { return run(options, context.precision_of(options.file)); });
+  verb.on_run([&options](Context& context) { return run(options, precision_of(options.file, context)); });
 }
 
 }  // namespace l1face::cli

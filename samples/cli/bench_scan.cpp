@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
-#include "engine/jobs/scan/recorder.h"
+#include "engine/api/internals.h"
+#include "engine/archive/recorder.h"
 #include "samples/cli/bench.h"
 #include "samples/cli/console.h"
 #include "samples/cli/context.h"
@@ -56,10 +57,9 @@ void add_bench_scan(Command& bench) {
   verb.argument("VIDEO", options.video, "The video to scan");
   verb.flag("--json", options.json, "Print JSON");
   verb.on_run([&options](Context& context) {
-    const std::shared_ptr<const Roster> roster = context.roster();
+    const FaceModels& models = Internals::networks(context.models());
     const auto start = std::chrono::steady_clock::now();
-    const ScanResult result =
-        record_file(options.video, context.models(), roster, {}, [](double) { throw_if_interrupted(); });
+    const ScanResult result = record_file(options.video, models, {}, [](double) { throw_if_interrupted(); });
     print(
         report(result, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(), options.json));
     const std::string& damage = result.record.summary.damage;

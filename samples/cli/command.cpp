@@ -123,7 +123,12 @@ Outline Command::outline(const std::string& before) const {
 }
 
 Exit Command::run(int argc, const char* const* argv) {
-  const auto wrong_usage = [this](const std::string& complaint) {
+  const auto wrong_usage = [&](std::string complaint) {
+    for (const std::string_view word : std::span(argv, argc)) {  // A complaint may quote an address.
+      const std::string shown = word.find("://") != std::string_view::npos ? without_secrets(word) : std::string(word);
+      for (size_t at = 0; shown != word && (at = complaint.find(word, at)) != std::string::npos; at += shown.size())
+        complaint.replace(at, word.size(), shown);
+    }
     std::string words;
     chosen(words);
     report_error(complaint + " (see `" + words + "--help`)");

@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include "engine/core/files.h"
-#include "engine/jobs/people/embed_photos.h"
 #include "samples/cli/console.h"
 #include "samples/cli/context.h"
 #include "samples/cli/verbs.h"
@@ -15,21 +13,20 @@ struct CompareArguments {
 };
 
 Exit compare(const CompareArguments& arguments, Context& context) {
-  const FaceModels& models = context.models();
-  std::array<Embedding, 2> vectors;
-  embed_photos(arguments.photos, models, FaceChoice::largest, context.threads(),
-               [&](size_t i, const PhotoEmbedding& result) {
-                 const std::filesystem::path& photo = arguments.photos.at(i);
-                 if (result.error) throw Error(*result.error);
-                 if (result.faces == 0) throw file_error(Errc::not_found, photo, "no face was found");
-                 if (result.faces > 1)
-                   warn(fmt::format("{}: taking the largest of {} faces", photo.string(), result.faces));
-                 vectors.at(i) = result.vector;
-               });
-  const float cosine = similarity(vectors[0], vectors[1]);
-  const float threshold = arguments.threshold.value_or(models.pack().pair_threshold);
-  print(fmt::format("{:.4f} {} (threshold {:.3f})\n", cosine, cosine >= threshold ? "same person" : "different people",
-                    threshold));
+  const Models& models = context.models();
+  std::array<std::vector<float>, 2> vectors;
+  models.embed_photos(arguments.photos, {.threads = context.options.threads},
+                      [&](size_t i, const PhotoEmbedding& result) {
+                        const std::filesystem::path& photo = arguments.photos.at(i);
+                        if (result.error) throw Error(*result.error);
+                        if (result.faces == 0) throw Error(Errc::no_usable_face, photo, "no face was found");
+                        if (result.faces > 1)
+                          warn(fmt::format("{}: taking the largest of {} faces", photo.string(), result.faces));
+                        vectors.at(i) = result.vector;
+                      });
+  const float threshold = arguments.threshold.value_or(models.pair_threshold());
+  const auto [cosine, same] = models.verify_embeddings(vectors[0], vectors[1], threshold);
+  print(fmt::format("{:.4f} {} (threshold {:.3f})\n", cosine, same ? "same person" : "different people", threshold));
   return Exit::done;
 }
 

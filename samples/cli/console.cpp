@@ -1,3 +1,4 @@
+
 #include "samples/cli/console.h"
 
 #include <fmt/format.h>
@@ -10,8 +11,6 @@
 #include <mutex>
 #include <utility>
 
-#include "engine/core/files.h"
-#include "engine/io/utf8.h"
 #include "samples/cli/interrupt.h"
 
 namespace l1face::cli {
@@ -33,8 +32,13 @@ size_t terminal_width(std::string_view text) {
   static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
   const locale_t previous = uselocale(utf8);
   size_t cells = 0;
-  for (const char32_t character : decode_utf8(text)) {
-    const int width = wcwidth(static_cast<wchar_t>(character));
+  std::mbstate_t state{};
+  for (const char byte : text) {
+    wchar_t character = 0;
+    const size_t status = std::mbrtowc(&character, &byte, 1, &state);
+    if (status == static_cast<size_t>(-2)) continue;  // More bytes are to come.
+    if (status == static_cast<size_t>(-1)) state = {};
+    const int width = status == 1 ? wcwidth(character) : 1;
     cells += width < 0 ? 1 : width;
   }
   uselocale(previous);
@@ -88,6 +92,10 @@ std::string printable(std::string_view text) {
   return shown;
 }
 
+std::string counted(size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 std::string format_table(const std::vector<std::vector<std::string>>& rows) {
   std::vector<size_t> widths;
   for (const auto& row : rows) {
@@ -111,6 +119,13 @@ Progress::Progress(std::string_view label) : label_(printable(label)) {}
 Progress::~Progress() {
   const std::lock_guard lock(terminal_mutex);
   erase_bar();
+}
+
+ProgressSink Progress::sink() {
+  return [this](double share) {
+    throw_if_interrupted();
+    update(share, 1);
+  };
 }
 
 void Progress::update(double done, double total) {

@@ -1,6 +1,8 @@
 // Results go to standard output; progress, warnings and errors to standard error. Any thread may call these.
 #pragma once
 
+#include <l1face/error.h>
+
 #include <chrono>
 #include <string>
 #include <string_view>
@@ -17,6 +19,8 @@ void report_error(const std::string& message);
 
 /// `text` with its control characters spelt out, so that a name can neither break a line nor steer the terminal.
 std::string printable(std::string_view text);
+/// "1 template", or "2 templates".
+std::string counted(size_t count, std::string_view noun);
 /// Lines up rows of printable() cells in columns, by their width on a terminal.
 std::string format_table(const std::vector<std::vector<std::string>>& rows);
 
@@ -30,6 +34,8 @@ class Progress {
 
   /// A `total` of 0 means that it is unknown. Cheap enough to call for every frame.
   void update(double done, double total);
+  /// For a job of the library's: it moves this bar, and stops the job after Ctrl-C.
+  ProgressSink sink();
 
  private:
   using Clock = std::chrono::steady_clock;

@@ -1,7 +1,8 @@
-#include "engine/core/files.h"
-#include "engine/io/photo.h"
-#include "engine/jobs/results/json_lines.h"
-#include "engine/vision/detector.h"
+#include <l1face/json_lines.h>
+#include <l1face/scan.h>
+
+#include <algorithm>
+
 #include "samples/cli/console.h"
 #include "samples/cli/context.h"
 #include "samples/cli/interrupt.h"
@@ -16,22 +17,22 @@ struct DetectArguments {
 };
 
 Exit detect(const DetectArguments& arguments, Context& context) {
-  Detector detector(context.models());
-  const float min_score = arguments.min_score.value_or(Detector::kDefaultMinScore);
+  const Models& models = context.models();
   Progress bar("Detecting");
   Exit exit = Exit::done;
   for (size_t i = 0; i < arguments.photos.size(); ++i) {
     throw_if_interrupted();
     bar.update(static_cast<double>(i), static_cast<double>(arguments.photos.size()));
     const std::filesystem::path& file = arguments.photos[i];
-    std::vector<Face> faces;
+    std::vector<DetectedFace> faces;
     try {
-      faces = about_file(file, [&] { return detector.detect(read_photo(file).view(), min_score); });
+      faces = models.detect(load_photo(file).view(), arguments.min_score.value_or(kDefaultMinConfidence));
     } catch (const Error& error) {
-      report_error(error.what());
+      report_error(Error(error.code(), file, error.cause()).what());
       exit = Exit::failed;
       continue;
     }
+    std::ranges::sort(faces, std::greater(), &DetectedFace::confidence);
     print(json_line(file, faces));
   }
   return exit;

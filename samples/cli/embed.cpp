@@ -1,11 +1,10 @@
-#include "engine/core/files.h"
-#include "engine/io/media_kind.h"
-#include "engine/jobs/people/embed_photos.h"
-#include "engine/jobs/results/npy.h"
-#include "engine/jobs/results/outputs.h"
+#include <l1face/atomic_file.h>
+#include <l1face/npy.h>
+#include <l1face/outputs.h>
+#include <l1face/scan.h>
+
 #include "samples/cli/console.h"
 #include "samples/cli/context.h"
-#include "samples/cli/interrupt.h"
 #include "samples/cli/verbs.h"
 
 namespace l1face::cli {
@@ -18,41 +17,39 @@ struct EmbedArguments {
   std::string face = "largest";
 };
 
-std::vector<fs::path> list_photos(const std::vector<fs::path>& inputs) {
+std::vector<fs::path> photos_in(const std::vector<fs::path>& inputs) {
   std::vector<fs::path> photos;
   for (const fs::path& input : inputs) {
     std::error_code ignored;
-    const std::vector<fs::path> found = fs::is_directory(input, ignored) ? find_photos(input) : std::vector{input};
-    if (found.empty()) throw file_error(Errc::not_found, input, "the folder holds no photos");
+    const std::vector<fs::path> found = fs::is_directory(input, ignored) ? list_photos(input) : std::vector{input};
+    if (found.empty()) throw Error(Errc::not_found, input, "the folder holds no photos");
     photos.insert(photos.end(), found.begin(), found.end());
   }
   return photos;
 }
 
 Exit embed(const EmbedArguments& arguments, Context& context) {
-  const std::vector<fs::path> photos = list_photos(arguments.inputs);
-  context.check_output(arguments.out, photos);
+  const std::vector<fs::path> photos = photos_in(arguments.inputs);
+  refuse_to_overwrite(arguments.out, context.files_to_keep(photos));
   refuse_to_destroy(arguments.out);
-  const FaceModels& models = context.models();
+  const Models& models = context.models();
   const FaceChoice choice = arguments.face == "center" ? FaceChoice::central : FaceChoice::largest;
 
   AtomicFile out(arguments.out);
   out.write(npy_header(photos.size(), models.dim()));
-  const Embedding zeros(models.dim());
+  const std::vector<float> zeros(models.dim());
   size_t unread = 0;
   Progress bar("Embedding");
-  embed_photos(photos, models, choice, context.threads(), [&](size_t index, const PhotoEmbedding& result) {
-    throw_if_interrupted();
-    if (result.error) {
-      report_error(result.error->what());
-      ++unread;
-    } else if (result.faces == 0) {
-      warn(photos[index].string() + ": no face was found, so its row is zeros");
-    }
-    const Embedding& row = result.vector.empty() ? zeros : result.vector;
-    out.write({reinterpret_cast<const char*>(row.data()), row.size() * sizeof(float)});
-    bar.update(static_cast<double>(index + 1), static_cast<double>(photos.size()));
-  });
+  models.embed_photos(photos, {choice, context.options.threads, bar.sink()},
+                      [&](size_t index, const PhotoEmbedding& result) {
+                        if (result.error) {
+                          report_error(result.error->what());
+                          ++unread;
+                        } else if (result.faces == 0) {
+                          warn(photos[index].string() + ": no face was found, so its row is zeros");
+                        }
+                        out.write(npy_row(result.vector.empty() ? zeros : result.vector));
+                      });
   if (unread == photos.size()) return Exit::failed;
   out.commit();
   for (const fs::path& photo : photos) print(printable(photo.native()) + '\n');

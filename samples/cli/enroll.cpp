@@ -1,12 +1,11 @@
-#include "engine/jobs/people/enroll.h"
-
 #include <fmt/format.h>
 
-#include "engine/gallery/person_name.h"
-#include "engine/jobs/scan/index_queries.h"
+#include <l1face/archive.h>
+#include <l1face/person.h>
+
 #include "samples/cli/console.h"
 #include "samples/cli/context.h"
-#include "samples/cli/interrupt.h"
+#include "samples/cli/people.h"
 #include "samples/cli/verbs.h"
 
 namespace l1face::cli {
@@ -21,13 +20,7 @@ struct EnrollArguments {
 };
 
 std::vector<PersonFiles> people_to_enroll(const EnrollArguments& arguments) {
-  if (!arguments.name.empty()) {
-    try {
-      return {{canonical_name(arguments.name), arguments.inputs}};
-    } catch (const Error& error) {
-      throw UsageError(error.what());
-    }
-  }
+  if (!arguments.name.empty()) return {{checked_name(arguments.name), arguments.inputs}};
   std::vector<PersonFiles> people;
   for (const std::filesystem::path& input : arguments.inputs) {
     if (std::error_code ignored; std::filesystem::is_regular_file(input, ignored)) {
@@ -38,11 +31,10 @@ std::vector<PersonFiles> people_to_enroll(const EnrollArguments& arguments) {
   return people;
 }
 
-void report(const PersonFiles& person, const Enrolment& enrolment) {
-  for (const std::string& failure : enrolment.failures) report_error(failure);
-  for (const std::string& warning : enrolment.warnings) warn(warning);
+void print_enrolment(const Enrolment& enrolment) {
+  for (const Error& failure : enrolment.failures) report_error(failure.what());
   if (enrolment.added == 0 && enrolment.repeated == 0) return;
-  print(fmt::format("{}: {} new template{}{}\n", printable(person.name), enrolment.added,
+  print(fmt::format("{}: {} new template{}{}\n", printable(enrolment.name), enrolment.added,
                     enrolment.added == 1 ? "" : "s",
                     enrolment.repeated > 0 ? fmt::format(", {} already enrolled", enrolment.repeated) : ""));
 }
@@ -51,14 +43,9 @@ Exit enroll_stranger(const EnrollArguments& arguments, Context& context) {
   if (arguments.name.empty() || arguments.index.empty() || arguments.unknown == 0 || !arguments.inputs.empty()) {
     throw UsageError("to name a stranger, give just --name NAME --from-index FILE --unknown N");
   }
-  const PersonFiles person = people_to_enroll(arguments).front();
-  std::vector<Template> templates = templates_of_stranger(arguments.index, context.models(), arguments.unknown);
-  for (Template& face : templates) {
-    if (arguments.no_crops) face.crop.reset();
-  }
-  const size_t added =
-      GalleryFile::open_or_create(context.gallery_path(), context.embedder()).add(person.name, templates);
-  report(person, {added, templates.size() - added});
+  const std::string name = checked_name(arguments.name);
+  print_enrolment(
+      Archive(arguments.index, context.gallery()).enroll(name, arguments.unknown, {!arguments.no_crops, warn}));
   return Exit::done;
 }
 
@@ -66,24 +53,15 @@ Exit enroll(const EnrollArguments& arguments, Context& context) {
   if (!arguments.index.empty() || arguments.unknown != 0) return enroll_stranger(arguments, context);
   if (arguments.inputs.empty()) throw UsageError("INPUT is required");
   const std::vector<PersonFiles> people = people_to_enroll(arguments);
-  Enroller enroller(context.models(), context.gallery_path(),
-                    {.keep_crops = !arguments.no_crops, .threads = context.threads()});
-  Progress progress("Enrolling");
-  Exit exit = Exit::done;
-  enroller.enroll(
-      people,
-      [&](const PersonFiles& person, const Enrolment& enrolment) {
-        report(person, enrolment);
-        if (!enrolment.failures.empty()) exit = Exit::failed;
-      },
-      [&](double share) {
-        throw_if_interrupted();
-        progress.update(share, 1);
-      });
+  Gallery gallery = context.gallery();
+  Progress bar("Enrolling");
+  const std::vector<Enrolment> results =
+      gallery.enroll(people, {!arguments.no_crops, warn, bar.sink(), context.options.threads, print_enrolment});
   std::vector<std::filesystem::path> files;
   for (const PersonFiles& person : people) files.insert(files.end(), person.files.begin(), person.files.end());
-  context.try_int8(files, true);
-  return exit;
+  note_precision(gallery.try_int8(files));
+  return std::ranges::all_of(results, [](const Enrolment& it) { return it.failures.empty(); }) ? Exit::done
+                                                                                               : Exit::failed;
 }
 
 }  // namespace

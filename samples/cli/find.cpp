@@ -1,13 +1,6 @@
-#include <algorithm>
+#include <fmt/format.h>
+#include <l1face/archive.h>
 
-#include "engine/core/files.h"
-#include "engine/io/photo.h"
-#include "engine/jobs/results/csv.h"
-#include "engine/jobs/results/outputs.h"
-#include "engine/jobs/scan/index_queries.h"
-#include "engine/pipeline/thresholds.h"
-#include "engine/vision/detector.h"
-#include "engine/vision/embedder.h"
 #include "samples/cli/console.h"
 #include "samples/cli/context.h"
 #include "samples/cli/findings_table.h"
@@ -21,32 +14,25 @@ struct FindArguments {
   std::optional<float> threshold, false_alarm;
 };
 
-Embedding embed_subject(const std::filesystem::path& file, const FaceModels& models) {
-  const Image photo = read_photo(file);
-  const std::vector<Face> faces = about_file(file, [&] { return Detector(models).detect(photo.view()); });
-  if (faces.empty()) throw file_error(Errc::not_found, file, "no face was found");
-  if (faces.size() > 1) warn(file.string() + ": holds several faces; the largest is looked for");
-  return Embedder(models).embed(
-      photo.view(), std::ranges::max(faces, {}, [](const Face& face) { return face.box.area(); }).landmarks);
+std::vector<float> embed_subject(const std::filesystem::path& file, const Models& models) {
+  PhotoEmbedding photo;
+  models.embed_photos({&file, 1}, {}, [&](size_t /*index*/, const PhotoEmbedding& result) { photo = result; });
+  if (photo.error) throw Error(*photo.error);
+  if (photo.faces == 0) throw Error(Errc::no_usable_face, file, "no face was found");
+  if (photo.faces > 1) warn(file.string() + ": holds several faces; the largest is looked for");
+  return photo.vector;
 }
 
 Exit find(const FindArguments& arguments, Context& context) {
-  std::optional<AtomicFile> csv;
-  if (arguments.csv == "-") {
-    csv.emplace(AtomicFile::kStandardOutput);
-  } else if (!arguments.csv.empty()) {
-    context.check_output(arguments.csv, std::array{arguments.photo, arguments.index});
-    refuse_to_destroy(arguments.csv);
-    csv.emplace(arguments.csv);
-  }
-  const Findings findings = find_in_index(
-      arguments.index, context.models(), embed_subject(arguments.photo, context.models()), arguments.photo.stem(),
-      arguments.threshold, arguments.false_alarm.value_or(Thresholds::kDefaultFalseAlarm), warn);
-  if (csv) {
-    write_csv(*csv, findings);
-    csv->commit();
-  }
-  if (arguments.csv != "-") print(findings_table(findings, "That face was not found."));
+  Reports reports({.csv = file_or_standard_output(arguments.csv)},
+                  context.files_to_keep({arguments.photo, arguments.index}));
+  Archive archive(arguments.index, Gallery::in_memory(context.models()));
+  Progress bar("Searching");
+  const Findings findings = archive.find(embed_subject(arguments.photo, context.models()), arguments.photo.stem(),
+                                         {arguments.threshold, arguments.false_alarm, warn, bar.sink()});
+  reports.write(findings);
+  if (arguments.csv != "-") print(appearances_table(appearances_of(findings), "That face was not found."));
+  note_older(archive.count_older());
   return Exit::done;
 }
 
@@ -59,7 +45,8 @@ void add_find(Command& program) {
   verb.option("--index", "FILE", arguments.index, "The index that `scan --index` made", Need::required);
   verb.option("--csv", "FILE", arguments.csv, "Write the rows as CSV; - prints them instead of the table");
   verb.number("--threshold", arguments.threshold, -1, 1, "The least cosine (default: follows from --false-alarm)");
-  verb.number("--false-alarm", arguments.false_alarm, 1e-6F, 0.5F, "The chance of any wrong row (default: 0.01)");
+  verb.number("--false-alarm", arguments.false_alarm, 1e-6F, 0.5F,
+              fmt::format("The chance of any wrong row (default: {})", kDefaultFalseAlarm));
   verb.footer("Example:\n  l1face find grandma.jpg --index videos.l1x");
   verb.on_run([&arguments](Context& context) { return find(arguments, context); });
 }

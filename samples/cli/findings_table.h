@@ -1,10 +1,17 @@
+// What `scan` and `find` share in showing their answers.
 #pragma once
 
-#include "engine/jobs/scan/findings.h"
+#include <l1face/findings.h>
+
+#include <span>
 
 namespace l1face::cli {
 
 /// A row for each appearance, or `if_none` if there is none.
-std::string findings_table(const Findings& findings, const std::string& if_none);
+std::string appearances_table(std::span<const Appearance> appearances, const std::string& if_none);
+/// Says so if the answer rests on scans that are older.
+void note_older(size_t scans);
+/// "-" stands for standard output.
+std::filesystem::path file_or_standard_output(const std::filesystem::path& option);
 
 }  // namespace l1face::cli

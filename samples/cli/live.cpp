@@ -5,10 +5,10 @@
 #include <set>
 #include <thread>
 
-#include "engine/core/files.h"
-#include "engine/jobs/live/live_session.h"
-#include "engine/jobs/results/json_lines.h"
-#include "engine/jobs/results/outputs.h"
+#include <l1face/json_lines.h>
+#include <l1face/outputs.h>
+#include <l1face/watch.h>
+
 #include "samples/cli/console.h"
 #include "samples/cli/context.h"
 #include "samples/cli/interrupt.h"
@@ -58,19 +58,20 @@ class LiveRun {
  public:
   LiveRun(const LiveArguments& arguments, Context& context) : arguments_(arguments), context_(context) {
     check_usage();
-    for (const fs::path& source : arguments.sources) sources_.push_back(SourceAddress::parse(source.string()));
-    if (sources_.empty()) sources_.push_back(SourceAddress::parse("0"));
+    sources_.assign(arguments.sources.begin(), arguments.sources.end());
+    if (sources_.empty()) sources_ = {"0"};
     open_outputs();
   }
 
   Exit run() {
-    LiveSession session(context_.models(), context_.gallery_path(), sources_, options());
-    if (std::error_code ignored; !context_.options.gallery.empty() && !fs::exists(context_.options.gallery, ignored)) {
+    const Gallery gallery = context_.gallery();
+    Watch cameras(sources_, gallery, options());
+    if (!context_.options.gallery.empty() && !gallery.exists()) {
       note(context_.options.gallery.string() +
            ": no such gallery yet, so everyone is unknown until someone is enrolled");
     }
-    const Exit exit = arguments_.headless ? wait_for(session) : show(session);
-    session.stop();
+    const Exit exit = arguments_.headless ? wait_for(cameras) : show(cameras, gallery);
+    cameras.stop();
     return damaged_ ? Exit::failed : exit;
   }
 
@@ -92,28 +93,25 @@ class LiveRun {
   }
 
   void open_outputs() {
-    std::vector<fs::path> inputs;
-    for (const SourceAddress& source : sources_) {
-      if (source.kind != SourceAddress::Kind::stream) inputs.emplace_back(source.location);
-    }
-    for (const fs::path& source : arguments_.sources) {
-      if (source.string().starts_with('@')) inputs.emplace_back(source.string().substr(1));
-    }
+    std::vector<fs::path> inputs = context_.files_to_keep(files_read_by(sources_));
     if (const fs::path& screenshot = arguments_.window.screenshot; !screenshot.empty()) {
-      context_.check_output(screenshot, inputs);
+      refuse_to_overwrite(screenshot, inputs);
       inputs.push_back(screenshot);
     }
     if (arguments_.jsonl.empty() || jsonl_is_printed()) return;
-    context_.check_output(arguments_.jsonl, inputs);
+    refuse_to_overwrite(arguments_.jsonl, inputs);
     refuse_to_destroy(arguments_.jsonl);
     jsonl_.emplace(arguments_.jsonl);
   }
 
-  LiveOptions options() {
-    LiveOptions options{.pipeline = arguments_.recognition.pipeline(), .max_frames = arguments_.frames, .warn = warn};
-    options.pipeline.skip_still = true;
-    options.pipeline.keep_views = !arguments_.headless;
-    options.pipeline.find_glimpses = arguments_.window.blur_unknown;
+  WatchOptions options() {
+    WatchOptions options{.naming = arguments_.recognition.naming(),
+                         .min_face = arguments_.recognition.min_face(),
+                         .for_hiding = arguments_.window.blur_unknown,
+                         .for_enrolling = !arguments_.headless,
+                         .max_frames = arguments_.frames,
+                         .on_event = [](const Event& /*shown in the window or in the frames*/) {},
+                         .warn = warn};
     options.on_status = [this](const std::string& title, const SourceStatus& status) { report(title, status); };
     if (jsonl_is_printed()) {
       options.on_frame = [](const std::string& title, const LiveFrame& frame) { print(json_line(title, frame)); };
@@ -123,11 +121,7 @@ class LiveRun {
       options.on_frame = [this](const std::string& title, const LiveFrame& frame) {
         jsonl_->write(json_line(title, frame));
       };
-    if (arguments_.headless) {
-      options.on_presence = [](const std::string& title, const PresenceEvent& event) {
-        print(json_line(title, event));
-      };
-    }
+    if (arguments_.headless) options.on_event = [](const Event& event) { print(json_line(event)); };
     return options;
   }
 
@@ -137,22 +131,20 @@ class LiveRun {
       return;
     }
     troubled_.insert(title);
-    const std::string line =
-        fmt::format("{}: {}{}{}{}", title, status.message, status.state == SourceState::retrying ? ", retrying" : "",
-                    status.advice.empty() ? "" : "; ", status.advice);
+    const std::string line = title + ": " + status.line();
     if (status.state != SourceState::ended) return warn(line);
     report_error(line);
     damaged_ = true;
   }
 
-  static Exit wait_for(const LiveSession& session) {
-    while (!session.ended() && !interrupted()) std::this_thread::sleep_for(kInterruptInterval);
+  static Exit wait_for(const Watch& cameras) {
+    while (!cameras.ended() && !interrupted()) std::this_thread::sleep_for(kInterruptInterval);
     return Exit::done;
   }
 
-  Exit show([[maybe_unused]] LiveSession& session) const {
+  Exit show([[maybe_unused]] Watch& cameras, [[maybe_unused]] const Gallery& gallery) const {
 #if L1FACE_WITH_WINDOW
-    return run_live_window(session, arguments_.window);
+    return run_live_window(cameras, gallery, arguments_.window);
 #else
     return Exit::failed;
 #endif
@@ -160,7 +152,7 @@ class LiveRun {
 
   const LiveArguments& arguments_;
   Context& context_;
-  std::vector<SourceAddress> sources_;
+  std::vector<std::string> sources_;
   std::optional<GrowingFile> jsonl_;
   std::set<std::string> troubled_;
   bool damaged_ = false;

@@ -1,13 +1,13 @@
 #include "samples/cli/live_window.h"
 
 #include <fmt/chrono.h>
+#include <l1face/scan.h>
 
 #include <map>
 
-#include "render/viewer.h"
+#include "render/window/viewer.h"
 #include "samples/cli/console.h"
 #include "samples/cli/interrupt.h"
-#include "samples/cli/screenshot.h"
 
 namespace l1face::cli {
 namespace {
@@ -25,9 +25,7 @@ render::Source::State state_of(SourceState state) {
 
 render::Statistics statistics_of(const SourceStats& stats) {
   render::Statistics shown{stats.frames_per_second, stats.compares_per_second, stats.dropped_frames};
-  shown.stages.push_back({"decode", 1000 * stats.decode_seconds});
-  for (size_t i = 0; i < kStageNames.size(); ++i)
-    shown.stages.push_back({kStageNames[i], 1000 * stats.stage_seconds[i]});
+  for (const auto& [stage, seconds] : stats.stages) shown.stages.push_back({stage, 1000 * seconds});
   return shown;
 }
 
@@ -47,62 +45,74 @@ render::Source source_of(const SourceSnapshot& snapshot) {
   return source;
 }
 
-render::Scene scene_of(const LiveSession& session) {
-  render::Scene scene{.false_alarm = session.false_alarm(), .paused = session.paused()};
-  for (size_t i = 0; i < session.source_count(); ++i) scene.sources.push_back(source_of(session.snapshot(i)));
-  for (const PresenceEvent& event : session.recent_arrivals())
+render::Scene scene_of(const Watch& cameras) {
+  render::Scene scene{.false_alarm = cameras.false_alarm(), .paused = cameras.paused()};
+  for (size_t i = 0; i < cameras.source_count(); ++i) scene.sources.push_back(source_of(cameras.snapshot(i)));
+  for (const Event& event : cameras.recent_arrivals())
     scene.arrivals.push_back({event.name, event.unknown, fmt::format("{:%T}", local_time(event.clock))});
   return scene;
 }
 
 /// The scene as it was while its frames were new.
-render::Scene last_scene_of(const LiveSession& session) {
-  render::Scene scene = scene_of(session);
+render::Scene last_scene_of(const Watch& cameras) {
+  render::Scene scene = scene_of(cameras);
   for (render::Source& source : scene.sources) {
     if (source.frame && source.state == render::Source::State::ended) source.state = render::Source::State::live;
   }
   return scene;
 }
 
-class SessionControls final : public render::Controls {
+class WatchControls final : public render::Controls {
  public:
-  explicit SessionControls(LiveSession& session) : session_(session) {}
+  WatchControls(Watch& cameras, const Gallery& gallery) : cameras_(cameras), gallery_(gallery) {}
 
   std::shared_ptr<const Image> portrait(const std::string& name) override {
-    if (const int64_t serial = session_.gallery_serial(); std::exchange(serial_, serial) != serial) portraits_.clear();
+    if (const int64_t revision = gallery_.revision(); std::exchange(revision_, revision) != revision)
+      portraits_.clear();
     const auto [entry, is_new] = portraits_.try_emplace(name);
-    if (!is_new) return entry->second;
-    try {
-      if (auto picture = session_.enrolled_picture(name)) entry->second = std::make_shared<Image>(std::move(*picture));
-    } catch (const Error& error) {
-      warn(error.what());
-    }
+    if (is_new) entry->second = first_picture(name);
     return entry->second;
   }
 
   std::string enrol(render::FaceId face, const std::string& name) override {
-    const EnrolOutcome outcome = session_.enrol(face.source, face.track, name);
-    if (!outcome.enrolled) throw Error(Errc::invalid_argument, outcome.message);
-    return outcome.message;
+    try {
+      const Enrolment done = cameras_.enroll(face.source, face.track, name, {.warn = warn});
+      if (done.added == 0) return done.name + " is enrolled from these views already.";
+      return fmt::format("Enrolled {} from {}.", done.name, counted(done.added, "view"));
+    } catch (const Error& error) {
+      throw Error(error.code(), fmt::format("Not enrolled: {}.", error.what()));
+    }
   }
 
-  void reject_name(render::FaceId face) override { session_.reject_name(face.source, face.track); }
-  void set_false_alarm(float share) override { session_.set_false_alarm(share); }
-  void set_paused(bool paused) override { session_.set_paused(paused); }
+  void reject_name(render::FaceId face) override { cameras_.reject_name(face.source, face.track); }
+  void set_false_alarm(float share) override { cameras_.set_false_alarm(share); }
+  void set_paused(bool paused) override { cameras_.set_paused(paused); }
 
   std::string save_screenshot(const Image& picture) override {
     const std::string stem = fmt::format("l1face-{:%Y%m%d-%H%M%S}", local_time(std::chrono::system_clock::now()));
     std::string file = stem + ".png";
     std::error_code unreadable;  // Writing will say so.
     for (int copy = 2; std::filesystem::exists(file, unreadable); ++copy) file = fmt::format("{}-{}.png", stem, copy);
-    write_screenshot(file, picture);
+    save_photo(file, picture.view());
     note("Saved " + file);
     return file;
   }
 
  private:
-  LiveSession& session_;
-  int64_t serial_ = 0;
+  std::shared_ptr<const Image> first_picture(const std::string& name) const {
+    try {
+      for (const PersonTemplate& face : gallery_.templates(name)) {
+        if (!face.jpeg.empty()) return std::make_shared<Image>(decode_photo(face.jpeg));
+      }
+    } catch (const Error&) {
+      return nullptr;  // They were just forgotten, or the watch reports what is wrong with the gallery.
+    }
+    return nullptr;
+  }
+
+  Watch& cameras_;
+  const Gallery& gallery_;
+  int64_t revision_ = 0;
   std::map<std::string, std::shared_ptr<const Image>> portraits_;
 };
 
@@ -113,11 +123,11 @@ render::RendererChoice renderer_named(const std::string& name) {
 
 }  // namespace
 
-Exit run_live_window(LiveSession& session, const WindowOptions& options) {
-  SessionControls controls(session);
+Exit run_live_window(Watch& cameras, const Gallery& gallery, const WindowOptions& options) {
+  WatchControls controls(cameras, gallery);
   render::Viewer viewer({renderer_named(options.renderer), options.blur_unknown}, controls);
-  while (!viewer.closed() && !interrupted() && !session.ended()) viewer.show(scene_of(session));
-  if (!options.screenshot.empty()) write_screenshot(options.screenshot, viewer.capture(last_scene_of(session)));
+  while (!viewer.closed() && !interrupted() && !cameras.ended()) viewer.show(scene_of(cameras));
+  if (!options.screenshot.empty()) save_photo(options.screenshot, viewer.capture(last_scene_of(cameras)).view());
   return Exit::done;
 }
 

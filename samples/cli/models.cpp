@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "models/locate.h"
-#include "models/pack_file.h"
+#include <l1face/about.h>
+
 #include "samples/cli/console.h"
 #include "samples/cli/context.h"
 #include "samples/cli/verbs.h"
@@ -9,35 +9,32 @@
 namespace l1face::cli {
 namespace {
 
-std::string whereabouts(const Pack& pack, const ModelFile& file, const SharedOptions& options) {
-  if (const auto path = find_local(pack, file, {.models_dir = options.models})) return path->string();
+std::string whereabouts(const ModelFileInfo& file) {
+  if (!file.path.empty()) return file.path;
   if (!file.hub_repository.empty()) return "not here; downloaded on first use from " + file.hub_repository;
   return "not here; give its folder as --models DIR" +
-         (file.publisher_urls.empty() ? "" : ", having got it from " + file.publisher_urls.front());
+         (file.publisher_url.empty() ? "" : ", having got it from " + file.publisher_url);
 }
 
-void describe_pack(const Pack& pack, const SharedOptions& options) {
-  print(fmt::format("{}{}{}\n", printable(pack.name), pack.name == kDefaultPack ? " (default)" : "",
+void print_pack(const PackInfo& pack) {
+  print(fmt::format("{}{}{}\n", printable(pack.name), pack.is_default ? " (default)" : "",
                     pack.description.empty() ? "" : ": " + printable(pack.description)));
-  for (const ModelFile* file : {&pack.detector, &pack.embedder.file}) {
+  for (const ModelFileInfo* file : {&pack.detector, &pack.embedder}) {
     print(fmt::format("  {}{}{}\n    {}\n", printable(file->name),
                       file->bytes > 0 ? fmt::format(", {:.1f} MB", static_cast<double>(file->bytes) / 1e6) : "",
-                      file->licence.empty() ? "" : ", " + printable(file->licence),
-                      printable(whereabouts(pack, *file, options))));
+                      file->licence.empty() ? "" : ", " + printable(file->licence), printable(whereabouts(*file))));
   }
 }
 
 Exit list_models(const Context& context) {
-  std::vector<Pack> packs = builtin_packs();
-  if (Pack chosen = load_pack(context.options.pack); !chosen.folder.empty()) packs.push_back(std::move(chosen));
-  for (const Pack& pack : packs) describe_pack(pack, context.options);
+  for (const PackInfo& pack : list_packs(context.model_options())) print_pack(pack);
   return Exit::done;
 }
 
 Exit fetch_models(Context& context) {
-  const FaceModels& models = context.models();
-  describe_pack(models.pack(), context.options);
-  print("Ready. The embedder runs on " + describe(models.verdict()) + ".\n");
+  const RuntimeInfo runtime = context.models().runtime();
+  print_pack(describe_pack(context.model_options()));
+  print("Ready. The embedder runs on " + runtime.embedder_runs_on + ".\n");
   return Exit::done;
 }
 

@@ -4,9 +4,9 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
-#include "engine/core/files.h"
-#include "engine/gallery/person_name.h"
-#include "engine/jobs/scan/index_edits.h"
+#include <l1face/archive.h>
+#include <l1face/person.h>
+
 #include "samples/cli/console.h"
 #include "samples/cli/people.h"
 #include "samples/cli/verbs.h"
@@ -23,16 +23,9 @@ struct TwoNames {
 struct ForgetArguments {
   std::string name;
   std::vector<fs::path> indexes;
+  std::optional<float> threshold;
   bool yes = false;
 };
-
-std::string checked_name(const std::string& name) {
-  try {
-    return canonical_name(name);
-  } catch (const Error& error) {
-    throw UsageError(error.what());
-  }
-}
 
 std::string as_json(const std::vector<Person>& people) {
   nlohmann::json array = nlohmann::json::array();
@@ -47,11 +40,9 @@ std::string as_table(const std::vector<Person>& people) {
 }
 
 Exit list(bool json, const Context& context) {
-  const std::optional<GalleryFile> gallery = GalleryFile::open(context.gallery_path());
-  if (!gallery && !context.options.gallery.empty()) {
-    throw file_error(Errc::not_found, context.options.gallery, "no such gallery");
-  }
-  const std::vector<Person> people = gallery ? gallery->people() : std::vector<Person>();
+  const GalleryFile gallery =
+      context.options.gallery.empty() ? GalleryFile(context.gallery_path()) : existing_gallery(context);
+  const std::vector<Person> people = gallery.people();
   if (json) {
     print(as_json(people));
   } else if (people.empty()) {
@@ -76,15 +67,21 @@ Exit merge(const TwoNames& names, const Context& context) {
   GalleryFile gallery = existing_gallery(context);
   gallery.merge(from, to);
   print(fmt::format("{} is now part of {}, who has {}\n", printable(from), printable(to),
-                    counted(gallery.person(to).templates, "template")));
+                    counted(templates_of(gallery, to), "template")));
   return Exit::done;
 }
 
-bool user_agrees_to_forget(const Person& person) {
+bool user_agrees_to_forget(const std::string& name, size_t templates, std::span<Archive> archives,
+                           const ForgetArguments& arguments) {
+  for (size_t i = 0; i < archives.size(); ++i) {
+    Progress bar("Searching");
+    const size_t tracks = archives[i].count_to_forget(name, arguments.threshold, bar.sink());
+    note(fmt::format("{}: {} will be erased", arguments.indexes[i].string(), counted(tracks, "track")));
+  }
   if (isatty(STDIN_FILENO) == 0 || isatty(STDERR_FILENO) == 0) {
     throw UsageError("forgetting cannot be undone, and there is no terminal to ask on; add --yes");
   }
-  note(fmt::format("Forget {} ({}) for good? [y/N]", person.name, counted(person.templates, "template")));
+  note(fmt::format("Forget {} ({}) for good? [y/N]", name, counted(templates, "template")));
   std::string answer;
   std::getline(std::cin, answer);
   return answer == "y" || answer == "Y" || answer == "yes" || answer == "Yes" || answer == "YES";
@@ -98,19 +95,23 @@ Exit forget(ForgetArguments& arguments, Context& context) {
   if (arguments.name.empty()) throw UsageError("NAME is required");
   const std::string name = checked_name(arguments.name);
   GalleryFile gallery = existing_gallery(context);
-  const Person person = gallery.person(name);
-  for (const fs::path& index : arguments.indexes) require_file(index);
-  if (!arguments.yes && !user_agrees_to_forget(person)) {
+  const size_t templates = gallery.templates(name).size();
+  std::vector<Archive> archives;
+  for (const fs::path& index : arguments.indexes) {
+    archives.emplace_back(index, context.gallery()).count_older();  // A bad one is refused before any is changed.
+  }
+  if (!arguments.yes && !user_agrees_to_forget(name, templates, archives, arguments)) {
     note("Nothing was changed.");
     return Exit::failed;
   }
   // The indexes come first, since it takes the person's templates to find their tracks.
-  for (const fs::path& index : arguments.indexes) {
-    const size_t tracks = forget_in_index(index, context.models(), context.roster(), name);
-    print(fmt::format("{}: cleared {}\n", printable(index.native()), counted(tracks, "track")));
+  for (size_t i = 0; i < archives.size(); ++i) {
+    Progress bar("Erasing");
+    const size_t tracks = archives[i].forget(name, arguments.threshold, bar.sink());
+    print(fmt::format("{}: cleared {}\n", printable(arguments.indexes[i].native()), counted(tracks, "track")));
   }
   gallery.forget(name);
-  print(fmt::format("Forgot {} ({})\n", printable(name), counted(person.templates, "template")));
+  print(fmt::format("Forgot {} ({})\n", printable(name), counted(templates, "template")));
   return Exit::done;
 }
 
@@ -142,6 +143,8 @@ void add_forget(Command& people) {
   auto& arguments = verb.storage<ForgetArguments>();
   verb.argument("NAME", arguments.name, "Whom to erase", Need::optional);
   verb.option("--index", "FILE", arguments.indexes, "Clear their tracks in these scan indexes too");
+  verb.number("--threshold", arguments.threshold, -1, 1,
+              "The cosine from which a track counts as theirs (default: the gallery's)");
   verb.flag("--yes", arguments.yes, "Do not ask");
   verb.footer(
       "Their name, vectors, crops and source hashes are wiped from the gallery's file. Exports, backups and reports\n"
@@ -151,8 +154,18 @@ void add_forget(Command& people) {
 
 }  // namespace
 
-std::string counted(size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+std::string checked_name(const std::string& name) {
+  try {
+    return canonical_name(name);
+  } catch (const Error& error) {
+    throw UsageError(error.what());
+  }
+}
+
+size_t templates_of(const GalleryFile& gallery, const std::string& name) {
+  const std::vector<Person> people = gallery.people();
+  const auto found = std::ranges::find(people, name, &Person::name);
+  return found == people.end() ? 0 : found->templates;
 }
 
 size_t count_templates(const std::vector<Person>& people) {
@@ -162,9 +175,9 @@ size_t count_templates(const std::vector<Person>& people) {
 }
 
 GalleryFile existing_gallery(const Context& context) {
-  std::optional<GalleryFile> gallery = GalleryFile::open(context.gallery_path());
-  if (!gallery) throw file_error(Errc::not_found, context.gallery_path(), "no such gallery");
-  return std::move(*gallery);
+  GalleryFile gallery(context.gallery_path());
+  if (!gallery.exists()) throw Error(Errc::not_found, context.gallery_path(), "no such gallery");
+  return gallery;
 }
 
 void print_lacking_crops(const std::vector<Person>& people) {
@@ -177,8 +190,10 @@ void print_lacking_crops(const std::vector<Person>& people) {
 void add_people(Command& program) {
   Command& people = program.verb("people", "Look after the gallery");
   add_list(people);
+  add_people_show(people);
   add_rename(people);
   add_merge(people);
+  add_people_remove_template(people);
   add_forget(people);
   add_people_reject(people);
   add_people_check(people);

@@ -6,6 +6,8 @@
 
 namespace l1face::cli {
 
+void add_people_show(Command& people);
+void add_people_remove_template(Command& people);
 void add_people_reject(Command& people);
 void add_people_check(Command& people);
 void add_people_export(Command& people);
@@ -14,8 +16,10 @@ void add_people_migrate(Command& people);
 
 /// Throws if there is none yet.
 GalleryFile existing_gallery(const Context& context);
-/// "1 template", or "2 templates".
-std::string counted(size_t count, std::string_view noun);
+/// Its canonical form. One that is no name is wrong usage.
+std::string checked_name(const std::string& name);
+/// 0 for a name that is not enrolled.
+size_t templates_of(const GalleryFile& gallery, const std::string& name);
 size_t count_templates(const std::vector<Person>& people);
 void print_lacking_crops(const std::vector<Person>& people);
 

@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include "engine/core/files.h"
-#include "engine/jobs/people/check_people.h"
 #include "samples/cli/console.h"
 #include "samples/cli/interrupt.h"
 #include "samples/cli/people.h"
@@ -15,47 +13,37 @@ void print_doubts(const Doubts& doubts) {
                       printable(pair.second), pair.cosine));
   }
   for (const Stray& stray : doubts.strays) {
-    print(fmt::format("{}: the template from {} matches none of their others (cosine {:.3f})\n", printable(stray.name),
-                      printable(stray.source), stray.cosine));
+    print(fmt::format("{}: the template from {} matches none of their others (cosine {:.3f}); it is number {}\n",
+                      printable(stray.name), printable(stray.source), stray.cosine, stray.id));
   }
 }
 
-/// The gallery's pack, or null with a warning. The file itself can be checked without.
-const Pack* pack_for_comparing(const GalleryFile& gallery, Context& context) {
+/// With the gallery's pack, or nothing and a warning. The file itself can be checked without.
+std::optional<Gallery> gallery_for_comparing(Context& context) {
   try {
-    gallery.require_embedder(context.embedder());
-    return &context.models().pack();
+    return context.gallery();
   } catch (const Error& error) {
     throw_if_interrupted();
     warn(std::string("faces were not compared: ") + error.what());
-    return nullptr;
+    return std::nullopt;
   }
 }
 
 Exit check(bool compact, Context& context) {
   GalleryFile gallery = existing_gallery(context);
-  gallery.check();
+  const std::vector<std::string> damaged = gallery.check(Progress("Checking").sink());
   if (compact) gallery.compact();
-  const Pack* pack = pack_for_comparing(gallery, context);
+  if (const std::optional<Gallery> compared = gallery_for_comparing(context))
+    print_doubts(compared->find_doubts(Progress("Comparing").sink()));
   const std::vector<Person> people = gallery.people();
-  const size_t templates = count_templates(people);
-
-  Progress bar("Checking");
-  double steps = 0;
-  const auto step = [&] {
-    throw_if_interrupted();
-    bar.update(++steps, static_cast<double>(pack != nullptr ? 2 * templates : templates));
-  };
-  const std::vector<std::string> damaged = find_damaged_crops(gallery, step);
-  if (pack != nullptr) print_doubts(find_doubts(gallery, *pack, step));
   print_lacking_crops(gallery.people_lacking_crops());
   for (const std::string& name : damaged) {
-    report_error(fmt::format("{}: a crop of {} is damaged; restore a backup, or forget them and enrol them again",
+    report_error(fmt::format("{}: a crop of {} is damaged; restore a backup, or remove that template",
                              gallery.file().string(), name));
   }
   if (!damaged.empty()) return Exit::failed;
   print(fmt::format("The file is sound: {}, {}, pack {}\n", counted(people.size(), "name"),
-                    counted(templates, "template"), printable(gallery.embedder().name)));
+                    counted(count_templates(people), "template"), printable(gallery.pack())));
   return Exit::done;
 }
 

@@ -1,9 +1,7 @@
 #include <fmt/format.h>
+#include <l1face/about.h>
 
-#include "engine/core/files.h"
-#include "engine/jobs/people/exchange_people.h"
 #include "samples/cli/console.h"
-#include "samples/cli/interrupt.h"
 #include "samples/cli/people.h"
 
 namespace l1face::cli {
@@ -25,30 +23,22 @@ struct ExchangeArguments {
 Exit export_people(const ExchangeArguments& arguments, const Context& context) {
   const bool plain = arguments.is_plain_vectors();
   const GalleryFile gallery = existing_gallery(context);
-  const size_t templates = plain ? export_vectors(gallery, arguments.file, arguments.names, throw_if_interrupted)
-                                 : export_gallery(gallery, arguments.file, throw_if_interrupted);
-  print(
-      fmt::format("Exported {} of the pack {}\n", counted(templates, "template"), printable(gallery.embedder().name)));
+  Progress bar("Exporting");
+  const size_t templates = plain ? gallery.export_vectors(arguments.file, arguments.names, bar.sink())
+                                 : gallery.export_to(arguments.file, bar.sink());
+  print(fmt::format("Exported {} of the pack {}\n", counted(templates, "template"), printable(gallery.pack())));
   return Exit::done;
 }
 
-Additions import_plain_vectors(const ExchangeArguments& arguments, Context& context) {
-  const NpyMatrix vectors(arguments.file);
-  if (context.options.pack == "sface" && look_like_dlib_encodings(vectors)) {
-    throw file_error(Errc::wrong_model, arguments.file,
-                     "these look like face_recognition's encodings, so add --pack dlib; if they are SFace's, scale "
-                     "them to length 1");
-  }
-  return import_vectors(context.gallery_path(), context.embedder(), vectors, arguments.names, warn,
-                        throw_if_interrupted);
-}
-
 Exit import_people(const ExchangeArguments& arguments, Context& context) {
-  const Additions additions = arguments.is_plain_vectors()
-                                  ? import_plain_vectors(arguments, context)
-                                  : import_gallery(context.gallery_path(), arguments.file, throw_if_interrupted);
+  const bool plain = arguments.is_plain_vectors();
+  if (plain) check_vectors(arguments.file, describe_pack(context.model_options()).name);
+  Progress bar("Importing");
+  const Additions additions = plain
+                                  ? context.gallery().import_vectors(arguments.file, arguments.names, warn, bar.sink())
+                                  : GalleryFile(context.gallery_path()).import_from(arguments.file, bar.sink());
   print(fmt::format("Imported {} of the pack {}{}\n", counted(additions.added, "new template"),
-                    printable(existing_gallery(context).embedder().name),
+                    printable(existing_gallery(context).pack()),
                     additions.repeated > 0 ? fmt::format(", {} already enrolled", additions.repeated) : ""));
   return Exit::done;
 }

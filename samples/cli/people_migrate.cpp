@@ -1,41 +1,30 @@
 #include <fmt/format.h>
 
-#include "engine/core/files.h"
-#include "engine/jobs/people/migrate.h"
 #include "samples/cli/console.h"
-#include "samples/cli/interrupt.h"
 #include "samples/cli/people.h"
 
 namespace l1face::cli {
 namespace {
 
 Exit migrate_people(bool drop_cropless, Context& context) {
-  GalleryFile gallery = existing_gallery(context);
-  const EmbedderId from = gallery.embedder();
-  const EmbedderId to = context.embedder();
-  if (from.sha256 == to.sha256) {
-    note(fmt::format("The gallery has the embedder of {} already; name another with --pack.", to.name));
+  const GalleryFile gallery = existing_gallery(context);
+  const std::string from = gallery.pack();
+  const Models& to = context.models();
+  if (gallery.embedder_hash() == to.embedder_hash()) {
+    note(fmt::format("The gallery has the embedder of {} already; name another with --pack.", to.name()));
     return Exit::done;
   }
   const std::vector<Person> lacking = gallery.people_lacking_crops();
   print_lacking_crops(lacking);
   if (!lacking.empty() && !drop_cropless) {
-    throw file_error(Errc::not_found, gallery.file(),
-                     fmt::format("{} would be lost, so nothing was changed; to go on without, add --drop-cropless",
-                                 counted(count_templates(lacking), "template")));
+    throw Error(Errc::not_found, gallery.file(),
+                fmt::format("{} would be lost, so nothing was changed; to go on without, add --drop-cropless",
+                            counted(count_templates(lacking), "template")));
   }
-  const size_t before = count_templates(gallery.people());
   Progress bar("Embedding");
-  const auto progress = [&](size_t done) {
-    throw_if_interrupted();
-    bar.update(static_cast<double>(done), static_cast<double>(before - count_templates(lacking)));
-  };
-  const size_t templates = migrate(gallery, context.models(),
-                                   {.cropless = drop_cropless ? Cropless::drop : Cropless::refuse,
-                                    .threads = context.threads(),
-                                    .progress = progress});
-  print(fmt::format("Migrated {} from {} to {}\n", counted(templates, "template"), printable(from.name),
-                    printable(to.name)));
+  const size_t templates = migrate(gallery.file(), to, {drop_cropless, context.options.threads, bar.sink()});
+  print(fmt::format("Migrated {} from {} to {}\n", counted(templates, "template"), printable(from),
+                    printable(to.name())));
   return Exit::done;
 }
 

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "engine/core/files.h"
-#include "engine/jobs/scan/index_edits.h"
+#include <l1face/archive.h>
+
 #include "samples/cli/console.h"
 #include "samples/cli/people.h"
 
@@ -11,6 +11,7 @@ void add_people_reject(Command& people) {
   struct Arguments {
     std::string name, at;
     std::filesystem::path media, index;
+    std::optional<float> threshold;
   };
   Command& verb = people.verb("reject", "Say that a match in a scanned file is someone else");
   auto& arguments = verb.storage<Arguments>();
@@ -18,13 +19,12 @@ void add_people_reject(Command& people) {
   verb.argument("FILE", arguments.media, "The video or photo");
   verb.option("--index", "FILE", arguments.index, "The index that `scan --index` made", Need::required);
   verb.option("--at", "TIME", arguments.at, "Only the appearance at this time: seconds, or 1:02:03.5");
+  verb.number("--threshold", arguments.threshold, -1, 1,
+              "The cosine that gave the name (default: the lower of the last scan's and the gallery's)");
   verb.on_run([&arguments](Context& context) {
     const auto time = arguments.at.empty() ? std::nullopt : std::optional(parse_time("--at", arguments.at));
-    const size_t count =
-        reject_in_index(arguments.index, context.models(), context.roster(), arguments.name, arguments.media, time);
-    if (count == 0)
-      throw file_error(Errc::not_found, arguments.media,
-                       "nobody there is named " + arguments.name + (time ? " at that time" : ""));
+    Archive archive(arguments.index, context.gallery_to_read(), {.threshold = arguments.threshold});
+    const size_t count = archive.reject(arguments.name, arguments.media, time);
     print(fmt::format("Tracks that are no longer {}: {}\n", printable(arguments.name), count));
     return Exit::done;
   });

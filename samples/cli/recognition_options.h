@@ -1,7 +1,8 @@
-// The options that say how faces are found and named, for every verb that runs a pipeline.
+// The options that say how faces are found and named, for `scan` and `live`.
 #pragma once
 
-#include "engine/pipeline/pipeline.h"
+#include <l1face/naming.h>
+
 #include "samples/cli/command.h"
 
 namespace l1face::cli {
@@ -10,8 +11,8 @@ class RecognitionOptions {
  public:
   /// Gives `verb` --threshold, --false-alarm, --min-face and --match, which parse into this object.
   void add_to(Command& verb);
-  /// What the user asked for, and defaults for the rest.
-  PipelineOptions pipeline() const;
+  NamingOptions naming() const;
+  std::optional<float> min_face() const { return min_face_; }
 
  private:
   std::optional<float> threshold_;

@@ -127,5 +127,111 @@ TEST(CRecognizer, NamesWhomItsGalleryHolds) {
   l1face_recognizer_destroy(recognizer);
 }
 
+class CLibrary : public testing::Test {
+ protected:
+  void SetUp() override {
+    SKIP_WITHOUT(test_model("dlib_face_recognition_resnet_model_v1.dat"));
+    SKIP_WITHOUT(sample_media("meeting.mp4"));
+    ASSERT_EQ(l1face_models_load("dlib", test_model("").c_str(), 0, &models), L1FACE_OK);
+    ASSERT_EQ(l1face_gallery_open_in_memory(models, &gallery), L1FACE_OK);
+    const std::string bytes = read_file(sample_media("photos/simm.jpg"), 1 << 20);
+    ASSERT_EQ(l1face_photo_decode(bytes.data(), bytes.size(), &photo), L1FACE_OK);
+    ASSERT_EQ(l1face_gallery_enroll(gallery, "Simm", l1face_photo_image(photo), 0, nullptr), L1FACE_OK);
+  }
+  void TearDown() override {
+    l1face_photo_destroy(photo);
+    l1face_gallery_destroy(gallery);
+    l1face_models_destroy(models);
+  }
+
+  l1face_models* models = nullptr;
+  l1face_gallery* gallery = nullptr;
+  l1face_photo* photo = nullptr;
+};
+
+using Names = std::vector<std::string>;
+
+TEST_F(CLibrary, DetectsEmbedsSearchesAndVerifies) {
+  const l1face_image* image = l1face_photo_image(photo);
+  l1face_face face{};
+  const auto keep = [](void* kept, const l1face_face* found) { *static_cast<l1face_face*>(kept) = *found; };
+  ASSERT_EQ(l1face_models_detect(models, image, keep, &face), L1FACE_OK);
+  EXPECT_GT(face.quality, 0.15);
+  const float box[] = {face.x, face.y, face.width, face.height};
+  std::vector<float> vector(l1face_models_dim(models));
+  ASSERT_EQ(l1face_models_embed_boxes(models, image, box, 1, vector.data()), L1FACE_OK);
+  Names names;
+  const auto note = [](void* all, size_t /*row*/, const char* name, float /*score*/, int matched) {
+    if (matched != 0) static_cast<Names*>(all)->emplace_back(name);
+  };
+  ASSERT_EQ(l1face_gallery_search(gallery, vector.data(), 1, 5, nullptr, note, &names), L1FACE_OK);
+  EXPECT_THAT(names, ElementsAre("Simm"));
+
+  l1face_photo* other = nullptr;
+  EXPECT_EQ(l1face_photo_load("/no/such: photo", &other), L1FACE_NOT_FOUND);
+  EXPECT_STREQ(l1face_last_error_file(), "/no/such: photo");
+  ASSERT_EQ(l1face_photo_load(sample_media("photos/salley.jpg").c_str(), &other), L1FACE_OK);
+  float score = 0;
+  int same = 1;
+  EXPECT_EQ(l1face_models_verify(models, image, l1face_photo_image(other), &score, &same), L1FACE_OK);
+  EXPECT_EQ(same, 0);
+  l1face_photo_destroy(other);
+
+  int64_t id = 0;
+  const auto keep_id = [](void* kept, int64_t found, const float* /*vector*/, const void* /*jpeg*/, size_t /*size*/) {
+    *static_cast<int64_t*>(kept) = found;
+  };
+  ASSERT_EQ(l1face_gallery_templates(gallery, "Simm", keep_id, &id), L1FACE_OK);
+  EXPECT_EQ(l1face_gallery_remove_template(gallery, id), L1FACE_OK);
+  EXPECT_THAT(people_in(gallery), IsEmpty());
+}
+
+TEST_F(CLibrary, AnArchiveAnswersAndIsCorrected) {
+  const TempDir folder;
+  l1face_archive* archive = nullptr;
+  ASSERT_EQ(l1face_archive_open((folder / "index").c_str(), gallery, nullptr, &archive), L1FACE_OK);
+  const std::string video = sample_media("meeting.mp4");
+  const char* paths[] = {video.c_str(), "/no/such.mp4"};
+  Names problems;
+  const l1face_add_options options{
+      .problem = [](void* all, l1face_status /*status*/, const char* file,
+                    const char* /*cause*/) { static_cast<Names*>(all)->emplace_back(file); },
+      .context = &problems};
+  size_t count = 0;
+  ASSERT_EQ(l1face_archive_add(archive, paths, 2, &options, &count), L1FACE_OK);
+  EXPECT_EQ(count, 1);
+  EXPECT_THAT(problems, ElementsAre("/no/such.mp4"));
+
+  const auto who = [&](const char* person) {
+    Names names;
+    const auto note = [](void* all, const l1face_appearance* row) {
+      static_cast<Names*>(all)->emplace_back(row->name != nullptr ? row->name : "?");
+    };
+    EXPECT_EQ(l1face_archive_appearances(archive, person, 0, 0, note, &names), L1FACE_OK);
+    return names;
+  };
+  EXPECT_THAT(who("Simm"), ElementsAre("Simm"));
+  ASSERT_EQ(l1face_archive_enroll(archive, "Obama", 1, 0, &count), L1FACE_OK);
+  ASSERT_EQ(l1face_archive_reject(archive, "Simm", video.c_str(), 3, &count), L1FACE_OK);
+  EXPECT_THAT(who(nullptr), ElementsAre("Obama", "?", "?", "?", "?"));
+  ASSERT_EQ(l1face_archive_forget(archive, "Obama", &count), L1FACE_OK);
+  EXPECT_THAT(who(nullptr), ElementsAre("?", "?", "?", "?"));
+  l1face_archive_destroy(archive);
+}
+
+TEST_F(CLibrary, AWatchTellsWhoComesAndGoes) {
+  const std::string video = sample_media("meeting.mp4");
+  const char* source = video.c_str();
+  l1face_watch* watch = nullptr;
+  ASSERT_EQ(l1face_watch_start(&source, 1, gallery, nullptr, nullptr, nullptr, &watch), L1FACE_OK);
+  std::vector<l1face_event_kind> kinds;
+  for (const l1face_event* event = nullptr; l1face_watch_next(watch, -1, &event) == L1FACE_OK && event != nullptr;) {
+    if (event->name != nullptr) kinds.push_back(event->kind);
+  }
+  EXPECT_THAT(kinds, ElementsAre(L1FACE_ARRIVE, L1FACE_LEAVE));
+  EXPECT_NE(l1face_watch_ended(watch), 0);
+  l1face_watch_destroy(watch);
+}
+
 }  // namespace
 }  // namespace l1face::test

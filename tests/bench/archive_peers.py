@@ -101,10 +101,25 @@ def tracks(folder: Path) -> None:
         scan, report = ("scan", videos, "--index", index), place / "report.html"
         costs = [cost_of(*scan), cost_of(*scan), cost_of("find", photo, "--index", index)]
         costs.append(cost_of(*scan, "--report", report))
+        gallery = ("--gallery", place / "gallery.db")
+        cost_of("enroll", "--name", "Regular", photo, *gallery)
+        costs += [cost_of("scan", "--index", index, "--person", "Regular", *gallery) for _ in range(2)]
+        costs.append(cost_of("people", "forget", "Regular", "--index", index, "--yes", *gallery))
         browser = "{:.1f} s, {:.1f} s".format(*open_and_filter(report))
-        cells = [f"{cost.seconds:.1f} s, {cost.megabytes:.0f} MB" for cost in costs]
+        cells = [f"{cost.seconds:.2f} s, {cost.megabytes:.0f} MB" for cost in costs]
         rows.append([f"{count:,}", *cells, f"{report.stat().st_size / 1e6:.0f} MB", browser])
-    header = ["tracks", "first grouping", "asking again", "find", "with a report", "its size", "open, filter"]
+    header = [
+        "tracks",
+        "first grouping",
+        "asking again",
+        "find",
+        "with a report",
+        "one person, new gallery",
+        "one person again",
+        "forget",
+        "report's size",
+        "open, filter",
+    ]
     print_table("Synthetic tracks", header, rows)
 
 

@@ -8,8 +8,10 @@
 #include <opencv2/imgproc.hpp>
 
 #include "engine/api/internals.h"
-#include "engine/io/photo.h"
-#include "engine/jobs/live/presence.h"
+#include "engine/identity/named_stream.h"
+#include "engine/identity/thresholds.h"
+#include "engine/live/presence.h"
+#include "engine/media/photo/photo.h"
 
 namespace {
 using namespace l1face;
@@ -18,8 +20,6 @@ constexpr int kSide = 64;
 constexpr double kFps = 15;
 constexpr int kVisitFrames = 20;
 constexpr int kFramesToNextVisit = 100;
-/// The pipeline remembers this many tracks, so that a stranger who comes back keeps their label.
-constexpr int64_t kRememberedTracks = 4096;
 constexpr int64_t kBytesARememberedTrack = 2048;
 constexpr int64_t kNoiseBytes = 256 << 10;
 
@@ -47,15 +47,15 @@ int main(int argc, char** argv) try {
   std::vector<cv::Mat> faces;
   std::transform(argv + 3, argv + argc, std::back_inserter(faces), small_face);
 
-  Presence presence(0);
+  Presence presence("soak");
   int64_t tracks = 0;
   size_t events = 0;
-  Pipeline pipeline(Internals::networks(gallery.models()), Internals::roster(gallery),
-                    {.min_face = 32, .hindsight = 0, .skip_still = true, .keep_views = true},
-                    [&](const FrameResult& result) {
-                      for (const TrackedFace& face : result.faces) tracks = std::max(tracks, face.track);
-                      events += presence.update(result, {}).size();
-                    });
+  NamedStream stream(Internals::networks(gallery.models()), Internals::fresh_roster(gallery), {},
+                     {.min_face = 32, .hindsight = 0, .skip_still = true, .keep_views = true},
+                     [&](const FrameResult& result) {
+                       for (const TrackedFace& face : result.faces) tracks = std::max(tracks, face.track);
+                       events += presence.update(result, {}).size();
+                     });
 
   fmt::print("| Frames | Tracks | Events | Frames a CPU second | Heap | Resident |\n|---|---|---|---|---|---|\n");
   cv::Mat frame(kSide, kSide + 32, CV_8UC3);
@@ -67,13 +67,13 @@ int main(int argc, char** argv) try {
       frame = cv::Scalar::all(100);
       if (const auto step = static_cast<int>(number % kFramesToNextVisit); step < kVisitFrames)
         faces[number / kFramesToNextVisit % faces.size()].copyTo(frame(cv::Rect(step, 0, kSide, kSide)));
-      pipeline.push(ImageView::packed(PixelFormat::bgr, frame.data, frame.cols, frame.rows),
-                    static_cast<double>(number) / kFps);
+      stream.pipeline().push(ImageView::packed(PixelFormat::bgr, frame.data, frame.cols, frame.rows),
+                             static_cast<double>(number) / kFps);
     }
     const double seconds = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
     fmt::print("| {} | {} | {} | {:.0f} | {:.2f} MB | {:.1f} MB |\n", number, tracks, events,
                static_cast<double>(tenth) / seconds, static_cast<double>(heap_bytes()) / 1e6, resident_megabytes());
-    const int64_t unexplained = heap_bytes() - std::min(tracks, kRememberedTracks) * kBytesARememberedTrack;
+    const int64_t unexplained = heap_bytes() - std::min<int64_t>(tracks, kRememberedTracks) * kBytesARememberedTrack;
     if (unexplained - kNoiseBytes > least_unexplained) throw std::runtime_error("the heap grows");
     least_unexplained = std::min(least_unexplained, unexplained);
   }

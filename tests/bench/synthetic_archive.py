@@ -47,6 +47,7 @@ def make_archive(folder: Path, tracks: int, photo: Path) -> tuple[Path, Path]:
             database.execute("INSERT INTO files VALUES (?, ?, ?)", (bytes(video), stamp, str(scan)))
             row = (scan, str(scan), settings, int(spans[-1, 1] * 1e6))
             database.execute("INSERT INTO scans VALUES (?, ?, ?, 0, ?, '')", row)
+            database.execute("INSERT INTO scanners SELECT ?, scanner FROM scanners WHERE scan = 1", (scan,))
             rows = [(scan, i + 1, spans[i].tobytes(), vector.tobytes()) for i, vector in enumerate(vectors)]
             database.executemany("INSERT INTO tracks VALUES (NULL, ?, ?, 800000, ?, ?)", rows)
         crops = "INSERT INTO crops SELECT id, zeroblob(40), ? FROM tracks WHERE id % ? = 0"

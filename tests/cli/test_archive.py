@@ -1,7 +1,5 @@
 """Scanning folders: the index, resuming, stranger groups, find, and corrections."""
 
-import csv
-import io
 import json
 import os
 import shutil
@@ -11,6 +9,7 @@ import time
 
 import pytest
 from PIL import Image
+from support.archives import people_in, rows
 
 
 @pytest.fixture
@@ -25,14 +24,6 @@ def archive(sample_media, tmp_path):
         (folder / name).write_text("nothing to see")
     (folder / "2019/loop").symlink_to(folder)
     return folder
-
-
-def rows(result):
-    return list(csv.DictReader(io.StringIO(result.stdout)))
-
-
-def people_in(found, name):
-    return {row["person"] for row in found if row["file"].endswith(name)}
 
 
 @pytest.mark.concurrent

@@ -270,3 +270,29 @@ def test_a_full_disk_ends_the_run(l1face_dlib, clip):
 
 def test_window_options_are_refused_without_the_window(l1face, clip):
     assert "need the window" in l1face.error("live", clip, "--headless", "--blur-unknown", status=2)
+
+
+def test_one_cameras_error_leaves_the_others_running(enrolled, jpegs, sample_media):
+    crowd = MjpegCamera.encode(
+        "-loop", 1, "-i", sample_media / "photos/simm.jpg", "-vf", "scale=56:56,tile=50x44", "-frames:v", 1
+    )
+    with (
+        MjpegCamera(jpegs, RATE) as good,
+        MjpegCamera(crowd, 1) as bad,
+        Live(enrolled, good.address(), bad.address()) as live,
+    ):
+        live.wait_for_log(f"{bad.address()}: over the limit of 2000 faces")
+        live.wait(lambda: live.events() == visits(1))
+        good.go_silent()
+        live.wait(lambda: live.events() == visits(2))
+
+
+def test_nobody_in_a_replaced_gallery_is_taken_for_whoever_had_their_id(l1face_dlib, sample_media, jpegs, tmp_path):
+    gallery, replacement = tmp_path / "gallery.db", tmp_path / "replacement.db"
+    l1face_dlib("enroll", "--name", "Obama", sample_media / "people/Barack Obama/1.jpg", "--gallery", gallery)
+    l1face_dlib("enroll", "--name", "Simm", sample_media / "people/John Simm/1.jpg", "--gallery", replacement)
+    with MjpegCamera(jpegs, RATE) as camera, Live(l1face_dlib, camera.address(), "--gallery", gallery) as live:
+        live.wait(live.events)
+        replacement.rename(gallery)
+        live.wait(lambda: len(live.events()) > 2)
+        assert live.events() == [("arrive", "Obama"), ("arrive", None), ("leave", "Obama")]

@@ -241,3 +241,12 @@ def test_check_finds_a_photo_under_the_wrong_name(l1face_dlib, gallery):
     lookalikes, stray, _ = l1face_dlib("people", "check").stdout.splitlines()
     assert lookalikes.startswith("Salley and Shimkus match")
     assert stray.startswith(f"Shimkus: the template from {source} matches none")
+
+
+def test_one_template_is_shown_and_removed(l1face_dlib, sample_media, tmp_path):
+    l1face_dlib("enroll", "--name", "Simm", sample_media / "photos/simm.jpg", sample_media / "photos/salley.jpg")
+    right, wrong = json.loads(l1face_dlib("people", "show", "Simm", "--json", "--pictures", tmp_path / "faces").stdout)
+    assert (tmp_path / f"faces/template-{wrong['id']}.jpg").read_bytes().startswith(b"\xff\xd8")
+    l1face_dlib("people", "remove-template", wrong["id"])
+    assert [it["id"] for it in json.loads(l1face_dlib("people", "show", "Simm", "--json").stdout)] == [right["id"]]
+    assert str(wrong["id"]) in l1face_dlib.error("people", "remove-template", wrong["id"])

@@ -53,9 +53,10 @@ def outline_colour(picture, box):
 
 
 def detail(picture, box):
+    """It passes over the sharpest fifth of the pixels, among which are the edges of flat blocks."""
     x, y, width, height = (round(value) for value in box)
     inside = picture[y + 15 : y + height - 15, x + 15 : x + width - 15]
-    return np.abs(cv2.Laplacian(inside.astype(np.float32), -1)).max()
+    return np.quantile(np.abs(cv2.Laplacian(inside.astype(np.float32), -1)), 0.8)
 
 
 @pytest.fixture(scope="module")
@@ -222,7 +223,7 @@ def test_only_the_named_are_left_in_sight(l1face, sample_media, two_people, tmp_
     )
     picture = read_rgb(tmp_path / "last.png")
     assert (named["name"], stranger["name"]) == ("Barack Obama", None)
-    assert detail(picture, stranger["box"]) <= 4 < 40 < detail(picture, named["box"])
+    assert detail(picture, stranger["box"]) <= 1 < 4 < detail(picture, named["box"])
     assert outline_colour(picture, stranger["box"]) == STRANGER
 
 

@@ -11,6 +11,13 @@ namespace {
 
 using test::FailsWith;
 
+TEST(Error, CarriesItsFileAndCauseWithoutAPassword) {
+  const Error error(Errc::io, "a: b.mp4", "cannot be read: it is locked");
+  EXPECT_EQ(error.file(), "a: b.mp4");
+  EXPECT_STREQ(error.cause(), "cannot be read: it is locked");
+  EXPECT_STREQ(Error(Errc::io, "rtsp://ada:hunter@cam/live", "gone").what(), "rtsp://cam/live: gone");
+}
+
 TEST(Geometry, FitRecoversASimilarityAndItsInverseUndoesIt) {
   const Similarity truth{1.2F, -0.7F, {30, -4}};
   const Landmarks from{{{0, 0}, {10, 1}, {5, 6}, {1, 11}, {9, 12}}};

@@ -4,7 +4,7 @@
 #include <fstream>
 #include <iostream>
 
-#include "engine/pipeline/pipeline.h"
+#include "engine/identity/named_stream.h"
 #include "engine/vision/detector.h"
 #include "models/pack_file.h"
 
@@ -27,13 +27,13 @@ int main(int argc, char** argv) try {
     roster->add({&id, 1}, Embedder(models).embed(frame.view(), Detector(models).detect(frame.view()).at(0).landmarks));
     roster->add_person(id, argv[id]);
   }
-  Pipeline pipeline(models, roster, {}, [](FrameResult result) {
+  NamedStream stream(models, roster, {}, {}, [](FrameResult result) {
     std::ranges::sort(result.faces, {}, [](const TrackedFace& face) { return face.box.x; });
     for (const TrackedFace& face : result.faces) std::cout << face.name.value_or("?") << ';';
     std::cout << '\n';
   });
-  for (int count = 0; next(); ++count) pipeline.push(frame.view(), count / 25.0);
-  pipeline.finish();
+  for (int count = 0; next(); ++count) stream.pipeline().push(frame.view(), count / 25.0);
+  stream.finish();
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

@@ -1,10 +1,12 @@
 // Every build must open, whole, the file of each format version in this folder. They hold synthetic vectors, and are
 // never changed. After raising a version, run these with L1FACE_KEEP_FORMATS=1 to add its file.
 
+#include "engine/archive/file_identity.h"
+#include "engine/archive/matched_tracks.h"
+#include "engine/archive/recorder.h"
+#include "engine/archive/scan_index.h"
 #include "engine/core/files.h"
-#include "engine/jobs/people/exchange_people.h"
-#include "engine/jobs/scan/recorder.h"
-#include "engine/jobs/scan/scan_index.h"
+#include "engine/people/exchange_people.h"
 #include "tests/support/support.h"
 
 namespace l1face::test {
@@ -44,7 +46,7 @@ void check_each_version(const std::string& name, int version, const std::functio
 }
 
 void write_gallery(const fs::path& file) {
-  GalleryFile gallery = GalleryFile::open_or_create(file, kEmbedder);
+  GalleryDatabase gallery = GalleryDatabase::open_or_create(file, kEmbedder);
   gallery.add("Ada", std::vector<Template>{{vector_number(0), "first", kCrop}, {vector_number(1), "second"}});
   gallery.add("Gone", std::vector<Template>{{vector_number(2), "third"}});
   gallery.add("Zoë 東京", std::vector<Template>{{vector_number(3), "fourth"}});
@@ -52,27 +54,29 @@ void write_gallery(const fs::path& file) {
 }
 
 void check_gallery(const fs::path& file) {
-  GalleryFile gallery = GalleryFile::open_or_create(file, kEmbedder);
+  GalleryDatabase gallery = GalleryDatabase::open_or_create(file, kEmbedder);
   gallery.check();
   EXPECT_THAT(gallery.people(), ElementsAre(FieldsAre(1, "Ada", 2), FieldsAre(testing::_, "Zoë 東京", 1)));
-  EXPECT_THAT(gallery.templates("Ada"), ElementsAre(FieldsAre(vector_number(0), "first", testing::Truly(is_the_crop)),
-                                                    FieldsAre(vector_number(1), "second", testing::Eq(std::nullopt))));
+  EXPECT_THAT(gallery.templates("Ada"),
+              ElementsAre(FieldsAre(vector_number(0), "first", testing::Truly(is_the_crop), 1),
+                          FieldsAre(vector_number(1), "second", testing::Eq(std::nullopt), 2)));
   const Roster roster = gallery.roster();
   EXPECT_EQ(roster.name(roster.index().search_above(vector_number(3), 0.999F).at(0).id), "Zoë 東京");
   EXPECT_EQ(gallery.add("New", std::vector<Template>{{vector_number(4), "fifth"}}), 1);
 }
 
 TEST(Formats, EveryGalleryOpensWhole) {
-  check_each_version("gallery", GalleryFile::kFormatVersion, write_gallery, check_gallery);
+  check_each_version("gallery", GalleryDatabase::kFormatVersion, write_gallery, check_gallery);
 }
 
 TEST(Formats, EveryExportIsImportedWhole) {
   const auto write = [](const fs::path& file) {
     write_gallery(file.string() + ".db");
-    export_gallery(GalleryFile::open(file.string() + ".db").value(), file, [] {});
+    export_gallery(GalleryDatabase::open(file.string() + ".db").value(), file, {});
   };
-  check_each_version("export", GalleryFile::kFormatVersion, write, [](const fs::path& file) {
-    import_gallery(file.string() + ".imported", file, [] {});
+  check_each_version("export", GalleryDatabase::kFormatVersion, write, [](const fs::path& file) {
+    WatchedGallery imported(file.string() + ".imported");
+    import_gallery(imported, file, {});
     check_gallery(file.string() + ".imported");
   });
 }
@@ -94,48 +98,89 @@ TEST(Formats, EverySavedIndexOpensWhole) {
   });
 }
 
-void write_scan_index(const fs::path& file) {
-  ScanRecord record{{false, 2.5, "cut short"}};
-  for (const FrameResult& frame : {FrameResult{0, 0, {{1, {1, 2, 3, 4}}}}, FrameResult{9, 2, {}, {{5, 6, 7, 8}}}}) {
-    std::string run;
-    pack_frame(frame, run);
-    record.frames.push_back(record.spool.append(run));
-  }
-  const SpooledCrop crop{record.spool.append(kCrop.jpeg), kCrop.landmarks};
-  record.tracks.push_back({0, 1, {{0, 0.5}, {2, 2.5}}, vector_number(5), 0.75F, 0, crop});
-  ScanIndex index = ScanIndex::open_or_create(file, kEmbedder);
-  const int64_t track = index.tracks(index.add_scan("content", "settings", record)).at(0).id;
-  index.set_stranger(track, index.take_stranger_numbers(1), true);
-  index.reject(track, Roster::mark_of(vector_number(0)));
-  index.set_last_threshold(0.5F);
+const std::vector<Span> kSpans{{0, 0.5}, {2, 2.5}};
+
+std::string packed(const StoredFrame& frame) {
+  std::string bytes;
+  pack_frame(frame, bytes);
+  return bytes;
 }
 
-TEST(Formats, EveryScanIndexOpensWhole) {
-  check_each_version("scan-index", ScanIndex::kFormatVersion, write_scan_index, [](const fs::path& file) {
-    ScanIndex index = ScanIndex::open(file, kEmbedder);
-    const int64_t scan = index.find_scan("content", "settings").value();
-    EXPECT_THAT(index.summary(scan), FieldsAre(false, 2.5, "cut short"));
-    EXPECT_THAT(index.tracks(scan),
-                ElementsAre(FieldsAre(1, 1, ElementsAre(FieldsAre(0, 0.5), FieldsAre(2, 2.5)), vector_number(5), 0.75F,
-                                      1, testing::_, ElementsAre(Roster::mark_of(vector_number(0))))));
-    EXPECT_EQ(index.last_threshold(), 0.5F);
-    EXPECT_TRUE(is_the_crop(index.crop(1)));
-    std::vector<std::pair<int64_t, float>> frames;
-    index.replay(scan, [&](FrameResult& frame) {
-      frames.emplace_back(frame.frame, frame.time == 0 ? frame.faces.at(0).box.height : frame.glimpses.at(0).height);
-    });
-    EXPECT_THAT(frames, ElementsAre(Pair(0, 4), Pair(9, 8)));
-    EXPECT_EQ(index.take_stranger_numbers(1), 2);
+void write_scan_index(const fs::path& file) {
+  ScanRecord record{{false, 2.5, "cut short"}};
+  record.frames.push_back(record.spool.append(packed({0, 0, {{1, {1, 2, 3, 4}}}})));
+  record.frames.push_back(record.spool.append(packed({9, 2, {{0, {5, 6, 7, 8}}, {1, {1, 2, 3, 5}, true}}})));
+  const SpooledCrop crop{record.spool.append(kCrop.jpeg), kCrop.landmarks};
+  record.tracks.push_back({.number = 1, .spans = kSpans, .vector = vector_number(5), .quality = 0.75F, .crop = crop});
+  record.tracks.push_back({.number = 2, .spans = kSpans, .vector = vector_number(6), .is_brief = true});
+  const auto index = ScanIndex::open_or_create(file, kEmbedder);
+  index->write([&] {
+    index->add_file({{"/clip", "stamp", "content"}, 3, "samples"});
+    const int64_t scan = index->add_scan({0, "content", "settings", "scanner"}, record);
+    index->add_groups(std::array{GroupedTrack{1, 1, true}}, 2);
+    index->correct(1, {Roster::mark_of(vector_number(0))});
+    index->correct(2, {7, true, {2, 2.5}});
+    index->add_erasure("content", packed({3, 1, {{0, {9, 9, 9, 9}}}}));
+    index->add_forgetting({8, 0.25F});
+    index->set_matches(scan, 1, pack_matches(std::array{MatchedTrack{1, 1, 1, 0.75F, {4, 0.5F}, false, {}, kSpans}}));
+    index->set_last_threshold(0.5F);
+  });
+}
+
+void check_what_version_2_added(ScanIndex& index, const StoredScan& scan) {
+  EXPECT_EQ(scan.scanner, "scanner");
+  EXPECT_EQ(index.known_file("/clip").value().stamp, "stamp");
+  const TrackRecord brief = index.tracks(scan.id).at(1);
+  EXPECT_TRUE(brief.is_brief);
+  EXPECT_THAT(brief.corrections, ElementsAre(FieldsAre(7, true, FieldsAre(2, 2.5))));
+  EXPECT_THAT(index.erasures("content"), ElementsAre(packed({3, 1, {{0, {9, 9, 9, 9}}}})));
+  EXPECT_THAT(index.forgettings(0), ElementsAre(FieldsAre(8, 0.25F)));
+  EXPECT_THAT(unpack_matches(index.matches(scan.id, 1).value()).value().at(0).nearest, FieldsAre(4, 0.5F));
+  StoredBox last;
+  index.frames(scan.id)([&](const StoredFrame& frame) { last = frame.boxes.back(); });
+  EXPECT_THAT(last, FieldsAre(1, testing::_, true));
+}
+
+void check_scan_index(ScanIndex& index, bool is_version_1) {
+  const StoredScan scan = index.scans_of("content").at(0);
+  EXPECT_EQ(scan.settings, "settings");
+  EXPECT_THAT(scan.summary, FieldsAre(false, 2.5, "cut short"));
+  EXPECT_THAT(index.tracks(scan.id).at(0),
+              FieldsAre(1, 1, ElementsAre(FieldsAre(0, 0.5), FieldsAre(2, 2.5)), vector_number(5), 0.75F, false, 1,
+                        true, testing::_,
+                        ElementsAre(FieldsAre(Roster::mark_of(vector_number(0)), false, FieldsAre(0, kWholeFile.to)))));
+  EXPECT_EQ(index.last_threshold(), 0.5F);
+  EXPECT_TRUE(is_the_crop(index.crop(1)));
+  std::vector<std::pair<int64_t, float>> frames;
+  index.frames(scan.id)(
+      [&](const StoredFrame& frame) { frames.emplace_back(frame.number, frame.boxes.at(0).box.height); });
+  EXPECT_THAT(frames, ElementsAre(Pair(0, 4), Pair(9, 8)));
+  EXPECT_EQ(index.last_group(), 1);
+  if (!is_version_1) check_what_version_2_added(index, scan);
+}
+
+TEST(Formats, EveryScanIndexOpensWholeWhenReadOnlyAndAfterItsUpgrade) {
+  check_each_version("scan-index", kIndexFormat.version, write_scan_index, [](const fs::path& file) {
+    const bool is_version_1 = file.extension() == ".v1";
+    const std::string before = read_file(file, 1 << 20);
+    fs::permissions(file, fs::perms::owner_read);
+    check_scan_index(*ScanIndex::open(file, kEmbedder), is_version_1);
+    EXPECT_EQ(read_file(file, 1 << 20), before);
+
+    fs::permissions(file, fs::perms::owner_write, fs::perm_options::add);
+    ScanIndex::open(file, kEmbedder)->write([] {});
+    EXPECT_EQ(read_file(file, 1 << 20).at(63), kIndexFormat.version);  // SQLite's user_version.
+    check_scan_index(*ScanIndex::open(file, kEmbedder), is_version_1);
   });
 }
 
 // An index is found by these, so another spelling would have every archive decoded again.
 TEST(Formats, AScansSettingsAndAFilesFingerprintKeepTheirSpelling) {
-  EXPECT_EQ(RecordOptions().settings(), "from=0 to=inf fps=0 quick=false min-face=auto glimpses=false");
+  EXPECT_EQ(text_of(ScanSettings()), "from=0 to=inf fps=0 quick=false min-face=auto glimpses=false");
   const TempDir folder;
   const fs::path file = folder.write("clip", "abc");
   fs::last_write_time(file, std::chrono::file_clock::from_sys(std::chrono::sys_seconds(std::chrono::seconds(7))));
-  EXPECT_EQ(ScanIndex::temporary(kEmbedder, sqlite::Scratch::memory).fingerprint(file),
+  EXPECT_EQ(FileSamples(file, 3).fingerprint(stamp_of(file).text),
             "91b3ae0914b1fe9f2550dfdfa69f5525afd678a92261bc06ff73a0066ea00035");
 }
 

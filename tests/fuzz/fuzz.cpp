@@ -5,12 +5,13 @@
 #include <fstream>
 #include <map>
 
-#include "engine/jobs/people/npy_reader.h"
-#include "engine/jobs/scan/scan_index.h"
+#include "engine/archive/matched_tracks.h"
+#include "engine/archive/scan_index.h"
+#include "engine/identity/thresholds.h"
 #include "engine/nn/dlib_reader.h"
 #include "engine/nn/network.h"
 #include "engine/nn/onnx_import.h"
-#include "engine/pipeline/thresholds.h"
+#include "engine/storage/npy_reader.h"
 #include "models/pack_file.h"
 #include "simd/dispatch.h"
 #include "tests/fuzz/nonsense_model.h"
@@ -63,13 +64,18 @@ void read_saved_index(std::string bytes) {
 }
 
 void read_scan_index(const std::string& file) {
-  ScanIndex index = ScanIndex::open(file, {"synthetic", std::string(64, '5'), 32});
-  index.known_files();
-  index.for_each_leader([](int64_t /*number*/, std::span<const float> /*vector*/) {});
-  for (const int64_t scan : index.scans()) {
-    index.summary(scan);
-    index.replay(scan, [](FrameResult& /*frame*/) {});
-    for (const TrackRecord& track : index.tracks(scan)) index.crop(track.id);
+  const auto index = ScanIndex::open(file, {"synthetic", std::string(64, '5'), 32});
+  index->for_each_file({}, [&](const KnownFile& known) { index->fingerprints_like(known.fingerprint); });
+  index->for_each_leader([](int64_t /*group*/, std::span<const float> /*vector*/) {});
+  index->forgettings(0);
+  for (const int64_t scan : index->all_scans()) {
+    if (const auto about = index->scan(scan)) {
+      for (const std::string& places : index->erasures(about->fingerprint))
+        unpack_frames(places, [](const StoredFrame&) {});
+    }
+    index->frames(scan)([](const StoredFrame& /*frame*/) {});
+    for (const TrackRecord& track : index->tracks(scan)) index->crop(track.id);
+    if (const auto matches = index->matches(scan, 1); matches && may_match(*matches, 1)) unpack_matches(*matches);
   }
 }
 
@@ -77,7 +83,7 @@ void read_any_index(std::string_view bytes) {
   constexpr size_t kApplicationId = 68;
   if (!bytes.starts_with("SQLite") || bytes.size() < kApplicationId) return read_saved_index(std::string(bytes));
   if (!bytes.substr(kApplicationId).starts_with("L1FG")) return read_scan_index(as_file(bytes));
-  const GalleryFile gallery = GalleryFile::open(as_file(bytes)).value();
+  const GalleryDatabase gallery = GalleryDatabase::open(as_file(bytes)).value();
   gallery.people();
   gallery.roster();
   gallery.check();

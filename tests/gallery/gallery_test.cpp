@@ -1,4 +1,4 @@
-#include "engine/gallery/gallery_file.h"
+#include "engine/gallery/gallery_database.h"
 
 #include <sqlite3.h>
 #include <sys/resource.h>
@@ -8,10 +8,11 @@
 #include <random>
 #include <thread>
 
+#include <l1face/person.h>
 #include "engine/core/files.h"
 #include "engine/gallery/name_list.h"
-#include "engine/gallery/person_name.h"
-#include "engine/gallery/sqlite.h"
+#include "engine/gallery/watched_gallery.h"
+#include "engine/storage/sqlite.h"
 #include "tests/support/support.h"
 
 namespace l1face::test {
@@ -39,9 +40,13 @@ std::vector<Template> faces(unsigned first, unsigned count) {
   return made;
 }
 
+std::shared_ptr<const Roster> load_roster(const fs::path& file, const EmbedderId& embedder) {
+  return WatchedGallery(file, embedder).roster();
+}
+
 class StoredGallery : public testing::Test {
  protected:
-  GalleryFile open() const { return GalleryFile::open_or_create(file, kEmbedder); }
+  GalleryDatabase open() const { return GalleryDatabase::open_or_create(file, kEmbedder); }
   std::string bytes() const { return fs::is_empty(file) ? "" : read_file(file, 1 << 30); }
   std::vector<fs::path> listing() const { return {fs::directory_iterator(dir.path()), fs::directory_iterator()}; }
 
@@ -70,7 +75,7 @@ TEST_F(StoredGallery, KeepsPeopleTemplatesAndCrops) {
   EXPECT_EQ(open().add(awkward, faces(3, 1)), 1);
   EXPECT_EQ(open().add("ada", given), 2);
 
-  const GalleryFile gallery = *GalleryFile::open(file);
+  const GalleryDatabase gallery = *GalleryDatabase::open(file);
   EXPECT_THAT(gallery.embedder(), FieldsAre("first", kEmbedder.sha256, 128));
   EXPECT_THAT(gallery.people(), ElementsAre(FieldsAre(2, "ada", 2), FieldsAre(1, awkward, 1)));
   const std::vector<Template> kept = gallery.templates("ada");
@@ -100,7 +105,7 @@ TEST_F(StoredGallery, TheRosterFindsEveryoneAcrossBatches) {
   for (Template& made : many) made.crop.reset();
   open().add("Many", many);
   open().add("Last", faces(20'000, 1));
-  const Roster roster = load_roster(file, kEmbedder);
+  const Roster roster = open().roster();
   EXPECT_EQ(roster.size(), 17'001);
   for (const auto& [seed, name] : {std::pair{0, "Many"}, {16'999, "Many"}, {20'000, "Last"}}) {
     float score = 0;
@@ -112,21 +117,21 @@ TEST_F(StoredGallery, TheRosterFindsEveryoneAcrossBatches) {
 }
 
 TEST_F(StoredGallery, ReadingAMissingOneCreatesNothing) {
-  EXPECT_FALSE(GalleryFile::open(dir / "new/gallery.db"));
-  EXPECT_EQ(load_roster(file, kEmbedder).index().size(), 0);
+  EXPECT_FALSE(GalleryDatabase::open(dir / "new/gallery.db"));
+  EXPECT_EQ(load_roster(file, kEmbedder)->index().size(), 0);
   EXPECT_THAT(listing(), IsEmpty());
 }
 
 TEST_F(StoredGallery, RefusesAnotherEmbedder) {
   const EmbedderId other{"second", std::string(64, 'b'), 128};
-  GalleryFile::open_or_create(file, other);
+  GalleryDatabase::open_or_create(file, other);
   expect_refusal(Errc::wrong_model, "its templates were made by the embedder of second");
   EXPECT_THAT([&] { load_roster(file, kEmbedder); }, FailsWith(Errc::wrong_model));
   EXPECT_NO_THROW(load_roster(file, {"renamed", other.sha256, 128}));
 }
 
 TEST_F(StoredGallery, OneBadTemplateAddsNone) {
-  GalleryFile gallery = open();
+  GalleryDatabase gallery = open();
   std::vector<Template> given = faces(1, 2);
   given[1].vector[5] = NAN;
   EXPECT_THAT([&] { gallery.add("Ada", given); }, FailsWith(Errc::invalid_argument, "finite"));
@@ -173,7 +178,7 @@ TEST_F(StoredGallery, ReportsRowsThatMakeNoSense) {
 }
 
 TEST_F(StoredGallery, NoticesAnotherWriter) {
-  const GalleryFile reader = open();
+  const GalleryDatabase reader = open();
   const int64_t first = reader.revision();
   open().people();
   EXPECT_EQ(reader.revision(), first);
@@ -189,7 +194,7 @@ TEST_F(StoredGallery, WritersWaitForEachOtherFromCreationOn) {
     const std::jthread one(write, 100);
     const std::jthread two(write, 200);
     const std::jthread three(write, 300);
-    for (int i = 0; i < 50; ++i) EXPECT_EQ(load_roster(file, kEmbedder).index().size() % 2, 0);
+    for (int i = 0; i < 50; ++i) EXPECT_EQ(load_roster(file, kEmbedder)->index().size() % 2, 0);
   }
   EXPECT_THAT(open().people(), ElementsAre(FieldsAre(1, "Ada", 60)));
   EXPECT_THAT(listing(), ElementsAre(file));
@@ -203,7 +208,7 @@ int overfill(const fs::path& file, sighandler_t at_the_cap) {
     setrlimit(RLIMIT_FSIZE, &cap);
     signal(SIGXFSZ, at_the_cap);
     try {
-      GalleryFile::open_or_create(file, kEmbedder).add("Bo", faces(100, 100));
+      GalleryDatabase::open_or_create(file, kEmbedder).add("Bo", faces(100, 100));
     } catch (const Error& error) {
       _exit(static_cast<int>(error.code()));
     }
@@ -219,7 +224,7 @@ TEST_F(StoredGallery, SurvivesACrashInTheMiddleOfACommit) {
   const std::string before = bytes();
   ASSERT_TRUE(testing::KilledBySignal(SIGKILL)(overfill(file, [](int) { raise(SIGKILL); })));
   ASSERT_GT(fs::file_size(file), before.size());
-  EXPECT_THAT(GalleryFile::open(file)->people(), ElementsAre(FieldsAre(1, "Ada", 2)));
+  EXPECT_THAT(GalleryDatabase::open(file)->people(), ElementsAre(FieldsAre(1, "Ada", 2)));
   EXPECT_TRUE(bytes() == before);
 }
 
@@ -245,7 +250,7 @@ TEST(PersonName, IsOneLineOfComposedText) {
 }
 
 TEST_F(StoredGallery, RenamingKeepsTheTemplatesAndNeverJoinsTwoPeople) {
-  GalleryFile gallery = open();
+  GalleryDatabase gallery = open();
   gallery.add("Ada", faces(0, 2));
   gallery.add("Bob", faces(2, 1));
   gallery.rename("Ada", " Zoe\u0308");
@@ -255,7 +260,7 @@ TEST_F(StoredGallery, RenamingKeepsTheTemplatesAndNeverJoinsTwoPeople) {
 }
 
 TEST_F(StoredGallery, MergingKeepsEachSourceOnceAndPrefersACrop) {
-  GalleryFile gallery = open();
+  GalleryDatabase gallery = open();
   std::vector<Template> staying = faces(1, 3);
   staying[0].crop.reset();
   gallery.add("Ada", staying);
@@ -269,21 +274,21 @@ TEST_F(StoredGallery, MergingKeepsEachSourceOnceAndPrefersACrop) {
 }
 
 TEST_F(StoredGallery, AFailingFeedAddsNothingAndCreatesNothing) {
-  const auto feed = [](const GalleryFile::Visitor& add) {
+  const auto feed = [](const GalleryDatabase::Visitor& add) {
     add("Ada", face(0));
     add("", face(1));
   };
-  EXPECT_THAT([&] { GalleryFile::create(file, kEmbedder, feed); }, FailsWith(Errc::invalid_argument));
+  EXPECT_THAT([&] { GalleryDatabase::create_if_absent(file, kEmbedder, feed); }, FailsWith(Errc::invalid_argument));
   EXPECT_THAT(listing(), IsEmpty());
   EXPECT_THAT([&] { open().add_all(feed); }, FailsWith(Errc::invalid_argument));
   EXPECT_THAT(open().people(), IsEmpty());
-  EXPECT_THAT([&] { GalleryFile::create(file, kEmbedder, feed); }, FailsWith(Errc::io, "exists already"));
+  EXPECT_FALSE(GalleryDatabase::create_if_absent(file, kEmbedder, feed));
 }
 
 TEST_F(StoredGallery, ForgettingLeavesNoneOfAPersonsBytesAndReachesOpenHandles) {
-  GalleryFile gallery = open();
+  GalleryDatabase gallery = open();
   std::vector<std::string> traces{"Secret Name", "Former Name"};
-  gallery.add_all([&](const GalleryFile::Visitor& add) {
+  gallery.add_all([&](const GalleryDatabase::Visitor& add) {
     for (unsigned i = 0; i < 400; ++i) {  // Interleaved, so that pages are shared and split.
       Template made = face(i);
       made.source = "<source " + std::to_string(i) + ">";
@@ -306,7 +311,7 @@ TEST_F(StoredGallery, ForgettingLeavesNoneOfAPersonsBytesAndReachesOpenHandles) 
   };
   ASSERT_GT(count_traces(), 150);
 
-  const GalleryFile watcher = open();
+  const GalleryDatabase watcher = open();
   const int64_t revision = watcher.revision();
   gallery.forget("Secret Name");
   EXPECT_EQ(count_traces(), 0);
@@ -319,7 +324,7 @@ TEST_F(StoredGallery, ForgettingLeavesNoneOfAPersonsBytesAndReachesOpenHandles) 
 TEST_F(StoredGallery, ForgettingEmptiesAWriteAheadLogAndRetiresTheId) {
   open().add("Secret Name", faces(0, 1));
   tamper("PRAGMA journal_mode = WAL");
-  GalleryFile gallery = open();
+  GalleryDatabase gallery = open();
   gallery.add("Secret Name", faces(1, 1));
   gallery.forget("Secret Name");
   EXPECT_EQ(bytes().find("Secret Name"), std::string::npos);
@@ -340,7 +345,7 @@ std::vector<std::vector<float>> embed_again(std::span<const StoredCrop> crops) {
 }
 
 TEST_F(StoredGallery, MigratingIncludesWhatOthersEnrolMeanwhileAndThenRefusesThem) {
-  GalleryFile other = open();
+  GalleryDatabase other = open();
   other.add("Ada", faces(0, 70));
   const auto embed = [&](std::span<const StoredCrop> crops) {
     other.add("Bob", faces(70, 1));
@@ -349,16 +354,16 @@ TEST_F(StoredGallery, MigratingIncludesWhatOthersEnrolMeanwhileAndThenRefusesThe
   EXPECT_EQ(open().migrate(kOtherEmbedder, embed, Cropless::refuse), 71);
 
   unsigned seed = 1000;
-  GalleryFile::open_or_create(file, kOtherEmbedder).for_each_template([&](const std::string&, const Template& stored) {
-    EXPECT_EQ(stored.vector, face(seed++).vector);
-  });
+  GalleryDatabase::open_or_create(file, kOtherEmbedder)
+      .for_each_template(
+          [&](const std::string&, const Template& stored) { EXPECT_EQ(stored.vector, face(seed++).vector); });
   EXPECT_EQ(seed, 1071);
   EXPECT_THAT([&] { other.roster(); }, FailsWith(Errc::wrong_model, "second"));
   EXPECT_THAT([&] { other.add("Eve", faces(99, 1)); }, FailsWith(Errc::wrong_model));
 }
 
 TEST_F(StoredGallery, AFailedMigrationChangesNothing) {
-  GalleryFile gallery = open();
+  GalleryDatabase gallery = open();
   gallery.add("Ada", faces(0, 3));
   Template cropless = face(3);
   cropless.crop.reset();

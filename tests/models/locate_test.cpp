@@ -1,8 +1,8 @@
 #include "models/locate.h"
 
 #include "engine/core/files.h"
+#include "engine/core/sha256.h"
 #include "models/pack_file.h"
-#include "models/sha256.h"
 #include "models/user_settings.h"
 #include "tests/models/loopback_server.h"
 #include "tests/support/support.h"

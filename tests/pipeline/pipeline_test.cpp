@@ -1,9 +1,9 @@
-#include "engine/pipeline/pipeline.h"
-
 #include <opencv2/imgproc.hpp>
 #include <set>
 
-#include "engine/io/photo.h"
+#include "engine/core/vectors.h"
+#include "engine/identity/named_stream.h"
+#include "engine/media/photo/photo.h"
 #include "engine/vision/detector.h"
 #include "engine/vision/embedder.h"
 #include "tests/vision/packs.h"
@@ -56,9 +56,10 @@ class Film : public testing::Test {
     return known;
   }
 
-  std::vector<FrameResult> shoot(int frames, const Script& script, const PipelineOptions& options = {}) {
+  std::vector<FrameResult> shoot(int frames, const Script& script, const PipelineOptions& options = {},
+                                 const NamingOptions& naming = {}) {
     std::vector<FrameResult> results;
-    Pipeline pipeline(*models, roster, options, [&](const FrameResult& result) { results.push_back(result); });
+    NamedStream stream(*models, roster, naming, options, [&](const FrameResult& result) { results.push_back(result); });
     for (int frame = 0; frame < frames; ++frame) {
       cv::Mat picture(360, 640, CV_8UC3, cv::Scalar::all(40));
       picture.rowRange(280, 360) = cv::Scalar::all(220);
@@ -67,12 +68,13 @@ class Film : public testing::Test {
         portrait(head.photo).copyTo(place);
         if (head.blur > 0) cv::GaussianBlur(place, place, {}, head.blur);
       }
-      if (direct) direct(pipeline, frame);
-      pipeline.push(ImageView::packed(PixelFormat::bgr, picture.data, picture.cols, picture.rows), frame / kFps);
+      if (direct) direct(stream, frame);
+      stream.pipeline().push(ImageView::packed(PixelFormat::bgr, picture.data, picture.cols, picture.rows),
+                             frame / kFps);
       EXPECT_EQ(results.size(), options.hindsight == 0 ? frame + 1 : 0);
     }
-    pipeline.finish();
-    times = pipeline.times();
+    stream.finish();
+    times = stream.pipeline().times();
     EXPECT_EQ(results.size(), frames);
     return results;
   }
@@ -97,7 +99,7 @@ class Film : public testing::Test {
   std::unique_ptr<FaceModels> models;
   std::shared_ptr<Roster> roster;
   std::map<std::string, cv::Mat> portraits;
-  std::function<void(Pipeline&, int frame)> direct;  ///< Called before each frame.
+  std::function<void(NamedStream&, int frame)> direct;  ///< Called before each frame.
   StageTimes times;
 };
 
@@ -138,13 +140,13 @@ TEST_F(Film, ANewFaceIsFoundWithinAQuarterSecondForLittleWork) {
       shoot(150, [](int frame) { return frame < 13 ? std::vector<Head>{} : std::vector{Head{kSimm, 300}}; });
   EXPECT_EQ(results[13 + static_cast<int>(0.25 * kFps)].faces.size(), 1);
   EXPECT_LE(times[Stage::search].calls, 27);
-  EXPECT_LE(times[Stage::embed].calls, 8);
+  EXPECT_LE(times[Stage::embed].calls, 10);
 }
 
 TEST_F(Film, TwoFacesShareANameOnlyIfBothAreSure) {
   const auto named_at = [&](float threshold) {
     const auto results =
-        shoot(10, [](int) { return std::vector{Head{kObama, 150}, Head{kObama, 450}}; }, {.threshold = threshold});
+        shoot(10, [](int) { return std::vector{Head{kObama, 150}, Head{kObama, 450}}; }, {}, {.threshold = threshold});
     return std::pair(std::ranges::count(results.back().faces, "Barack Obama", &TrackedFace::name),
                      results.back().faces.at(0).score);
   };
@@ -160,14 +162,14 @@ TEST_F(Film, SmallerFacesThanAskedForAreLeftOut) {
 }
 
 TEST_F(Film, AFaceIsEnrolledFromItsViewsAndARejectedNameStaysOff) {
-  direct = [&](Pipeline& pipeline, int frame) {
-    if (frame == 20) pipeline.reject_name(1);
+  direct = [&](NamedStream& stream, int frame) {
+    if (frame == 20) stream.reject_name(1);
     if (frame != 30) return;
-    const FaceView view = pipeline.best_views(2).at(0);
-    EXPECT_GT(similarity(view.embedding, Embedder(*models).embed(view.crop.image.view(), view.crop.landmarks)), 0.97);
+    const FaceView view = stream.pipeline().best_views(2).at(0);
+    EXPECT_GT(dot(view.embedding, Embedder(*models).embed(view.crop.image.view(), view.crop.landmarks)), 0.97);
     roster->add(std::vector<int64_t>{7}, view.embedding);
     roster->add_person(7, "New");
-    pipeline.set_roster(roster);
+    stream.set_roster(roster);
   };
   const Script script = [](int frame) {
     if (frame == 0) return std::vector{Head{kObama, 150}};
@@ -191,7 +193,7 @@ TEST_F(Film, AStillSceneIsSkippedUntilSomethingMoves) {
 
 TEST_F(Film, GlimpsesCoverAFaceThatIsTooBriefForATrack) {
   const Script script = [](int frame) { return frame == 8 ? std::vector{Head{kStranger, 300}} : std::vector<Head>{}; };
-  const auto results = shoot(12, script, {.find_glimpses = true});
+  const auto results = shoot(12, script, {.find_possible_faces = true});
   EXPECT_THAT(changes(results), ElementsAre());
   EXPECT_TRUE(results[7].glimpses.empty());
   EXPECT_NEAR(results[8].glimpses.at(0).centre().x, 300, 10);

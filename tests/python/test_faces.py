@@ -74,7 +74,7 @@ def test_errors_are_pythons_own(gallery, photo, sample_media, tmp_path):
     recognizer = l1face.Recognizer(gallery)
     failures = [
         (TypeError, "uint8", lambda: recognizer.identify(photo / 255)),
-        (TypeError, "read_photo", lambda: recognizer.identify("a.jpg")),
+        (TypeError, "read_photo", lambda: recognizer.track("a.jpg")),
         (TypeError, "l1face.Gallery", lambda: l1face.Recognizer("people.db")),
         (ValueError, "shape", lambda: recognizer.identify(photo[..., :2])),
         (ValueError, "one of 'bgr'", lambda: recognizer.identify(l1face.Picture(photo, "cmyk"))),
@@ -140,7 +140,10 @@ def test_another_thread_runs_meanwhile_and_ctrl_c_stops_the_work(gallery, sample
         ],
         check=True,
     )
-    reader = l1face._core.Scan(video, gallery._core, l1face._core.Options(0.01, None, None, False), 0, 19, 0)
+    naming, scan_settings = l1face._options.naming, l1face._options.scan_settings
+    reader = l1face._core.Scan(
+        video, gallery._core, naming(0.01, None, "exact"), scan_settings("full", 0, 19, None, None)
+    )
     started = time.thread_time()
     clock = time.pthread_getcpuclockid(threading.get_ident())
 

@@ -7,12 +7,12 @@
 #include <random>
 #include <set>
 
-#include "render/fonts.h"
-#include "render/layout.h"
-#include "render/motion.h"
-#include "render/samples.h"
-#include "render/viewer.h"
-#include "render/window.h"
+#include "render/window/fonts.h"
+#include "render/window/layout.h"
+#include "render/window/motion.h"
+#include "render/window/samples.h"
+#include "render/window/viewer.h"
+#include "render/window/window.h"
 
 namespace l1face::render {
 namespace {

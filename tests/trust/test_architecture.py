@@ -7,9 +7,15 @@ ROOT = Path(__file__).resolve().parents[2]
 ROW = re.compile(r"^\| `([\w/]+)` \|[^|]*\|([^|]*)\|", re.M)
 
 
+def includes_of(source):
+    return re.findall(r'#include [<"](.+)[>"]', source.read_text())
+
+
 def test_each_library_includes_only_what_it_is_drawn_on():
     table = dict(ROW.findall((ROOT / "docs/architecture.md").read_text()))
-    assert set(table) >= {f"engine/{folder.name}" for folder in (ROOT / "engine").iterdir()}
+    assert set(table) >= {
+        f"{part}/{it.name}" for part in ("engine", "render") for it in (ROOT / part).iterdir() if it.is_dir()
+    }
     folder_of = {Path(folder).name: folder for folder in table}
     reach = {}
     for folder, uses in table.items():  # A row may name only those above it, so there is no cycle.
@@ -18,8 +24,28 @@ def test_each_library_includes_only_what_it_is_drawn_on():
     public = {str(h.relative_to(ROOT / it / "include")): it for it in table for h in (ROOT / it).glob("include/**/*.h")}
     for folder in table:
         for source in (file for file in (ROOT / folder).rglob("*") if file.suffix in (".h", ".cpp", ".cu")):
-            for header in re.findall(r'#include [<"](.+)[>"]', source.read_text()):
+            for header in includes_of(source):
                 owner = public.get(header) or next((it for it in table if header.startswith(it + "/")), folder)
                 assert owner in reach[folder], f"{source} includes {header}"
         links = re.findall(r"l1face::(\w+)", (ROOT / folder / "CMakeLists.txt").read_text())
         assert {folder_of[name] for name in links if name in folder_of} <= reach[folder], folder
+
+
+def test_the_program_reaches_the_engine_through_public_headers_alone():
+    folders = [*ROOT.glob("engine/*/include"), ROOT / "tracking/include"]
+    public = {str(h.relative_to(folder)): h for folder in folders for h in folder.glob("l1face/*.h")}
+    waiting = [file for file in (ROOT / "samples/cli").glob("*.cpp") if not file.name.startswith("bench")]
+    reached = set(waiting)
+    while waiting:
+        source = waiting.pop()
+        for header in includes_of(source):
+            file = public.get(header) or next(
+                (it for it in (ROOT / header, source.parent / header) if it.is_file()), None
+            )
+            if file and file not in reached:
+                assert header in public or file.parent == ROOT / "samples/cli" or header.startswith("render/window/"), (
+                    f"{source} includes {header}"
+                )
+                reached.add(file)
+                waiting.append(file)
+    assert {public["l1face/archive.h"], public["l1face/watch.h"], public["l1face/gallery.h"]} <= reached

@@ -63,3 +63,13 @@ def test_a_playlist_opens_neither_a_file_nor_the_network(traced, l1face_dlib, sa
         assert name in calls
         assert "private.mp4" not in calls
         assert network_sockets(calls) == []
+
+
+@pytest.mark.parametrize("verb", [("scan",), ("enroll",), ("enroll", "--name", "Ada"), ("detect",), ("people", "list")])
+def test_no_verb_prints_the_password_of_an_address(l1face_dlib, verb):
+    for address in ("rtsp://ada:hunter@127.0.0.1:9/live", "http://127.0.0.1:9/video?password=hunter"):
+        command = l1face_dlib.command(*verb, address)
+        result = subprocess.run(command, env=l1face_dlib.env, capture_output=True, text=True)
+        assert result.returncode != 0
+        assert "127.0.0.1" in result.stderr
+        assert "hunter" not in result.stdout + result.stderr

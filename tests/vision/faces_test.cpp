@@ -1,7 +1,8 @@
 #include <opencv2/imgproc.hpp>
 #include <opencv2/objdetect/face.hpp>
 
-#include "engine/io/photo.h"
+#include "engine/core/vectors.h"
+#include "engine/media/photo/photo.h"
 #include "engine/vision/detector.h"
 #include "engine/vision/embedder.h"
 #include "engine/vision/face_crop.h"
@@ -59,8 +60,7 @@ TEST_F(Faces, ATinyPictureHasNone) {
 TEST_F(Faces, ACropEmbedsLikeItsPhoto) {
   Embedder embedder(*models);
   const FaceCrop crop = crop_face(photo.view(), face.landmarks);
-  EXPECT_GT(similarity(embedder.embed(photo.view(), face.landmarks), embedder.embed(crop.image.view(), crop.landmarks)),
-            0.99);
+  EXPECT_GT(dot(embedder.embed(photo.view(), face.landmarks), embedder.embed(crop.image.view(), crop.landmarks)), 0.99);
 }
 
 TEST_F(Faces, TheDefaultPackFeedsSFaceAsOpenCvDoes) {
@@ -83,7 +83,7 @@ TEST_F(Faces, TheDefaultPackFeedsSFaceAsOpenCvDoes) {
   cv::normalize(feature, feature);
   const auto agreement = [&] {
     const FaceModels twin(pack);
-    return similarity(Embedder(twin).embed(view, landmarks), {feature.ptr<float>(), feature.total()});
+    return dot(Embedder(twin).embed(view, landmarks), {feature.ptr<float>(), feature.total()});
   };
   EXPECT_GT(agreement(), 0.999);
 

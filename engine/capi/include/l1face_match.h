@@ -39,6 +39,9 @@ typedef enum l1face_status {
 const char* l1face_version(void);
 /* What failed last on this thread, where, and what to do. It lasts until the thread's next failure. */
 const char* l1face_last_error(void);
+/* Its two parts: the file that it is about, or "" if none, and the rest. */
+const char* l1face_last_error_file(void);
+const char* l1face_last_error_cause(void);
 /* A few words for any status. */
 const char* l1face_status_text(l1face_status status);
 

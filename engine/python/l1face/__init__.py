@@ -6,32 +6,68 @@
         print(frame.time, [face.name for face in frame.faces])
 
 A bad value or file raises ValueError, a wrong type TypeError, a name that is not enrolled KeyError, and a file that
-cannot be read or written OSError. Anything less than an error is an l1face.InputWarning.
+cannot be read or written OSError. Those from the engine have a `file`, which may be None, and a `cause`. Anything less
+than an error is an l1face.InputWarning.
 """
 
 from . import distributed
+from ._archive import Archive
 from ._core import Index, Track, Tracker, __version__
-from ._gallery import Gallery, Models
+from ._gallery import Gallery, GalleryFile, migrate
 from ._messages import InputWarning
+from ._models import Models, calibrate
 from ._pictures import Picture, read_photo
 from ._recognizer import Recognizer
-from ._results import Face, Frame, TrackedFace
+from ._results import (
+    Added,
+    Appearance,
+    Calibration,
+    DetectedFace,
+    Doubts,
+    Enrolment,
+    Event,
+    Face,
+    Frame,
+    Matches,
+    Stranger,
+    Template,
+    TrackedFace,
+    Verification,
+)
 from ._scan import scan
+from ._watch import Watch, watch
 
 __all__ = [
+    "Added",
+    "Appearance",
+    "Archive",
+    "Calibration",
+    "DetectedFace",
+    "Doubts",
+    "Enrolment",
+    "Event",
     "Face",
     "Frame",
     "Gallery",
+    "GalleryFile",
     "Index",
     "InputWarning",
+    "Matches",
     "Models",
     "Picture",
     "Recognizer",
+    "Stranger",
+    "Template",
     "Track",
     "TrackedFace",
     "Tracker",
+    "Verification",
+    "Watch",
     "__version__",
+    "calibrate",
     "distributed",
+    "migrate",
     "read_photo",
     "scan",
+    "watch",
 ]

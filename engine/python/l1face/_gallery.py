@@ -1,110 +1,48 @@
-"""The models, and the people to recognise."""
+"""The people to recognise."""
 
 import os
-from collections.abc import Sequence
-from typing import Literal, Self, TypeAlias, TypeVar
+from collections.abc import Iterable, Sequence
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._messages import warn
-from ._pictures import Path, Picture, for_core, number_of
-
-Precision: TypeAlias = Literal["auto", "fp32", "int8"]
-T = TypeVar("T")
-
-
-def given_or_default(value: T | None, kind: type[T]) -> T:
-    if value is None:
-        return kind()
-    if not isinstance(value, kind):
-        raise TypeError(f"expected l1face.{kind.__name__}(...), not {value!r}")
-    return value
+from ._models import Models, Verdict, verdict_of
+from ._options import DEFAULT_FALSE_ALARM, Mode, Path, Progress, given_or_default, list_of, naming
+from ._pictures import Source, for_core
+from ._results import Doubts, Enrolment, Matches, Template
 
 
-class Models:
-    """A pack's detector and embedder, which any number of galleries and threads may share.
+def _path_or_default(file: Path | None) -> Path:
+    return _core.GalleryFile.default_file() if file is None else os.path.expanduser(file)
 
-    `pack` is "sface", "dlib" or a pack file; the default is $L1FACE_PACK, or else "sface". Its files are looked for
-    beside it, in `folder` or $L1FACE_MODELS, and in the user's cache. Nothing is fetched unless `download` is set:
-    FileNotFoundError then lists what is missing.
+
+class GalleryFile:
+    """The upkeep of a gallery, which needs no models and takes any pack's. A Gallery can do all of this too.
+
+    The default is the l1face program's gallery. Each change is whole and on the disk when its call returns. Any thread
+    may call any method at any time.
     """
 
-    def __init__(
-        self,
-        pack: Path | None = None,
-        folder: Path | None = None,
-        *,
-        download: bool = False,
-        precision: Precision = "auto",
-    ) -> None:
-        int8 = (None, False, True)[number_of(precision, Precision, "precision")]
-        pack = os.path.expanduser(pack or os.environ.get("L1FACE_PACK") or "")
-        folder = os.path.expanduser(folder or os.environ.get("L1FACE_MODELS") or "")
-        self._core = _core.Models(os.fsencode(pack), folder, download, int8, warn)
-        pack = os.path.abspath(pack) if os.path.isfile(pack) else pack or self.name
-        self._recipe = (pack, folder and os.path.abspath(folder), download, precision)
+    _core: _core.GalleryFile
+
+    def __init__(self, file: Path | None = None) -> None:
+        self._core = _core.GalleryFile(_path_or_default(file))
 
     @property
-    def name(self) -> str:
-        """The pack's name."""
-        return self._core.name
+    def pack(self) -> str | None:
+        """The pack that made its templates, or None while there is no file."""
+        return self._core.pack() or None
 
-    @property
-    def embedder_hash(self) -> str:
-        """The SHA-256 of the embedder's file. Embeddings can be compared only if this is equal."""
-        return self._core.embedder_hash
+    def people(self) -> dict[str, int]:
+        """Everyone's name, in order, with their number of templates."""
+        return self._core.people()
 
-    @property
-    def dim(self) -> int:
-        """The number of values in an embedding."""
-        return self._core.dim
-
-    @property
-    def pair_threshold(self) -> float:
-        """The cosine above which two photos show one person. It is too low for searching a gallery."""
-        return self._core.pair_threshold
-
-    def __repr__(self) -> str:
-        return f"<l1face.Models {self.name!r}>"
-
-
-class Gallery:
-    """The people to recognise, in the same file that the l1face program uses, and by default in its very gallery.
-
-    A file that does not exist is created with the first enrolment. Each change is whole and on the disk when its call
-    returns, and recognizers see it from their next frame on. Any thread may call any method at any time.
-    """
-
-    def __init__(self, file: Path | None = None, models: Models | None = None) -> None:
-        self.models = given_or_default(models, Models)
-        path = _core.Gallery.default_file() if file is None else os.path.expanduser(file)
-        self._core = _core.Gallery(path, self.models._core)
-
-    @classmethod
-    def in_memory(cls, models: Models | None = None) -> Self:
-        """A gallery that never touches the disk."""
-        gallery = cls.__new__(cls)
-        gallery.models = given_or_default(models, Models)
-        gallery._core = _core.Gallery.in_memory(gallery.models._core)
-        return gallery
-
-    def enroll(self, name: str, source: Path | Picture | ArrayLike, *, keep_crops: bool = True) -> int:
-        """Enrols the subject of a picture, a photo's file or a video's, and returns the number of new templates.
-
-        Raises ValueError, with the reason, if there is no face, a poor one, or several and no plain subject. A crop is
-        a small picture of the face, kept so that another model can embed it again.
-        """
-        if isinstance(source, str | os.PathLike):
-            return self._core.enroll_file(name, source, keep_crops, warn)
-        return self._core.enroll_picture(name, for_core(source), keep_crops, warn)
-
-    def add(self, names: str | Sequence[str], vectors: ArrayLike) -> int:
-        """Adds rows that this embedder made, under one name or a name each: all or none. Returns how many were new."""
-        if isinstance(names, str):
-            names = [names] * (np.size(vectors) // self.models.dim)
-        return self._core.add(list(names), vectors)
+    def templates(self, name: str) -> list[Template]:
+        """A person's faces, the oldest first."""
+        return [Template(id_, source, vector, jpeg or None) for id_, source, vector, jpeg in self._core.templates(name)]
 
     def rename(self, name: str, new_name: str) -> None:
         """Raises ValueError if `new_name` is someone else's."""
@@ -118,18 +56,126 @@ class Gallery:
         """Removes a person, and leaves none of their bytes in the file."""
         self._core.forget(name)
 
-    def people(self) -> dict[str, int]:
-        """Everyone's name, in order, with their number of templates."""
-        return self._core.people()
+    def remove_template(self, id: int) -> str:
+        """The same for one face, and returns whose it was. A person goes with their last template."""
+        return self._core.remove_template(id)
+
+    def check(self, *, progress: Progress = None) -> list[str]:
+        """Reads the whole file, and raises ValueError if it is damaged. Returns the owner of each broken crop."""
+        return self._core.check(progress)
+
+    def compact(self) -> None:
+        """Writes the file afresh, without free space or traces of deleted rows."""
+        self._core.compact()
+
+    def export_to(self, file: Path, *, names: Path | None = None, progress: Progress = None) -> int:
+        """Writes everyone to a new file, and returns the number of templates. With `names`, as .npy and a list."""
+        return self._core.export_to(file, names, progress)
+
+    def import_from(self, file: Path, *, progress: Progress = None) -> int:
+        """Adds everyone in an export of the same embedder: all or none. Returns how many templates were new."""
+        return self._core.import_from(file, progress)[0]
+
+
+class Gallery(GalleryFile):
+    """The people to recognise, in the same file that the l1face program uses, and by default in its very gallery.
+
+    A file that does not exist is created with the first enrolment. Each change is whole and on the disk when its call
+    returns, and recognizers see it from their next frame on. Any thread may call any method at any time.
+    """
+
+    _core: _core.Gallery
+
+    def __init__(self, file: Path | None = None, models: Models | None = None) -> None:
+        self.models = given_or_default(models, Models)
+        self._core = _core.Gallery(_path_or_default(file), self.models._core)
+
+    @classmethod
+    def in_memory(cls, models: Models | None = None) -> Self:
+        """A gallery that never touches the disk."""
+        gallery = cls.__new__(cls)
+        gallery.models = given_or_default(models, Models)
+        gallery._core = _core.Gallery.in_memory(gallery.models._core)
+        return gallery
+
+    def enroll(self, name: str, source: Source, *, keep_crops: bool = True) -> int:
+        """Enrols the subject of a picture, a photo's bytes, or a photo's or video's file. Returns the new templates.
+
+        Raises ValueError, with the reason, if there is no face, a poor one, or several and no plain subject. A crop is
+        a small picture of the face, kept so that another model can embed it again.
+        """
+        if isinstance(source, str | os.PathLike):
+            return self._core.enroll_file(name, source, keep_crops, warn)
+        return self._core.enroll_picture(name, for_core(source), keep_crops, warn)
+
+    def enroll_folder(
+        self, folder: Path, *, keep_crops: bool = True, threads: int | None = None, progress: Progress = None
+    ) -> list[Enrolment]:
+        """A sub-folder is a person, and so is the stem of a photo outside them. A bad file is only a warning."""
+        results = [Enrolment(*it) for it in self._core.enroll_folder(folder, keep_crops, threads or 0, progress, warn)]
+        for failure in (failure for result in results for failure in result.failures):
+            warn(str(failure))
+        return results
+
+    def add(self, names: str | Sequence[str], vectors: ArrayLike) -> int:
+        """Adds rows that this embedder made, under one name or a name each: all or none. Returns how many were new."""
+        if isinstance(names, str):
+            names = [names] * (np.size(vectors) // self.models.dim)
+        return self._core.add(list(names), vectors)
+
+    def import_vectors(self, file: Path, names: Path, *, progress: Progress = None) -> int:
+        """The same from a .npy file, and a text file with a name on each line."""
+        return self._core.import_vectors(file, names, progress, warn)[0]
 
     def vectors(self) -> tuple[list[str], NDArray[np.float32]]:
         """Every template as a row, and a name for each. add() takes them back."""
         return self._core.vectors()
 
-    def threshold(self, false_alarm: float = 0.01) -> float:
+    def search(
+        self,
+        vectors: ArrayLike,
+        k: int = 1,
+        *,
+        false_alarm: float = DEFAULT_FALSE_ALARM,
+        threshold: float | None = None,
+        mode: Mode = "exact",
+    ) -> Matches:
+        """The `k` nearest people to each row of `vectors`, best first."""
+        if k < 1:
+            raise ValueError("k must be at least 1")
+        found = self._core.search(vectors, k, naming(false_alarm, threshold, mode))
+        rows = [row + [(None, -np.inf, False)] * (k - len(row)) for row in found]
+        names, scores, matched = ([[match[part] for match in row] for row in rows] for part in range(3))
+        return Matches(names, np.array(scores, np.float32).reshape(-1, k), np.array(matched, bool).reshape(-1, k))
+
+    def threshold(self, false_alarm: float = DEFAULT_FALSE_ALARM) -> float:
         """The cosine at which the share `false_alarm` of strangers gets a name from this gallery."""
         return self._core.threshold(false_alarm)
+
+    def find_doubts(self, *, progress: Progress = None) -> Doubts:
+        """People who match each other, and templates that match none of their person's others."""
+        return Doubts(*self._core.find_doubts(progress))
+
+    def try_int8(self, photos: Iterable[Path] = ()) -> Verdict:
+        """As Models.try_int8(), which then falls back on the gallery's crops."""
+        return verdict_of(self._core.try_int8(list_of(photos)))
 
     def refresh(self) -> None:
         """Shows running recognizers what other programs have changed in the file."""
         self._core.refresh()
+
+
+def migrate(
+    file: Path | None,
+    models: Models,
+    *,
+    drop_cropless: bool = False,
+    threads: int | None = None,
+    progress: Progress = None,
+) -> int:
+    """Moves the gallery in `file` to `models`, by embedding its crops again, and returns the number of templates.
+
+    It changes in one step at the end. Templates without a crop make it fail, unless `drop_cropless` deletes them.
+    """
+    core = given_or_default(models, Models)._core
+    return _core.migrate(_path_or_default(file), core, drop_cropless, threads or 0, progress)

@@ -1,6 +1,5 @@
 """Hands the engine's warnings to Python's."""
 
-import os
 import warnings
 
 
@@ -8,5 +7,5 @@ class InputWarning(UserWarning):
     """A file was damaged or passed over, a new face matches someone else, or a model runs another way than usual."""
 
 
-def warn(message: str | bytes) -> None:
-    warnings.warn(os.fsdecode(message), InputWarning, stacklevel=3)
+def warn(message: str) -> None:
+    warnings.warn(message, InputWarning, stacklevel=3)

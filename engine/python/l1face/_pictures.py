@@ -2,14 +2,14 @@
 
 import os
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Any, Literal, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
+from ._options import Path, is_content, number_of
 
-Path: TypeAlias = str | os.PathLike[str]
 # Both are in the order of the engine's enums.
 Format: TypeAlias = Literal["bgr", "rgb", "rgba", "grey", "nv12", "i420"]
 Matrix: TypeAlias = Literal["bt601", "bt709", "bt2020"]
@@ -32,23 +32,31 @@ class Picture:
     full_range: bool = False
 
 
-def read_photo(file: Path) -> NDArray[np.uint8]:
-    """Returns a photo upright, as RGB. It reads JPEG, PNG, HEIC, AVIF, WebP, TIFF, BMP and PNM."""
-    return np.ascontiguousarray(_core.load_photo(file)[..., ::-1])
+# What stands for a picture where a photo's file may too.
+Source: TypeAlias = Picture | ArrayLike | Path | bytes
 
 
-def number_of(choice: str, choices: Any, what: str) -> int:
-    """The place of `choice` in a Literal type."""
-    if choice not in get_args(choices):
-        raise ValueError(f"{what} must be one of {', '.join(map(repr, get_args(choices)))}, not {choice!r}")
-    return get_args(choices).index(choice)
+def read_photo(file: Path | bytes) -> NDArray[np.uint8]:
+    """Returns a photo upright, as RGB, from its path or its bytes: JPEG, PNG, HEIC, AVIF, WebP, TIFF, BMP or PNM."""
+    is_bytes = isinstance(file, bytes | bytearray | memoryview) and is_content(file)
+    bgr = _core.decode_photo(bytes(cast(bytes, file))) if is_bytes else _core.load_photo(file)
+    return np.ascontiguousarray(bgr[..., ::-1])
 
 
-def for_core(picture: Picture | ArrayLike) -> tuple[Any, ...]:
-    """Checks a picture, and returns its format, width, height, matrix, range and planes."""
+def from_source(source: Source) -> tuple[Any, ...]:
+    """As for_core(), and also reads a photo's file."""
+    if isinstance(source, str | os.PathLike):
+        return for_core(Picture(_core.load_photo(os.path.expanduser(source)), "bgr"))
+    return for_core(source)
+
+
+def for_core(picture: Picture | ArrayLike | bytes) -> tuple[Any, ...]:
+    """Checks a picture or decodes a photo's bytes, and returns its format, width, height, matrix, range and planes."""
+    if isinstance(picture, bytes | bytearray) or (isinstance(picture, memoryview) and picture.ndim == 1):
+        picture = Picture(_core.decode_photo(bytes(picture)), "bgr")
     source: Any = picture.pixels if isinstance(picture, Picture) else picture
     if source is None or isinstance(source, str | os.PathLike):
-        raise TypeError(f"a picture must be an array, not {source!r}; l1face.read_photo() reads a file")
+        raise TypeError(f"a picture must be an array, not {source!r:.200}; l1face.read_photo() reads a file")
     if getattr(source, "mode", "RGB") in ("1", "CMYK", "HSV", "LA", "LAB", "P", "PA", "YCbCr"):  # Pillow's.
         source = source.convert("RGB")
     pixels = np.asarray(source)

@@ -2,20 +2,14 @@
 
 import threading
 from time import monotonic
-from typing import Literal, TypeAlias
 
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._gallery import Gallery, given_or_default
-from ._pictures import Picture, for_core, number_of
+from ._gallery import Gallery
+from ._options import DEFAULT_FALSE_ALARM, Mode, given_or_default, naming
+from ._pictures import Picture, Source, for_core, from_source
 from ._results import Face, Frame
-
-Mode: TypeAlias = Literal["exact", "fast"]
-
-
-def core_options(false_alarm: float, threshold: float | None, min_face: float | None, mode: Mode) -> _core.Options:
-    return _core.Options(false_alarm, threshold, min_face, bool(number_of(mode, Mode, "mode")))
 
 
 class Recognizer:
@@ -31,22 +25,22 @@ class Recognizer:
         self,
         gallery: Gallery | None = None,
         *,
-        false_alarm: float = 0.01,
+        false_alarm: float = DEFAULT_FALSE_ALARM,
         threshold: float | None = None,
         min_face: float | None = None,
         mode: Mode = "exact",
     ) -> None:
         self.gallery = given_or_default(gallery, Gallery)
-        self._core = _core.Recognizer(self.gallery._core, core_options(false_alarm, threshold, min_face, mode))
+        self._core = _core.Recognizer(self.gallery._core, naming(false_alarm, threshold, mode), min_face)
         self._turn = threading.Lock()
         self._started: float | None = None
 
-    def identify(self, picture: Picture | ArrayLike) -> list[Face]:
-        """Every face of 20 pixels or more in a still picture, the largest first. A plain array is RGB."""
+    def identify(self, picture: Source) -> list[Face]:
+        """Every face of 20 pixels or more in a picture, or a photo's path or bytes, the largest first."""
         with self._turn:
-            return [Face(*face) for face in self._core.identify(for_core(picture))]
+            return [Face(*face) for face in self._core.identify(from_source(picture))]
 
-    def track(self, frame: Picture | ArrayLike, time: float | None = None) -> Frame:
+    def track(self, frame: Picture | ArrayLike | bytes, time: float | None = None) -> Frame:
         """Takes the stream's next frame. A face gets its name as soon as that is sure.
 
         `time` is in seconds. The default, the clock's since the first frame, suits a camera but not a file.

@@ -6,10 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from . import _core
-from ._gallery import Gallery, given_or_default
+from ._gallery import Gallery
 from ._messages import warn
-from ._pictures import Path
-from ._recognizer import Mode, core_options
+from ._options import DEFAULT_FALSE_ALARM, Mode, Path, given_or_default, list_of, naming, scan_settings
 from ._results import Frame
 
 FILE_ERRORS = (OSError, ValueError, NotImplementedError)
@@ -17,7 +16,7 @@ FILE_ERRORS = (OSError, ValueError, NotImplementedError)
 
 @dataclass(frozen=True)
 class Settings:
-    false_alarm: float = 0.01
+    false_alarm: float = DEFAULT_FALSE_ALARM
     threshold: float | None = None
     min_face: float | None = None
     mode: Mode = "exact"
@@ -25,17 +24,12 @@ class Settings:
     end: float = math.inf
     fps: float | None = None
 
-    def check(self, gallery: Gallery) -> None:
-        """Raises now what would otherwise pass for a fault of every file."""
-        _core.Recognizer(gallery._core, self._options())
-        if not 0 <= self.start < self.end:
-            raise ValueError("start must be at least 0, and end must come after it")
-        if self.fps is not None and not self.fps > 0:
-            raise ValueError("fps must be above 0")
+    def __post_init__(self) -> None:
+        self._for_core()  # Raises now what would otherwise pass for a fault of every file.
 
-    def frames(self, file: str, source: str, gallery: Gallery, report: Callable[[bytes], None]) -> Iterator[Frame]:
+    def frames(self, file: str, source: str, gallery: Gallery, report: Callable[[str], None]) -> Iterator[Frame]:
         """Opens `file` at once. `report` hears of damage, at the end."""
-        reader = _core.Scan(file, gallery._core, self._options(), self.start, self.end, self.fps or 0)
+        reader = _core.Scan(file, gallery._core, *self._for_core())
 
         def read() -> Iterator[Frame]:
             while result := reader.next():
@@ -45,8 +39,9 @@ class Settings:
 
         return read()
 
-    def _options(self) -> _core.Options:
-        return core_options(self.false_alarm, self.threshold, self.min_face, self.mode)
+    def _for_core(self) -> tuple[_core.Naming, _core.ScanSettings]:
+        settings = scan_settings("full", self.start, self.end, self.fps, self.min_face)
+        return naming(self.false_alarm, self.threshold, self.mode), settings
 
 
 def is_one_file(paths: Path | Iterable[Path]) -> bool:
@@ -55,11 +50,11 @@ def is_one_file(paths: Path | Iterable[Path]) -> bool:
 
 def files_in(paths: Path | Iterable[Path]) -> list[str]:
     files: list[str] = []
-    for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
-        found = _core.list_media(path, warn) if os.path.isdir(path) else [os.fsencode(path)]
+    for path in list_of(paths):
+        found = _core.list_media(path, warn) if os.path.isdir(path) else [os.fsdecode(path)]
         if not found:
             warn(f"{path}: holds no video or photo")
-        files += map(os.fsdecode, found)
+        files += found
     return files
 
 
@@ -67,7 +62,7 @@ def scan(
     path: Path | Iterable[Path],
     gallery: Gallery | None = None,
     *,
-    false_alarm: float = 0.01,
+    false_alarm: float = DEFAULT_FALSE_ALARM,
     threshold: float | None = None,
     min_face: float | None = None,
     mode: Mode = "exact",
@@ -86,7 +81,7 @@ def scan(
     """
     gallery = given_or_default(gallery, Gallery)
     settings = Settings(false_alarm, threshold, min_face, mode, start, end, fps)
-    settings.check(gallery)
+    gallery.refresh()
     files = files_in(path)
     if is_one_file(path):
         return settings.frames(files[0], files[0], gallery, warn)

@@ -13,9 +13,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._gallery import Gallery, Models, given_or_default
+from ._gallery import Gallery
 from ._messages import warn
-from ._pictures import Path
+from ._models import Models
+from ._options import Path, given_or_default
 from ._results import Frame
 from ._scan import FILE_ERRORS, Settings, files_in, is_one_file
 
@@ -45,7 +46,7 @@ def scan(
     """
     gallery = given_or_default(gallery, Gallery)
     settings = Settings(**options)
-    settings.check(gallery)
+    gallery.refresh()
     if settings.threshold is None:  # The workers may lack this user's calibration.
         settings = replace(settings, threshold=gallery.threshold(settings.false_alarm))
     people = _People(gallery.models._recipe, gallery.models.embedder_hash, *gallery.vectors())
@@ -121,9 +122,9 @@ def _scan_on_worker(
     """Returns the frames, and the file's error or damage. A worker that lacks the models fails the whole run."""
     gallery = _gallery_of(run, shared)
     frames: list[Frame] = []
-    damage: list[bytes] = []
+    damage: list[str] = []
     try:
         frames += settings.frames(file, source, gallery, damage.append)
     except FILE_ERRORS as error:
         return frames, error
-    return frames, os.fsdecode(b"".join(damage))
+    return frames, "".join(damage)

@@ -1,4 +1,4 @@
-// The people to recognise, in the same file that the l1face program uses.
+// The people to recognise, in the same file that the l1face program uses. GalleryFile has the rest of its methods.
 //
 //   l1face::Gallery gallery("people.db", models);
 //   gallery.enroll("Ada", "ada.jpg");
@@ -7,12 +7,12 @@
 // a change from their next frame on. Each change is whole and on the disk when its call returns.
 #pragma once
 
+#include <l1face/enrolment.h>
+#include <l1face/gallery_file.h>
 #include <l1face/image.h>
-#include <l1face/models.h>
-#include <l1face/person.h>
+#include <l1face/naming.h>
 
 #include <filesystem>
-#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -21,27 +21,24 @@
 
 namespace l1face {
 
-struct EnrollOptions {
-  bool keep_crops = true;  ///< Keep a small picture of each face, so that another model can embed it again.
-  WarningSink warn{};      ///< Hears of a face that matches someone else too.
-  /// Gets the share of a video that has been read. Throwing stops the work, and nothing is enrolled.
-  std::function<void(double)> progress{};
-};
-
 /// Row i of `vectors` is a template of `names[i]`.
 struct NamedVectors {
   std::vector<std::string> names;
   std::vector<float> vectors;
 };
 
-class Gallery {
+struct NamedMatch {
+  std::string name;
+  float score = 0;       ///< The cosine to their nearest template.
+  bool matched = false;  ///< Whether that reaches the threshold.
+};
+
+class Gallery : public GalleryFile {
  public:
   /// A file that does not exist is created with the first enrolment. Throws if it is damaged or another embedder's.
   Gallery(const std::filesystem::path& file, const Models& models);
   /// One that never touches the disk.
   static Gallery in_memory(const Models& models);
-  /// The program's: l1face/gallery.db in $XDG_DATA_HOME or ~/.local/share.
-  static std::filesystem::path default_file();
 
   const Models& models() const { return models_; }
 
@@ -50,30 +47,40 @@ class Gallery {
   size_t enroll(std::string_view name, const ImageView& picture, const EnrollOptions& options = {});
   /// The same for a photo's file, or a video's, which gives up to five templates.
   size_t enroll(std::string_view name, const std::filesystem::path& file, const EnrollOptions& options = {});
+  /// The same for many, such as people_in() a folder. A bad file is a failure of its person's, and stops nothing.
+  std::vector<Enrolment> enroll(std::span<const PersonFiles> people, const EnrollOptions& options = {});
   /// Adds a row of `vectors`, which this embedder made, for each name: all or none. Returns how many were new.
   size_t add(std::span<const std::string> names, std::span<const float> vectors);
+  /// The same from a .npy file, and a text file with a name on each line. `warn` hears of rows of zeros.
+  Additions import_vectors(const std::filesystem::path& npy_file, const std::filesystem::path& names_file,
+                           const WarningSink& warn = {}, const ProgressSink& progress = {});
 
-  /// These throw Errc::unknown_person for a name that is not enrolled.
-  void rename(std::string_view name, std::string_view new_name);
-  void merge(std::string_view name, std::string_view into);
-  /// Leaves none of the person's bytes in the file.
-  void forget(std::string_view name);
-
-  /// Everyone, by name.
-  std::vector<Person> people() const;
+  /// For each row of `vectors`, the `k` nearest people, best first. Fewer if there are not so many.
+  std::vector<std::vector<NamedMatch>> search(std::span<const float> vectors, size_t k = 1,
+                                              const NamingOptions& options = {}) const;
   NamedVectors vectors() const;
+  /// Whether nobody is enrolled.
+  bool empty() const;
   /// The cosine at which the share `false_alarm` of strangers gets a name from this gallery.
-  float threshold(float false_alarm = 0.01F) const;
+  float threshold(float false_alarm = kDefaultFalseAlarm) const;
+  /// The calibration or the estimate that it rests on, in words.
+  std::string threshold_basis() const;
+  /// People who match each other, and templates that match none of their person's others.
+  Doubts find_doubts(const ProgressSink& progress = {}) const;
+  /// As Models::try_int8(), which then falls back on the gallery's crops.
+  std::optional<Precision> try_int8(std::span<const std::filesystem::path> photos = {}) const;
 
   /// Shows running recognizers what other programs have changed in the file. If nothing, it takes microseconds.
   void refresh();
+  /// Goes up whenever this object takes in a change.
+  int64_t revision() const;
 
  private:
-  friend struct Internals;
-  Gallery(Models models, std::shared_ptr<class WatchedGallery> people);
+  class KeptThresholds;
+  Gallery(Models models, std::shared_ptr<WatchedGallery> people);
 
   Models models_;
-  std::shared_ptr<WatchedGallery> people_;
+  std::shared_ptr<KeptThresholds> thresholds_;
 };
 
 }  // namespace l1face

@@ -20,8 +20,8 @@
 namespace l1face {
 
 struct RecognizerOptions {
-  float false_alarm = 0.01F;         ///< The share of strangers who may get a name. It sets the threshold.
-  std::optional<float> threshold{};  ///< The cosine from which a face gets a name, in place of that.
+  float false_alarm = kDefaultFalseAlarm;  ///< The share of strangers who may get a name. It sets the threshold.
+  std::optional<float> threshold{};        ///< The cosine from which a face gets a name, in place of that.
   /// The smallest face to look for in video, in pixels. Empty: 40, or less in a small frame.
   std::optional<float> min_face{};
   SearchMode search_mode = SearchMode::exact;
@@ -35,6 +35,7 @@ struct IdentifiedFace {
   std::vector<float> embedding;     ///< Of unit length.
   std::optional<std::string> name;  ///< Empty for a stranger.
   float score = 0;                  ///< The cosine to the nearest enrolled person, or 0 if there is none.
+  float quality = 0;                ///< As in DetectedFace.
 };
 
 class Recognizer {

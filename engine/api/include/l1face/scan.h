@@ -24,7 +24,7 @@ struct ScanOptions {
   double to = std::numeric_limits<double>::infinity();  ///< Frames from this time on are not read.
   double fps = 0;                                       ///< If above 0, the most frames to look at for each second.
   /// Gets the share that has been read, before each frame. It may throw, and next() can be called again afterwards.
-  std::function<void(double)> progress{};
+  ProgressSink progress{};
 };
 
 class Scan {
@@ -47,7 +47,15 @@ class Scan {
 
 /// Returns the photo upright, as BGR. A file that is damaged or of another kind is an Error that names it.
 Image load_photo(const std::filesystem::path& file);
+/// The same for the bytes of a whole file.
+Image decode_photo(std::string_view bytes);
+/// Writes a JPEG if the file's name says so, and otherwise a PNG.
+void save_photo(const std::filesystem::path& file, const ImageView& picture);
+/// By its content. Throws if it is missing, unreadable or empty.
+bool is_photo(const std::filesystem::path& file);
 /// The photos and videos in `folder` and below, in order. `warn` hears of sub-folders that cannot be read.
 std::vector<std::filesystem::path> list_media(const std::filesystem::path& folder, const WarningSink& warn = {});
+/// The photos alone. Throws if a folder cannot be read.
+std::vector<std::filesystem::path> list_photos(const std::filesystem::path& folder);
 
 }  // namespace l1face

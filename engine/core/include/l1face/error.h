@@ -5,9 +5,12 @@
 // Threads: an Error is a plain value.
 #pragma once
 
+#include <filesystem>
 #include <functional>
+#include <memory>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 
 namespace l1face {
 
@@ -29,13 +32,35 @@ enum class Errc {
 class Error : public std::runtime_error {
  public:
   Error(Errc code, const std::string& message) : std::runtime_error(message), code_(code) {}
+  /// Its message is "FILE: cause". An address that was given for a file loses its password.
+  Error(Errc code, const std::filesystem::path& file, std::string_view cause);
+
   Errc code() const noexcept { return code_; }
+  /// The file, folder or source that it is about. Empty if there is none.
+  const std::filesystem::path& file() const noexcept;
+  /// The message without that file.
+  const char* cause() const noexcept;
 
  private:
+  struct Parts;
+  Error(Errc code, std::shared_ptr<const Parts> parts);
+
   Errc code_;
+  std::shared_ptr<const Parts> parts_;  ///< Shared, since copying an exception must not throw.
 };
+
+/// For a system call on `file` that has just failed, with errno's text as its cause.
+Error system_error(const std::filesystem::path& file, std::string_view action);
+
+/// `address` without its user and password, and with every other part that looks like a secret as "***".
+std::string without_secrets(std::string_view address);
 
 /// Receives one-line warnings, since the library never prints. May be empty.
 using WarningSink = std::function<void(const std::string&)>;
+/// Receives what went wrong with one file, while the work goes on. May be empty.
+using ErrorSink = std::function<void(const Error&)>;
+/// Receives the share of a job that is done, from 0 to 1, on the thread that started it. Throwing stops the job.
+/// May be empty.
+using ProgressSink = std::function<void(double)>;
 
 }  // namespace l1face

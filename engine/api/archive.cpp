@@ -1,0 +1,291 @@
+#include <fmt/format.h>
+#include <l1face/archive.h>
+
+#include "engine/api/internals.h"
+#include "engine/archive/corrections.h"
+#include "engine/archive/file_identity.h"
+#include "engine/archive/indexer.h"
+#include "engine/archive/questions.h"
+#include "engine/core/progress.h"
+#include "engine/media/media_kind.h"
+#include "engine/people/embed_photos.h"
+#include "engine/people/enroller.h"
+#include "engine/people/stored_faces.h"
+
+namespace l1face {
+namespace fs = std::filesystem;
+
+namespace {
+
+/// Of the progress of add(). Matching and grouping take the rest.
+constexpr double kReadingShare = 0.99;
+
+size_t track_count(const TrackSet& tracks) {
+  size_t count = 0;
+  for (const auto& [scan, numbers] : tracks) count += numbers.size();
+  return count;
+}
+
+size_t require_some(size_t tracks, const fs::path& file, const std::string& who, std::optional<double> at) {
+  if (tracks == 0) throw Error(Errc::not_found, file, "nobody there is named " + who + (at ? " at that time" : ""));
+  return tracks;
+}
+
+}  // namespace
+
+struct Archive::State {
+  /// What a question is about.
+  struct Scope {
+    std::shared_ptr<Catalogue> catalogue;
+    int64_t person = Index::kNoId;
+    std::vector<ListedFile> files;
+  };
+
+  const FaceModels& models() const { return Internals::networks(gallery.models()); }
+
+  ScanIndex& index() {
+    if (!opened) opened = ScanIndex::open(file, embedder_of(models()));
+    return *opened;
+  }
+
+  Catalogue catalogue(const NamingOptions& options) {
+    return {index(), models(), Internals::fresh_roster(gallery), options};
+  }
+
+  /// Sees the names that the user saw last, or those of the default threshold if that gives more.
+  Catalogue catalogue_for_correcting() {
+    NamingOptions options = naming;
+    gallery.refresh();
+    if (!options.threshold)
+      options.threshold = std::clamp(index().last_threshold(), -1.0F, gallery.threshold(naming.false_alarm));
+    return catalogue(options);
+  }
+
+  int64_t id_of(const Catalogue& seen, std::string_view name) const {
+    const std::string stored_name = canonical_name(name);
+    const int64_t id = seen.roster().id_of(stored_name);
+    if (id == Index::kNoId) throw unknown_person(gallery.file(), stored_name);
+    return id;
+  }
+
+  /// With `all_files`, those in which the person cannot be are listed too.
+  Scope scope_of(const Query& query, bool all_files) {
+    Scope scope{std::make_shared<Catalogue>(catalogue(naming))};
+    if (!query.person.empty()) scope.person = id_of(*scope.catalogue, query.person);
+    if (!query.files.empty()) {
+      scope.files = list_files(index(), added, query.files);
+    } else if (query.person.empty() || all_files) {
+      scope.files = list_files(index(), added);
+    } else {
+      const auto wanted = scope.catalogue->fingerprints_with(scope.person);
+      scope.files = list_files(index(), added, [&](std::string_view it) { return wanted.contains(std::string(it)); });
+    }
+    if (query.person.empty()) scope.catalogue->group(scan_ids(scope.files), false, query.progress);
+    return scope;
+  }
+
+  void add(std::span<const fs::path> files, const AddOptions& options, AddResult& result) {
+    const ProgressSink reading = part_of(options.progress, 0, kReadingShare);
+    // Counted before the gallery is read, so that whoever it still holds is not missed when they are forgotten.
+    const size_t forgettings = index().forgettings(0).size();
+    // An older scan may not cover what has to be hidden today.
+    const IndexingOptions indexing{{options.settings, keep.keep_frames, keep.keep_crops},
+                                   options.refresh || options.settings.for_hiding,
+                                   options.threads,
+                                   reading};
+    IndexedFiles indexed =
+        index_files(index(), models(), {Internals::fresh_roster(gallery), forgettings}, files, indexing);
+
+    Catalogue seen = catalogue(naming);
+    seen.group(scan_ids(indexed.files), indexed.decoded > 0, part_of(options.progress, kReadingShare, 1));
+    if (!index().is_last_threshold(seen.threshold()))
+      index().write_if_free([&] { index().set_last_threshold(seen.threshold()); });
+
+    const std::string scanner = scanner_of(models());
+    for (ListedFile& listed : indexed.files) {
+      result.files.push_back(listed.path);
+      result.older += listed.scan.scanner != scanner ? 1 : 0;
+      if (!listed.scan.summary.damage.empty())
+        result.damaged.emplace_back(Errc::bad_format, listed.path, listed.scan.summary.damage);
+      added.insert_or_assign(index_path(result.files.back()), std::move(listed));
+    }
+    result.decoded += indexed.decoded;
+    std::ranges::move(indexed.failures, std::back_inserter(result.failures));
+    failures = result.failures;
+  }
+
+  fs::path file;
+  Gallery gallery;
+  NamingOptions naming;
+  TemporaryOptions keep;
+  std::unique_ptr<ScanIndex> opened;
+  AddedFiles added;
+  std::vector<Error> failures;
+};
+
+Archive::Archive(std::shared_ptr<State> state) : state_(std::move(state)) { state_->naming.check(); }
+
+Archive::Archive(const fs::path& index, const Gallery& gallery, const NamingOptions& naming)
+    : Archive(std::make_shared<State>(State{index_path(index), gallery, naming, {true, true}})) {
+  if (index.empty()) throw Error(Errc::invalid_argument, "an index's file needs a name");
+}
+
+// Strangers' faces reach the disk only if the caller has asked for pictures of them.
+Archive Archive::temporary(const Gallery& gallery, const NamingOptions& naming, const TemporaryOptions& keep) {
+  const sqlite::Scratch place = keep.keep_crops ? sqlite::Scratch::disk : sqlite::Scratch::memory;
+  const EmbedderId embedder = embedder_of(Internals::networks(gallery.models()));
+  return Archive(std::make_shared<State>(State{{}, gallery, naming, keep, ScanIndex::temporary(embedder, place)}));
+}
+
+Archive::Archive(Archive&&) noexcept = default;
+Archive& Archive::operator=(Archive&&) noexcept = default;
+Archive::~Archive() = default;
+
+std::vector<fs::path> Archive::files_in(const std::vector<fs::path>& paths, const ErrorSink& passed_over) {
+  std::error_code ignored;
+  const bool has_index = state_->opened || fs::exists(state_->file, ignored);
+  const auto is_known = [&](const fs::path& file) { return has_index && is_scanned(state_->index(), file); };
+  const ErrorSink tell = passed_over ? passed_over : [](const Error& /*ignored*/) {};
+  std::vector<fs::path> files;
+  for (const fs::path& path : paths) {
+    const std::vector<fs::path> found =
+        fs::is_directory(path, ignored) ? find_media(path, tell, is_known) : std::vector{path};
+    if (found.empty()) tell({Errc::not_found, path, "holds no video or photo"});
+    files.insert(files.end(), found.begin(), found.end());
+  }
+  return files;
+}
+
+AddResult Archive::add(const std::vector<fs::path>& paths, const AddOptions& options) {
+  options.settings.check();
+  AddResult result;
+  const std::vector<fs::path> files = files_in(paths, [&](const Error& error) { result.passed_over.push_back(error); });
+  if (!state_->opened) state_->opened = ScanIndex::open_or_create(state_->file, embedder_of(state_->models()));
+  state_->add(files, options, result);
+  return result;
+}
+
+size_t Archive::count_older() { return state_->index().count_older(scanner_of(state_->models())); }
+
+AddResult Archive::refresh(int threads, const ProgressSink& progress) {
+  const std::map<std::string, std::vector<fs::path>> older =
+      files_with_older_scans(state_->index(), scanner_of(state_->models()));
+  AddResult result;
+  const AddedFiles added = state_->added;  // Which scan answers for a file is not this call's business.
+  for (double done = 0; const auto& [settings, files] : older) {
+    const auto parts = static_cast<double>(older.size());
+    state_->add(files, {settings_from(settings), true, threads, part_of(progress, done / parts, (done + 1) / parts)},
+                result);
+    ++done;
+  }
+  state_->added = added;
+  result.older = count_older();
+  return result;
+}
+
+std::vector<Appearance> Archive::appearances(const Query& query, const Page& page) {
+  const State::Scope scope = state_->scope_of(query, false);
+  return appearances_in(*scope.catalogue, scope.files, scope.person, page, query.progress);
+}
+
+Findings Archive::findings(const Query& query) {
+  const State::Scope scope = state_->scope_of(query, true);
+  Findings findings = findings_in(*scope.catalogue, scope.files, scope.person, query.progress);
+  findings.failures = state_->failures;
+  findings.picture = [state = state_](int64_t track) { return Archive(state).picture(track); };
+  findings.replay = [state = state_, catalogue = scope.catalogue, person = scope.person, scans = scan_ids(scope.files)](
+                        size_t file, const std::function<void(const FrameResult&)>& sink) {
+    replay_scan(*catalogue, scans.at(file), person, sink);
+  };
+  return findings;
+}
+
+std::vector<Subject> Archive::strangers(const Page& page) {
+  std::vector<Subject> subjects = findings().subjects;
+  std::erase_if(subjects, [](const Subject& subject) { return subject.name.has_value(); });
+  subjects.erase(subjects.begin(),
+                 subjects.begin() + static_cast<std::ptrdiff_t>(std::min(page.offset, subjects.size())));
+  subjects.resize(std::min(page.limit, subjects.size()));
+  return subjects;
+}
+
+Findings Archive::find(std::span<const float> embedding, const std::string& label, const FindOptions& options) {
+  if (embedding.size() != state_->models().dim()) {
+    throw Error(Errc::dimension_mismatch,
+                fmt::format("got {} values, but an embedding has {}", embedding.size(), state_->models().dim()));
+  }
+  Findings findings = find_face(state_->index(), state_->models().pack(), embedding, label, options);
+  for (FileFindings& file : findings.files) {
+    if (const auto spelt = state_->added.find(file.path); spelt != state_->added.end()) file.path = spelt->second.path;
+  }
+  findings.picture = [state = state_](int64_t track) { return Archive(state).picture(track); };
+  return findings;
+}
+
+Findings Archive::find(const ImageView& picture, const std::string& label, const FindOptions& options) {
+  return find(embed_largest_face(Internals::stills(state_->gallery.models()), picture), label, options);
+}
+
+std::string Archive::picture(int64_t track) { return state_->index().crop(track).value_or(StoredCrop{}).jpeg; }
+
+void Archive::write(const ReportFiles& files, const Query& query) {
+  ReportFiles wanted = files;
+  if (wanted.index.empty()) wanted.index = state_->file;
+  Reports reports(wanted, {state_->file, state_->gallery.file()});
+  Query narrowed = query;
+  if (files.video) {
+    narrowed.files = {files.video->source};
+    const AddResult added = add(narrowed.files, {.settings = files.video->settings, .progress = query.progress});
+    if (!added.failures.empty()) throw Error(added.failures.front());
+  }
+  reports.write(findings(narrowed), query.progress);
+}
+
+Enrolment Archive::enroll(std::string_view name, int64_t unknown, const EnrollOptions& options) {
+  Catalogue catalogue = state_->catalogue(state_->naming);
+  const int64_t person = catalogue.roster().id_of(canonical_name(name));
+  catalogue.group({}, false, {});
+  const Candidate stranger = stranger_to_enroll(catalogue, unknown, person);
+  try {
+    return Enroller(Internals::stills(state_->gallery.models()), Internals::people(state_->gallery), options)
+        .enroll(name, {stranger});
+  } catch (const Error& error) {
+    if (error.code() != Errc::no_usable_face) throw;
+    throw Error(error.code(), state_->index().file(),
+                fmt::format("every view of {} is too small, blurred or dark to enrol", label_of({}, unknown)));
+  }
+}
+
+size_t Archive::reject(std::string_view name, const fs::path& file, std::optional<double> at) {
+  Catalogue catalogue = state_->catalogue_for_correcting();
+  return require_some(reject_appearances(catalogue, state_->id_of(catalogue, name), file, at), file, std::string(name),
+                      at);
+}
+
+size_t Archive::confirm(std::string_view name, const fs::path& file, std::optional<double> at, int64_t unknown) {
+  Catalogue catalogue = unknown == 0 ? state_->catalogue_for_correcting() : state_->catalogue(state_->naming);
+  const int64_t person = state_->id_of(catalogue, name);
+  catalogue.group({}, false, {});
+  return require_some(confirm_appearances(catalogue, person, file, at, unknown), file,
+                      unknown == 0 ? std::string(name) : label_of({}, unknown), at);
+}
+
+size_t Archive::forget(std::string_view name, std::optional<float> threshold, const ProgressSink& progress) {
+  Catalogue catalogue = state_->catalogue({.threshold = threshold});
+  return track_count(forget_person(catalogue, state_->id_of(catalogue, name), progress));
+}
+
+size_t Archive::count_to_forget(std::string_view name, std::optional<float> threshold, const ProgressSink& progress) {
+  Catalogue catalogue = state_->catalogue({.threshold = threshold});
+  return track_count(tracks_to_forget(catalogue, state_->id_of(catalogue, name), progress));
+}
+
+std::vector<Appearance> appearances_of(const Findings& findings) {
+  std::vector<Appearance> rows;
+  for (const FileFindings& file : findings.files) {
+    for (const Segment& segment : file.segments) rows.push_back(appearance_of(file.path, segment, findings.subjects));
+  }
+  return rows;
+}
+
+}  // namespace l1face

@@ -1,0 +1,125 @@
+#include <l1face/gallery_file.h>
+
+#include "engine/api/internals.h"
+#include "engine/people/check_people.h"
+#include "engine/people/exchange_people.h"
+#include "engine/people/migrate.h"
+#include "models/user_settings.h"
+
+namespace l1face {
+namespace {
+namespace fs = std::filesystem;
+
+Error no_gallery(const fs::path& file) { return {Errc::not_found, file, "no such gallery"}; }
+
+/// What `look` returns or, if there is no file, an empty value of that type.
+template <class Look>
+auto read_or_empty(WatchedGallery& gallery, Look look) {
+  std::invoke_result_t<Look, const GalleryDatabase&> result{};
+  gallery.read([&](const GalleryDatabase& file) { result = std::invoke(look, file); });
+  return result;
+}
+
+template <class Look>
+auto read_existing(WatchedGallery& gallery, Look look) {
+  auto result = read_or_empty(gallery, [&](const GalleryDatabase& file) { return std::optional(look(file)); });
+  if (!result) throw no_gallery(gallery.path());
+  return std::move(*result);
+}
+
+void edit_person(WatchedGallery& gallery, std::string_view name, const std::function<void(GalleryDatabase&)>& change) {
+  if (!gallery.edit(change)) throw unknown_person(gallery.path(), name);
+}
+
+}  // namespace
+
+fs::path GalleryFile::fixed_path(const fs::path& file) {
+  if (file.empty()) throw Error(Errc::invalid_argument, "a gallery's file needs a name");
+  return fs::absolute(file);
+}
+
+GalleryFile::GalleryFile(const fs::path& file) : people_(std::make_shared<WatchedGallery>(fixed_path(file))) {}
+
+fs::path GalleryFile::default_file() { return default_gallery_file(); }
+const fs::path& GalleryFile::file() const { return people_->path(); }
+
+bool GalleryFile::exists() const {
+  return people_->read([](const GalleryDatabase& /*file*/) {});
+}
+
+std::string GalleryFile::pack() const {
+  return read_or_empty(*people_, [](const GalleryDatabase& file) { return file.embedder().name; });
+}
+
+std::string GalleryFile::embedder_hash() const {
+  return read_or_empty(*people_, [](const GalleryDatabase& file) { return file.embedder().sha256; });
+}
+
+std::vector<Person> GalleryFile::people() const { return read_or_empty(*people_, &GalleryDatabase::people); }
+
+std::vector<Person> GalleryFile::people_lacking_crops() const {
+  return read_or_empty(*people_, &GalleryDatabase::people_lacking_crops);
+}
+
+std::vector<PersonTemplate> GalleryFile::templates(std::string_view name) const {
+  std::vector<PersonTemplate> faces;
+  for (Template& face : read_or_empty(*people_, [&](const GalleryDatabase& file) { return file.templates(name); }))
+    faces.push_back({face.id, std::move(face.source), std::move(face.vector), face.crop.value_or(StoredCrop{}).jpeg});
+  if (faces.empty()) throw unknown_person(file(), name);
+  return faces;
+}
+
+void GalleryFile::rename(std::string_view name, std::string_view new_name) {
+  edit_person(*people_, name, [&](GalleryDatabase& file) { file.rename(name, new_name); });
+}
+
+void GalleryFile::merge(std::string_view name, std::string_view into) {
+  edit_person(*people_, name, [&](GalleryDatabase& file) { file.merge(name, into); });
+}
+
+void GalleryFile::forget(std::string_view name) {
+  edit_person(*people_, name, [&](GalleryDatabase& file) { file.forget(name); });
+}
+
+std::string GalleryFile::remove_template(int64_t id) {
+  std::string owner;
+  if (!people_->edit([&](GalleryDatabase& file) { owner = file.remove_template(id); }))
+    throw unknown_template(file(), id);
+  return owner;
+}
+
+std::vector<std::string> GalleryFile::check(const ProgressSink& progress) const {
+  return read_existing(*people_, [&](const GalleryDatabase& file) {
+    file.check();
+    return find_damaged_crops(file, progress);
+  });
+}
+
+void GalleryFile::compact() {
+  if (!people_->edit(&GalleryDatabase::compact)) throw no_gallery(file());
+}
+
+size_t GalleryFile::export_to(const fs::path& file, const ProgressSink& progress) const {
+  return read_existing(*people_,
+                       [&](const GalleryDatabase& gallery) { return export_gallery(gallery, file, progress); });
+}
+
+size_t GalleryFile::export_vectors(const fs::path& npy_file, const fs::path& names_file,
+                                   const ProgressSink& progress) const {
+  return read_existing(*people_, [&](const GalleryDatabase& gallery) {
+    return l1face::export_vectors(gallery, npy_file, names_file, progress);
+  });
+}
+
+Additions GalleryFile::import_from(const fs::path& file, const ProgressSink& progress) {
+  return import_gallery(*people_, file, progress);
+}
+
+size_t migrate(const fs::path& file, const Models& models, const MigrateOptions& options) {
+  std::optional<GalleryDatabase> gallery = GalleryDatabase::open(file);
+  if (!gallery) throw no_gallery(file);
+  if (gallery->embedder().sha256 == models.embedder_hash()) return gallery->template_count();
+  return migrate_gallery(*gallery, Internals::stills(models), options);
+}
+
+}  // namespace l1face

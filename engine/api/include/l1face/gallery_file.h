@@ -1,0 +1,75 @@
+// The upkeep of a gallery, which needs no models and takes any pack's. A Gallery can do all of this too.
+//
+//   l1face::GalleryFile gallery("people.db");
+//   for (const l1face::PersonTemplate& face : gallery.templates("Ada")) show(face.id, face.jpeg);
+//
+// Threads: every method may be called from any thread at any time. Copies share one gallery. Each change is whole and
+// on the disk when its call returns.
+#pragma once
+
+#include <l1face/models.h>
+#include <l1face/person.h>
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace l1face {
+
+class GalleryFile {
+ public:
+  /// A file that does not exist holds nobody, and is created with the first import. Throws if it is damaged.
+  explicit GalleryFile(const std::filesystem::path& file);
+  /// The program's: l1face/gallery.db in $XDG_DATA_HOME or ~/.local/share.
+  static std::filesystem::path default_file();
+
+  /// Empty for a gallery in memory.
+  const std::filesystem::path& file() const;
+  bool exists() const;
+  /// The pack that made its templates, and Models::embedder_hash() of that. Both are empty until it exists.
+  std::string pack() const;
+  std::string embedder_hash() const;
+
+  /// Everyone, by name.
+  std::vector<Person> people() const;
+  /// Those who have templates without a crop, each with the number of those.
+  std::vector<Person> people_lacking_crops() const;
+
+  /// These throw Errc::unknown_person for a name that is not enrolled.
+  /// The oldest first.
+  std::vector<PersonTemplate> templates(std::string_view name) const;
+  void rename(std::string_view name, std::string_view new_name);
+  void merge(std::string_view name, std::string_view into);
+  /// Leaves none of the person's bytes in the file.
+  void forget(std::string_view name);
+  /// The same for one face, and returns whose it was. A person goes with their last template.
+  std::string remove_template(int64_t id);
+
+  /// Reads the whole file, and throws if it is damaged. Returns the owner of each crop that cannot be decoded.
+  std::vector<std::string> check(const ProgressSink& progress = {}) const;
+  /// Writes the file afresh, without free space or traces of deleted rows.
+  void compact();
+
+  /// Both write new files that only their owner can read, and return the number of templates.
+  size_t export_to(const std::filesystem::path& file, const ProgressSink& progress = {}) const;
+  size_t export_vectors(const std::filesystem::path& npy_file, const std::filesystem::path& names_file,
+                        const ProgressSink& progress = {}) const;
+  /// Adds everyone in an export or another gallery of the same embedder: all or none. People of one name become one.
+  Additions import_from(const std::filesystem::path& file, const ProgressSink& progress = {});
+
+ protected:
+  explicit GalleryFile(std::shared_ptr<class WatchedGallery> people) : people_(std::move(people)) {}
+  /// The working folder may change before the file is made.
+  static std::filesystem::path fixed_path(const std::filesystem::path& file);
+
+  friend struct Internals;
+  std::shared_ptr<WatchedGallery> people_;
+};
+
+/// Moves the gallery in `file` to `models`, by embedding its crops again, and returns the number of templates. It
+/// changes in one step at the end. Any Gallery that has it open with the old models can no longer use it.
+size_t migrate(const std::filesystem::path& file, const Models& models, const MigrateOptions& options = {});
+
+}  // namespace l1face

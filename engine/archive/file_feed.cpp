@@ -1,0 +1,61 @@
+#include "engine/archive/file_feed.h"
+
+#include <algorithm>
+
+#include "engine/core/files.h"
+#include "engine/media/media_kind.h"
+#include "engine/media/photo/photo.h"
+
+namespace l1face {
+namespace {
+
+/// Fewer would begin to miss people who only pass through.
+constexpr double kFastPresetFps = 5;
+
+}  // namespace
+
+void ScanSettings::check() const {
+  if (const bool is_range = from >= 0 && to > from; !is_range)
+    throw Error(Errc::invalid_argument, "a scan must start at 0 seconds or later, and end after that");
+  if (!(fps >= 0)) throw Error(Errc::invalid_argument, "frames a second cannot be negative");
+  pipeline_options(*this).check();
+}
+
+ReadOptions read_options(const ScanSettings& settings) {
+  const bool is_fast = settings.preset == Preset::fast;
+  return {settings.from, settings.to, is_fast && settings.fps == 0 ? kFastPresetFps : settings.fps, is_fast};
+}
+
+PipelineOptions pipeline_options(const ScanSettings& settings) {
+  return {.min_face = settings.min_face, .find_possible_faces = settings.for_hiding};
+}
+
+FileFeed::FileFeed(std::filesystem::path file, const ScanSettings& settings, Pipeline& pipeline)
+    : file_(std::move(file)), read_(read_options(settings)), pipeline_(pipeline) {
+  settings.check();
+  const MediaKind kind = media_kind(file_);
+  if (kind == MediaKind::other) throw Error(Errc::bad_format, file_, "not a video or a photo");
+  if (kind == MediaKind::video) video_.emplace(file_, read_);
+}
+
+void FileFeed::step() {
+  if (!video_) {
+    const Image photo = read_photo(file_, [&](const Error& damage) { damage_ = damage; });
+    about_file(file_, [&] { pipeline_.push_photo(photo.view()); });
+  } else if (const std::optional<VideoFrame> frame = video_->next()) {
+    about_file(file_, [&] { pipeline_.push(frame->image, frame->time, frame->index); });
+    seconds_ = frame->time + frame->duration;
+    return;
+  } else {
+    damage_ = video_->damage();
+  }
+  has_ended_ = true;
+  pipeline_.finish();
+}
+
+double FileFeed::share_read() const {
+  const double length = video_ ? std::min(video_->duration(), read_.to) - read_.from : 0;
+  return length > 0 ? std::clamp((seconds_ - read_.from) / length, 0.0, 1.0) : 0;
+}
+
+}  // namespace l1face

@@ -1,0 +1,76 @@
+// Who was found where: as rows, or as a whole that reports are made from.
+//
+//   for (const l1face::Appearance& row : archive.appearances({"Ada"})) show(row.file, row.start, row.end);
+//
+// Threads: these are plain values, but the functions in Findings use their Archive, and so take turns with it.
+#pragma once
+
+#include <l1face/error.h>
+#include <l1face/frame_result.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace l1face {
+
+/// The name, or "unknown 3".
+inline std::string label_of(const std::optional<std::string>& name, int64_t unknown) {
+  return name ? *name : "unknown " + std::to_string(unknown);
+}
+
+/// A stretch of time in which one person is never out of sight for more than half a second: a row of the CSV.
+struct Appearance {
+  std::filesystem::path file;
+  std::optional<std::string> name;  ///< Empty for a stranger.
+  int64_t unknown = 0;              ///< A stranger's number.
+  double start = 0;                 ///< Seconds at which the first frame with the person comes on,
+  double end = 0;                   ///< and at which the last one goes off. Both are 0 in a photo.
+  float score = 0;                  ///< The best cosine to the nearest enrolled person.
+  int64_t track = 0;                ///< For Archive::picture().
+
+  std::string person() const { return label_of(name, unknown); }
+};
+
+/// An enrolled person, or a group of strangers' tracks that seem to show one person.
+struct Subject {
+  std::optional<std::string> name{};  ///< Empty for a stranger.
+  int64_t unknown = 0;                ///< A stranger's number.
+  double seconds = 0;                 ///< In view, over all files. A photo counts as one second.
+  size_t files = 0;
+  int64_t best_track = 0;  ///< For a picture.
+
+  std::string label() const { return label_of(name, unknown); }
+};
+
+/// An Appearance within Findings, which says each name and path once.
+struct Segment {
+  size_t subject = 0;  ///< In Findings::subjects.
+  double from = 0;
+  double to = 0;
+  float score = 0;
+  int64_t best_track = 0;
+};
+
+struct FileFindings {
+  std::filesystem::path path;
+  bool is_photo = false;
+  double duration = 0;
+  std::optional<Error> damage{};    ///< If part of it could not be read: where.
+  std::vector<Segment> segments{};  ///< In the order of their starts.
+};
+
+struct Findings {
+  std::vector<Subject> subjects{};  ///< Named people and then strangers, each the most seen first.
+  std::vector<FileFindings> files{};
+  std::vector<Error> failures{};  ///< The files that gave nothing when the archive was last added to.
+  /// A track's best face as a JPEG of 192 pixels square, read from the disk on demand. Empty if none was kept.
+  std::function<std::string(int64_t track)> picture{};
+  /// Hands over each frame of one of `files`. The faces of everyone who is left out are among its glimpses.
+  std::function<void(size_t file, const std::function<void(const FrameResult&)>&)> replay{};
+};
+
+}  // namespace l1face

@@ -1,0 +1,233 @@
+#include "engine/archive/indexer.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <random>
+
+#include "engine/archive/file_identity.h"
+#include "engine/core/workers.h"
+
+namespace l1face {
+namespace {
+namespace fs = std::filesystem;
+using Clock = std::chrono::steady_clock;
+
+/// Storing flushes the disk, and what is not stored yet is lost to a kill.
+constexpr std::chrono::seconds kStoreInterval{1};
+/// Files that are looked up under one lock: others get their turn at the index, and a killed run keeps most of this.
+constexpr size_t kFilesABatch = 1024;
+
+/// One file of the run, and what became of it.
+struct Entry {
+  fs::path path;
+  FileStamp stamp;
+  std::string fingerprint;
+  std::optional<StoredScan> scan;
+  std::optional<Error> failure;
+};
+
+/// What reading one file gave. It counts for each of `entries`.
+struct Reading {
+  std::vector<Entry*> entries;
+  ScanRecord record;
+  std::optional<Error> failure;
+  /// If the file changed meanwhile: what it is now, under a fingerprint that no file will ever have.
+  std::optional<NewFile> unsettled;
+};
+
+/// One content, which may lie under several paths.
+struct Job {
+  std::vector<Entry*> copies;
+  std::vector<Reading> readings;
+};
+
+NewFile unsettled_file(const fs::path& file) {
+  std::random_device random;
+  NewFile now{{file, "", fmt::format("unsettled {:08x}{:08x}", random(), random())}};
+  now.size = stamp_of(file).size;
+  now.content = FileSamples(file, now.size).content();
+  return now;
+}
+
+class Indexer {
+ public:
+  Indexer(ScanIndex& index, const FaceModels& models, const PeopleAtStart& people, const IndexingOptions& options)
+      : index_(index), models_(models), people_(people), options_(options) {}
+
+  IndexedFiles run(std::span<const fs::path> files) {
+    std::vector<Entry> entries(files.size());
+    std::ranges::transform(files, entries.begin(), [](const fs::path& file) { return Entry{file}; });
+    for (size_t first = 0; first < entries.size(); first += kFilesABatch)
+      look_up(std::span(entries).subspan(first, std::min(kFilesABatch, entries.size() - first)));
+
+    std::vector<Job> jobs = plan(entries);
+    if (!jobs.empty()) read_all(jobs);
+    IndexedFiles result{.decoded = jobs.size()};
+    for (Entry& entry : entries) {
+      if (entry.scan) {
+        result.files.push_back({std::move(entry.path), std::move(*entry.scan)});
+      } else {
+        result.failures.push_back(entry.failure.value());
+      }
+    }
+    return result;
+  }
+
+ private:
+  /// Runs work on a media file alone, so that any Error is that file's.
+  template <class Work>
+  void about(Entry& entry, Work work) const {
+    if (options_.progress) options_.progress(0);
+    try {
+      if (!entry.failure) work();
+    } catch (const Error& error) {
+      entry.failure = error;
+    }
+  }
+
+  std::optional<StoredScan> usable_scan(const std::string& fingerprint) const {
+    for (StoredScan& scan : index_.scans_of(fingerprint)) {
+      if (scan.settings == settings_ && (!options_.refresh || scan.scanner == scanner_)) return std::move(scan);
+    }
+    return std::nullopt;
+  }
+
+  void look_up(std::span<Entry> entries) {
+    for (Entry& entry : entries) about(entry, [&] { entry.stamp = stamp_of(entry.path); });
+    std::vector<std::pair<Entry*, std::vector<KnownFile>>>
+        unknown;  // Each with the files that it might be the same as.
+    {
+      const sqlite::Transaction snapshot = index_.snapshot();
+      for (Entry& entry : entries) {
+        if (entry.failure) continue;
+        const std::optional<KnownFile> known = index_.known_file(entry.path);
+        if (known && known->stamp == entry.stamp.text) {
+          entry.fingerprint = known->fingerprint;
+          continue;
+        }
+        std::vector<KnownFile>& alike = unknown.emplace_back(&entry, index_.unknown_contents(entry.stamp.size)).second;
+        if (known) alike.push_back(*known);
+      }
+    }
+    std::vector<NewFile> new_files;
+    for (const auto& entry_and_alike : unknown) {
+      Entry& entry = *entry_and_alike.first;
+      about(entry, [&] { new_files.push_back(identify(entry, entry_and_alike.second)); });
+    }
+    if (!new_files.empty() && index_.is_writable()) {
+      index_.write([&] {
+        for (const NewFile& file : new_files) index_.add_file(file);
+      });
+    }
+    const sqlite::Transaction snapshot = index_.snapshot();
+    for (Entry& entry : entries) {
+      if (!entry.failure) entry.scan = usable_scan(entry.fingerprint);
+    }
+  }
+
+  static NewFile identify(Entry& entry, std::span<const KnownFile> alike) {
+    const FileSamples samples(entry.path, entry.stamp.size);
+    entry.fingerprint = samples.fingerprint(entry.stamp.text);
+    NewFile file{{entry.path, entry.stamp.text, entry.fingerprint}, entry.stamp.size, samples.content()};
+    for (const KnownFile& other : alike) {
+      if (samples.fingerprint(other.stamp) == other.fingerprint) file.same_content.push_back(other.fingerprint);
+    }
+    return file;
+  }
+
+  /// The largest first, so that no core is left alone with a long video at the end.
+  static std::vector<Job> plan(std::span<Entry> entries) {
+    std::vector<Job> jobs;
+    std::unordered_map<std::string, size_t> job_of;
+    for (Entry& entry : entries) {
+      if (entry.scan || entry.failure) continue;
+      const auto [found, is_new] = job_of.try_emplace(entry.fingerprint, jobs.size());
+      if (is_new) jobs.emplace_back();
+      jobs[found->second].copies.push_back(&entry);
+    }
+    std::ranges::sort(jobs, {},
+                      [](const Job& job) { return std::pair(-job.copies.front()->stamp.size, job.copies.front()); });
+    return jobs;
+  }
+
+  void read_all(std::span<Job> jobs) {
+    index_.write([] {});  // An index that cannot be written says so before the work.
+    std::vector<double> bytes(jobs.size());
+    std::ranges::transform(jobs, bytes.begin(), [](const Job& job) { return job.copies.front()->stamp.size; });
+    std::vector<Reading> unstored;
+    Clock::time_point stored_at = Clock::now();
+    const auto store_all = [&] {
+      if (unstored.empty()) return;
+      index_.write([&] {
+        for (Reading& reading : unstored) store(reading);
+      });
+      unstored.clear();
+      stored_at = Clock::now();
+    };
+    run_on_workers({.items = jobs.size(),
+                    .threads = options_.threads,
+                    .work = [&](size_t i, const ProgressSink& progress) { read(jobs[i], progress); },
+                    .finished = [&](size_t i) { std::ranges::move(jobs[i].readings, std::back_inserter(unstored)); },
+                    .progress =
+                        [&](double share) {
+                          if (Clock::now() > stored_at + kStoreInterval) store_all();
+                          if (options_.progress) options_.progress(share);
+                        },
+                    .weights = bytes});
+    store_all();
+  }
+
+  /// A copy speaks for the others only if it is still the same after it was read.
+  void read(Job& job, const ProgressSink& progress) const {
+    for (auto copy = job.copies.begin(); copy != job.copies.end(); ++copy) {
+      const Entry& entry = **copy;
+      Reading& reading = job.readings.emplace_back(Reading{{*copy}});
+      try {
+        reading.record = record_file(entry.path, models_, options_.record, progress).record;
+        if (state_of(entry.path, entry.stamp.text) != FileState::unchanged)
+          reading.unsettled = unsettled_file(entry.path);
+      } catch (const Error& error) {
+        if (error.code() == Errc::cancelled) throw;
+        reading.failure = Error(error.code(), entry.path, error.file() == entry.path ? error.cause() : error.what());
+      }
+      if (reading.failure || reading.unsettled) continue;
+      reading.entries.assign(copy, job.copies.end());
+      return;
+    }
+  }
+
+  void store(Reading& reading) {
+    if (reading.failure) {
+      reading.entries.front()->failure = reading.failure;
+      return;
+    }
+    if (reading.unsettled) index_.add_file(*reading.unsettled);
+    const std::string& fingerprint =
+        reading.unsettled ? reading.unsettled->fingerprint : reading.entries.front()->fingerprint;
+    std::optional<StoredScan> scan = usable_scan(fingerprint);  // Another program may have been quicker.
+    if (!scan) {
+      scan = {0, fingerprint, settings_, scanner_, reading.record.summary};
+      inherit(index_, models_.pack(), people_, *scan, reading.record);
+      scan->id = index_.add_scan(*scan, reading.record);
+    }
+    for (Entry* entry : reading.entries) entry->scan = scan;
+  }
+
+  ScanIndex& index_;
+  const FaceModels& models_;
+  const PeopleAtStart& people_;
+  const IndexingOptions& options_;
+  const std::string settings_ = text_of(options_.record.settings);
+  const std::string scanner_ = scanner_of(models_);
+};
+
+}  // namespace
+
+IndexedFiles index_files(ScanIndex& index, const FaceModels& models, const PeopleAtStart& people,
+                         std::span<const fs::path> files, const IndexingOptions& options) {
+  options.record.settings.check();
+  return Indexer(index, models, people, options).run(files);
+}
+
+}  // namespace l1face

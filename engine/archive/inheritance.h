@@ -1,0 +1,19 @@
+// What a new scan takes over from the index before it is stored: the user's corrections and the strangers' numbers of
+// earlier scans of the same content, and the erasure of those who were forgotten.
+#pragma once
+
+#include "engine/archive/scan_index.h"
+
+namespace l1face {
+
+/// Who was enrolled when a scan began. It is used only to leave out those who are forgotten while the scan runs.
+struct PeopleAtStart {
+  std::shared_ptr<const Roster> roster;
+  size_t forgettings = 0;  ///< How many the index had then.
+};
+
+/// Changes `record`, which is about to be stored as `about`. Call it within the same write.
+void inherit(ScanIndex& index, const Pack& pack, const PeopleAtStart& people, const StoredScan& about,
+             ScanRecord& record);
+
+}  // namespace l1face

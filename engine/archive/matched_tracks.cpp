@@ -1,0 +1,197 @@
+#include "engine/archive/matched_tracks.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "engine/identity/thresholds.h"
+#include "engine/storage/packing.h"
+
+namespace l1face {
+namespace {
+using Ruling = MatchedTrack::Ruling;
+
+/// Goes up when the same tracks and gallery would give other matches, or their layout changes.
+constexpr uint64_t kMatchesVersion = 1;
+
+struct PackedMatch {
+  int64_t id;
+  int64_t person;
+  uint32_t number;
+  uint32_t cluster;
+  float score;
+  float quality;
+  uint32_t spans;
+  uint16_t ruling;
+  uint16_t is_brief;
+};
+
+static_assert(sizeof(PackedMatch) == 40);
+
+/// A track's last frame goes off as the next one's first comes on. A photo's tracks all take no time.
+double last_moment(const Span& span) { return std::nextafter(span.to, span.from); }
+
+/// What the user has said of one span: for each person, whether it is them.
+std::map<int64_t, bool> rulings_on(const Span& span, std::vector<Correction> corrections, const Roster& roster) {
+  std::ranges::sort(corrections, std::greater(), [](const Correction& it) { return it.span.to - it.span.from; });
+  std::map<int64_t, bool> rulings;
+  for (const Correction& correction : corrections) {
+    if (!overlap(span, correction.span)) continue;
+    for (const int64_t person : roster.owners_of({&correction.mark, 1})) rulings[person] = correction.confirms;
+  }
+  return rulings;
+}
+
+}  // namespace
+
+std::vector<Match> nearest_to_each(const Index& faces, std::span<const TrackRecord> tracks,
+                                   const SearchOptions& options) {
+  std::vector<float> vectors;
+  vectors.reserve(tracks.size() * faces.dim());
+  for (const TrackRecord& track : tracks) vectors.insert(vectors.end(), track.vector.begin(), track.vector.end());
+  std::vector<float> scores(tracks.size());
+  std::vector<int64_t> ids(tracks.size());
+  faces.search(vectors, scores, ids, options);
+  std::vector<Match> nearest(tracks.size());
+  std::ranges::transform(ids, scores, nearest.begin(),
+                         [](int64_t id, float score) { return Match{id, id == Index::kNoId ? 0 : score}; });
+  return nearest;
+}
+
+TrackMatcher::TrackMatcher(const Pack& pack, const Roster& roster, SearchMode mode)
+    : roster_(roster), mode_(mode), same_face_(same_face_threshold(pack)), linker_(roster.index().dim(), same_face_) {}
+
+int64_t TrackMatcher::key() const {
+  const uint64_t same_face = std::bit_cast<uint32_t>(same_face_);
+  return static_cast<int64_t>(roster_.digest() ^
+                              (same_face << 32 | kMatchesVersion << 1 | static_cast<uint64_t>(mode_)));
+}
+
+std::vector<MatchedTrack> TrackMatcher::match(std::span<const TrackRecord> tracks) {
+  const std::vector<Match> nearest = nearest_to_each(roster_.index(), tracks, {mode_});
+  linker_.clear();
+  std::vector<MatchedTrack> matched;
+  for (size_t i = 0; i < tracks.size(); ++i) {
+    const TrackRecord& track = tracks[i];
+    MatchedTrack whole{track.id, track.number, track.number, track.quality, nearest[i], track.is_brief};
+    if (const bool is_in_video = track.extent().to > 0; is_in_video) {
+      TrackIdentity identity{track.number, track.quality};
+      linker_.link(identity, track.vector, track.extent().from);
+      if (!track.is_brief) identity.cluster->last_seen = last_moment(track.extent());
+      whole.cluster = identity.cluster->first_track;
+    }
+    if (track.corrections.empty()) {
+      matched.emplace_back(whole).spans = track.spans;
+    } else {
+      add_corrected(track, whole, matched);
+    }
+  }
+  return matched;
+}
+
+void TrackMatcher::add_corrected(const TrackRecord& track, const MatchedTrack& whole,
+                                 std::vector<MatchedTrack>& matched) const {
+  std::map<std::map<int64_t, bool>, std::vector<Span>> parts;
+  for (const Span& span : track.spans) parts[rulings_on(span, track.corrections, roster_)].push_back(span);
+  for (const auto& part_and_rulings : parts) {
+    const std::map<int64_t, bool>& rulings = part_and_rulings.first;
+    const auto is_said = [&](int64_t person, bool confirms) {
+      return rulings.contains(person) && rulings.at(person) == confirms;
+    };
+    MatchedTrack part = whole;
+    part.spans = part_and_rulings.second;
+    if (is_said(whole.nearest.id, false)) matched.emplace_back(part).ruling = Ruling::rejected;
+    if (std::ranges::any_of(rulings, [](const auto& ruling) { return ruling.second; })) {
+      part.ruling = Ruling::confirmed;
+      const std::vector<Match> everyone = roster_.index().search_above(track.vector, -2);
+      part.nearest = *std::ranges::find_if(everyone, [&](const Match& match) { return is_said(match.id, true); });
+    } else {
+      part.nearest = nearest_person(roster_.index(), track.vector, mode_, rulings.size(),
+                                    [&](const Match& match) { return is_said(match.id, false); });
+    }
+    matched.push_back(std::move(part));
+  }
+}
+
+void name_tracks(std::vector<MatchedTrack>& tracks, const Namer& namer) {
+  struct Presence {
+    Span span;
+    size_t track;
+  };
+  std::vector<Presence> presences;
+  std::vector<TrackIdentity> identities;
+  identities.reserve(tracks.size());
+  std::unordered_map<int64_t, std::shared_ptr<Cluster>> clusters;
+  for (const MatchedTrack& track : tracks) {
+    for (const Span& span : track.spans) presences.push_back({span, identities.size()});
+    std::shared_ptr<Cluster>& cluster = clusters[track.cluster];
+    if (!cluster) cluster = std::make_shared<Cluster>();
+    // The parts of one track count as tracks of their own, so that each can speak for the next.
+    identities.push_back(
+        {std::ssize(identities) + 1, track.quality, track.nearest, track.ruling == Ruling::confirmed, cluster});
+  }
+  std::ranges::sort(presences, {},
+                    [](const Presence& presence) { return std::pair(presence.span.from, presence.track); });
+
+  std::vector<Presence> present;
+  std::vector<TrackIdentity*> in_view;
+  for (auto next = presences.begin(); next != presences.end();) {
+    const double now = next->span.from;
+    std::erase_if(present, [&](const Presence& presence) { return last_moment(presence.span) < now; });
+    for (; next != presences.end() && next->span.from == now; ++next) {
+      if (tracks[next->track].ruling == Ruling::rejected) {
+        namer.name(std::array{&identities[next->track]});  // By itself, so it takes the name from nobody.
+      } else {
+        present.push_back(*next);
+      }
+    }
+    in_view.clear();
+    for (const Presence& presence : present) in_view.push_back(&identities[presence.track]);
+    namer.name(in_view);
+  }
+  for (size_t i = 0; i < tracks.size(); ++i) tracks[i].person = identities[i].person;
+  std::erase_if(tracks, [](const MatchedTrack& track) {
+    return track.ruling == Ruling::rejected || (track.is_brief && !track.named());
+  });
+}
+
+std::string pack_matches(std::span<const MatchedTrack> tracks) {
+  std::string bytes;
+  for (const MatchedTrack& track : tracks) {
+    put_value(
+        PackedMatch{track.id, track.nearest.id, static_cast<uint32_t>(track.number),
+                    static_cast<uint32_t>(track.cluster), track.nearest.score, track.quality,
+                    static_cast<uint32_t>(track.spans.size()), static_cast<uint16_t>(track.ruling), track.is_brief},
+        bytes);
+    for (const Span& span : track.spans) put_value(span, bytes);
+  }
+  return bytes;
+}
+
+std::optional<std::vector<MatchedTrack>> unpack_matches(std::string_view bytes) {
+  std::vector<MatchedTrack> tracks;
+  for (PackedMatch packed{}; take_value(bytes, packed);) {
+    if (packed.spans > bytes.size() / sizeof(Span) || !std::isfinite(packed.score + packed.quality))
+      return std::nullopt;
+    MatchedTrack& track = tracks.emplace_back(MatchedTrack{packed.id,
+                                                           packed.number,
+                                                           packed.cluster,
+                                                           packed.quality,
+                                                           {packed.person, packed.score},
+                                                           packed.is_brief != 0,
+                                                           static_cast<Ruling>(packed.ruling),
+                                                           std::vector<Span>(packed.spans)});
+    for (Span& span : track.spans) take_value(bytes, span);
+    if (!are_sound(track.spans)) return std::nullopt;
+  }
+  return bytes.empty() ? std::optional(std::move(tracks)) : std::nullopt;
+}
+
+bool may_match(std::string_view bytes, int64_t person) {
+  for (PackedMatch packed{}; take_value(bytes, packed); bytes.remove_prefix(packed.spans * sizeof(Span))) {
+    if (packed.person == person || packed.spans > bytes.size() / sizeof(Span)) return true;
+  }
+  return !bytes.empty();
+}
+
+}  // namespace l1face

@@ -1,0 +1,261 @@
+#include "engine/archive/questions.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "engine/archive/file_identity.h"
+#include "engine/core/progress.h"
+#include "engine/identity/thresholds.h"
+
+namespace l1face {
+namespace {
+using Groups = Catalogue::Groups;
+
+/// Of a group's best tracks, so many are looked at for the few that are enrolled: some may prove too small.
+constexpr size_t kTracksToOffer = 4 * kMaxTemplatesASource;
+
+Groups groups_for(int64_t person) { return person == Index::kNoId ? Groups::included : Groups::left_out; }
+bool is_asked_for(const MatchedTrack& track, int64_t person) {
+  return person == Index::kNoId || track.person == person;
+}
+
+/// Everyone who has been met so far in going through the files.
+class SubjectTable {
+ public:
+  SubjectTable(const Roster& roster, int64_t only) : roster_(roster), only_(only) {}
+
+  /// Counts one file's tracks, and returns its segments.
+  std::vector<Segment> add_file(std::span<const MatchedTrack> tracks) {
+    ++files_;
+    std::vector<Segment> segments;
+    for (const MatchedTrack& track : tracks) {
+      if (!is_asked_for(track, only_)) continue;
+      const auto [entry, is_new] =
+          tallies_.try_emplace(track.named() ? track.person : -track.group, Tally{subjects.size()});
+      if (is_new)
+        subjects.push_back(track.named() ? Subject{std::string(roster_.name(track.person))}
+                                         : Subject{std::nullopt, track.group});
+      Tally& tally = entry->second;
+      Subject& subject = subjects[tally.subject];
+      if (std::exchange(tally.last_file, files_) != files_) ++subject.files;
+      if (track.quality > tally.best_quality) subject.best_track = track.id;
+      tally.best_quality = std::max(tally.best_quality, track.quality);
+      for (const Span& span : track.spans) {
+        subject.seconds += seconds_in(span);
+        segments.push_back({tally.subject, span.from, span.to, track.nearest.score, track.id});
+      }
+    }
+    join_segments(segments, subjects);
+    return segments;
+  }
+
+  std::vector<Subject> subjects;  ///< In the order in which they were met.
+
+ private:
+  struct Tally {
+    size_t subject;
+    size_t last_file = 0;
+    float best_quality = -1;
+  };
+
+  const Roster& roster_;
+  int64_t only_;
+  size_t files_ = 0;
+  std::unordered_map<int64_t, Tally> tallies_;  ///< By person, or by minus a stranger's number.
+};
+
+/// Puts `subjects` into `findings` in their order, and renumbers its segments.
+void order_subjects(std::vector<Subject> subjects, Findings& findings) {
+  std::vector<size_t> order(subjects.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(
+      order, {}, [&](size_t i) { return std::tuple(!subjects[i].name, -subjects[i].seconds, subjects[i].unknown, i); });
+  std::vector<size_t> place(order.size());
+  for (const size_t i : order) {
+    place[i] = findings.subjects.size();
+    findings.subjects.push_back(std::move(subjects[i]));
+  }
+  for (FileFindings& file : findings.files) {
+    for (Segment& segment : file.segments) segment.subject = place[segment.subject];
+  }
+}
+
+FileFindings findings_of(const std::filesystem::path& path, const ScanSummary& summary) {
+  FileFindings file{path, summary.is_photo, summary.duration};
+  if (!summary.damage.empty()) file.damage = Error(Errc::bad_format, path, summary.damage);
+  return file;
+}
+
+/// The part of a track that has this moment, or had it last. Null if the track is not shown.
+const MatchedTrack* part_at(std::span<const MatchedTrack> tracks, int64_t number, double time) {
+  const MatchedTrack* found = nullptr;
+  double since = 0;
+  for (const MatchedTrack& part : std::ranges::equal_range(tracks, number, {}, &MatchedTrack::number)) {
+    const auto next = std::ranges::upper_bound(part.spans, time, {}, &Span::from);
+    if (next == part.spans.begin() || (found != nullptr && std::prev(next)->from < since)) continue;
+    found = &part;
+    since = std::prev(next)->from;
+  }
+  return found;
+}
+
+/// Of its tallest box. Infinite if the index keeps no frames.
+float height_of(ScanIndex& index, int64_t scan, int64_t number) {
+  std::optional<float> height;
+  index.frames(scan)([&](const StoredFrame& frame) {
+    for (const StoredBox& box : frame.boxes) {
+      if (box.track == number) height = std::max(height.value_or(0), box.box.height);
+    }
+  });
+  return height.value_or(std::numeric_limits<float>::infinity());
+}
+
+}  // namespace
+
+void join_segments(std::vector<Segment>& segments, std::span<const Subject> subjects) {
+  std::ranges::sort(segments, {},
+                    [](const Segment& seen) { return std::tuple(seen.subject, seen.from, seen.to, seen.score); });
+  std::vector<Segment> joined;
+  for (const Segment& seen : segments) {
+    if (joined.empty() || joined.back().subject != seen.subject || seen.from - joined.back().to > kMaxGapSeconds) {
+      joined.push_back(seen);
+      continue;
+    }
+    Segment& last = joined.back();
+    last.to = std::max(last.to, seen.to);
+    if (seen.score > last.score) last = {last.subject, last.from, last.to, seen.score, seen.best_track};
+  }
+  std::ranges::sort(joined, {}, [&](const Segment& seen) {
+    return std::tie(seen.from, subjects[seen.subject].unknown, subjects[seen.subject].name);
+  });
+  segments = std::move(joined);
+}
+
+Appearance appearance_of(const std::filesystem::path& file, const Segment& segment, std::span<const Subject> subjects) {
+  const Subject& subject = subjects[segment.subject];
+  return {file, subject.name, subject.unknown, segment.from, segment.to, segment.score, segment.best_track};
+}
+
+Findings findings_in(Catalogue& catalogue, std::span<const ListedFile> files, int64_t person,
+                     const ProgressSink& progress) {
+  Findings findings;
+  SubjectTable table(catalogue.roster(), person);
+  catalogue.for_each_scan(scan_ids(files), groups_for(person), progress,
+                          [&](size_t i, std::vector<MatchedTrack>& tracks) {
+                            findings.files.emplace_back(findings_of(files[i].path, files[i].scan.summary)).segments =
+                                table.add_file(tracks);
+                            return true;
+                          });
+  order_subjects(std::move(table.subjects), findings);
+  return findings;
+}
+
+std::vector<Appearance> appearances_in(Catalogue& catalogue, std::span<const ListedFile> files, int64_t person,
+                                       const Page& page, const ProgressSink& progress) {
+  std::vector<Appearance> rows;
+  size_t seen = 0;
+  SubjectTable table(catalogue.roster(), person);
+  catalogue.for_each_scan(scan_ids(files), groups_for(person), progress,
+                          [&](size_t i, std::vector<MatchedTrack>& tracks) {
+                            for (const Segment& segment : table.add_file(tracks)) {
+                              if (seen++ >= page.offset && rows.size() < page.limit)
+                                rows.push_back(appearance_of(files[i].path, segment, table.subjects));
+                            }
+                            return rows.size() < page.limit;
+                          });
+  return rows;
+}
+
+void replay_scan(Catalogue& catalogue, int64_t scan, int64_t person,
+                 const std::function<void(const FrameResult&)>& sink) {
+  const std::vector<MatchedTrack> tracks = catalogue.tracks(scan, groups_for(person));
+  catalogue.index().frames(scan)([&](const StoredFrame& stored) {
+    FrameResult frame{stored.number, stored.time};
+    for (const auto& [number, box, is_guess] : stored.boxes) {
+      const MatchedTrack* track = part_at(tracks, number, stored.time);
+      if (track == nullptr || !is_asked_for(*track, person) || (is_guess && !track->named())) {
+        frame.glimpses.push_back(box);  // Doubtful, lost, left out or forgotten, but still to be hidden.
+      } else if (!is_guess) {
+        const auto name =
+            track->named() ? std::optional<std::string>(catalogue.roster().name(track->person)) : std::nullopt;
+        frame.faces.push_back({number, box, name, name ? 0 : track->group, track->nearest.score});
+      }
+    }
+    sink(frame);
+  });
+}
+
+// The face is a gallery of one, so the tracks go through the matcher as they do for naming.
+Findings find_face(ScanIndex& index, const Pack& pack, std::span<const float> face, const std::string& label,
+                   const FindOptions& options) {
+  const NamingOptions naming{options.false_alarm.value_or(kDefaultFalseAlarm), options.threshold};
+  naming.check();
+  const float needed = naming.threshold.value_or(
+      Thresholds(pack, Roster(face.size())).for_templates(index.track_count(), naming.false_alarm));
+  Index wanted(face.size());
+  wanted.add(std::array<int64_t, 1>{}, face);
+
+  Findings findings{{Subject{label}}};
+  const std::vector<KnownFile> files = current_files(index);
+  Steps step(options.progress, files.size());
+  for (const auto& [path, stamp, fingerprint] : files) {
+    step();
+    FileFindings file{path};
+    const sqlite::Transaction snapshot = index.snapshot();
+    for (const StoredScan& scan : index.scans_of(fingerprint)) {
+      const std::vector<TrackRecord> tracks = index.tracks(scan.id);
+      const std::vector<Match> matches = nearest_to_each(wanted, tracks, {.min_score = needed});
+      for (size_t i = 0; i < tracks.size(); ++i) {
+        if (matches[i].id == Index::kNoId) continue;
+        for (const Span& span : tracks[i].spans)
+          file.segments.push_back({0, span.from, span.to, matches[i].score, tracks[i].id});
+      }
+      file.is_photo = scan.summary.is_photo;
+    }
+    if (file.segments.empty()) continue;
+    join_segments(file.segments, findings.subjects);
+    const FileState state = state_of(path, stamp);
+    if (options.warn && state == FileState::changed)
+      options.warn(path.string() + ": has changed since it was scanned, and is left out; scan it again");
+    if (options.warn && state == FileState::gone)
+      options.warn(path.string() + ": is no longer there; if it has moved, scan its new folder");
+    if (state != FileState::changed) findings.files.push_back(std::move(file));
+  }
+  return findings;
+}
+
+Candidate stranger_to_enroll(Catalogue& catalogue, int64_t group, int64_t person) {
+  struct Member {
+    bool is_another;
+    float quality;
+    int64_t scan;
+    int64_t number;
+  };
+  ScanIndex& index = catalogue.index();
+  const std::vector<int64_t> scans = index.all_scans();
+  std::vector<Member> members;
+  catalogue.for_each_scan(scans, Groups::included, {}, [&](size_t i, std::vector<MatchedTrack>& tracks) {
+    for (const MatchedTrack& track : tracks) {
+      if (track.group == group && group != 0)
+        members.push_back({track.named() && track.person != person, track.quality, scans[i], track.number});
+    }
+    return true;
+  });
+  std::ranges::sort(members, {},
+                    [](const Member& it) { return std::tuple(it.is_another, -it.quality, it.scan, it.number); });
+  members.resize(std::min(members.size(), kTracksToOffer));
+
+  Candidate stranger;
+  for (const Member& member : members) {
+    if (member.is_another != members.front().is_another) break;
+    for (TrackRecord& track : index.tracks(member.scan)) {
+      if (track.number != member.number) continue;
+      stranger.samples.push_back(
+          {std::move(track.vector), index.crop(track.id), track.quality, height_of(index, member.scan, track.number)});
+    }
+  }
+  if (stranger.samples.empty()) throw Error(Errc::not_found, index.file(), "it has no " + label_of({}, group));
+  return stranger;
+}
+
+}  // namespace l1face

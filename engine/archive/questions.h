@@ -1,0 +1,36 @@
+// Answers from a catalogue. `person` is an id of its roster, or Index::kNoId for everyone.
+#pragma once
+
+#include <l1face/archive_options.h>
+#include <l1face/findings.h>
+
+#include "engine/archive/catalogue.h"
+#include "engine/archive/file_lists.h"
+#include "engine/people/admission.h"
+
+namespace l1face {
+
+/// Joins one subject's segments that touch or nearly do, and puts all in the order of their starts: of those that start
+/// together, names first.
+void join_segments(std::vector<Segment>& segments, std::span<const Subject> subjects);
+
+Appearance appearance_of(const std::filesystem::path& file, const Segment& segment, std::span<const Subject> subjects);
+
+/// Without its functions and failures.
+Findings findings_in(Catalogue& catalogue, std::span<const ListedFile> files, int64_t person,
+                     const ProgressSink& progress);
+/// The same rows. It reads no further than the page needs.
+std::vector<Appearance> appearances_in(Catalogue& catalogue, std::span<const ListedFile> files, int64_t person,
+                                       const Page& page, const ProgressSink& progress);
+void replay_scan(Catalogue& catalogue, int64_t scan, int64_t person,
+                 const std::function<void(const FrameResult&)>& sink);
+
+/// The appearances of the face with this embedding, as those of one subject called `label`.
+Findings find_face(ScanIndex& index, const Pack& pack, std::span<const float> face, const std::string& label,
+                   const FindOptions& options);
+
+/// The best tracks of a group, for enrolling as `person`, who may be new. Those that bear another name are left out,
+/// unless all do. Throws Errc::not_found if there is no such group.
+Candidate stranger_to_enroll(Catalogue& catalogue, int64_t group, int64_t person);
+
+}  // namespace l1face

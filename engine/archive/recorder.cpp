@@ -1,0 +1,123 @@
+#include "engine/archive/recorder.h"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <map>
+#include <utility>
+
+#include "engine/identity/thresholds.h"
+#include "engine/people/stored_faces.h"
+
+namespace l1face {
+namespace {
+
+constexpr size_t kFrameRunBytes = 64 << 10;
+constexpr int kTrackJpegQuality = 90;  // An index holds far more crops than a gallery.
+
+/// Turns what a pipeline hands out into a record.
+class Recorder {
+ public:
+  Recorder(ScanResult& result, bool keep_frames) : result_(result), keep_frames_(keep_frames) {}
+
+  void add(const TrackedFrame& frame) {
+    end_frame(frame.time);
+    ++result_.frames;
+    StoredFrame stored{frame.number, frame.time};
+    for (const FaceOnTrack& face : frame.faces) {
+      TrackRecord& track = *on_screen_.emplace_back(&tracks_[face.track->id]);
+      track.is_brief = face.is_brief;
+      if (track.spans.empty() || frame.time - track.spans.back().to > kMaxGapSeconds)
+        track.spans.push_back({frame.time, frame.time});
+      stored.boxes.push_back({face.track->id, face.face.box});
+    }
+    for (const PossibleFace& face : frame.possible_faces) stored.boxes.push_back({face.track, face.box, true});
+    if (keep_frames_) pack_frame(stored, packed_);
+    if (packed_.size() >= kFrameRunBytes) end_run();
+  }
+
+  void add(const TrackState& ended, const FaceCrop* best_view) {
+    TrackRecord& track = tracks_[ended.id];
+    track.number = ended.id;
+    track.vector = ended.evidence.pooled();
+    track.quality = ended.evidence.best_quality();
+    if (best_view == nullptr) return;
+    const StoredCrop crop = stored_crop(*best_view, kTrackJpegQuality);
+    track.crop = {result_.record.spool.append(crop.jpeg), crop.landmarks};
+  }
+
+  void finish() {
+    if (!packed_.empty()) end_run();
+    end_frame(result_.record.summary.duration);
+    for (auto& [number, track] : tracks_) {
+      if (!track.spans.empty()) result_.record.tracks.push_back(std::move(track));
+    }
+  }
+
+ private:
+  void end_run() { result_.record.frames.push_back(result_.record.spool.append(std::exchange(packed_, {}))); }
+
+  void end_frame(double time) {
+    for (TrackRecord* track : on_screen_) track->spans.back().to = time;
+    on_screen_.clear();
+  }
+
+  ScanResult& result_;
+  bool keep_frames_;
+  std::string packed_;
+  std::map<int64_t, TrackRecord> tracks_;
+  std::vector<TrackRecord*> on_screen_;
+};
+
+/// Leaves `value` as it is unless a number follows `key`.
+template <class Number>
+bool read_setting(std::string_view text, std::string_view key, Number& value) {
+  const size_t at = text.find(key);
+  return at != std::string_view::npos &&
+         std::from_chars(text.data() + at + key.size(), text.data() + text.size(), value).ec == std::errc();
+}
+
+}  // namespace
+
+std::string text_of(const ScanSettings& settings) {
+  const ReadOptions read = read_options(settings);
+  return fmt::format("from={} to={} fps={} quick={} min-face={} glimpses={}", read.from, read.to, read.fps, read.quick,
+                     settings.min_face ? fmt::to_string(*settings.min_face) : "auto", settings.for_hiding);
+}
+
+ScanSettings settings_from(const std::string& text) {
+  ScanSettings settings{.preset = text.find("quick=true") != std::string::npos ? Preset::fast : Preset::full,
+                        .for_hiding = text.ends_with("glimpses=true")};
+  read_setting(text, "from=", settings.from);
+  read_setting(text, "to=", settings.to);
+  read_setting(text, "fps=", settings.fps);
+  if (float min_face = 0; read_setting(text, "min-face=", min_face)) settings.min_face = min_face;
+  return settings;
+}
+
+std::string scanner_of(const FaceModels& models) {
+  return fmt::format("pipeline={} detector={:.16} precision={},{}", kPipelineVersion, models.pack().detector.sha256,
+                     name_of(models.detector_precision()), name_of(models.embedder_precision()));
+}
+
+ScanResult record_file(const std::filesystem::path& file, const FaceModels& models, const RecordOptions& options,
+                       const ProgressSink& progress) {
+  ScanResult result;
+  Recorder recorder(result, options.keep_frames);
+  PipelineOptions tracking = pipeline_options(options.settings);
+  tracking.keep_views = options.keep_crops;
+  tracking.on_track_end = [&](const TrackState& track, const FaceCrop* best_view) { recorder.add(track, best_view); };
+  Pipeline pipeline(models, same_face_threshold(models.pack()), tracking,
+                    [&](const TrackedFrame& frame) { recorder.add(frame); });
+  FileFeed feed(file, options.settings, pipeline);
+  while (!feed.has_ended()) {
+    feed.step();
+    if (progress) progress(feed.share_read());
+  }
+  result.record.summary = {feed.is_photo(), feed.seconds(), feed.damage() ? feed.damage()->cause() : ""};
+  result.times = pipeline.times();
+  recorder.finish();
+  return result;
+}
+
+}  // namespace l1face

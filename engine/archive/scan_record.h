@@ -1,0 +1,84 @@
+// What scanning one file finds. It names nobody, so it stays true when the gallery changes.
+#pragma once
+
+#include <functional>
+#include <string_view>
+
+#include "engine/gallery/gallery_database.h"
+#include "engine/identity/grouping.h"
+#include "engine/storage/spool.h"
+
+namespace l1face {
+
+/// Someone who is out of sight for no longer than this has not left.
+inline constexpr double kMaxGapSeconds = 0.5;
+inline constexpr Span kWholeFile{0, 1e9};
+
+inline bool overlap(const Span& a, const Span& b) { return a.from <= b.to && b.from <= a.to; }
+/// Whether there are any, and each runs forwards between finite times.
+bool are_sound(std::span<const Span> spans);
+/// A photo counts as one.
+inline double seconds_in(const Span& span) { return span.to == 0 ? 1 : span.to - span.from; }
+
+/// What the user has said about whom a track shows.
+struct Correction {
+  int64_t mark = 0;        ///< One of Roster::marks_of() the person.
+  bool confirms = false;   ///< Otherwise it rejects.
+  Span span = kWholeFile;  ///< It holds for those of the track's spans that this overlaps.
+};
+
+struct SpooledCrop {
+  Spool::Piece jpeg;
+  Landmarks landmarks;
+};
+
+struct TrackRecord {
+  int64_t id = 0;             ///< In a scan index.
+  int64_t number = 0;         ///< In its file.
+  std::vector<Span> spans;    ///< At least one, in order.
+  std::vector<float> vector;  ///< Its pooled embedding.
+  float quality = 0;
+  bool is_brief = false;            ///< If so, it counts only with a name, and is in no group.
+  int64_t group = 0;                ///< Its number as a stranger, once it has been grouped.
+  bool leads = false;               ///< Whether later tracks are compared with it, for that group.
+  std::optional<SpooledCrop> crop;  ///< Only until it is stored.
+  std::vector<Correction> corrections;
+
+  Span extent() const { return {spans.front().from, spans.back().to}; }
+};
+
+struct ScanSummary {
+  bool is_photo = false;  ///< A photo is one frame, at time 0.
+  double duration = 0;    ///< When the last frame that was read goes off.
+  std::string damage;     ///< If part of the file could not be read: where, without the file's name.
+};
+
+struct StoredBox {
+  int64_t track = 0;  ///< Its number, or 0 for a doubtful detection.
+  Box box;
+  bool is_guess = false;  ///< The face was not seen in this frame, but may be there.
+};
+
+struct StoredFrame {
+  int64_t number = 0;
+  double time = 0;
+  std::vector<StoredBox> boxes;
+};
+
+using FrameSink = std::function<void(const StoredFrame&)>;
+
+struct ScanRecord {
+  ScanSummary summary;
+  std::vector<TrackRecord> tracks;   ///< By number.
+  std::vector<Spool::Piece> frames;  ///< Runs of frames, from pack_frame().
+  Spool spool;
+
+  void replay(const FrameSink& sink) const;
+};
+
+/// Appends a frame as docs/formats.md lays it out.
+void pack_frame(const StoredFrame& frame, std::string& bytes);
+/// Calls `sink` for each frame. Returns false if `bytes` is cut short.
+bool unpack_frames(std::string_view bytes, const FrameSink& sink);
+
+}  // namespace l1face

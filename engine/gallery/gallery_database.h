@@ -1,0 +1,145 @@
+// People and their face templates, in one SQLite file that only its owner can read.
+//
+//   GalleryDatabase gallery = GalleryDatabase::open_or_create(file, embedder);
+//   gallery.add("Ada", templates);
+//   Roster roster = gallery.roster();
+//
+// Every change is one transaction, and is on the disk when the call returns. Any number of processes may use the
+// file at once; they wait for each other. One thread at a time uses a GalleryDatabase. No change replaces the file, so
+// whoever holds it open sees the change too, and keeps no old copy alive.
+#pragma once
+
+#include <l1face/geometry.h>
+#include <l1face/person.h>
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/gallery/roster.h"
+
+namespace l1face {
+namespace sqlite {
+class Database;
+}
+
+/// The model whose vectors a gallery holds.
+struct EmbedderId {
+  std::string name;  ///< The pack's name, for messages only.
+  std::string sha256;
+  size_t dim = 0;
+};
+
+/// A face's picture, kept so that a later model can embed it again.
+struct StoredCrop {
+  std::string jpeg;
+  Landmarks landmarks{};  ///< In the crop's pixels.
+};
+
+struct Template {
+  std::vector<float> vector;
+  std::string source;  ///< Identifies what it was made from, such as a photo's hash. A person has each source once.
+  std::optional<StoredCrop> crop;
+  int64_t id = 0;  ///< Once it has been read from a gallery.
+};
+
+/// What a migration does about templates that have no crop.
+enum class Cropless { refuse, drop };
+
+class GalleryDatabase {
+ public:
+  static constexpr int kFormatVersion = 1;
+
+  using Visitor = std::function<void(const std::string& name, const Template&)>;
+  /// Calls the visitor once for each of its templates.
+  using Feed = std::function<void(const Visitor&)>;
+  /// Returns a vector for each crop.
+  using EmbedCrops = std::function<std::vector<std::vector<float>>(std::span<const StoredCrop>)>;
+
+  /// Opens a gallery whatever its embedder. If there is no such file, returns nothing and creates nothing.
+  static std::optional<GalleryDatabase> open(const std::filesystem::path& file);
+  /// Creates the file and its folders if need be. Refuses a gallery of another embedder.
+  static GalleryDatabase open_or_create(const std::filesystem::path& file, const EmbedderId& embedder);
+  /// Makes a gallery of `feed`'s templates, which appears whole or not at all. Returns nothing if the file exists.
+  static std::optional<Additions> create_if_absent(const std::filesystem::path& file, const EmbedderId& embedder,
+                                                   const Feed& feed);
+  static GalleryDatabase in_memory(const EmbedderId& embedder);
+
+  GalleryDatabase(GalleryDatabase&&) noexcept;
+  GalleryDatabase& operator=(GalleryDatabase&&) noexcept;
+  ~GalleryDatabase();
+
+  const std::filesystem::path& file() const;
+  /// As of opening. Once someone else has migrated the file, reading or adding vectors throws Errc::wrong_model.
+  const EmbedderId& embedder() const { return embedder_; }
+  /// Throws Errc::wrong_model unless the templates were made by `embedder`.
+  void require_embedder(const EmbedderId& embedder) const;
+
+  /// Adds those of `templates` whose source the person does not have yet, and returns how many that is.
+  size_t add(std::string_view name, std::span<const Template> templates);
+  /// The same for any number of people: all of `feed`'s templates, or none.
+  Additions add_all(const Feed& feed);
+  bool has_source(std::string_view name, std::string_view source) const;
+
+  /// Refuses a `new_name` that is someone else's.
+  void rename(std::string_view name, std::string_view new_name);
+  /// Gives `name`'s templates to `into` and removes `name`. Of two from one source, one with a crop is kept.
+  void merge(std::string_view name, std::string_view into);
+  /// Removes a person, and then compacts the file, so that none of their bytes remain in it.
+  void forget(std::string_view name);
+  /// The same for one template. Its person goes with their last. Returns whose it was.
+  std::string remove_template(int64_t id);
+  /// Writes the file afresh from its rows. Deleting zeroes a row, but not the copies that SQLite left as it moved it.
+  void compact();
+  /// Replaces every vector with what `embed` makes of its crop, and returns how many those are. The file changes at
+  /// the very end, and others can use it until then. People who are left without a template are removed.
+  size_t migrate(const EmbedderId& embedder, const EmbedCrops& embed, Cropless cropless);
+
+  /// Everyone, by name.
+  std::vector<Person> people() const;
+  size_t template_count() const;
+  /// Throws unknown_person() for a name that is not enrolled.
+  Person person(std::string_view name) const;
+  /// Those who have templates without a crop, each with the number of those.
+  std::vector<Person> people_lacking_crops() const;
+  /// A person's templates, oldest first. None for a name that is not enrolled.
+  std::vector<Template> templates(std::string_view name) const;
+  /// Visits every template as of one moment, person by person. Writers wait until it returns.
+  void for_each_template(const Visitor& visit) const;
+  /// All names and vectors as of one moment.
+  Roster roster() const;
+  /// Whether everyone and every template of a roster that was read from this file is still here, under the same name.
+  bool has_only_grown_since(const Roster& roster) const;
+  /// Adds to such a roster what has come since.
+  void extend(Roster& roster) const;
+
+  /// Reads the whole file, and throws if a page, a name or a vector is damaged.
+  void check() const;
+
+  /// Differs from its last value if another GalleryDatabase, in any process, has changed the file since. Takes
+  /// microseconds.
+  int64_t revision() const;
+
+ private:
+  explicit GalleryDatabase(std::unique_ptr<sqlite::Database> database);
+  void check_before_writing();
+  void wipe_traces(std::string_view what);
+  /// Call it within a transaction.
+  void require_unmigrated() const;
+
+  std::unique_ptr<sqlite::Database> database_;
+  EmbedderId embedder_;
+  bool is_checked_ = false;
+};
+
+/// Throws Errc::wrong_model, naming `file`, unless the two are one embedder.
+void require_same_embedder(const std::filesystem::path& file, const EmbedderId& stored, const EmbedderId& wanted);
+Error unknown_person(const std::filesystem::path& gallery, std::string_view name);
+Error unknown_template(const std::filesystem::path& gallery, int64_t id);
+
+}  // namespace l1face

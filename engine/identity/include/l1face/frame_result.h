@@ -1,0 +1,39 @@
+// Who is where in one frame.
+//
+//   for (const l1face::TrackedFace& face : result.faces) draw(face.box, face.name.value_or("unknown"));
+//
+// Threads: these are plain values.
+#pragma once
+
+#include <l1face/geometry.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace l1face {
+
+struct TrackedFace {
+  int64_t track = 0;  ///< Counted from 1 within a stream, and never used twice.
+  Box box;
+  std::optional<std::string> name;  ///< Empty for a stranger.
+  int64_t unknown = 0;  ///< A stranger's label, counted from 1. 0 with a name, and for a live face's first moments.
+  float score = 0;      ///< The cosine to the nearest enrolled person, or 0 if there is none.
+  // An Archive does not store the rest, and leaves it at zero.
+  Landmarks landmarks{};
+  float confidence = 0;  ///< The detector's. Both this and the quality are 0 in a frame where a gap was filled.
+  float quality = 0;     ///< In this frame, from 0 to 1. Below 0.15, a face is too poor to enrol.
+  std::vector<float> embedding{};  ///< Pooled from the track's best frames so far, and of unit length.
+};
+
+struct FrameResult {
+  int64_t frame = 0;  ///< Counted from 0.
+  double time = 0;    ///< Seconds from the start.
+  std::vector<TrackedFace> faces;
+  /// Where else a face may be: doubtful detections, and strangers who were just lost. For hiding everyone who has
+  /// no name, and filled only if that was asked for.
+  std::vector<Box> glimpses;
+};
+
+}  // namespace l1face

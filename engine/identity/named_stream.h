@@ -1,0 +1,59 @@
+// A pipeline whose frames are named as they come out. One thread drives it.
+#pragma once
+
+#include <l1face/frame_result.h>
+#include <l1face/naming.h>
+
+#include "engine/gallery/roster.h"
+#include "engine/identity/track_linker.h"
+#include "engine/pipeline/pipeline.h"
+
+namespace l1face {
+
+class NamedStream {
+ public:
+  using Sink = std::function<void(FrameResult)>;
+
+  /// `models` must outlive the stream. With an empty roster, everyone is a stranger.
+  NamedStream(const FaceModels& models, std::shared_ptr<const Roster> roster, const NamingOptions& naming,
+              const PipelineOptions& options, Sink sink);
+
+  /// Frames go in here.
+  Pipeline& pipeline() { return pipeline_; }
+  /// Ends the stream, and forgets whom it showed.
+  void finish();
+
+  /// These take effect from the next result on. A roster that is the same, and has not grown, costs nothing.
+  void set_roster(std::shared_ptr<const Roster> roster);
+  void set_false_alarm(float share);
+  /// Says that a track is not the person whose name it bears. That face will not get the name again in this stream.
+  void reject_name(int64_t track);
+
+ private:
+  struct Followed {
+    std::weak_ptr<const TrackState> state;
+    int matched_at = 0;  ///< The count of its embeddings when it was last matched. 0: it has to be matched again.
+    TrackIdentity identity;
+  };
+
+  void name(const TrackedFrame& frame);
+  TrackIdentity& identity_of(const std::shared_ptr<const TrackState>& track);
+  Match match(const TrackState& track, const Cluster& cluster) const;
+  TrackedFace show(const FaceOnTrack& face, const TrackIdentity& identity, double time);
+  void translate_ids(const Roster& from, const Roster& to);
+  void start_over();
+
+  const Pack& pack_;
+  std::shared_ptr<const Roster> roster_;
+  size_t templates_ = 0;  ///< In the roster, when the threshold was set.
+  NamingOptions naming_;
+  PipelineOptions options_;
+  Sink sink_;
+  Namer namer_{1, 1};
+  TrackLinker linker_;
+  std::map<int64_t, Followed> tracks_;
+  int64_t stranger_count_ = 0;
+  Pipeline pipeline_;
+};
+
+}  // namespace l1face

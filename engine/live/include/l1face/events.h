@@ -1,0 +1,75 @@
+// What a Watch is told, and what it sees.
+//
+//   if (event.kind == l1face::Event::Kind::arrive) greet(event.name.value_or("stranger"));
+//
+// Threads: these are plain values.
+#pragma once
+
+#include <l1face/error.h>
+#include <l1face/frame_result.h>
+#include <l1face/image.h>
+#include <l1face/naming.h>
+#include <l1face/source_status.h>
+
+#include <chrono>
+#include <memory>
+#include <utility>
+
+namespace l1face {
+
+/// Someone has come into a source's view, or has gone from it.
+struct Event {
+  enum class Kind { arrive, leave };
+
+  Kind kind = Kind::arrive;
+  std::string source;                             ///< Its title, which holds no password.
+  std::optional<std::string> name;                ///< Empty for a stranger.
+  int64_t unknown = 0;                            ///< A stranger's label within the source.
+  float score = 0;                                ///< The best cosine so far.
+  double time = 0;                                ///< As in LiveFrame: when first seen, or else last seen.
+  double stay = 0;                                ///< For a leave: seconds from first seen to last seen.
+  std::chrono::system_clock::time_point clock{};  ///< `time`, by the wall clock.
+};
+
+/// A frame together with its own result. It never changes once it is shared.
+struct LiveFrame {
+  Image image;  ///< Upright I420 or NV12. Every frame of a source has the first one's size.
+  /// `frame` counts the frames that were recognised, and `time` is seconds since the watch began, or a file's own time.
+  FrameResult result;
+  double delay = 0;  ///< Seconds from the frame's arrival, still undecoded, to this result.
+  double took = 0;   ///< The part of that which came after decoding.
+};
+
+/// Rates and means are of the last second or so.
+struct SourceStats {
+  double frames_per_second = 0;  ///< Recognised ones.
+  /// Each stage's name and its seconds for one frame, from decoding on.
+  std::vector<std::pair<std::string, double>> stages;
+  double compares_per_second = 0;  ///< The matcher's speed while it ran, the last time it did.
+  double delay = 0;                ///< The mean of LiveFrame::delay.
+  int64_t dropped_frames = 0;      ///< Since the start. A pause drops none.
+};
+
+struct SourceSnapshot {
+  std::string title;                       ///< Holds no password.
+  std::shared_ptr<const LiveFrame> frame;  ///< The newest. Null before the first; it stays while the source is away.
+  int64_t serial = 0;                      ///< Goes up with each new `frame`.
+  SourceStatus status;
+  SourceStats stats;
+};
+
+/// Callbacks may be empty. They run on the watch's threads, one call at a time, and must not call the watch. One that
+/// throws ends it, and stop() throws that again.
+struct WatchOptions {
+  NamingOptions naming{};
+  std::optional<float> min_face{};  ///< The smallest face to look for, in pixels. Empty: 40, or less in a small frame.
+  bool for_hiding = false;          ///< Search all of every frame, and fill in FrameResult::glimpses.
+  bool for_enrolling = false;       ///< Keep each track's best views in memory, for enroll().
+  int64_t max_frames = 0;           ///< Each source stops after so many recognised frames. 0: no limit.
+  std::function<void(const std::string& source, const LiveFrame&)> on_frame{};
+  std::function<void(const Event&)> on_event{};  ///< If there is one, next() gives nothing.
+  std::function<void(const std::string& source, const SourceStatus&)> on_status{};
+  WarningSink warn{};  ///< Hears of the gallery's trouble and, without `on_status`, of the sources'.
+};
+
+}  // namespace l1face

@@ -1,0 +1,76 @@
+// One source of a LiveSession, from decoding to results. One thread calls step() and finish(); any, the rest.
+#pragma once
+
+#include <mutex>
+
+#include "engine/identity/named_stream.h"
+#include "engine/live/presence.h"
+#include "engine/media/live/live_source.h"
+
+namespace l1face {
+
+class LiveWorker {
+ public:
+  /// What the user may change between two frames.
+  struct Settings {
+    std::shared_ptr<const Roster> roster;
+    float false_alarm = 0;
+    bool paused = false;
+  };
+  /// What one step brought.
+  struct Update {
+    std::shared_ptr<const LiveFrame> frame;
+    std::vector<Event> events;
+    std::optional<SourceStatus> status;  ///< If it has changed.
+  };
+
+  LiveWorker(const SourceAddress& address, const FaceModels& models, const WatchOptions& options,
+             std::shared_ptr<const Roster> roster);
+
+  const std::string& title() const { return title_; }
+  LiveSource& source() { return source_; }
+  SourceSnapshot snapshot() const;
+  std::vector<FaceView> best_views(int64_t track);
+  void reject_name(int64_t track);
+
+  /// Recognises the newest frame, if one comes soon. `settings` is asked once it has come. A frame that
+  /// cannot be recognised is passed over, and the status says why.
+  Update step(const std::function<Settings()>& settings);
+  /// Disconnects, and everyone leaves.
+  Update finish();
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  /// Sums since `start`, from which the next SourceStats are made.
+  struct Tally {
+    Clock::time_point start = Clock::now();
+    StageTimes times_before{};
+    int frames = 0;
+    double decode_seconds = 0;
+    double delay = 0;
+  };
+
+  void take_frame(const std::function<Settings()>& settings, Update& update);
+  std::shared_ptr<const LiveFrame> recognise(const SourceFrame& frame, const Settings& settings);
+  void publish(std::shared_ptr<const LiveFrame> frame, const SourceFrame& origin);
+  void update_stats();
+
+  const std::string title_;
+  LiveSource source_;
+  Presence presence_;
+  SourceStatus status_;
+  std::string frame_failure_;  ///< Why the last frame was passed over, if it was.
+  float false_alarm_;
+  Tally tally_;
+  StageTimes times_;
+
+  mutable std::mutex pipeline_mutex_;
+  FrameResult result_;
+  NamedStream stream_;
+
+  mutable std::mutex snapshot_mutex_;
+  SourceSnapshot snapshot_;
+};
+
+}  // namespace l1face

@@ -1,0 +1,113 @@
+// An RTSP or HTTP stream. Only the numbers of FFmpeg's errors are used, since its log lines repeat the address.
+#include <span>
+
+#include "engine/media/live/feed.h"
+#include "engine/media/video/decoding.h"
+
+namespace l1face {
+namespace {
+
+// Without playlists and file:, a server cannot make us read anything but its own stream.
+constexpr const char* kFormats = "rtsp,mpjpeg,mjpeg,jpeg_pipe,mpegts,flv,h264,hevc,matroska,mov";
+constexpr const char* kProtocols = "http,https,httpproxy,tcp,tls,rtp,udp";
+constexpr const char* kCheckTheCamera = "check the address, and that the camera is on and reachable";
+
+FeedError stream_error(const std::string& title, int error) {
+  const auto says = [&](const std::string& cause, const char* advice) {
+    return FeedError(Errc::network, title, cause, advice);
+  };
+  switch (error) {
+    case AVERROR_HTTP_UNAUTHORIZED:
+    case AVERROR_HTTP_FORBIDDEN:
+      return says("access was refused", "check the user and password, as in rtsp://USER:PASSWORD@HOST/PATH");
+    case AVERROR_HTTP_NOT_FOUND:
+      return says("the server has no such stream", "look up the stream's path in the camera's manual");
+    case AVERROR_INVALIDDATA:
+    case AVERROR_STREAM_NOT_FOUND:
+    case AVERROR(EINVAL):
+      return says("this is no live video", "give the address of the stream itself, not of a page or a playlist");
+    case AVERROR_EOF:
+      return says("the stream has ended", kCheckTheCamera);
+    case AVERROR_EXIT:
+    case AVERROR(ETIMEDOUT):
+      return says("the server sends nothing", kCheckTheCamera);
+    default:
+      return says("the connection failed (" + av::describe(error) + ")", kCheckTheCamera);
+  }
+}
+
+class StreamFeed final : public Feed {
+ public:
+  StreamFeed(const SourceAddress& address, KeepWaiting keep_waiting)
+      : title_(address.title), keep_waiting_(std::move(keep_waiting)) {
+    connect(address.location);
+    // Probing takes seconds, and most streams have said all that the decoder needs.
+    if (!find_video()) check(avformat_find_stream_info(format_.get(), nullptr));
+    if (!find_video()) check(AVERROR_STREAM_NOT_FOUND);
+  }
+
+  FeedFormat format() const override {
+    return {video_->codecpar, video_->sample_aspect_ratio, orientation_of(*video_)};
+  }
+
+  bool read(AVPacket& packet) override {
+    do {
+      av_packet_unref(&packet);
+      check(keep_waiting_() ? av_read_frame(format_.get(), &packet) : AVERROR_EXIT);
+    } while (packet.stream_index != video_->index || packet.size == 0 || is_half_a_jpeg(packet));
+    packet.pts = packet.dts = AV_NOPTS_VALUE;
+    return true;
+  }
+
+ private:
+  void connect(const std::string& location) {
+    AVFormatContext* format = av::own(avformat_alloc_context()).release();
+    format->interrupt_callback = {[](void* self) { return static_cast<StreamFeed*>(self)->keep_waiting_() ? 0 : 1; },
+                                  this};
+    AVDictionary* options = nullptr;
+    av_dict_set(&options, "format_whitelist", kFormats, 0);
+    av_dict_set(&options, "protocol_whitelist", kProtocols, 0);
+    av_dict_set(&options, "rtsp_flags", "prefer_tcp",
+                0);  // A packet that UDP loses smears faces until the next key frame.
+    av_dict_set(&options, "allowed_media_types", "video", 0);
+    av_dict_set(&options, "analyzeduration", "1000000", 0);
+    const int result =
+        avformat_open_input(&format, location.c_str(), nullptr, &options);  // Frees `format` if it fails.
+    av_dict_free(&options);
+    format_.reset(format);
+    check(result);
+  }
+
+  bool find_video() {
+    for (AVStream* stream : std::span(format_->streams, format_->nb_streams)) {
+      if (stream->codecpar->codec_type != AVMEDIA_TYPE_VIDEO || stream->codecpar->codec_id == AV_CODEC_ID_NONE)
+        continue;
+      video_ = stream;
+      return true;
+    }
+    return false;
+  }
+
+  bool is_half_a_jpeg(const AVPacket& packet) const {
+    return video_->codecpar->codec_id == AV_CODEC_ID_MJPEG && (packet.flags & AV_PKT_FLAG_CORRUPT) != 0;
+  }
+
+  /// Demuxers report an interrupted wait as all sorts of errors.
+  void check(int result) const {
+    if (result < 0) throw stream_error(title_, keep_waiting_() ? result : AVERROR_EXIT);
+  }
+
+  std::string title_;
+  KeepWaiting keep_waiting_;
+  av::Owned<AVFormatContext> format_;
+  AVStream* video_ = nullptr;
+};
+
+}  // namespace
+
+std::unique_ptr<Feed> open_stream(const SourceAddress& address, Feed::KeepWaiting keep_waiting) {
+  av::silence();
+  return std::make_unique<StreamFeed>(address, std::move(keep_waiting));
+}
+
+}  // namespace l1face

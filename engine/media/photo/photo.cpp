@@ -1,0 +1,80 @@
+#include "engine/media/photo/photo.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <span>
+
+#include "engine/core/files.h"
+#include "engine/media/media_kind.h"
+#include "engine/media/photo/photo_codecs.h"
+#include "engine/media/scaler.h"
+
+namespace l1face {
+namespace {
+
+constexpr uintmax_t kMaxPhotoBytes = 2'000'000'000;
+constexpr std::string_view kNotAPhoto = "not a photo (JPEG, PNG, HEIC, AVIF, WebP, TIFF, BMP or PNM)";
+
+StoredPhoto decode_as_stored(std::string_view bytes) {
+  switch (photo_format(bytes)) {
+    case PhotoFormat::none:
+      throw Error(Errc::bad_format, std::string(kNotAPhoto));
+    case PhotoFormat::jpeg:
+      return decode_jpeg(bytes);
+    case PhotoFormat::png:
+      return decode_png(bytes);
+    case PhotoFormat::heif:
+      return decode_heif(bytes);
+    case PhotoFormat::webp:
+      return decode_webp(bytes);
+    case PhotoFormat::tiff:
+      return decode_tiff(bytes);
+    default:
+      return decode_bitmap(bytes);
+  }
+}
+
+Image decode_upright(std::string_view bytes, std::string* damage) {
+  StoredPhoto stored = decode_as_stored(bytes);
+  if (!stored.damage.empty()) {
+    if (damage == nullptr) throw Error(Errc::bad_format, stored.damage);
+    *damage = stored.damage;
+  }
+  if (stored.orientation.upright()) return std::move(stored.pixels);
+  Image upright;
+  turn_upright(stored.pixels.view(), stored.orientation, upright);
+  return upright;
+}
+
+}  // namespace
+
+void keep_what_was_read(StoredPhoto& photo, const std::string& format, std::string_view detail) {
+  const auto is_blank = [&](int y) {
+    return std::ranges::count(std::span(photo.pixels.row(y), 3 * photo.pixels.width()), 0) == 3 * photo.pixels.width();
+  };
+  int rows = photo.pixels.height();
+  while (rows > 0 && is_blank(rows - 1)) --rows;
+  if (rows == 0) throw damaged_photo(format, detail);
+  photo.damage = fmt::format("the {} photo is damaged or cut short; reading stopped at row {} of {}", format, rows,
+                             photo.pixels.height());
+}
+
+Image decode_photo(std::string_view bytes) { return decode_upright(bytes, nullptr); }
+
+Image read_photo(const std::filesystem::path& file, const ErrorSink& damaged) {
+  const MediaKind kind = media_kind(file);
+  if (kind == MediaKind::video) throw Error(Errc::bad_format, file, "is a video or a sound file, not a photo");
+  if (kind == MediaKind::other) throw Error(Errc::bad_format, file, kNotAPhoto);
+  const std::string bytes = read_file(file, kMaxPhotoBytes);
+  std::string damage;
+  Image photo = about_file(file, [&] { return decode_upright(bytes, damaged ? &damage : nullptr); });
+  if (!damage.empty()) damaged({Errc::bad_format, file, damage});
+  return photo;
+}
+
+std::string encode_jpeg(const ImageView& image, int quality) {
+  return encode_bgr_as_jpeg(convert_image(image, PixelFormat::bgr).view(), quality);
+}
+
+}  // namespace l1face

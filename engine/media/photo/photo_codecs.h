@@ -1,0 +1,46 @@
+// A file for each photo format, on that format's own library. None prints, and each checks the size before it
+// allocates. Errors hold the cause alone.
+#pragma once
+
+#include <l1face/error.h>
+#include <l1face/image.h>
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "engine/media/orientation.h"
+
+namespace l1face {
+
+struct StoredPhoto {
+  Image pixels;  ///< BGR.
+  Orientation orientation;
+  std::string damage;  ///< If only part could be read, says where it stopped.
+};
+
+StoredPhoto decode_jpeg(std::string_view bytes);
+StoredPhoto decode_png(std::string_view bytes);
+StoredPhoto decode_heif(std::string_view bytes);
+StoredPhoto decode_webp(std::string_view bytes);
+StoredPhoto decode_tiff(std::string_view bytes);
+/// BMP and PNM.
+StoredPhoto decode_bitmap(std::string_view bytes);
+
+std::string encode_bgr_as_jpeg(const ImageView& bgr, int quality);
+
+inline Error damaged_photo(const std::string& format, std::string_view detail) {
+  const std::string line(detail.substr(0, detail.find('\n')));
+  return {Errc::bad_format, "the " + format + " photo is damaged or cut short (" + line + ")"};
+}
+
+/// For a decoder that has failed, and has left the rows that it did not reach at zero: notes where that was, or
+/// throws if it was at the top.
+void keep_what_was_read(StoredPhoto& photo, const std::string& format, std::string_view detail);
+
+template <class T, class Release>
+auto owned(T* resource, Release release) {
+  return std::unique_ptr<T, Release>(resource, release);
+}
+
+}  // namespace l1face

@@ -1,0 +1,186 @@
+#include "engine/media/video/demuxer.h"
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include "engine/core/files.h"
+
+namespace l1face {
+namespace fs = std::filesystem;
+
+namespace {
+
+constexpr unsigned kFullProbeBytes = 1 << 20;
+
+av::Owned<AVIOContext> open_for_reading(const fs::path& file) {
+  av::silence();
+  require_file(file);
+  AVIOContext* opened = nullptr;
+  // With the prefix, a name such as "http:clip.mp4" is a file's like any other.
+  const int result = avio_open(&opened, ("file:" + file.string()).c_str(), AVIO_FLAG_READ);
+  if (result < 0) throw Error(Errc::io, file, "cannot read: " + av::describe(result));
+  return av::own(opened);
+}
+
+/// The file's name is withheld, so that only content counts. FFmpeg's weak guesses would pass most any bytes.
+const AVInputFormat* probe(AVIOContext& file, unsigned bytes) {
+  const AVInputFormat* format = nullptr;
+  return av_probe_input_buffer2(&file, &format, "", nullptr, 0, bytes) > AVPROBE_SCORE_RETRY ? format : nullptr;
+}
+
+bool lists_other_files(const AVInputFormat& format) {
+  constexpr std::array<std::string_view, 6> kLists{"concat", "dash", "hls", "imf", "sdp", "vobsub"};
+  return std::ranges::find(kLists, format.name) != kLists.end();
+}
+
+/// Icons, drawings and the like, which FFmpeg presents as videos of one frame.
+bool is_still(const AVInputFormat& format) {
+  const std::string_view name = format.name;
+  return name.ends_with("_pipe") || name == "ico";
+}
+
+Error damaged(const fs::path& file, int error) {
+  return Error(Errc::bad_format, file, "the video is damaged or cut short (" + av::describe(error) + ")");
+}
+
+std::span<AVStream* const> streams_of(const AVFormatContext& format) { return {format.streams, format.nb_streams}; }
+
+}  // namespace
+
+bool Demuxer::recognises(const fs::path& file) {
+  const AVInputFormat* format = probe(*open_for_reading(file), kFullProbeBytes);
+  return format != nullptr && !lists_other_files(*format);
+}
+
+Demuxer::Content Demuxer::content_of(const fs::path& file) {
+  constexpr unsigned kProbeBytes = 8192;
+  try {
+    Demuxer demuxer;
+    demuxer.open(file, kProbeBytes);
+    if (is_still(*demuxer.format_->iformat)) return Content::unknown;
+    const bool streams_come_later = (demuxer.format_->ctx_flags & AVFMTCTX_NOHEADER) != 0;
+    if (streams_come_later && demuxer.main_stream(AVMEDIA_TYPE_VIDEO) == nullptr) demuxer.find_streams(file);
+    if (demuxer.main_stream(AVMEDIA_TYPE_VIDEO) != nullptr) return Content::video;
+    return demuxer.main_stream(AVMEDIA_TYPE_AUDIO) != nullptr ? Content::sound : Content::unknown;
+  } catch (const Error&) {
+    return Content::unknown;
+  }
+}
+
+Demuxer::Demuxer(const fs::path& file, double from) {
+  open(file, kFullProbeBytes);
+  find_streams(file);
+  // Where the clock may restart in mid-file, or there is none, a timestamp does not say where a time is.
+  const bool has_one_clock = (format_->iformat->flags & (AVFMT_TS_DISCONT | AVFMT_NOTIMESTAMPS)) == 0;
+  const AVStream* video = main_stream(AVMEDIA_TYPE_VIDEO);
+  if (from <= 0 || !has_one_clock || video == nullptr) return;
+  skipped_start_ = seek(*video, from);
+  reached_ = longest_step_ = 0;
+  read_failed_ = false;
+  if (skipped_start_) return;
+  open(file, kFullProbeBytes);
+  find_streams(file);
+}
+
+void Demuxer::open(const fs::path& file, unsigned probe_bytes) {
+  format_.reset();
+  file_ = open_for_reading(file);
+  const AVInputFormat* kind = probe(*file_, probe_bytes);
+  if (kind == nullptr) throw Error(Errc::bad_format, file, "not a video");
+  if (lists_other_files(*kind)) throw Error(Errc::bad_format, file, "is a playlist, not a video");
+
+  AVFormatContext* format = av::own(avformat_alloc_context()).release();
+  format->pb = file_.get();
+  // Demuxers open things in two ways: through this callback, and through nested contexts that inherit the whitelist.
+  format->io_open = [](AVFormatContext*, AVIOContext**, const char*, int, AVDictionary**) { return AVERROR(EPERM); };
+  format->protocol_whitelist = av_strdup("none");
+  const int result = avformat_open_input(&format, "", kind, nullptr);  // Frees `format` if it fails.
+  format_.reset(format);
+  if (result < 0) throw damaged(file, result);
+}
+
+void Demuxer::find_streams(const fs::path& file) {
+  if (const int result = avformat_find_stream_info(format_.get(), nullptr); result < 0) throw damaged(file, result);
+}
+
+bool Demuxer::seek(const AVStream& stream, double time) {
+  constexpr double kMaxTick = 1e18;
+  const av::Owned<AVPacket> packet = av::own(av_packet_alloc());
+  // Indexes go by the order of decoding, so the key frame that is found may show too late. The second try is earlier.
+  for (const double lead : {0.0, 1.0}) {
+    const double tick = std::min((time - lead - seconds(stream, 0)) / av_q2d(stream.time_base), kMaxTick);
+    const auto jump = [&] {
+      return av_seek_frame(format_.get(), stream.index, std::llround(tick), AVSEEK_FLAG_BACKWARD) >= 0;
+    };
+    if (!jump() || !read(stream, *packet) || (packet->flags & AV_PKT_FLAG_KEY) == 0) return false;
+    // Without the time of showing, a frame is known only to follow its time of decoding closely.
+    const bool stamped = packet->pts != AV_NOPTS_VALUE;
+    if (stamped ? seconds(stream, packet->pts) <= time : lead > 0) return jump();
+  }
+  return false;
+}
+
+AVStream* Demuxer::main_stream(AVMediaType type) const {
+  const auto rank = [](const AVStream& stream) {
+    return std::pair(stream.disposition & AV_DISPOSITION_DEFAULT,
+                     int64_t{stream.codecpar->width} * stream.codecpar->height);
+  };
+  AVStream* best = nullptr;
+  for (AVStream* stream : streams_of(*format_)) {
+    if (stream->codecpar->codec_type != type || (stream->disposition & AV_DISPOSITION_ATTACHED_PIC) != 0) continue;
+    if (best == nullptr || rank(*stream) > rank(*best)) best = stream;
+  }
+  return best;
+}
+
+double Demuxer::duration() const { return std::max(0.0, static_cast<double>(format_->duration) / AV_TIME_BASE); }
+
+double Demuxer::seconds(const AVStream& stream, int64_t timestamp) const {
+  const int64_t start = format_->start_time == AV_NOPTS_VALUE ? 0 : format_->start_time;
+  const int64_t start_tick = av_rescale_q(start, {1, AV_TIME_BASE}, stream.time_base);
+  return (static_cast<double>(timestamp) - static_cast<double>(start_tick)) * av_q2d(stream.time_base);
+}
+
+bool Demuxer::read(const AVStream& stream, AVPacket& packet) {
+  constexpr int kMaxFailuresInARow = 100;
+  for (int failures = 0; failures < kMaxFailuresInARow;) {
+    av_packet_unref(&packet);
+    const int result = av_read_frame(format_.get(), &packet);
+    if (result == AVERROR_EOF) return false;
+    if (result < 0) {
+      ++failures;
+      continue;
+    }
+    if (const int64_t timestamp = std::max(packet.pts, packet.dts); timestamp != AV_NOPTS_VALUE) {
+      const AVRational tick = format_->streams[packet.stream_index]->time_base;
+      const double end = (static_cast<double>(timestamp) + static_cast<double>(packet.duration)) * av_q2d(tick);
+      if (reached_ > 0) longest_step_ = std::max(longest_step_, end - reached_);
+      reached_ = std::max(reached_, end);
+    }
+    if (packet.stream_index != stream.index) continue;
+    if (failures > 0) packet.flags |= AV_PKT_FLAG_CORRUPT;
+    return true;
+  }
+  read_failed_ = true;
+  return false;
+}
+
+bool Demuxer::ended_early() const {
+  if (read_failed_) return true;
+  const int64_t file_size = avio_size(file_.get());
+  double promised = format_->duration_estimation_method == AVFMT_DURATION_FROM_STREAM ? duration() : 0;
+  for (AVStream* stream : streams_of(*format_)) {
+    const AVIndexEntry* last = avformat_index_get_entry(stream, avformat_index_get_entries_count(stream) - 1);
+    if (last != nullptr && last->pos >= file_size) return true;
+    // FFmpeg shortens an AVI's duration to fit what is left of the file, but keeps its count of frames.
+    if (std::string_view(format_->iformat->name) == "avi" && stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO) {
+      promised = static_cast<double>(stream->nb_frames) * av_q2d(stream->time_base);
+    }
+  }
+  // Containers round their length, and some do not say for how long the last frame stays.
+  constexpr double kSlackSeconds = 0.3;
+  return reached_ > 0 && reached_ + longest_step_ + kSlackSeconds < promised;
+}
+
+}  // namespace l1face

@@ -1,0 +1,53 @@
+// The packets of one media file. Whatever the file refers to, no other file or address is opened.
+#pragma once
+
+#include <filesystem>
+
+#include "engine/media/ffmpeg.h"
+
+namespace l1face {
+
+class Demuxer {
+ public:
+  /// Whether the start of `file` looks like a container of video or sound.
+  static bool recognises(const std::filesystem::path& file);
+
+  enum class Content { video, sound, unknown };
+  /// What `file` holds, from as little of it as will tell. A file that is unreadable or damaged is unknown.
+  static Content content_of(const std::filesystem::path& file);
+
+  /// If `from` is above 0 and the file allows, reading starts at a key frame of the video at or before that time.
+  explicit Demuxer(const std::filesystem::path& file, double from = 0);
+
+  /// Whether the start of the file was passed over.
+  bool skipped_start() const { return skipped_start_; }
+  AVFormatContext& format() const { return *format_; }
+  /// The main stream of this type, or null. Cover art is no video.
+  AVStream* main_stream(AVMediaType type) const;
+  /// The length in seconds that the file claims, or 0.
+  double duration() const;
+  /// The time in seconds at which a player shows this timestamp of `stream`.
+  double seconds(const AVStream& stream, int64_t timestamp) const;
+
+  /// Replaces `packet` with the next one of `stream`, or returns false at the end.
+  bool read(const AVStream& stream, AVPacket& packet);
+  /// Once read() has returned false: whether that came before the end that the file promised.
+  bool ended_early() const;
+
+ private:
+  Demuxer() = default;
+  /// Reads the header, having looked for the format in at most `probe_bytes`.
+  void open(const std::filesystem::path& file, unsigned probe_bytes);
+  void find_streams(const std::filesystem::path& file);
+  /// Returns false, with the position unknown, if it cannot reach a key frame at or before `time`.
+  bool seek(const AVStream& stream, double time);
+
+  av::Owned<AVIOContext> file_;
+  av::Owned<AVFormatContext> format_;
+  double reached_ = 0;       ///< The latest end of any packet, in seconds of the file's own clock.
+  double longest_step_ = 0;  ///< The most that one packet has added to that.
+  bool read_failed_ = false;
+  bool skipped_start_ = false;
+};
+
+}  // namespace l1face

@@ -1,0 +1,185 @@
+#include "engine/media/video/video_reader.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include <l1face/timecode.h>
+#include "engine/core/files.h"
+#include "engine/media/video/decoding.h"
+
+namespace l1face {
+namespace fs = std::filesystem;
+
+namespace {
+
+/// Containers round their times, Matroska to this.
+constexpr double kRoundingSeconds = 0.001;
+
+int64_t ticks_shown(const AVFrame& frame) {
+#if LIBAVUTIL_VERSION_MAJOR >= 58
+  return frame.duration;
+#else
+  return frame.pkt_duration;
+#endif
+}
+
+}  // namespace
+
+class VideoReader::Decoder {
+ public:
+  Decoder(const fs::path& file, const ReadOptions& options)
+      : file_(file),
+        options_(options),
+        demuxer_(file, options.from),
+        stream_(video_stream(demuxer_, file)),
+        codec_(open_decoder(*stream_.codecpar, stream_.time_base, file)),
+        orientation_(orientation_of(stream_)) {
+    // AVI has only times of decoding, so a decoder that reorders frames hands each over with a later one's time.
+    if (std::string_view(demuxer_.format().iformat->name) == "avi")
+      clock_shift_ = -stream_.codecpar->video_delay / frame_rate();
+    if (options.quick) codec_->skip_frame = AVDISCARD_NONREF;
+  }
+
+  double duration() const { return demuxer_.duration(); }
+
+  /// Decoding stays one wanted frame ahead, since that frame's time ends the one that is handed over.
+  std::optional<VideoFrame> next() {
+    if (current_.index < 0) has_frame_ = decode_wanted();
+    if (current_.index < 0) {
+      throw Error(Errc::bad_format, file_, "the video is damaged or cut short (no frame can be decoded)");
+    }
+    if (!has_frame_) return std::nullopt;
+    VideoFrame shown = current_;
+    std::swap(frame_, shown_frame_);
+    has_frame_ = decode_wanted();
+    if (options_.fps > 0 || options_.quick) {
+      shown.duration = (has_frame_ || reached_limit_ ? current_.time : end_time()) - shown.time;
+    }
+    const AVRational pixel = av_guess_sample_aspect_ratio(&demuxer_.format(), &stream_, shown_frame_.get());
+    shown.image = presenter_.present(*shown_frame_, pixel, orientation_);
+    return shown;
+  }
+
+  std::optional<Error> damage() const {
+    if (!reached_limit_ && demuxer_.ended_early()) {
+      return Error(Errc::bad_format, file_, "the video is cut short; reading stopped at " + timecode(end_time()));
+    }
+    if (!first_fault_) return std::nullopt;
+    return Error(Errc::bad_format, file_,
+                 "the video is damaged near " + timecode(*first_fault_) + "; the rest was read");
+  }
+
+ private:
+  double end_time() const { return current_.time + current_.duration; }
+
+  void note_fault() {
+    // A recording that starts between key frames cannot be decoded at first, and is none the worse for it.
+    if (seen_key_frame_ && !first_fault_ && end_time() >= options_.from) first_fault_ = end_time();
+  }
+
+  /// Decodes up to the next frame that the options ask for, or returns false at the end.
+  bool decode_wanted() {
+    while (decode()) {
+      advance_clock();
+      const double time = current_.time + kRoundingSeconds / 2;
+      reached_limit_ = time >= options_.to;
+      if (reached_limit_) return false;
+      if (time < options_.from) continue;
+      if (options_.fps <= 0) return true;
+      const double period = std::floor(time * options_.fps);
+      if (std::exchange(last_period_, period) != period) return true;
+    }
+    return false;
+  }
+
+  /// Fills frame_, or returns false at the end.
+  bool decode() {
+    while (true) {
+      const int result = avcodec_receive_frame(codec_.get(), frame_.get());
+      if (result >= 0) {
+        if (frame_->decode_error_flags != 0) note_fault();
+        return true;
+      }
+      if (result != AVERROR(EAGAIN) && result != AVERROR_EOF) note_fault();
+      if (result == AVERROR_EOF || draining_) return false;
+      feed();
+    }
+  }
+
+  void feed() {
+    draining_ = !demuxer_.read(stream_, *packet_);
+    if (!draining_ && packet_->size == 0) return;  // A repeated frame, which the decoder would take for the end.
+    seen_key_frame_ |= (packet_->flags & AV_PKT_FLAG_KEY) != 0;
+    // Frames without times of their own are timed by counting them, so none may be skipped.
+    if (!draining_ && packet_->pts == AV_NOPTS_VALUE) codec_->skip_frame = AVDISCARD_DEFAULT;
+    const int result = avcodec_send_packet(codec_.get(), draining_ ? nullptr : packet_.get());
+    if (result < 0 || (packet_->flags & AV_PKT_FLAG_CORRUPT) != 0) note_fault();
+  }
+
+  void advance_clock() {
+    const bool first = ++current_.index == 0;
+    double time = end_time();
+    if (frame_->best_effort_timestamp != AV_NOPTS_VALUE) {
+      const double stamped = demuxer_.seconds(stream_, frame_->best_effort_timestamp) + clock_shift_;
+      constexpr double kRestartSeconds = 1;
+      if (first || stamped > current_.time) {
+        time = std::max(stamped, 0.0);
+      } else if (stamped < current_.time - kRestartSeconds) {
+        clock_shift_ += time - stamped;  // Recordings that were joined end to end.
+      } else {
+        time = current_.time + 0.001;  // A repeated stamp: the frames that follow keep their own times.
+      }
+    }
+    current_.time = time;
+    current_.duration = frame_duration();
+    const bool lost_count = (first && demuxer_.skipped_start()) || codec_->skip_frame != AVDISCARD_DEFAULT;
+    if (lost_count) current_.index = std::max(current_.index, estimated_index());
+  }
+
+  int64_t estimated_index() const {
+    const double start = stream_.start_time == AV_NOPTS_VALUE ? 0 : demuxer_.seconds(stream_, stream_.start_time);
+    return std::llround((current_.time - start) * frame_rate());
+  }
+
+  double frame_duration() const {
+    if (const int64_t ticks = ticks_shown(*frame_); ticks > 0)
+      return static_cast<double>(ticks) * av_q2d(stream_.time_base);
+    return 1 / frame_rate();
+  }
+
+  double frame_rate() const {
+    const AVRational rate = av_guess_frame_rate(&demuxer_.format(), &stream_, nullptr);
+    return rate.num > 0 && rate.den > 0 ? av_q2d(rate) : 25;
+  }
+
+  fs::path file_;
+  ReadOptions options_;
+  Demuxer demuxer_;
+  AVStream& stream_;
+  av::Owned<AVCodecContext> codec_;
+  av::Owned<AVPacket> packet_ = av::own(av_packet_alloc());
+  av::Owned<AVFrame> frame_ = av::own(av_frame_alloc());
+  av::Owned<AVFrame> shown_frame_ = av::own(av_frame_alloc());
+  bool has_frame_ = false;  ///< Whether frame_ is waiting to be handed over.
+  bool reached_limit_ = false;
+  bool draining_ = false;
+  bool seen_key_frame_ = false;
+  std::optional<double> first_fault_;
+
+  VideoFrame current_{.index = -1};  ///< The clock at the last frame that was decoded.
+  double last_period_ = -1;          ///< Time is cut into periods of 1 / fps, and each gives its first frame.
+  double clock_shift_ = 0;
+
+  Orientation orientation_;
+  Presenter presenter_;
+};
+
+VideoReader::VideoReader(const fs::path& file, const ReadOptions& options)
+    : decoder_(std::make_unique<Decoder>(file, options)) {}
+VideoReader::~VideoReader() = default;
+double VideoReader::duration() const { return decoder_->duration(); }
+std::optional<VideoFrame> VideoReader::next() { return decoder_->next(); }
+std::optional<Error> VideoReader::damage() const { return decoder_->damage(); }
+
+}  // namespace l1face

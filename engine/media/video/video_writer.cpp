@@ -1,0 +1,229 @@
+#include "engine/media/video/video_writer.h"
+
+#include <algorithm>
+#include <cmath>
+#include <queue>
+
+#include "engine/core/files.h"
+#include "engine/media/scaler.h"
+#include "engine/media/video/demuxer.h"
+
+namespace l1face {
+namespace fs = std::filesystem;
+
+namespace {
+
+/// Every common frame rate is a whole number of these, and MPEG-4 allows none much finer.
+constexpr AVRational kTick{1, 60000};
+constexpr const char* kComment = "Annotated by l1face";
+
+int64_t ticks(double seconds) { return std::llround(seconds * kTick.den); }
+
+av::Owned<AVFormatContext> container_for(const fs::path& file) {
+  av::silence();
+  if (av_match_ext(file.c_str(), "mp4,mov,mkv") == 0) {
+    throw Error(Errc::unsupported, file, "a video's name must end in .mp4, .mov or .mkv");
+  }
+  av::Owned<AVFormatContext> container = av::own(avformat_alloc_context());
+  container->oformat = av_guess_format(nullptr, ("video" + file.extension().string()).c_str(), nullptr);
+  if (container->oformat == nullptr) throw Error(Errc::unsupported, file, "FFmpeg cannot write this container");
+  container->strict_std_compliance = FF_COMPLIANCE_EXPERIMENTAL;  // Lets FLAC into MP4.
+  return container;
+}
+
+av::Owned<AVCodecContext> encoder_for(const VideoFrame& first, int threads) {
+  const AVCodec* codec = avcodec_find_encoder_by_name("libx264");
+  if (codec == nullptr) codec = avcodec_find_encoder_by_name("libopenh264");
+  if (codec == nullptr) codec = avcodec_find_encoder(AV_CODEC_ID_MPEG4);
+  av::Owned<AVCodecContext> encoder = av::own(avcodec_alloc_context3(codec));
+  const ImageView& image = first.image;
+  constexpr std::array kMatrices{AVCOL_SPC_SMPTE170M, AVCOL_SPC_BT709, AVCOL_SPC_BT2020_NCL};
+  encoder->width = image.width & ~1;
+  encoder->height = image.height & ~1;
+  encoder->pix_fmt = AV_PIX_FMT_YUV420P;
+  encoder->sample_aspect_ratio = {1, 1};
+  encoder->colorspace = kMatrices.at(static_cast<size_t>(image.colour.matrix));
+  encoder->color_range = image.colour.full_range ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
+  encoder->time_base = kTick;
+  encoder->framerate = av_d2q(1 / std::clamp(first.duration, 1.0 / 240, 1.0), kTick.den);
+  encoder->max_b_frames = 0;  // So packets leave in the order of their frames.
+  encoder->thread_count = threads;
+  encoder->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
+  av_opt_set(encoder.get(), "preset", "veryfast", AV_OPT_SEARCH_CHILDREN);
+  if (av_opt_set(encoder.get(), "crf", "20", AV_OPT_SEARCH_CHILDREN) < 0) {
+    constexpr double kBitsPerPixel = 0.25;
+    encoder->bit_rate = std::llround(kBitsPerPixel * image.width * image.height * av_q2d(encoder->framerate));
+  }
+  return encoder;
+}
+
+/// Hands on a source's sound packets, on the clock of its frames.
+class Soundtrack {
+ public:
+  Soundtrack(const fs::path& source, const ReadOptions& part)
+      : demuxer_(source), stream_(demuxer_.main_stream(AVMEDIA_TYPE_AUDIO)), part_(part) {}
+
+  /// Null for a silent source.
+  const AVCodecParameters* parameters() const { return stream_ == nullptr ? nullptr : stream_->codecpar; }
+
+  /// The next packet, addressed to `target`, or null once the sound has passed `time` or ended.
+  AVPacket* next(double time, const AVStream& target) {
+    while (reached_ <= std::min(time, part_.to) && demuxer_.read(*stream_, *packet_)) {
+      if (packet_->pts == AV_NOPTS_VALUE) continue;
+      reached_ = demuxer_.seconds(*stream_, packet_->pts);
+      if ((part_.from > 0 && reached_ < part_.from) || reached_ >= part_.to) continue;
+      const int64_t stamp = std::llround((reached_ - part_.from) / av_q2d(target.time_base));
+      if (stamp <= last_stamp_) continue;  // A muxer would give up on the whole file.
+      packet_->pts = packet_->dts = last_stamp_ = stamp;
+      packet_->duration = av_rescale_q(packet_->duration, stream_->time_base, target.time_base);
+      packet_->stream_index = target.index;
+      return packet_.get();
+    }
+    return nullptr;
+  }
+
+ private:
+  Demuxer demuxer_;
+  const AVStream* stream_;
+  ReadOptions part_;
+  av::Owned<AVPacket> packet_ = av::own(av_packet_alloc());
+  double reached_ = 0;
+  int64_t last_stamp_ = INT64_MIN;
+};
+
+}  // namespace
+
+class VideoWriter::Encoder {
+ public:
+  Encoder(const fs::path& file, VideoWriterOptions options)
+      : name_(file), options_(std::move(options)), container_(container_for(file)), output_(file) {}
+
+  void write(const VideoFrame& frame) {
+    if (frame.image.format != PixelFormat::i420) throw Error(Errc::invalid_argument, "a video writer takes I420");
+    if (!codec_) start(frame);
+    check(av_frame_make_writable(picture_.get()));
+    copy_into(frame.image, *picture_);
+    picture_->pts = std::max(ticks(frame.time - options_.part.from), picture_->pts + 1);
+    durations_.push(ticks(frame.duration));
+    encode(picture_.get());
+    copy_sound_until(frame.time);
+  }
+
+  void commit() {
+    if (!codec_) throw Error(Errc::invalid_argument, name_, "a video needs at least one frame");
+    encode(nullptr);
+    copy_sound_until(INFINITY);
+    check(av_write_trailer(container_.get()));
+    output_.commit();
+  }
+
+ private:
+  void check(int result) const {
+    if (result < 0) throw Error(Errc::io, name_, "cannot write: " + av::describe(result));
+  }
+
+  AVStream& add_stream() {
+    AVStream* stream = avformat_new_stream(container_.get(), nullptr);
+    if (stream == nullptr) throw std::bad_alloc();
+    return *stream;
+  }
+
+  void start(const VideoFrame& first) {
+    codec_ = encoder_for(first, options_.threads);
+    check(avcodec_open2(codec_.get(), nullptr, nullptr));
+    picture_->format = codec_->pix_fmt;
+    picture_->width = codec_->width;
+    picture_->height = codec_->height;
+    check(av_frame_get_buffer(picture_.get(), 0));
+
+    video_ = &add_stream();
+    video_->time_base = kTick;
+    video_->avg_frame_rate = codec_->framerate;
+    check(avcodec_parameters_from_context(video_->codecpar, codec_.get()));
+    if (!options_.sound_from.empty()) add_sound();
+
+    // The muxer opens this address again, to move an MP4's index to the front, where browsers want it.
+    container_->url = av_strdup(("file:" + output_.temporary_path().string()).c_str());
+    check(avio_open(&container_->pb, container_->url, AVIO_FLAG_WRITE));
+    file_.reset(container_->pb);
+    av_dict_set(&container_->metadata, "comment", kComment, 0);
+    AVDictionary* settings = nullptr;
+    av_dict_set(&settings, "movflags", "+faststart", 0);
+    const int result = avformat_write_header(container_.get(), &settings);
+    av_dict_free(&settings);
+    check(result);
+  }
+
+  void add_sound() {
+    const AVCodecParameters* sound = soundtrack_.emplace(options_.sound_from, options_.part).parameters();
+    if (sound == nullptr || sound->sample_rate <= 0) return;
+    if (!container_holds(*sound)) {
+      if (options_.warn) {
+        options_.warn(name_.string() + ": written without sound, since it cannot hold " +
+                      avcodec_get_name(sound->codec_id) + "; a .mkv file holds most kinds");
+      }
+      return;
+    }
+    sound_ = &add_stream();
+    check(avcodec_parameters_copy(sound_->codecpar, sound));
+    sound_->codecpar->codec_tag = 0;
+    sound_->time_base = {1, sound->sample_rate};
+  }
+
+  bool container_holds(const AVCodecParameters& sound) const {
+    // The MOV muxer lists these, and then refuses them.
+    const bool mp4_only = sound.codec_id == AV_CODEC_ID_OPUS || sound.codec_id == AV_CODEC_ID_FLAC;
+    if (mp4_only && std::string_view(container_->oformat->name) == "mov") return false;
+    return avformat_query_codec(container_->oformat, sound.codec_id, FF_COMPLIANCE_NORMAL) == 1;
+  }
+
+  /// Null drains the encoder.
+  void encode(const AVFrame* picture) {
+    check(avcodec_send_frame(codec_.get(), picture));
+    while (true) {
+      const int result = avcodec_receive_packet(codec_.get(), packet_.get());
+      if (result == AVERROR(EAGAIN) || result == AVERROR_EOF) return;
+      check(result);
+      packet_->duration = durations_.front();
+      durations_.pop();
+      av_packet_rescale_ts(packet_.get(), kTick, video_->time_base);
+      packet_->stream_index = video_->index;
+      check(av_interleaved_write_frame(container_.get(), packet_.get()));
+    }
+  }
+
+  void copy_sound_until(double time) {
+    if (sound_ == nullptr) return;
+    while (AVPacket* packet = soundtrack_->next(time, *sound_))
+      check(av_interleaved_write_frame(container_.get(), packet));
+  }
+
+  fs::path name_;
+  VideoWriterOptions options_;
+  av::Owned<AVFormatContext> container_;
+  AtomicFile output_;
+  av::Owned<AVIOContext> file_;
+  av::Owned<AVCodecContext> codec_;
+  av::Owned<AVFrame> picture_ = av::own(av_frame_alloc());
+  av::Owned<AVPacket> packet_ = av::own(av_packet_alloc());
+  std::queue<int64_t> durations_;  ///< Of the frames that are inside the encoder.
+  std::optional<Soundtrack> soundtrack_;
+  AVStream* video_ = nullptr;
+  AVStream* sound_ = nullptr;
+};
+
+VideoWriter::VideoWriter(const fs::path& file, const VideoWriterOptions& options)
+    : encoder_(std::make_unique<Encoder>(file, options)) {}
+VideoWriter::~VideoWriter() = default;
+void VideoWriter::write(const VideoFrame& frame) { encoder_->write(frame); }
+void VideoWriter::commit() { encoder_->commit(); }
+
+bool is_our_copy(const fs::path& file) try {
+  const Demuxer demuxer(file);
+  const AVDictionaryEntry* comment = av_dict_get(demuxer.format().metadata, "comment", nullptr, 0);
+  return comment != nullptr && std::string_view(comment->value) == kComment;
+} catch (const Error&) {
+  return false;
+}
+
+}  // namespace l1face

@@ -1,0 +1,40 @@
+// Writes a changed copy of a video, with the source's timing and sound. One thread drives a writer.
+#pragma once
+
+#include <l1face/error.h>
+
+#include <filesystem>
+#include <memory>
+
+#include "engine/media/video/video_reader.h"
+
+namespace l1face {
+
+struct VideoWriterOptions {
+  std::filesystem::path sound_from;  ///< A file whose sound is copied as it is. Empty: none.
+  int threads = 1;                   ///< For the encoder.
+  WarningSink warn;                  ///< Hears of sound that the container cannot hold.
+  ReadOptions part;                  ///< The copy starts at 0 with the sound of `from`, and has none from `to` on.
+};
+
+class VideoWriter {
+ public:
+  /// The extension of `file` picks the container: .mp4, .mov or .mkv. The video is H.264 if FFmpeg can encode that,
+  /// and else MPEG-4. Nothing appears under the name before commit().
+  explicit VideoWriter(const std::filesystem::path& file, const VideoWriterOptions& options = {});
+  ~VideoWriter();
+
+  /// Takes I420 frames of one size, in order of time. An odd last row or column is dropped, as H.264 demands.
+  void write(const VideoFrame& frame);
+  /// Requires at least one frame.
+  void commit();
+
+ private:
+  class Encoder;
+  std::unique_ptr<Encoder> encoder_;
+};
+
+/// Whether a VideoWriter made this file.
+bool is_our_copy(const std::filesystem::path& file);
+
+}  // namespace l1face

@@ -1,0 +1,93 @@
+#include "engine/people/calibrate_folder.h"
+
+#include <fmt/format.h>
+#include <l1face/enrolment.h>
+#include <l1face/outputs.h>
+
+#include "engine/core/files.h"
+#include "engine/core/progress.h"
+#include "engine/people/embed_photos.h"
+#include "engine/people/error_curves.h"
+#include "models/pack_file.h"
+#include "models/user_settings.h"
+
+namespace l1face {
+namespace fs = std::filesystem;
+
+namespace {
+
+/// Of the progress. Comparing takes the rest, which is about right for some thousands of photos.
+constexpr double kEmbeddingShare = 0.95;
+constexpr size_t kLargestListedGallery = 1'000'000;
+
+/// Adds each face's photo to `found`.
+std::vector<LabelledFace> embed_people(Stills& stills, std::span<const PersonFiles> people,
+                                       const CalibrateOptions& options, std::vector<fs::path>& found) {
+  std::vector<fs::path> photos;
+  std::vector<size_t> owners;
+  for (size_t person = 0; person < people.size(); ++person) {
+    photos.insert(photos.end(), people[person].files.begin(), people[person].files.end());
+    owners.resize(photos.size(), person);
+  }
+  std::vector<LabelledFace> faces;
+  const PhotoOptions central{FaceChoice::central, options.threads, part_of(options.progress, 0, kEmbeddingShare)};
+  embed_photos(stills, photos, central, [&](size_t i, const PhotoEmbedding& photo) {
+    if (!photo.vector.empty()) {
+      found.push_back(photos[i]);
+      faces.push_back({owners[i], photo.vector});
+    } else if (options.left_out) {
+      options.left_out(
+          photo.error.value_or(Error(Errc::no_usable_face, photos[i], "no face was found, so it is left out")));
+    }
+  });
+  return faces;
+}
+
+// At 1%, one template needs the first cosine, and ten times as many the next.
+std::vector<CalibrationResult::Row> list_thresholds(const PairScores& scores, const Thresholds& thresholds) {
+  std::vector<CalibrationResult::Row> rows;
+  for (size_t templates = 1; templates <= kLargestListedGallery; templates *= 10) {
+    const float threshold = thresholds.for_templates(templates, kDefaultFalseAlarm);
+    const auto matched =
+        scores.same_person.empty() ? std::nullopt : std::optional(scores.same_person.share_from(threshold));
+    rows.push_back({templates, threshold, matched, rows.size() < measurable_cosines(scores.people)});
+  }
+  return rows;
+}
+
+}  // namespace
+
+CalibrationResult calibrate_folder(Stills& stills, const fs::path& folder, const CalibrateOptions& options) {
+  const std::vector<PersonFiles> people = people_in(folder);
+  if (people.size() < kMinPeopleToCalibrate) {
+    throw Error(Errc::invalid_argument, folder,
+                fmt::format("calibrating needs at least {} people, a sub-folder each, and it holds {}",
+                            kMinPeopleToCalibrate, people.size()));
+  }
+  const Pack& pack = stills.models().pack();
+  CalibrationResult result{.file = user_calibration_file(pack), .curves = options.curves};
+  std::optional<AtomicFile> curves;  // A bad place for the user's file shows before the work.
+  if (!options.curves.empty()) {
+    refuse_to_overwrite(options.curves, {&result.file, 1});
+    refuse_to_destroy(options.curves);
+    curves.emplace(options.curves);
+  }
+
+  const PairScores scores =
+      score_pairs(embed_people(stills, people, options, result.photos), part_of(options.progress, kEmbeddingShare, 1));
+  const Calibration calibration = about_file(folder, [&] { return calibrate(scores); });
+  const Thresholds thresholds(calibration, pack.pair_threshold);
+  save_calibration(result.file, calibration);
+  if (!curves) curves.emplace(result.curves = fs::path(result.file).replace_extension(".svg"));
+  curves->write(draw_error_curves(scores, thresholds));
+  curves->commit();
+
+  const FacePair& closest = scores.closest_strangers;
+  result.people = scores.people;
+  result.thresholds = list_thresholds(scores, thresholds);
+  result.most_alike = {result.photos[closest.first], result.photos[closest.second]};
+  result.most_alike_cosine = closest.cosine;
+  return result;
+}
+
+}  // namespace l1face

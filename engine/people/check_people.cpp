@@ -1,0 +1,78 @@
+#include "engine/people/check_people.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "engine/core/progress.h"
+#include "engine/core/vectors.h"
+#include "engine/identity/thresholds.h"
+#include "engine/media/photo/photo.h"
+
+namespace l1face {
+namespace {
+
+constexpr size_t kMaxExactTemplates = 10'000;  // Every template is a query, so the cost grows as the square.
+
+float cosine(std::span<const float> a, std::span<const float> b) {
+  return static_cast<float>(dot(a, b) / (length_of(a) * length_of(b)));
+}
+
+void add_strays(const std::string& name, std::span<const Template> faces, float threshold, std::vector<Stray>& strays) {
+  if (faces.size() < 2) return;
+  for (const Template& face : faces) {
+    float nearest = -1;
+    for (const Template& other : faces) {
+      if (&other != &face) nearest = std::max(nearest, cosine(face.vector, other.vector));
+      if (nearest >= threshold) break;
+    }
+    if (nearest < threshold) strays.push_back({name, face.id, face.source, nearest});
+  }
+}
+
+}  // namespace
+
+Doubts find_doubts(const GalleryDatabase& gallery, const Pack& pack, const ProgressSink& progress) {
+  const Roster roster = gallery.roster();
+  const size_t templates = roster.size();
+  const SearchOptions search{.mode = templates <= kMaxExactTemplates ? SearchMode::exact : SearchMode::fast,
+                             .min_score = naming_threshold(pack, roster)};
+
+  Steps step(progress, templates);
+  Doubts doubts;
+  std::map<std::pair<std::string, std::string>, float> pairs;
+  for (const Person& person : gallery.people()) {
+    const std::vector<Template> faces = gallery.templates(person.name);
+    add_strays(person.name, faces, pack.pair_threshold, doubts.strays);
+    for (const Template& face : faces) {
+      step();
+      std::array<float, 2> scores{};  // One of the two is the person's own.
+      std::array<int64_t, 2> ids{};
+      roster.index().search(face.vector, scores, ids, search);
+      for (size_t i = 0; i < ids.size(); ++i) {
+        if (ids[i] == Index::kNoId || ids[i] == person.id) continue;
+        float& best = pairs[std::minmax({person.name, std::string(roster.name(ids[i]))})];
+        best = std::max(best, scores[i]);
+      }
+    }
+  }
+  for (const auto& [names, score] : pairs) doubts.lookalikes.push_back({names.first, names.second, score});
+  std::ranges::sort(doubts.lookalikes, std::greater(), &Lookalikes::cosine);
+  return doubts;
+}
+
+std::vector<std::string> find_damaged_crops(const GalleryDatabase& gallery, const ProgressSink& progress) {
+  Steps step(progress, gallery.template_count());
+  std::vector<std::string> owners;
+  gallery.for_each_template([&](const std::string& name, const Template& face) {
+    step();
+    try {
+      if (face.crop) decode_photo(face.crop->jpeg);
+    } catch (const Error&) {
+      owners.push_back(name);
+    }
+  });
+  return owners;
+}
+
+}  // namespace l1face

@@ -1,0 +1,44 @@
+// The way of every face into a gallery. One thread uses an Enroller.
+#pragma once
+
+#include <l1face/enrolment.h>
+
+#include "engine/gallery/watched_gallery.h"
+#include "engine/identity/thresholds.h"
+#include "engine/people/admission.h"
+#include "engine/vision/stills.h"
+
+namespace l1face {
+
+class Enroller {
+ public:
+  /// Both must outlive the enroller.
+  Enroller(Stills& stills, WatchedGallery& gallery, EnrollOptions options);
+
+  /// Adds each person's new faces in one transaction. A bad file does not stop the others.
+  std::vector<Enrolment> enroll(std::span<const PersonFiles> people);
+  /// The subject among `candidates`, who come from no file. Throws if none of their faces is fit.
+  Enrolment enroll(std::string_view name, std::vector<Candidate> candidates, const std::string& source = "");
+
+ private:
+  /// What one file, picture or track has to offer.
+  struct Offer {
+    std::filesystem::path file;
+    std::string source;
+    std::vector<Candidate> candidates;
+    bool is_enrolled = false;
+    std::optional<Error> failure;
+  };
+
+  bool has_source(const std::string& name, const std::string& source) const;
+  Offer read(const std::string& name, const std::filesystem::path& file, const ProgressSink& progress) const;
+  Enrolment add(const std::string& name, std::span<const Offer> offers);
+  void warn_of_lookalike(const std::string& name, const Offer& offer, std::span<const Template> faces);
+
+  Stills& stills_;
+  WatchedGallery& gallery_;
+  EnrollOptions options_;
+  std::optional<Thresholds> thresholds_;
+};
+
+}  // namespace l1face

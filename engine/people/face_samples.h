@@ -1,0 +1,13 @@
+// Finds the people in one photo or video, and picks the faces of each that are worth keeping.
+#pragma once
+
+#include "engine/people/admission.h"
+#include "engine/vision/stills.h"
+
+namespace l1face {
+
+std::vector<Candidate> sample_faces(Stills& stills, const ImageView& picture);
+/// Throws if `file` is no photo or video, or is damaged.
+std::vector<Candidate> sample_faces(Stills& stills, const std::filesystem::path& file, const ProgressSink& progress);
+
+}  // namespace l1face

@@ -1,0 +1,42 @@
+// Whom to enrol, how, and what came of it.
+//
+//   for (const l1face::Enrolment& done : gallery.enroll(l1face::people_in("people"))) show(done.name, done.added);
+//
+// Threads: these are plain values, and any thread may call the function.
+#pragma once
+
+#include <l1face/error.h>
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace l1face {
+
+struct PersonFiles {
+  std::string name;
+  std::vector<std::filesystem::path> files;  ///< Photos and videos.
+};
+
+/// The photos in `folder`, by person. A sub-folder is a person, and so is the stem of a photo outside them.
+/// Throws if it is no folder or holds no photo.
+std::vector<PersonFiles> people_in(const std::filesystem::path& folder);
+
+struct Enrolment {
+  std::string name;
+  size_t added = 0;               ///< New templates, which are on the disk.
+  size_t repeated = 0;            ///< Files, or faces, that the person had been enrolled from before.
+  std::vector<Error> failures{};  ///< One for each file that gave nothing.
+};
+
+struct EnrollOptions {
+  bool keep_crops = true;  ///< Keep a small picture of each face, so that another model can embed it again.
+  WarningSink warn{};      ///< Hears of a face that matches someone else too.
+  /// If it throws, the people who were reported stay enrolled, and the others get nothing.
+  ProgressSink progress{};
+  int threads = 0;  ///< How many files are read at once. 0: one a core. The result does not depend on it.
+  /// With several people: gets each one's result, in order, as soon as it is on the disk.
+  std::function<void(const Enrolment&)> report{};
+};
+
+}  // namespace l1face

@@ -1,0 +1,152 @@
+"""The detector and the embedder."""
+
+import os
+from collections.abc import Iterable
+from typing import Literal, TypeAlias, cast
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _core
+from ._messages import warn
+from ._options import Path, Progress, given_or_default, list_of, number_of
+from ._pictures import Picture, Source, for_core, from_source
+from ._results import Calibration, DetectedFace, Verification
+
+Precision: TypeAlias = Literal["auto", "fp32", "int8"]
+Verdict: TypeAlias = Literal["fp32", "int8"] | None
+FaceChoice: TypeAlias = Literal["largest", "center"]
+
+
+def verdict_of(precision: _core.Precision | None) -> Verdict:
+    return None if precision is None else cast(Verdict, precision.name)
+
+
+class Models:
+    """A pack's detector and embedder, which any number of galleries and threads may share.
+
+    `pack` is "sface", "dlib" or a pack file; the default is $L1FACE_PACK, or else "sface". Its files are looked for
+    beside it, in `folder` or $L1FACE_MODELS, and in the user's cache. Nothing is fetched unless `download` is set:
+    FileNotFoundError then lists what is missing.
+
+    Its methods take a picture as an array, a Picture, a photo's path, or the bytes of its file.
+    """
+
+    def __init__(
+        self,
+        pack: Path | None = None,
+        folder: Path | None = None,
+        *,
+        download: bool = False,
+        precision: Precision = "auto",
+    ) -> None:
+        int8 = (None, False, True)[number_of(precision, Precision, "precision")]
+        pack = os.path.expanduser(pack or os.environ.get("L1FACE_PACK") or "")
+        folder = os.path.expanduser(folder or os.environ.get("L1FACE_MODELS") or "")
+        self._core = _core.Models(os.fsencode(pack), folder, download, int8, warn)
+        pack = os.path.abspath(pack) if os.path.isfile(pack) else pack or self.name
+        self._recipe = (pack, folder and os.path.abspath(folder), download, precision)
+
+    @property
+    def name(self) -> str:
+        """The pack's name."""
+        return self._core.name
+
+    @property
+    def embedder_hash(self) -> str:
+        """The SHA-256 of the embedder's file. Embeddings can be compared only if this is equal."""
+        return self._core.embedder_hash
+
+    @property
+    def dim(self) -> int:
+        """The number of values in an embedding."""
+        return self._core.dim
+
+    @property
+    def pair_threshold(self) -> float:
+        """The cosine above which two photos show one person. It is too low for searching a gallery."""
+        return self._core.pair_threshold
+
+    @property
+    def crop_size(self) -> int:
+        """The side of the embedder's square input, in pixels."""
+        return self._core.crop_size
+
+    def detect(self, picture: Source, *, min_confidence: float = _core.DEFAULT_MIN_CONFIDENCE) -> list[DetectedFace]:
+        """Every face of 20 pixels or more, the largest first."""
+        return [DetectedFace(*face) for face in self._core.detect(from_source(picture), min_confidence)]
+
+    def embed(
+        self, picture: Source, *, landmarks: ArrayLike | None = None, boxes: ArrayLike | None = None
+    ) -> NDArray[np.float32]:
+        """A unit row for each face, from any detector. With neither argument, for each that detect() finds.
+
+        `landmarks` has five (x, y) for each face, as in DetectedFace. `boxes` has (x, y, width, height), and the
+        landmarks are then looked for within each.
+        """
+        if landmarks is not None and boxes is not None:
+            raise TypeError("give landmarks or boxes, not both")
+        pixels = from_source(picture)
+        if boxes is not None:
+            return self._core.embed_boxes(pixels, _rows(boxes, (4,), "boxes"))
+        if landmarks is None:
+            landmarks = [
+                DetectedFace(*face).landmarks for face in self._core.detect(pixels, _core.DEFAULT_MIN_CONFIDENCE)
+            ]
+        return self._core.embed_landmarks(pixels, _rows(landmarks, (5, 2), "landmarks"))
+
+    def embed_aligned(self, crops: Iterable[Picture | ArrayLike]) -> NDArray[np.float32]:
+        """A unit row for each square crop that is aligned as the embedder wants it. Other sizes are scaled."""
+        if isinstance(crops, Picture) or (isinstance(crops, np.ndarray) and crops.shape[2:] in ((3,), (4,))):
+            crops = [crops]
+        return self._core.embed_aligned([for_core(crop) for crop in crops])
+
+    def embed_photos(
+        self,
+        photos: Path | Iterable[Path],
+        *,
+        face: FaceChoice = "largest",
+        threads: int | None = None,
+        progress: Progress = None,
+    ) -> NDArray[np.float32]:
+        """A row for each file, on several cores. One that has no face or cannot be read gets zeros, and a warning."""
+        central = bool(number_of(face, FaceChoice, "face"))
+        return self._core.embed_photos(list_of(photos), central, threads or 0, progress, warn)
+
+    def verify(self, a: Source, b: Source, *, threshold: float | None = None) -> Verification:
+        """Compares the largest face of each, by default at the pair threshold. Raises ValueError if one has none."""
+        return Verification(*self._core.verify(from_source(a), from_source(b), threshold))
+
+    def try_int8(self, photos: Iterable[Path]) -> Verdict:
+        """If nobody has measured the embedder in int8, tries that on 20 faces, for all Models that are made later.
+
+        Returns None if it was settled before, or the faces are too few.
+        """
+        return verdict_of(self._core.try_int8(list_of(photos)))
+
+    def __repr__(self) -> str:
+        return f"<l1face.Models {self.name!r}>"
+
+
+def calibrate(
+    folder: Path,
+    models: Models | None = None,
+    *,
+    curves: Path | None = None,
+    threads: int | None = None,
+    progress: Progress = None,
+) -> Calibration:
+    """Measures how alike different people are to the embedder, on photos of at least 100, a sub-folder each.
+
+    The result is kept in the user's data folder, and sets the thresholds of Models that are made later. `curves` is
+    where to draw the error curves, as SVG.
+    """
+    return Calibration(*given_or_default(models, Models)._core.calibrate(folder, curves, threads or 0, progress, warn))
+
+
+def _rows(places: ArrayLike, shape: tuple[int, ...], what: str) -> NDArray[np.float32]:
+    """Takes one face, any number, or none."""
+    array = np.asarray(places, np.float32)
+    if array.size and shape not in (array.shape, array.shape[1:]):
+        raise ValueError(f"{what} must have the shape (n, {', '.join(map(str, shape))}), not {array.shape}")
+    return array.reshape(-1, int(np.prod(shape)))

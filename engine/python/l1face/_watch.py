@@ -1,0 +1,68 @@
+"""Says who comes and goes in front of cameras."""
+
+import os
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from typing import Self
+
+from . import _core
+from ._gallery import Gallery
+from ._messages import warn
+from ._options import DEFAULT_FALSE_ALARM, Mode, Path, given_or_default, naming
+from ._results import Event
+
+_WAIT_SECONDS = 0.05  # Between looks for Ctrl-C and for warnings.
+
+
+class Watch:
+    """An iterator of events, which watch() returns. As a context manager, it stops the cameras on the way out."""
+
+    def __init__(self, core: _core.Watch) -> None:
+        self._core = core
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> Event:
+        while True:
+            had_ended = self._core.ended()
+            for line in self._core.take_warnings():
+                warn(line)
+            if event := self._core.next(_WAIT_SECONDS):
+                kind, source, name, unknown, score, time, stay, clock = event
+                return Event(kind, source, name, unknown or None, score, time, stay, datetime.fromtimestamp(clock, UTC))
+            if had_ended:
+                self.stop()
+                raise StopIteration
+
+    def stop(self) -> None:
+        """Any thread may call it. A leave event for everyone still present then ends the iteration."""
+        self._core.stop()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+
+def watch(
+    sources: int | Path | Iterable[int | Path],
+    gallery: Gallery | None = None,
+    *,
+    false_alarm: float = DEFAULT_FALSE_ALARM,
+    threshold: float | None = None,
+    min_face: float | None = None,
+    mode: Mode = "exact",
+    max_frames: int | None = None,
+) -> Watch:
+    """Starts watching at once, and gives an Event whenever someone arrives or leaves.
+
+    A source is a camera's number or device, an rtsp:// or http:// address, a video, or "@FILE" for a file that holds
+    one of those. Each has a thread of its own. One that is lost is an InputWarning, and is tried again while the others
+    go on. It ends when all have, or each has given `max_frames`. The other options are Recognizer's.
+    """
+    listed = [sources] if isinstance(sources, int | str | os.PathLike) else sources
+    names = [os.fsencode(str(source) if isinstance(source, int) else source) for source in listed]
+    core = given_or_default(gallery, Gallery)._core
+    return Watch(_core.Watch(names, core, naming(false_alarm, threshold, mode), min_face, max_frames or 0))

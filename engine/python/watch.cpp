@@ -1,0 +1,60 @@
+#include <l1face/watch.h>
+
+#include <mutex>
+
+#include "engine/python/conversions.h"
+
+namespace l1face::python {
+namespace {
+
+/// A Watch whose warnings wait to be fetched, since its threads must never need the GIL.
+class QuietWatch {
+ public:
+  QuietWatch(const std::vector<std::string>& sources, const Gallery& gallery, WatchOptions options)
+      : watch_(sources, gallery, with_warnings_kept(std::move(options))) {}
+
+  Watch& watch() { return watch_; }
+
+  std::vector<std::string> take_warnings() {
+    const std::lock_guard lock(mutex_);
+    return std::exchange(warnings_, {});
+  }
+
+ private:
+  WatchOptions with_warnings_kept(WatchOptions options) {
+    options.warn = [this](const std::string& line) {
+      const std::lock_guard lock(mutex_);
+      if (std::ranges::count(warnings_, line) == 0) warnings_.push_back(line);
+    };
+    return options;
+  }
+
+  std::mutex mutex_;
+  std::vector<std::string> warnings_;
+  Watch watch_;
+};
+
+py::object next_event(QuietWatch& cameras, double seconds) {
+  const std::optional<Event> event = released([&] { return cameras.watch().next(seconds); });
+  if (!event) return py::none();
+  return py::make_tuple(event->kind == Event::Kind::arrive ? "arrive" : "leave", as_text(event->source), event->name,
+                        event->unknown, event->score, event->time, event->stay,
+                        std::chrono::duration<double>(event->clock.time_since_epoch()).count());
+}
+
+}  // namespace
+
+void bind_watch(py::module_& module) {
+  py::class_<QuietWatch>(module, "Watch")
+      .def(py::init([](const std::vector<std::string>& sources, const Gallery& gallery, const NamingOptions& naming,
+                       std::optional<float> min_face, int64_t max_frames) {
+        const WatchOptions options{.naming = naming, .min_face = min_face, .max_frames = max_frames};
+        return released([&] { return std::make_unique<QuietWatch>(sources, gallery, options); });
+      }))
+      .def("next", next_event)
+      .def("take_warnings", [](QuietWatch& cameras) { return as_list(cameras.take_warnings(), as_text); })
+      .def("ended", [](QuietWatch& cameras) { return cameras.watch().ended(); })
+      .def("stop", [](QuietWatch& cameras) { cameras.watch().stop(); }, WithoutGil());
+}
+
+}  // namespace l1face::python

@@ -1,0 +1,33 @@
+#include "engine/reports/annotated_video.h"
+
+#include "engine/archive/file_feed.h"
+#include "engine/core/workers.h"
+#include "engine/media/scaler.h"
+#include "render/overlay/hiding.h"
+
+namespace l1face {
+
+AnnotatedVideo::AnnotatedVideo(const VideoCopy& copy)
+    : source_(copy.source),
+      hides_unnamed_(copy.settings.for_hiding),
+      reader_(copy.source, read_options(copy.settings)),
+      writer_(copy.target,
+              {copy.source, static_cast<int>(worker_count(copy.threads)), copy.warn, read_options(copy.settings)}) {}
+
+void AnnotatedVideo::add(const FrameResult& result) {
+  std::optional<VideoFrame> frame = reader_.next();
+  if (!frame) throw Error(Errc::io, source_, "the file changed while it was being read");
+  Image canvas = convert_image(frame->image, PixelFormat::i420);
+  if (hides_unnamed_) hide_unnamed(canvas, result);
+  std::vector<Annotation> annotations;
+  for (const TrackedFace& face : result.faces) {
+    if (face.name || !hides_unnamed_)
+      annotations.push_back(
+          {face.box, label_of(face.name, face.unknown), face.name ? person_colour(*face.name) : kStrangerColour});
+  }
+  annotator_.draw(canvas, annotations);
+  frame->image = canvas.view();
+  writer_.write(*frame);
+}
+
+}  // namespace l1face

@@ -1,0 +1,18 @@
+# Puts each file of this folder in place of its {{name}} in page.html, and the result in report_page.h.
+block()
+  file(READ ${CMAKE_CURRENT_LIST_DIR}/page.html page)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/page.html)
+  foreach(part page.css data.js elements.js viewer.js timeline.js page.js)
+    file(READ ${CMAKE_CURRENT_LIST_DIR}/${part} text)
+    string(REPLACE "{{${part}}}" "${text}" page "${page}")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/${part})
+  endforeach()
+  file(CONFIGURE OUTPUT generated/report_page.h @ONLY CONTENT [[
+#pragma once
+#include <string_view>
+namespace l1face {
+inline constexpr std::string_view kReportPage = R"page(@page@)page";
+}
+]])
+endblock()
+target_include_directories(l1face_reports PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

@@ -1,0 +1,236 @@
+#include "engine/storage/sqlite.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sqlite3.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+
+#include "engine/core/files.h"
+
+namespace l1face::sqlite {
+namespace {
+namespace fs = std::filesystem;
+
+constexpr int kWaitMilliseconds = 10 * 60 * 1000;
+/// Long enough for a reader to finish a page of its work, and too short for a user to notice.
+constexpr int kBriefWaitMilliseconds = 100;
+
+// The rollback journal, unlike a write-ahead log, leaves one file at rest and no old pages beside it. EXTRA also
+// flushes the journal's removal, which is the moment of commit.
+constexpr const char* kSettings =
+    "PRAGMA trusted_schema = OFF; PRAGMA cell_size_check = ON; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;"
+    "PRAGMA temp_store = MEMORY; PRAGMA synchronous = EXTRA";
+
+/// A new, empty file of mode 0600 beside `target`, which is removed unless it is published.
+/// It keeps no descriptor, because closing one would drop all the locks that this process holds on the file.
+class Draft {
+ public:
+  explicit Draft(fs::path target) : target_(std::move(target)), path_(target_.parent_path() / ".l1face-XXXXXX") {
+    const int descriptor = mkostemp(path_.data(), O_CLOEXEC);
+    if (descriptor < 0) throw system_error(target_, "cannot create");
+    close(descriptor);
+  }
+  ~Draft() { unlink(path_.c_str()); }
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+
+  const std::string& path() const { return path_; }
+
+  /// Takes the target's name if that is free. Some file systems offer only one of the two ways to do so.
+  bool publish() const {
+    if (renameat2(AT_FDCWD, path_.c_str(), AT_FDCWD, target_.c_str(), RENAME_NOREPLACE) == 0) return true;
+    if (errno != EEXIST && link(path_.c_str(), target_.c_str()) == 0) return true;
+    if (errno != EEXIST) throw system_error(target_, "cannot create");
+    return false;
+  }
+
+ private:
+  fs::path target_;
+  std::string path_;
+};
+
+/// An absolute path cannot be taken for ":memory:" or a "file:" address.
+std::string existing(const fs::path& file) {
+  require_file(file);
+  return fs::absolute(file);
+}
+
+}  // namespace
+
+bool Database::create(const fs::path& file, const Format& format, const std::function<void(Database&)>& fill) {
+  std::error_code failure;
+  if (file.has_parent_path()) fs::create_directories(file.parent_path(), failure);
+  if (failure) throw Error(Errc::io, file, "cannot create its folder: " + failure.message());
+  const Draft draft(file);
+  {
+    Database database(file, fs::absolute(draft.path()), format);
+    Transaction transaction(database, Transaction::Kind::write);
+    database.execute(
+        fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", format.application_id, format.version));
+    fill(database);
+    transaction.commit();
+  }
+  return draft.publish();
+}
+
+Database::Database(fs::path file, const std::string& storage, const Format& format)
+    : file_(std::move(file)), format_(format), handle_(nullptr, sqlite3_close_v2) {
+  sqlite3* handle = nullptr;
+  const int status = sqlite3_open_v2(storage.c_str(), &handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
+  handle_.reset(handle);
+  check(status);
+  sqlite3_busy_timeout(handle, kWaitMilliseconds);
+  // Our formats have neither triggers nor views, and a file must not be able to make us run its own.
+  sqlite3_db_config(handle, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, nullptr);
+  sqlite3_db_config(handle, SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
+  execute(kSettings);
+}
+
+Database::Database(const Format& format, Scratch place)
+    : Database(std::string("the temporary ") + format.noun, place == Scratch::memory ? ":memory:" : "", format) {}
+
+Database::Database(const fs::path& file, const Format& format) : Database(file, existing(file), format) {
+  const Transaction snapshot(*this, Transaction::Kind::read);
+  if (integer("PRAGMA application_id") != format.application_id) throw foreign();
+  const int64_t version = integer("PRAGMA user_version");
+  if (version > format.version) {
+    throw Error(Errc::unsupported, file_,
+                fmt::format("this {} has format version {}, from a newer l1face; this one reads up to version {}",
+                            format.noun, version, format.version));
+  }
+  if (version < 1) throw damaged("it has no format version");
+  // SQLite notices missing pages, but pads a partial one with zeros.
+  if (require_file(file_) % integer("PRAGMA page_size") != 0) throw damaged("it is cut short");
+  using enum fs::perms;
+  is_protected_ = (fs::status(file).permissions() & (owner_write | group_write | others_write)) == none;
+}
+
+void Database::execute(const std::string& sql) {
+  check(sqlite3_exec(handle_.get(), sql.c_str(), nullptr, nullptr, nullptr));
+}
+
+int64_t Database::integer(std::string_view sql) {
+  Statement statement(*this, sql);
+  return statement.next() ? statement.integer(0) : 0;
+}
+
+int Database::changes() const { return sqlite3_changes(handle_.get()); }
+int64_t Database::last_id() const { return sqlite3_last_insert_rowid(handle_.get()); }
+
+bool Database::is_writable() const { return !is_protected_ && sqlite3_db_readonly(handle_.get(), "main") == 0; }
+
+bool Database::write_if_free(const std::function<void()>& write) {
+  if (!is_writable()) return false;
+  const auto wait_long = [](sqlite3* handle) { sqlite3_busy_timeout(handle, kWaitMilliseconds); };
+  const std::unique_ptr<sqlite3, decltype(wait_long)> afterwards(handle_.get());
+  try {
+    sqlite3_busy_timeout(handle_.get(), 0);
+    Transaction transaction(*this, Transaction::Kind::write);
+    sqlite3_busy_timeout(handle_.get(), kBriefWaitMilliseconds);
+    write();
+    transaction.commit();
+    return true;
+  } catch (const Error& error) {
+    if (error.code() != Errc::io) throw;
+    return false;
+  }
+}
+
+void Database::check_pages(const std::string& table) {
+  Statement findings(*this, "PRAGMA quick_check(" + (table.empty() ? "1" : table) + ")");
+  if (!findings.next() || findings.text(0) != "ok") throw damaged("it fails SQLite's check");
+}
+
+Error Database::damaged(const std::string& detail) const {
+  return Error(Errc::bad_format, file_,
+               fmt::format("the {} is damaged ({}); restore it from a backup", format_.noun, detail));
+}
+
+Error Database::foreign() const {
+  return Error(Errc::bad_format, file_, fmt::format("not an l1face {}", format_.noun));
+}
+
+void Database::check(int status) const {
+  switch (status) {
+    case SQLITE_OK:
+    case SQLITE_ROW:
+    case SQLITE_DONE:
+      return;
+    case SQLITE_NOMEM:
+      throw std::bad_alloc();
+    case SQLITE_NOTADB:
+      throw foreign();
+    case SQLITE_CORRUPT:
+      throw damaged("pages are missing or garbled");
+    case SQLITE_ERROR:  // Our statements are fixed, so the file's tables are not what they should be.
+      throw damaged(sqlite3_errmsg(handle_.get()));
+    case SQLITE_BUSY:
+      throw Error(Errc::io, file_, "another program keeps it locked");
+    default:
+      throw Error(Errc::io, file_, sqlite3_errmsg(handle_.get()));
+  }
+}
+
+Statement::Statement(Database& database, std::string_view sql)
+    : database_(database), handle_(nullptr, sqlite3_finalize) {
+  sqlite3_stmt* handle = nullptr;
+  database.check(
+      sqlite3_prepare_v2(database.handle_.get(), sql.data(), static_cast<int>(sql.size()), &handle, nullptr));
+  handle_.reset(handle);
+}
+
+bool Statement::next() {
+  const int status = sqlite3_step(handle_.get());
+  database_.check(status);
+  return status == SQLITE_ROW;
+}
+
+void Statement::run() {
+  while (next()) {
+  }
+}
+
+bool Statement::is_null(int column) const { return sqlite3_column_type(handle_.get(), column) == SQLITE_NULL; }
+int64_t Statement::integer(int column) const { return sqlite3_column_int64(handle_.get(), column); }
+
+std::string_view Statement::text(int column) const {
+  const Blob bytes = blob(column);
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+Blob Statement::blob(int column) const {
+  const auto* bytes = static_cast<const std::byte*>(sqlite3_column_blob(handle_.get(), column));
+  return {bytes, static_cast<size_t>(sqlite3_column_bytes(handle_.get(), column))};
+}
+
+void Statement::reset() { sqlite3_reset(handle_.get()); }
+void Statement::bind(int position, int64_t value) {
+  database_.check(sqlite3_bind_int64(handle_.get(), position, value));
+}
+
+void Statement::bind(int position, std::string_view value) {
+  database_.check(sqlite3_bind_text64(handle_.get(), position, value.empty() ? "" : value.data(), value.size(),
+                                      SQLITE_TRANSIENT, SQLITE_UTF8));
+}
+
+void Statement::bind(int position, Blob value) {
+  database_.check(value.empty()
+                      ? sqlite3_bind_zeroblob(handle_.get(), position, 0)
+                      : sqlite3_bind_blob64(handle_.get(), position, value.data(), value.size(), SQLITE_TRANSIENT));
+}
+
+Transaction::Transaction(Database& database, Kind kind) : database_(database) {
+  database.execute(kind == Kind::write ? "BEGIN IMMEDIATE" : "BEGIN");
+}
+
+Transaction::~Transaction() {
+  sqlite3* handle = database_.handle_.get();
+  if (sqlite3_get_autocommit(handle) == 0) sqlite3_exec(handle, "ROLLBACK", nullptr, nullptr, nullptr);
+}
+
+void Transaction::commit() { database_.execute("COMMIT"); }
+
+}  // namespace l1face::sqlite

@@ -1,0 +1,1 @@
+l1face_test(identity SOURCES grouping_test.cpp thresholds_test.cpp LIBRARIES l1face::people)
