@@ -280,11 +280,15 @@ size_t Archive::count_to_forget(std::string_view name, std::optional<float> thre
   return track_count(tracks_to_forget(catalogue, state_->id_of(catalogue, name), progress));
 }
 
+void for_each_appearance(const Findings& findings, const std::function<void(const Appearance&)>& visit) {
+  for (const FileFindings& file : findings.files) {
+    for (const Segment& segment : file.segments) visit(appearance_of(file.path, segment, findings.subjects));
+  }
+}
+
 std::vector<Appearance> appearances_of(const Findings& findings) {
   std::vector<Appearance> rows;
-  for (const FileFindings& file : findings.files) {
-    for (const Segment& segment : file.segments) rows.push_back(appearance_of(file.path, segment, findings.subjects));
-  }
+  for_each_appearance(findings, [&](const Appearance& row) { rows.push_back(row); });
   return rows;
 }
 

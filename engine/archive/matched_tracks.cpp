@@ -119,16 +119,18 @@ void name_tracks(std::vector<MatchedTrack>& tracks, const Namer& namer) {
     size_t track;
   };
   std::vector<Presence> presences;
+  presences.reserve(tracks.size());
   std::vector<TrackIdentity> identities;
   identities.reserve(tracks.size());
-  std::unordered_map<int64_t, std::shared_ptr<Cluster>> clusters;
+  // One allocation for all, each in the place of its first track.
+  const auto clusters = std::make_shared<std::vector<Cluster>>(tracks.size() + 1);
   for (const MatchedTrack& track : tracks) {
     for (const Span& span : track.spans) presences.push_back({span, identities.size()});
-    std::shared_ptr<Cluster>& cluster = clusters[track.cluster];
-    if (!cluster) cluster = std::make_shared<Cluster>();
+    const auto first = std::ranges::lower_bound(tracks, track.cluster, {}, &MatchedTrack::number) - tracks.begin();
+    std::shared_ptr<Cluster> cluster(clusters, &(*clusters)[first]);
     // The parts of one track count as tracks of their own, so that each can speak for the next.
-    identities.push_back(
-        {std::ssize(identities) + 1, track.quality, track.nearest, track.ruling == Ruling::confirmed, cluster});
+    identities.push_back({std::ssize(identities) + 1, track.quality, track.nearest, track.ruling == Ruling::confirmed,
+                          std::move(cluster)});
   }
   std::ranges::sort(presences, {},
                     [](const Presence& presence) { return std::pair(presence.span.from, presence.track); });
@@ -170,6 +172,7 @@ std::string pack_matches(std::span<const MatchedTrack> tracks) {
 
 std::optional<std::vector<MatchedTrack>> unpack_matches(std::string_view bytes) {
   std::vector<MatchedTrack> tracks;
+  tracks.reserve(bytes.size() / (sizeof(PackedMatch) + sizeof(Span)));
   for (PackedMatch packed{}; take_value(bytes, packed);) {
     if (packed.spans > bytes.size() / sizeof(Span) || !std::isfinite(packed.score + packed.quality))
       return std::nullopt;

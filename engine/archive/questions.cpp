@@ -139,13 +139,21 @@ Appearance appearance_of(const std::filesystem::path& file, const Segment& segme
 Findings findings_in(Catalogue& catalogue, std::span<const ListedFile> files, int64_t person,
                      const ProgressSink& progress) {
   Findings findings;
+  const auto wanted = person == Index::kNoId ? std::nullopt : std::optional(catalogue.fingerprints_with(person));
+  std::vector<int64_t> scans;
+  std::vector<size_t> places;
+  for (const ListedFile& file : files) {
+    if (!wanted || wanted->contains(file.scan.fingerprint)) {
+      scans.push_back(file.scan.id);
+      places.push_back(findings.files.size());
+    }
+    findings.files.push_back(findings_of(file.path, file.scan.summary));
+  }
   SubjectTable table(catalogue.roster(), person);
-  catalogue.for_each_scan(scan_ids(files), groups_for(person), progress,
-                          [&](size_t i, std::vector<MatchedTrack>& tracks) {
-                            findings.files.emplace_back(findings_of(files[i].path, files[i].scan.summary)).segments =
-                                table.add_file(tracks);
-                            return true;
-                          });
+  catalogue.for_each_scan(scans, groups_for(person), progress, [&](size_t i, std::vector<MatchedTrack>& tracks) {
+    findings.files[places[i]].segments = table.add_file(tracks);
+    return true;
+  });
   order_subjects(std::move(table.subjects), findings);
   return findings;
 }
@@ -203,7 +211,7 @@ Findings find_face(ScanIndex& index, const Pack& pack, std::span<const float> fa
     FileFindings file{path};
     const sqlite::Transaction snapshot = index.snapshot();
     for (const StoredScan& scan : index.scans_of(fingerprint)) {
-      const std::vector<TrackRecord> tracks = index.tracks(scan.id);
+      const std::vector<TrackRecord> tracks = index.bare_tracks(scan.id);
       const std::vector<Match> matches = nearest_to_each(wanted, tracks, {.min_score = needed});
       for (size_t i = 0; i < tracks.size(); ++i) {
         if (matches[i].id == Index::kNoId) continue;

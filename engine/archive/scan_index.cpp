@@ -247,29 +247,38 @@ FrameSource ScanIndex::frames(int64_t scan) {
   };
 }
 
+std::vector<TrackRecord> ScanIndex::bare_tracks(int64_t scan) {
+  Statement& rows =
+      statement("SELECT id, number, spans, vector, quality FROM tracks WHERE scan = ? ORDER BY number").with(scan);
+  return collect(rows, [&](const Statement& row) {
+    TrackRecord track{row.integer(0), row.integer(1), values_of<Span>(row.blob(2)), values_of<float>(row.blob(3)),
+                      static_cast<float>(from_millionths(row.integer(4)))};
+    const bool is_unit = track.vector.size() == dim_ && std::abs(dot(track.vector, track.vector) - 1) < kUnitTolerance;
+    if (!is_unit || !are_sound(track.spans)) throw database_->damaged("a track makes no sense");
+    return track;
+  });
+}
+
 std::vector<TrackRecord> ScanIndex::tracks(int64_t scan) {
-  std::vector<TrackRecord> found;
-  statement(
-      "SELECT id, t.number, spans, vector, quality, b.track, s.number, leads, mark, confirms, start, stop FROM tracks "
-      "t "
-      "LEFT JOIN brief b ON b.track = id LEFT JOIN strangers s ON s.track = id LEFT JOIN corrections c ON c.track = id "
-      "WHERE scan = ? ORDER BY t.number")
-      .with(scan)
-      .for_each_row([&](const Statement& row) {
-        if (found.empty() || found.back().id != row.integer(0)) {
-          found.push_back({row.integer(0), row.integer(1), values_of<Span>(row.blob(2)), values_of<float>(row.blob(3)),
-                           static_cast<float>(from_millionths(row.integer(4))), !row.is_null(5), row.integer(6),
-                           row.integer(7) != 0});
-        }
-        TrackRecord& track = found.back();
-        if (!row.is_null(8)) {
-          track.corrections.push_back({row.integer(8),
-                                       row.integer(9) != 0,
-                                       {from_millionths(row.integer(10)), from_millionths(row.integer(11))}});
-        }
-        const bool is_unit =
-            track.vector.size() == dim_ && std::abs(dot(track.vector, track.vector) - 1) < kUnitTolerance;
-        if (!is_unit || !are_sound(track.spans)) throw database_->damaged("a track makes no sense");
+  std::vector<TrackRecord> found = bare_tracks(scan);
+  if (found.empty()) return found;
+  // A scan's tracks have rising ids, and reading a range of each table is cheaper than a join's search for every row.
+  const auto add = [&](const char* sql, auto read) {
+    statement(sql).with(found.front().id, found.back().id).for_each_row([&](const Statement& row) {
+      for (TrackRecord& track : std::ranges::equal_range(found, row.integer(0), {}, &TrackRecord::id)) read(row, track);
+    });
+  };
+  add("SELECT track FROM brief WHERE track BETWEEN ? AND ?",
+      [](const Statement& /*row*/, TrackRecord& track) { track.is_brief = true; });
+  add("SELECT track, number, leads FROM strangers WHERE track BETWEEN ? AND ?",
+      [](const Statement& row, TrackRecord& track) {
+        track.group = row.integer(1);
+        track.leads = row.integer(2) != 0;
+      });
+  add("SELECT track, mark, confirms, start, stop FROM corrections WHERE track BETWEEN ? AND ?",
+      [](const Statement& row, TrackRecord& track) {
+        const Span span{from_millionths(row.integer(3)), from_millionths(row.integer(4))};
+        track.corrections.push_back({row.integer(1), row.integer(2) != 0, span});
       });
   return found;
 }

@@ -86,6 +86,8 @@ class ScanIndex {
   // Tracks.
   /// By their numbers, and without their crops.
   std::vector<TrackRecord> tracks(int64_t scan);
+  /// The same, without whether they are brief, their groups and their corrections. It is faster.
+  std::vector<TrackRecord> bare_tracks(int64_t scan);
   size_t track_count();
   std::optional<StoredCrop> crop(int64_t track);
   /// It replaces what was said before of that mark within its span. So of two that overlap, the narrower is the later.

@@ -29,6 +29,7 @@ void erase_bar() {
 
 /// Cells that `text` takes on a terminal: none for a combining accent, two for a CJK character.
 size_t terminal_width(std::string_view text) {
+  if (std::ranges::all_of(text, [](char byte) { return (byte & 0x80) == 0; })) return text.size();
   static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
   const locale_t previous = uselocale(utf8);
   size_t cells = 0;
@@ -85,9 +86,14 @@ void report_error(const std::string& message) { note("l1face: " + message); }
 
 std::string printable(std::string_view text) {
   std::string shown;
+  shown.reserve(text.size());
   for (const char byte : text) {
     const auto code = static_cast<unsigned char>(byte);
-    shown += code < 0x20 || code == 0x7F ? fmt::format("\\x{:02x}", code) : std::string(1, byte);
+    if (code < 0x20 || code == 0x7F) {
+      shown += fmt::format("\\x{:02x}", code);
+    } else {
+      shown += byte;
+    }
   }
   return shown;
 }
@@ -96,21 +102,25 @@ std::string counted(size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+void Columns::fit(std::span<const std::string> row) {
+  widths_.resize(std::max(widths_.size(), row.size()));
+  for (size_t i = 0; i < row.size(); ++i) widths_[i] = std::max(widths_[i], terminal_width(printable(row[i])));
+}
+
+void Columns::append(std::span<const std::string> row, std::string& table) const {
+  for (size_t i = 0; i < row.size(); ++i) {
+    const std::string cell = printable(row[i]);
+    table += cell;
+    if (i + 1 < row.size()) table.append(widths_[i] - terminal_width(cell) + 2, ' ');
+  }
+  table += '\n';
+}
+
 std::string format_table(const std::vector<std::vector<std::string>>& rows) {
-  std::vector<size_t> widths;
-  for (const auto& row : rows) {
-    widths.resize(std::max(widths.size(), row.size()));
-    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], terminal_width(printable(row[i])));
-  }
+  Columns columns;
+  for (const auto& row : rows) columns.fit(row);
   std::string table;
-  for (const auto& row : rows) {
-    for (size_t i = 0; i < row.size(); ++i) {
-      const std::string cell = printable(row[i]);
-      table += cell;
-      if (i + 1 < row.size()) table.append(widths[i] - terminal_width(cell) + 2, ' ');
-    }
-    table += '\n';
-  }
+  for (const auto& row : rows) columns.append(row, table);
   return table;
 }
 

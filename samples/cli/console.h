@@ -4,6 +4,7 @@
 #include <l1face/error.h>
 
 #include <chrono>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,7 +22,17 @@ void report_error(const std::string& message);
 std::string printable(std::string_view text);
 /// "1 template", or "2 templates".
 std::string counted(size_t count, std::string_view noun);
-/// Lines up rows of printable() cells in columns, by their width on a terminal.
+
+/// Lines up rows of printable() cells, by their width on a terminal. Every row is fitted before any is appended.
+class Columns {
+ public:
+  void fit(std::span<const std::string> row);
+  void append(std::span<const std::string> row, std::string& table) const;
+
+ private:
+  std::vector<size_t> widths_;
+};
+
 std::string format_table(const std::vector<std::vector<std::string>>& rows);
 
 /// A bar with the time left, shown only on a terminal and erased at the end of its scope.

@@ -31,7 +31,7 @@ Exit find(const FindArguments& arguments, Context& context) {
   const Findings findings = archive.find(embed_subject(arguments.photo, context.models()), arguments.photo.stem(),
                                          {arguments.threshold, arguments.false_alarm, warn, bar.sink()});
   reports.write(findings);
-  if (arguments.csv != "-") print(appearances_table(appearances_of(findings), "That face was not found."));
+  if (arguments.csv != "-") print_appearances(findings, "That face was not found.");
   note_older(archive.count_older());
   return Exit::done;
 }

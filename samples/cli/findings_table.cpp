@@ -1,21 +1,57 @@
 #include "samples/cli/findings_table.h"
 
 #include <fmt/format.h>
+#include <l1face/archive.h>
 #include <l1face/atomic_file.h>
 #include <l1face/timecode.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
 
 #include "samples/cli/console.h"
 
 namespace l1face::cli {
+namespace {
 
-std::string appearances_table(std::span<const Appearance> appearances, const std::string& if_none) {
-  std::vector<std::vector<std::string>> rows{{"FILE", "WHO", "FROM", "TO", "SCORE"}};
-  for (const Appearance& seen : appearances) {
-    const auto time = [is_photo = seen.end == 0](double seconds) { return is_photo ? "-" : timecode(seconds); };
-    rows.push_back({seen.file, seen.person(), time(seen.start), time(seen.end),
-                    seen.name ? fmt::format("{:.3f}", seen.score) : "-"});
-  }
-  return appearances.empty() ? if_none + "\n" : format_table(rows);
+using Row = std::array<std::string, 5>;
+
+Row row_of(const Appearance& seen) {
+  const auto time = [is_photo = seen.end == 0](double seconds) { return is_photo ? "-" : timecode(seconds); };
+  return {seen.file, seen.person(), time(seen.start), time(seen.end),
+          seen.name ? fmt::format("{:.3f}", seen.score) : "-"};
+}
+
+/// Goes through the appearances twice, since a million rows of text would take more memory than all else.
+template <class ForEach>
+void print_table(ForEach for_each, const std::string& if_none) {
+  constexpr size_t kBytesAWrite = 1 << 16;
+  const Row header{"FILE", "WHO", "FROM", "TO", "SCORE"};
+  Columns columns;
+  columns.fit(header);
+  bool is_empty = true;
+  for_each([&](const Appearance& seen) {
+    columns.fit(row_of(seen));
+    is_empty = false;
+  });
+  if (is_empty) return print(if_none + "\n");
+  std::string text;
+  columns.append(header, text);
+  for_each([&](const Appearance& seen) {
+    columns.append(row_of(seen), text);
+    if (text.size() >= kBytesAWrite) print(std::exchange(text, {}));
+  });
+  print(text);
+}
+
+}  // namespace
+
+void print_appearances(std::span<const Appearance> appearances, const std::string& if_none) {
+  print_table([&](const auto& visit) { std::ranges::for_each(appearances, visit); }, if_none);
+}
+
+void print_appearances(const Findings& findings, const std::string& if_none) {
+  print_table([&](const auto& visit) { for_each_appearance(findings, visit); }, if_none);
 }
 
 void note_older(size_t scans) {

@@ -135,23 +135,21 @@ class ScanRun {
   void answer(Query query) {
     std::optional<Progress> bar(std::in_place, "Naming");
     query.progress = bar->sink();
-    std::vector<Appearance> rows;
-    if (arguments_.inputs.empty() && !writes_files()) {
-      rows = archive_.appearances(query);  // It need not list the files that the person is not in.
-      has_faces_ = !rows.empty();
-    } else {
-      const Findings findings = archive_.findings(query);
-      reports_.write(findings, bar.emplace("Writing").sink());
-      for (const FileFindings& file : findings.files) {
-        if (!file.is_photo && file.duration == 0) warn(file.path.string() + ": has no frame between --from and --to");
-      }
-      has_faces_ = !findings.subjects.empty();
-      if (std::ranges::count(outputs(), "-") != 0) return;
-      rows = appearances_of(findings);
+    const std::string if_none =
+        query.person.empty() ? "No faces were found." : printable(query.person) + " was not found.";
+    if (arguments_.inputs.empty() && !query.person.empty() && !writes_files()) {
+      const std::vector<Appearance> rows = archive_.appearances(query);  // It need not list the other files.
+      bar.reset();
+      return print_appearances(rows, if_none);
     }
+    const Findings findings = archive_.findings(query);
+    reports_.write(findings, bar.emplace("Writing").sink());
     bar.reset();
-    print(appearances_table(
-        rows, query.person.empty() ? "No faces were found." : printable(query.person) + " was not found."));
+    for (const FileFindings& file : findings.files) {
+      if (!file.is_photo && file.duration == 0) warn(file.path.string() + ": has no frame between --from and --to");
+    }
+    has_faces_ = !findings.subjects.empty();
+    if (std::ranges::count(outputs(), "-") == 0) print_appearances(findings, if_none);
   }
 
   Exit summarise(const AddResult& added) const {

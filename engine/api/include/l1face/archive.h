@@ -87,5 +87,7 @@ class Archive {
 
 /// The rows of `findings`.
 std::vector<Appearance> appearances_of(const Findings& findings);
+/// The same, one at a time.
+void for_each_appearance(const Findings& findings, const std::function<void(const Appearance&)>& visit);
 
 }  // namespace l1face
