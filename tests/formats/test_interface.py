@@ -18,7 +18,7 @@ def command_lines(l1face, *words):
     for prefix, part in ((command, own), ("l1face VERB", shared)):
         for option, choices in re.findall(r"^  (?:-h,)?(--[\w-]+)(?: ([a-z]\w*\|\S+))?", part, re.M):
             yield f"{prefix} {option} {choices}".strip()
-    for verb in re.findall(r"^  ([a-z]+) ", text.partition("\nVerbs:\n")[2].partition("\n\n")[0], re.M):
+    for verb in re.findall(r"^  ([a-z][a-z-]*) ", text.partition("\nVerbs:\n")[2].partition("\n\n")[0], re.M):
         yield from command_lines(l1face, *words, verb)
 
 

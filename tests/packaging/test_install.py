@@ -42,7 +42,7 @@ def test_each_header_compiles_alone_and_names_no_other_library(developer, prefix
         developer(f"echo '#include \"{header}\"' | {compiler} {flags} -")
         text = header.read_text()
         assert "Threads:" in text.partition("\n#")[0], header
-        assert opencv or not re.search(r"cv::|\bAV[A-Z]|sqlite|\bGL[a-zA-Z]|cuda", text), header
+        assert opencv or not re.search(r"cv::|\bAV(?!IF\b)[A-Z]|sqlite|\bGL[a-zA-Z]|cuda", text), header
 
 
 def test_the_matching_library_is_small_and_needs_only_the_runtimes(developer, prefix):
@@ -101,7 +101,7 @@ def test_the_manual_page_has_every_verb(user, prefix):
     ("line", "offered"),
     [
         ("l1face c", "calibrate compare"),
-        ("l1face people re", "reject rename"),
+        ("l1face people re", "reject remove-template rename"),
         ("l1face scan a.mp4 --f", "--false-alarm --fps --from"),
         ("l1face scan --preset f", "fast full"),
     ],

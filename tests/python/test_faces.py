@@ -144,11 +144,10 @@ def test_another_thread_runs_meanwhile_and_ctrl_c_stops_the_work(gallery, sample
     reader = l1face._core.Scan(
         video, gallery._core, naming(0.01, None, "exact"), scan_settings("full", 0, 19, None, None)
     )
-    started = time.thread_time()
-    clock = time.pthread_getcpuclockid(threading.get_ident())
+    started = time.process_time()
 
     def interrupt_once_it_works():
-        while time.clock_gettime(clock) < started + 0.1:
+        while time.process_time() < started + 0.1:
             time.sleep(0.001)
         signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
 
