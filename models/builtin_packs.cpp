@@ -4,6 +4,12 @@ namespace l1face {
 namespace {
 
 constexpr std::string_view kMobileFaceNet = "b7120c095d60094f28a4a54ba6a8bf51b297a6273fb40ef6350dfec1f63d9507";
+constexpr std::string_view kW600kMbf = "9cc6e4a75f0e2bf0b1aed94578f144d15175f357bdc05e815e5c4a02b319eb4f";
+/// The same network with its weights rounded to 8 bits, which is the one that has been measured.
+constexpr std::string_view kRoundedW600kMbf = "b01f8f99205b339a7b3f18299e993fb21f76e2cea6243aaf9b9b406552c360f0";
+
+constexpr Landmarks kArcFaceLandmarks{
+    {{38.2946F, 51.6963F}, {73.5318F, 51.5014F}, {56.0252F, 71.7366F}, {41.5493F, 92.3655F}, {70.7299F, 92.2041F}}};
 
 ModelFile from_opencv_zoo(const std::string& model, const std::string& name, const std::string& sha256, uint64_t bytes,
                           const std::string& licence) {
@@ -25,11 +31,9 @@ Pack sface() {
   const ModelFile file =
       from_opencv_zoo("face_recognition_sface", "face_recognition_sface_2021dec.onnx",
                       "0ba9fbfa01b5270c96627c4ef784da859931e02f04419c829e83484087c34e79", 38'696'353, "Apache-2.0");
-  const Landmarks arcface{
-      {{38.2946F, 51.6963F}, {73.5318F, 51.5014F}, {56.0252F, 71.7366F}, {41.5493F, 92.3655F}, {70.7299F, 92.2041F}}};
   return {.name = "sface",
           .detector = yunet(),
-          .embedder = {.file = file, .size = 112, .channels = ChannelOrder::rgb, .landmarks = arcface},
+          .embedder = {.file = file, .size = 112, .channels = ChannelOrder::rgb, .landmarks = kArcFaceLandmarks},
           .pair_threshold = 0.363F,
           .description = "SFace from OpenCV's model zoo; its training set is undocumented"};
 }
@@ -55,9 +59,46 @@ Pack dlib() {
           .description = "dlib's ResNet, the model that the face_recognition package uses"};
 }
 
+Pack from_insightface(const std::string& name, const std::string& revision, ModelFile detector, ModelFile embedder,
+                      const std::string& description) {
+  detector.hub_path = "detection/model.onnx";
+  embedder.hub_path = "recognition/model.onnx";
+  for (ModelFile* file : {&detector, &embedder}) {
+    file->hub_repository = "immich-app/" + name;
+    file->hub_revision = revision;
+    file->publisher_urls = {"https://github.com/deepinsight/insightface/releases/tag/v0.7"};
+    file->licence = "non-commercial research only";
+  }
+  return {.name = name,
+          .detector = detector,
+          .embedder = {.file = embedder,
+                       .mean = {127.5F, 127.5F, 127.5F},
+                       .std = {127.5F, 127.5F, 127.5F},
+                       .landmarks = kArcFaceLandmarks},
+          .pair_threshold = 0.22F,
+          .description = description,
+          .publisher_folder = ".insightface/models/" + name,
+          .is_non_commercial = true};
+}
+
+Pack buffalo_s() {
+  return from_insightface(
+      "buffalo_s", "0ff1751885575e62e084dff70549ce24a11fa5dc",
+      {"det_500m.onnx", "5e4447f50245bbd7966bd6c0fa52938c61474a04ec7def48753668a9d8b4ea3a", 2'524'817},
+      {"w600k_mbf.onnx", std::string(kW600kMbf), 13'616'099},
+      "InsightFace's SCRFD-500M and MobileFaceNet; non-commercial");
+}
+
+Pack buffalo_l() {
+  return from_insightface(
+      "buffalo_l", "main", {"det_10g.onnx", "5838f7fe053675b1c7a08b633df49e7af5495cee0493c7dcf6697200b85b5b91"},
+      {"w600k_r50.onnx", "4c06341c33c2ca1f86781dab0e829f88ad5b64be9fba56e56bc9ebdefc619e43", 174'383'860},
+      "InsightFace's SCRFD-10G and IResNet-50, which are larger and slower; non-commercial");
+}
+
 }  // namespace
 
-std::vector<Pack> builtin_packs() { return {sface(), dlib()}; }
+std::vector<Pack> builtin_packs() { return {sface(), dlib(), buffalo_s(), buffalo_l()}; }
 
 std::optional<Precision> builtin_precision(std::string_view sha256) {
   if (sha256 == yunet().sha256 || sha256 == kMobileFaceNet) return Precision::int8;
@@ -69,6 +110,8 @@ std::optional<Calibration> builtin_calibration(std::string_view sha256) {
   // From `l1face calibrate` on every second person of LFW. The others are kept to judge it; see docs/accuracy.md.
   const std::string origin = "built in, from LFW";
   if (sha256 == kMobileFaceNet) return Calibration{{0.2505F, 0.3327F, 0.4063F, 0.4586F}, origin};
+  if (sha256 == kW600kMbf || sha256 == kRoundedW600kMbf)
+    return Calibration{{0.1757F, 0.2359F, 0.2906F, 0.3445F}, origin};
   if (sha256 == dlib().embedder.file.sha256) return Calibration{{0.9082F, 0.9264F, 0.9402F, 0.9537F}, origin};
   return std::nullopt;
 }

@@ -23,7 +23,8 @@ std::string address_of(const ModelFile& file) {
   std::string endpoint = environment({"HF_ENDPOINT"});
   if (endpoint.empty()) endpoint = "https://huggingface.co";
   while (endpoint.ends_with('/')) endpoint.pop_back();
-  return endpoint + "/" + file.hub_repository + "/resolve/" + file.hub_revision + "/" + file.name;
+  return endpoint + "/" + file.hub_repository + "/resolve/" + file.hub_revision + "/" +
+         (file.hub_path.empty() ? file.name : file.hub_path);
 }
 
 void create_folder(const fs::path& folder) {

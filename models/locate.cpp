@@ -14,7 +14,8 @@ namespace fs = std::filesystem;
 
 std::vector<std::string> search_folders(const Pack& pack, const LocateOptions& options) {
   std::vector<std::string> folders;
-  for (const fs::path& folder : {pack.folder, options.models_dir, download_dir()}) {
+  const fs::path publishers = pack.publisher_folder.empty() ? fs::path() : home_dir() / pack.publisher_folder;
+  for (const fs::path& folder : {pack.folder, options.models_dir, download_dir(), publishers}) {
     if (!folder.empty() && (folders.empty() || folders.back() != folder)) folders.push_back(folder);
   }
   return folders;
@@ -61,6 +62,7 @@ std::string explain_missing(const Pack& pack, const ModelFile& file, const Locat
   if (!download_failure.empty()) line += ", and it cannot be downloaded (" + download_failure + ")";
   if (!file.publisher_urls.empty())
     line += fmt::format("; it is published at {}", fmt::join(file.publisher_urls, " and "));
+  if (pack.is_non_commercial) line += ", for " + file.licence;
   if (!file.sha256.empty()) line += " (SHA-256 " + file.sha256 + ")";
   return line;
 }
@@ -84,6 +86,8 @@ void locate_files(Pack& pack, const LocateOptions& options) {
   for (ModelFile* file : {&pack.detector, &pack.embedder.file}) {
     if (!adopt_local(pack, *file, options)) absent.push_back(file);
   }
+  if (pack.is_non_commercial && !absent.empty() && options.may_download && options.warn)
+    options.warn(pack.name + " is about to be downloaded, and its licence allows non-commercial research only");
   std::vector<std::string> missing;
   for (ModelFile* file : absent) {
     if (file->hub_repository.empty() || !options.may_download) {

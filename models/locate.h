@@ -1,6 +1,8 @@
 // Finds a pack's model files: beside the pack, in a folder of the user's, in the cache, and last on the hub.
 #pragma once
 
+#include <l1face/error.h>
+
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -18,6 +20,7 @@ struct LocateOptions {
   std::filesystem::path models_dir;  ///< The user's own folder of models. May be empty.
   DownloadProgress progress;         ///< May be empty.
   bool may_download = true;
+  WarningSink warn;  ///< Hears, before a download, of a licence that restricts its use.
 };
 
 /// The first place on this computer that has something of the file's name. Its content is not checked.

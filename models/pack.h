@@ -22,6 +22,7 @@ struct ModelFile {
   uint64_t bytes = 0;          ///< 0 if unknown.
   std::string hub_repository;  ///< Empty if the file is not on the hub.
   std::string hub_revision = "main";
+  std::string hub_path;                     ///< Within the repository. Empty: its name.
   std::vector<std::string> publisher_urls;  ///< Where a user can get the file by hand.
   std::filesystem::path path;               ///< Empty until the file has been found.
   std::string licence;                      ///< Empty if the pack does not say.
@@ -58,7 +59,9 @@ struct Pack {
   float pair_threshold = 0;  ///< The cosine above which two photos show one person.
   std::optional<Calibration> calibration;
   std::string description;
-  std::filesystem::path folder;  ///< Where the pack's file is. Empty for a built-in pack.
+  std::filesystem::path folder;            ///< Where the pack's file is. Empty for a built-in pack.
+  std::filesystem::path publisher_folder;  ///< Where its publisher's own tools keep its files, from the user's home.
+  bool is_non_commercial = false;
 };
 
 }  // namespace l1face

@@ -121,9 +121,11 @@ void read_hub(Field hub, ModelFile& file) {
   hub.refuse_other_keys();
 }
 
-/// A file of a built-in pack brings its hash and source with it, unless the pack gives another hash.
+/// A file of a built-in pack brings its hash and source with it, unless the pack gives another hash. InsightFace's
+/// do not: other exports go by the same names, and their licence should be no surprise.
 ModelFile known_file(const std::string& name, const std::string& sha256) {
   for (const Pack& pack : builtin_packs()) {
+    if (pack.is_non_commercial) continue;
     for (const ModelFile* file : {&pack.detector, &pack.embedder.file}) {
       if (file->name == name && (sha256.empty() || sha256 == file->sha256)) return *file;
     }

@@ -11,7 +11,7 @@ namespace fs = std::filesystem;
 
 fs::path our_folder(const char* variable, const char* in_home) {
   const fs::path base = environment({variable});
-  return (base.is_absolute() ? base : fs::path(environment({"HOME"})) / in_home) / "l1face";
+  return (base.is_absolute() ? base : home_dir() / in_home) / "l1face";
 }
 
 fs::path cache_dir() { return our_folder("XDG_CACHE_HOME", ".cache"); }
@@ -24,6 +24,7 @@ std::string default_pack() {
   return chosen.empty() ? std::string(kDefaultPack) : chosen;
 }
 
+fs::path home_dir() { return environment({"HOME"}); }
 fs::path default_models_dir() { return environment({"L1FACE_MODELS"}); }
 fs::path download_dir() { return cache_dir() / "models"; }
 fs::path verdict_dir() { return cache_dir() / "verdicts"; }

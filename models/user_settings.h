@@ -10,6 +10,7 @@ namespace l1face {
 
 /// $L1FACE_PACK, or else "sface".
 std::string default_pack();
+std::filesystem::path home_dir();
 /// $L1FACE_MODELS, or else empty.
 std::filesystem::path default_models_dir();
 

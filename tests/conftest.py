@@ -74,6 +74,26 @@ def shared_data():
     return existing(ROOT.parent / "shared/data", "an optional data set")
 
 
+@pytest.fixture(scope="session")
+def fetched(binary, test_models):
+    """Has the program download a built-in pack, and returns its folder. Skips the test if the hub does not serve it."""
+    cache = test_models.parent / "hub-cache"
+
+    def fetch(pack):
+        environment = os.environ | {"XDG_CACHE_HOME": str(cache)}
+        result = subprocess.run(
+            [binary, "models", "--fetch", "--pack", pack], env=environment, capture_output=True, text=True
+        )
+        # Bytes that arrive and are not the expected ones are our mistake, and no reason to skip.
+        cause = result.stderr.partition("cannot be downloaded (")[2].partition(")")[0]
+        if cause and not any(words in result.stderr for words in ("wrong SHA", "more bytes")):
+            pytest.skip(f"needs a pack from the hub: {pack}, {cause}")
+        assert result.returncode == 0, result.stderr
+        return cache / "l1face/models"
+
+    return fetch
+
+
 @pytest.fixture
 def l1face(binary, tmp_path_factory):
     """The program, with no options."""

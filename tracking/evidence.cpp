@@ -6,28 +6,71 @@
 #include "engine/core/vectors.h"
 
 namespace l1face::tracking {
+namespace {
 
-void Evidence::add(std::span<const float> embedding, float quality) {
+/// Lower splits a track when its head turns or its light changes, and higher lets a dim face dissolve unnoticed.
+constexpr float kGoodWorth = 0.3F;
+/// In seconds. Longer catches slower dissolves, and splits more tracks whose face has changed since its first look.
+constexpr double kLongestDissolve = 4;
+/// One look can be a grimace, so those of so many seconds after the first good one stand beside it.
+constexpr double kFoundingTime = 0.9;
+constexpr float kLeastClarity = 0.05F;
+
+}  // namespace
+
+float Look::worth() const { return quality * std::max(clarity, kLeastClarity) + 1e-9F; }
+bool Look::is_good() const { return worth() >= kGoodWorth; }
+
+void Evidence::add(const Look& look) {
   ++count_;
-  latest_.assign(embedding.begin(), embedding.end());
-  best_.insert(std::ranges::lower_bound(best_, quality, std::greater{}, &Sample::quality), {latest_, quality});
+  latest_ = look.embedding;
+  best_quality_ = std::max(best_quality_, look.quality);
+  if (!first_good_ && look.is_good()) first_good_ = look;
+  best_.insert(std::ranges::lower_bound(best_, look.weight(), std::greater{}, &Look::weight), look);
   if (best_.size() > kKept) best_.pop_back();
+  pool();
+}
 
-  pooled_.assign(embedding.size(), 0);
-  for (const Sample& sample : best_) {
-    const float share = (sample.quality + 1e-9F) / (best_quality() + 1e-9F);
-    for (size_t i = 0; i < pooled_.size(); ++i) pooled_[i] += share * share * sample.embedding[i];
+void Evidence::remove_traces_of(std::span<const float> intruder, float margin) {
+  if (!first_good_) return;
+  const float limit = dot(first_good_->embedding, intruder) + margin;
+  std::erase_if(best_, [&](const Look& look) { return dot(look.embedding, intruder) > limit; });
+  if (best_.empty()) best_.push_back(*first_good_);
+  if (dot(latest_, intruder) > limit) latest_ = best_.front().embedding;
+  pool();
+}
+
+float Evidence::best_worth() const {
+  return best_.empty() ? 0 : std::ranges::max_element(best_, {}, &Look::worth)->worth();
+}
+
+void Evidence::pool() {
+  ++revision_;
+  pooled_.assign(latest_.size(), 0);
+  float weights = 0;
+  clarity_ = 0;
+  for (const Look& look : best_) {
+    const float share = look.weight() / best_.front().weight();
+    for (size_t i = 0; i < pooled_.size(); ++i) pooled_[i] += share * share * look.embedding[i];
+    clarity_ += share * share * look.clarity;
+    weights += share * share;
   }
-  const float length = std::sqrt(dot(pooled_, pooled_));
-  if (length < 1e-6F) {
-    pooled_ = latest_;
-    return;
-  }
-  for (float& value : pooled_) value /= length;
+  clarity_ /= weights;
+  pooled_ = length_of(pooled_) < 1e-6 ? latest_ : unit_vector(pooled_);
 }
 
 float Evidence::similarity(std::span<const float> embedding) const {
   return std::max(dot(pooled_, embedding), dot(latest_, embedding));
+}
+
+float Evidence::similarity_to_past(const Look& look) const {
+  float best = dot(first_good_.value().embedding, look.embedding);
+  const double founded = std::min(first_good_->time + kFoundingTime, look.time - kFoundingTime);
+  for (const Look& past : best_) {
+    if (past.time < std::max(look.time - kLongestDissolve, founded))
+      best = std::max(best, dot(past.embedding, look.embedding));
+  }
+  return best;
 }
 
 }  // namespace l1face::tracking

@@ -6,6 +6,7 @@
 #include "engine/archive/file_identity.h"
 #include "engine/archive/indexer.h"
 #include "engine/archive/questions.h"
+#include "engine/archive/suggestions.h"
 #include "engine/core/progress.h"
 #include "engine/media/media_kind.h"
 #include "engine/people/embed_photos.h"
@@ -24,6 +25,13 @@ size_t track_count(const TrackSet& tracks) {
   size_t count = 0;
   for (const auto& [scan, numbers] : tracks) count += numbers.size();
   return count;
+}
+
+template <class Row>
+std::vector<Row> page_from(std::vector<Row> rows, const Page& page) {
+  rows.erase(rows.begin(), rows.begin() + static_cast<std::ptrdiff_t>(std::min(page.offset, rows.size())));
+  rows.resize(std::min(page.limit, rows.size()));
+  return rows;
 }
 
 size_t require_some(size_t tracks, const fs::path& file, const std::string& who, std::optional<double> at) {
@@ -48,17 +56,17 @@ struct Archive::State {
     return *opened;
   }
 
-  Catalogue catalogue(const NamingOptions& options) {
-    return {index(), models(), Internals::fresh_roster(gallery), options};
+  /// Any face gets a name from the cosine `at_most` on.
+  Catalogue catalogue(const NamingOptions& options, float at_most = 1) {
+    const std::shared_ptr<const Roster> roster = Internals::fresh_roster(gallery);
+    NameThreshold threshold(models().pack(), *roster, options);
+    threshold.lower_to(at_most);
+    return {index(), models(), roster, threshold, options.search_mode};
   }
 
-  /// Sees the names that the user saw last, or those of the default threshold if that gives more.
+  /// Sees the names that the user saw last, and those of this archive's own threshold.
   Catalogue catalogue_for_correcting() {
-    NamingOptions options = naming;
-    gallery.refresh();
-    if (!options.threshold)
-      options.threshold = std::clamp(index().last_threshold(), -1.0F, gallery.threshold(naming.false_alarm));
-    return catalogue(options);
+    return catalogue(naming, naming.threshold ? 1 : std::max(index().last_threshold(), -1.0F));
   }
 
   int64_t id_of(const Catalogue& seen, std::string_view name) const {
@@ -203,10 +211,24 @@ Findings Archive::findings(const Query& query) {
 std::vector<Subject> Archive::strangers(const Page& page) {
   std::vector<Subject> subjects = findings().subjects;
   std::erase_if(subjects, [](const Subject& subject) { return subject.name.has_value(); });
-  subjects.erase(subjects.begin(),
-                 subjects.begin() + static_cast<std::ptrdiff_t>(std::min(page.offset, subjects.size())));
-  subjects.resize(std::min(page.limit, subjects.size()));
-  return subjects;
+  return page_from(std::move(subjects), page);
+}
+
+std::vector<Suggestion> Archive::suggestions(const Page& page) {
+  const State::Scope scope = state_->scope_of({}, true);
+  return page_from(suggestions_in(*scope.catalogue, scan_ids(scope.files), {}), page);
+}
+
+void Archive::merge(int64_t unknown, int64_t into) {
+  state_->catalogue(state_->naming).group({}, true, {});
+  ScanIndex& index = state_->index();
+  index.write([&] {
+    const int64_t part = index.whole_group(unknown), whole = index.whole_group(into);
+    for (const int64_t number : {part, whole}) {
+      if (!index.has_group(number)) throw Error(Errc::not_found, index.file(), "it has no " + label_of({}, number));
+    }
+    if (part != whole) index.merge_groups(part, whole);
+  });
 }
 
 Findings Archive::find(std::span<const float> embedding, const std::string& label, const FindOptions& options) {
@@ -214,7 +236,8 @@ Findings Archive::find(std::span<const float> embedding, const std::string& labe
     throw Error(Errc::dimension_mismatch,
                 fmt::format("got {} values, but an embedding has {}", embedding.size(), state_->models().dim()));
   }
-  Findings findings = find_face(state_->index(), state_->models().pack(), embedding, label, options);
+  Findings findings = find_face(state_->index(), state_->models().pack(), embedding,
+                                state_->models().clarity().of(unit_vector(embedding)), label, options);
   for (FileFindings& file : findings.files) {
     if (const auto spelt = state_->added.find(file.path); spelt != state_->added.end()) file.path = spelt->second.path;
   }
@@ -245,14 +268,14 @@ Enrolment Archive::enroll(std::string_view name, int64_t unknown, const EnrollOp
   Catalogue catalogue = state_->catalogue(state_->naming);
   const int64_t person = catalogue.roster().id_of(canonical_name(name));
   catalogue.group({}, false, {});
-  const Candidate stranger = stranger_to_enroll(catalogue, unknown, person);
+  const Candidate stranger = stranger_to_enroll(catalogue, state_->index().whole_group(unknown), person);
   try {
     return Enroller(Internals::stills(state_->gallery.models()), Internals::people(state_->gallery), options)
         .enroll(name, {stranger});
   } catch (const Error& error) {
     if (error.code() != Errc::no_usable_face) throw;
     throw Error(error.code(), state_->index().file(),
-                fmt::format("every view of {} is too small, blurred or dark to enrol", label_of({}, unknown)));
+                fmt::format("every view of {} is too small, blurred, dark or covered to enrol", label_of({}, unknown)));
   }
 }
 
@@ -266,7 +289,7 @@ size_t Archive::confirm(std::string_view name, const fs::path& file, std::option
   Catalogue catalogue = unknown == 0 ? state_->catalogue_for_correcting() : state_->catalogue(state_->naming);
   const int64_t person = state_->id_of(catalogue, name);
   catalogue.group({}, false, {});
-  return require_some(confirm_appearances(catalogue, person, file, at, unknown), file,
+  return require_some(confirm_appearances(catalogue, person, file, at, state_->index().whole_group(unknown)), file,
                       unknown == 0 ? std::string(name) : label_of({}, unknown), at);
 }
 

@@ -2,6 +2,7 @@
 #include <l1face/gallery.h>
 
 #include "engine/api/internals.h"
+#include "engine/identity/nearest.h"
 #include "engine/people/check_people.h"
 #include "engine/people/enroller.h"
 #include "engine/people/exchange_people.h"
@@ -23,16 +24,32 @@ class Gallery::KeptThresholds {
  public:
   Thresholds of(const Gallery& gallery) {
     const std::lock_guard lock(mutex_);
-    const int64_t revision = gallery.revision();
-    if (!kept_ || revision != revision_)
-      kept_.emplace(Internals::networks(gallery.models()).pack(), *gallery.people_->roster());
-    revision_ = revision;
+    drop_if_stale(gallery);
+    if (!kept_) kept_.emplace(Internals::networks(gallery.models()).pack(), *gallery.people_->roster());
     return *kept_;
   }
 
+  NameThreshold for_naming(const Gallery& gallery, float false_alarm) {
+    const std::lock_guard lock(mutex_);
+    drop_if_stale(gallery);
+    if (!naming_ || false_alarm_ != false_alarm)
+      naming_.emplace(Internals::networks(gallery.models()).pack(), *gallery.people_->roster(),
+                      NamingOptions{false_alarm});
+    false_alarm_ = false_alarm;
+    return *naming_;
+  }
+
  private:
+  void drop_if_stale(const Gallery& gallery) {
+    if (const int64_t revision = gallery.revision(); std::exchange(revision_, revision) == revision) return;
+    kept_.reset();
+    naming_.reset();
+  }
+
   std::mutex mutex_;
   std::optional<Thresholds> kept_;
+  std::optional<NameThreshold> naming_;
+  float false_alarm_ = 0;
   int64_t revision_ = 0;
 };
 
@@ -91,15 +108,17 @@ std::vector<std::vector<NamedMatch>> Gallery::search(std::span<const float> vect
                 fmt::format("got {} values, but each vector needs {}", vectors.size(), models_.dim()));
   }
   const std::shared_ptr<const Roster> roster = Internals::fresh_roster(*this);
-  const float needed = options.threshold ? *options.threshold : threshold(options.false_alarm);
+  const NameThreshold needed =
+      options.threshold ? NameThreshold(*options.threshold) : thresholds_->for_naming(*this, options.false_alarm);
   k = std::clamp<size_t>(roster->people(), 1, k);
-  std::vector<std::vector<NamedMatch>> rows(vectors.size() / models_.dim());
-  std::vector<float> scores(rows.size() * k);
-  std::vector<int64_t> ids(scores.size());
-  roster->index().search(vectors, scores, ids, {options.search_mode});
-  for (size_t i = 0; i < ids.size(); ++i) {
-    if (ids[i] != Index::kNoId)
-      rows[i / k].push_back({std::string(roster->name(ids[i])), scores[i], scores[i] >= needed});
+  const Rankings found(*roster, vectors, k, options.search_mode);
+  std::vector<std::vector<NamedMatch>> rows(found.size());
+  for (size_t row = 0; row < rows.size(); ++row) {
+    const float cosine = needed.for_face(found.nearest(row));
+    for (size_t rank = 0; rank < k && found.nearest(row, rank).id != Index::kNoId; ++rank) {
+      const Nearest match = found.nearest(row, rank);
+      rows[row].push_back({std::string(roster->name(match.id)), match.score, match.score >= cosine});
+    }
   }
   return rows;
 }
@@ -118,7 +137,7 @@ NamedVectors Gallery::vectors() const {
 bool Gallery::empty() const { return people_->roster()->size() == 0; }
 
 float Gallery::threshold(float false_alarm) const {
-  return thresholds_->of(*this).for_templates(people_->roster()->size(), false_alarm);
+  return thresholds_->of(*this).for_roster(*people_->roster(), false_alarm);
 }
 
 std::string Gallery::threshold_basis() const { return thresholds_->of(*this).calibration().origin; }

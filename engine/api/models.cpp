@@ -37,8 +37,8 @@ constexpr size_t kFacesABatch = 32;
 std::vector<float> embed_rows(Stills& stills, std::span<const FaceToEmbed> faces) {
   std::vector<float> rows;
   for (size_t first = 0; first < faces.size(); first += kFacesABatch) {
-    for (const Embedding& row : stills.embed(faces.subspan(first, std::min(kFacesABatch, faces.size() - first))))
-      rows.insert(rows.end(), row.begin(), row.end());
+    for (const EmbeddedFace& row : stills.embed(faces.subspan(first, std::min(kFacesABatch, faces.size() - first))))
+      rows.insert(rows.end(), row.vector.begin(), row.vector.end());
   }
   return rows;
 }
@@ -67,7 +67,8 @@ Box box_around(const Landmarks& points) {
 std::string pack_choice(const ModelOptions& options) { return options.pack.empty() ? default_pack() : options.pack; }
 
 LocateOptions locate_options(const ModelOptions& options) {
-  return {options.folder.empty() ? default_models_dir() : options.folder, options.progress, options.download};
+  return {options.folder.empty() ? default_models_dir() : options.folder, options.progress, options.download,
+          options.warn};
 }
 
 Models::Models(const ModelOptions& options) {

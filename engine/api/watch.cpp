@@ -49,7 +49,8 @@ SourceSnapshot Watch::snapshot(size_t source) const { return state_->session.wor
 Enrolment Watch::enroll(size_t source, int64_t track, std::string_view name, const EnrollOptions& options) {
   Candidate face;
   for (FaceView& view : state_->session.worker(source).best_views(track))
-    face.samples.push_back({std::move(view.embedding), stored_crop(view.crop), view.quality, view.height});
+    face.samples.push_back({std::move(view.look.embedding), stored_crop(view.crop), view.look.quality, view.height,
+                            view.look.clarity, view.covering});
   if (face.samples.empty()) throw Error(Errc::no_usable_face, "that face is no longer in view");
   return Enroller(Internals::stills(state_->gallery.models()), Internals::people(state_->gallery), options)
       .enroll(name, {face});

@@ -2,6 +2,6 @@ l1face_library(archive
   SOURCES
     file_feed.cpp file_identity.cpp indexer.cpp inheritance.cpp places.cpp recorder.cpp
     index_schema.cpp scan_index.cpp scan_record.cpp
-    catalogue.cpp corrections.cpp file_lists.cpp matched_tracks.cpp questions.cpp
+    catalogue.cpp corrections.cpp file_lists.cpp matched_tracks.cpp questions.cpp suggestions.cpp
   PUBLIC l1face::people
   PRIVATE fmt::fmt)

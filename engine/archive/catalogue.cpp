@@ -4,7 +4,7 @@
 
 #include "engine/core/progress.h"
 #include "engine/identity/thresholds.h"
-#include "engine/vision/quality.h"
+#include "engine/vision/clarity.h"
 
 namespace l1face {
 namespace {
@@ -13,29 +13,33 @@ namespace {
 /// writers up for longer.
 constexpr size_t kRowsAPage = 20'000;
 
-/// The faces of one scan that have tracks without a group, in the order in which they come.
+/// The people of one scan who have tracks without a group, in the order in which they come.
 std::vector<UngroupedCluster> ungrouped_clusters(int64_t scan, std::span<const TrackRecord> tracks,
                                                  std::span<const MatchedTrack> shown) {
   std::vector<UngroupedCluster> clusters;
-  std::unordered_map<int64_t, std::pair<size_t, float>> place_and_quality;
+  std::unordered_map<int64_t, std::pair<size_t, float>> place_and_worth;
   int64_t previous = 0;
   for (const MatchedTrack& part : shown) {
     const auto track = std::ranges::lower_bound(tracks, part.number, {}, &TrackRecord::number);
-    if (track == tracks.end() || track->id != part.id || track->is_brief) continue;
-    const auto [entry, is_new] = place_and_quality.try_emplace(part.cluster, clusters.size(), -1);
-    if (is_new) clusters.push_back({scan, track->extent()});
-    auto& [place, quality] = entry->second;
+    if (track == tracks.end() || track->id != part.id || track->is_doubtful) continue;
+    const auto [entry, is_new] = place_and_worth.try_emplace(part.cluster, clusters.size(), -2);
+    if (is_new) clusters.push_back({scan});
+    auto& [place, best_worth] = entry->second;
     UngroupedCluster& cluster = clusters[place];
-    cluster.extent.to = std::max(cluster.extent.to, track->extent().to);
     if (track->group != 0) {
       cluster.group = track->group;
       continue;
     }
-    for (const Span& span : part.spans) cluster.unnamed_seconds += part.named() ? 0 : seconds_in(span);
+    for (const Span& span : part.spans) {
+      cluster.spans.push_back(span);
+      cluster.unnamed_seconds += part.named() ? 0 : seconds_in(span);
+    }
     if (std::exchange(previous, part.id) == part.id) continue;
-    cluster.tracks.insert(track->quality > quality ? cluster.tracks.begin() : cluster.tracks.end(), track->id);
-    if (track->quality > quality && track->quality >= kUsableQuality) cluster.vector = track->vector;
-    quality = std::max(quality, track->quality);
+    const float clarity = track->traits.clarity;
+    const float worth = clarity >= kComparableClarity ? track->quality * clarity : -1;
+    cluster.tracks.insert(worth > best_worth ? cluster.tracks.begin() : cluster.tracks.end(), track->id);
+    if (worth > best_worth && worth >= 0) std::tie(cluster.vector, cluster.clarity) = std::tie(track->vector, clarity);
+    best_worth = std::max(best_worth, worth);
   }
   std::erase_if(clusters, [](const UngroupedCluster& cluster) { return cluster.tracks.empty(); });
   return clusters;
@@ -44,13 +48,13 @@ std::vector<UngroupedCluster> ungrouped_clusters(int64_t scan, std::span<const T
 }  // namespace
 
 Catalogue::Catalogue(ScanIndex& index, const FaceModels& models, std::shared_ptr<const Roster> roster,
-                     const NamingOptions& naming)
+                     const NameThreshold& threshold, SearchMode mode)
     : index_(index),
       models_(models),
       roster_(std::move(roster)),
-      threshold_(naming_threshold(models.pack(), *roster_, naming)),
-      namer_(threshold_, models.pack().pair_threshold),
-      matcher_(models.pack(), *roster_, naming.search_mode),
+      threshold_(threshold.usual()),
+      namer_(threshold, models.pack().pair_threshold),
+      matcher_(models.pack(), *roster_, mode),
       key_(matcher_.key()) {
   index_.upgrade_if_free();
 }
@@ -143,8 +147,9 @@ void Catalogue::group(std::span<const int64_t> first, bool must_keep, const Prog
       if (last_track <= grouped) return;
       scans = index_.scans_with_tracks_after(grouped);
       grouping.emplace(models_.pack(), models_.dim(), index_.last_group());
-      index_.for_each_leader(
-          [&](int64_t group, std::span<const float> vector) { grouping->add_leader(group, vector); });
+      index_.for_each_leader([&](int64_t group, std::span<const float> vector, float clarity) {
+        grouping->add_leader(group, vector, clarity);
+      });
     }
     std::unordered_map<int64_t, size_t> rank;
     for (const int64_t scan : first) rank.try_emplace(scan, rank.size());

@@ -20,9 +20,10 @@ class Catalogue {
 
   /// `index` and `models` must outlive the catalogue.
   Catalogue(ScanIndex& index, const FaceModels& models, std::shared_ptr<const Roster> roster,
-            const NamingOptions& naming);
+            const NameThreshold& threshold, SearchMode mode);
 
   ScanIndex& index() const { return index_; }
+  const FaceModels& models() const { return models_; }
   const Roster& roster() const { return *roster_; }
   float threshold() const { return threshold_; }
 

@@ -36,8 +36,11 @@ CREATE TABLE strangers (track INTEGER PRIMARY KEY REFERENCES tracks ON DELETE CA
 )";
 
 /// What version 2 adds. {track} and {scan} are where a column refers to those tables, which a stand-in cannot.
-constexpr std::array<std::pair<const char*, const char*>, 8> kSecondTables{{
-    {"brief", "(track INTEGER PRIMARY KEY {track})"},
+constexpr std::array<std::pair<const char*, const char*>, 9> kSecondTables{{
+    {"traits",
+     "(track INTEGER PRIMARY KEY {track}, doubtful INTEGER NOT NULL, clarity INTEGER NOT NULL, clear INTEGER NOT NULL, "
+     "forerunner INTEGER NOT NULL)"},
+    {"merged", "(number INTEGER PRIMARY KEY, whole INTEGER NOT NULL)"},
     {"corrections",
      "(track INTEGER {track}, mark INTEGER, start INTEGER, stop INTEGER, confirms INTEGER NOT NULL, "
      "PRIMARY KEY (track, mark, start, stop))"},

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "engine/archive/matched_tracks.h"
-#include "engine/vision/quality.h"
+#include "engine/vision/clarity.h"
 
 namespace l1face {
 namespace {
@@ -29,13 +29,16 @@ void inherit_from(ScanIndex& index, const StoredScan& earlier, bool is_replaced,
     if (heir == nullptr) continue;
     heirs.insert(heir->number);
     std::ranges::copy(forerunner.corrections, std::back_inserter(heir->corrections));
-    if (heir->group == 0 && !heir->is_brief) heir->group = forerunner.group;
+    if (heir->group == 0 && !heir->is_doubtful) heir->group = forerunner.group;
   }
   for (const TrackRecord& leader : forerunners) {
     if (!is_replaced || !leader.leads || record.tracks.empty()) continue;
-    const auto fitness = [&](const TrackRecord& track) { return track.group == leader.group ? track.quality : -1; };
+    const auto fitness = [&](const TrackRecord& track) {
+      const bool can_lead = track.group == leader.group && !track.leads && track.traits.clarity >= kComparableClarity;
+      return can_lead ? track.quality : -1;
+    };
     TrackRecord& best = *std::ranges::max_element(record.tracks, {}, fitness);
-    best.leads = best.leads || fitness(best) >= kUsableQuality;
+    best.leads = best.leads || fitness(best) >= 0;
   }
 }
 
@@ -82,8 +85,13 @@ void inherit(ScanIndex& index, const Pack& pack, const PeopleAtStart& people, co
   if (erased.empty() && forgettings.empty()) return;
   const std::vector<MatchedTrack> matched = TrackMatcher(pack, *people.roster, SearchMode::exact).match(record.tracks);
   add_same_faces(matched, heirs, erased);
-  for (const auto& [mark, threshold] : forgettings)
-    add_forgotten(matched, {threshold, pack.pair_threshold}, people.roster->owners_of({&mark, 1}), erased);
+  for (const auto& [mark, cosine] : forgettings) {
+    // At the default threshold, the person was erased wherever they bore their name.
+    const NameThreshold usual(pack, *people.roster, {});
+    const bool was_default = std::abs(usual.usual() - cosine) < kStoredCosineError;
+    add_forgotten(matched, {was_default ? usual : NameThreshold(cosine), pack.pair_threshold},
+                  people.roster->owners_of({&mark, 1}), erased);
+  }
   index.add_erasure(about.fingerprint,
                     places_of(frames_of(record), [&](int64_t number) { return erased.contains(number); }));
   std::erase_if(record.tracks, [&](const TrackRecord& track) { return erased.contains(track.number); });

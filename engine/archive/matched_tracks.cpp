@@ -12,7 +12,7 @@ namespace {
 using Ruling = MatchedTrack::Ruling;
 
 /// Goes up when the same tracks and gallery would give other matches, or their layout changes.
-constexpr uint64_t kMatchesVersion = 1;
+constexpr uint64_t kMatchesVersion = 2;
 
 struct PackedMatch {
   int64_t id;
@@ -20,13 +20,16 @@ struct PackedMatch {
   uint32_t number;
   uint32_t cluster;
   float score;
+  float crowd;
   float quality;
+  float clarity;
   uint32_t spans;
   uint16_t ruling;
-  uint16_t is_brief;
+  uint8_t is_doubtful;
+  uint8_t has_clear_face;
 };
 
-static_assert(sizeof(PackedMatch) == 40);
+static_assert(sizeof(PackedMatch) == 48);
 
 /// A track's last frame goes off as the next one's first comes on. A photo's tracks all take no time.
 double last_moment(const Span& span) { return std::nextafter(span.to, span.from); }
@@ -44,18 +47,11 @@ std::map<int64_t, bool> rulings_on(const Span& span, std::vector<Correction> cor
 
 }  // namespace
 
-std::vector<Match> nearest_to_each(const Index& faces, std::span<const TrackRecord> tracks,
-                                   const SearchOptions& options) {
+std::vector<float> vectors_of(std::span<const TrackRecord> tracks) {
   std::vector<float> vectors;
-  vectors.reserve(tracks.size() * faces.dim());
+  vectors.reserve(tracks.empty() ? 0 : tracks.size() * tracks.front().vector.size());
   for (const TrackRecord& track : tracks) vectors.insert(vectors.end(), track.vector.begin(), track.vector.end());
-  std::vector<float> scores(tracks.size());
-  std::vector<int64_t> ids(tracks.size());
-  faces.search(vectors, scores, ids, options);
-  std::vector<Match> nearest(tracks.size());
-  std::ranges::transform(ids, scores, nearest.begin(),
-                         [](int64_t id, float score) { return Match{id, id == Index::kNoId ? 0 : score}; });
-  return nearest;
+  return vectors;
 }
 
 TrackMatcher::TrackMatcher(const Pack& pack, const Roster& roster, SearchMode mode)
@@ -67,19 +63,31 @@ int64_t TrackMatcher::key() const {
                               (same_face << 32 | kMatchesVersion << 1 | static_cast<uint64_t>(mode_)));
 }
 
-std::vector<MatchedTrack> TrackMatcher::match(std::span<const TrackRecord> tracks) {
-  const std::vector<Match> nearest = nearest_to_each(roster_.index(), tracks, {mode_});
+std::vector<int64_t> TrackMatcher::clusters_of(std::span<const TrackRecord> tracks) {
+  std::vector<int64_t> numbers(tracks.size());
+  std::ranges::transform(tracks, numbers.begin(), &TrackRecord::number);
+  if (const bool is_photo = tracks.empty() || tracks.back().extent().to == 0; is_photo) return numbers;
   linker_.clear();
+  std::vector<std::shared_ptr<Cluster>> clusters;
+  for (const TrackRecord& track : tracks) {
+    TrackIdentity identity{track.number, track.traits};
+    linker_.link(identity, track.vector, track.extent().from);
+    if (!track.is_doubtful) identity.cluster->last_seen = last_moment(track.extent());
+    clusters.push_back(identity.cluster);
+  }
+  std::ranges::transform(clusters, numbers.begin(), [](const auto& cluster) { return whole_of(cluster)->first_track; });
+  return numbers;
+}
+
+std::vector<MatchedTrack> TrackMatcher::match(std::span<const TrackRecord> tracks) {
+  const Rankings found(roster_, vectors_of(tracks), 1, mode_);
+  const std::vector<int64_t> clusters = clusters_of(tracks);
   std::vector<MatchedTrack> matched;
   for (size_t i = 0; i < tracks.size(); ++i) {
     const TrackRecord& track = tracks[i];
-    MatchedTrack whole{track.id, track.number, track.number, track.quality, nearest[i], track.is_brief};
-    if (const bool is_in_video = track.extent().to > 0; is_in_video) {
-      TrackIdentity identity{track.number, track.quality};
-      linker_.link(identity, track.vector, track.extent().from);
-      if (!track.is_brief) identity.cluster->last_seen = last_moment(track.extent());
-      whole.cluster = identity.cluster->first_track;
-    }
+    const MatchedTrack whole{track.id,         track.number,     clusters[i],
+                             track.quality,    found.nearest(i), {track.traits.clarity, track.traits.has_clear_face},
+                             track.is_doubtful};
     if (track.corrections.empty()) {
       matched.emplace_back(whole).spans = track.spans;
     } else {
@@ -100,47 +108,36 @@ void TrackMatcher::add_corrected(const TrackRecord& track, const MatchedTrack& w
     };
     MatchedTrack part = whole;
     part.spans = part_and_rulings.second;
+    if (!rulings.empty()) part.traits.has_clear_face = true;  // What the user has said outvotes its cluster.
     if (is_said(whole.nearest.id, false)) matched.emplace_back(part).ruling = Ruling::rejected;
     if (std::ranges::any_of(rulings, [](const auto& ruling) { return ruling.second; })) {
       part.ruling = Ruling::confirmed;
       const std::vector<Match> everyone = roster_.index().search_above(track.vector, -2);
-      part.nearest = *std::ranges::find_if(everyone, [&](const Match& match) { return is_said(match.id, true); });
+      part.nearest = {*std::ranges::find_if(everyone, [&](const Match& match) { return is_said(match.id, true); })};
     } else {
-      part.nearest = nearest_person(roster_.index(), track.vector, mode_, rulings.size(),
+      part.nearest = nearest_person(roster_, track.vector, mode_, rulings.size(),
                                     [&](const Match& match) { return is_said(match.id, false); });
     }
     matched.push_back(std::move(part));
   }
 }
 
-void name_tracks(std::vector<MatchedTrack>& tracks, const Namer& namer) {
-  struct Presence {
-    Span span;
-    size_t track;
-  };
-  std::vector<Presence> presences;
-  presences.reserve(tracks.size());
-  std::vector<TrackIdentity> identities;
-  identities.reserve(tracks.size());
-  // One allocation for all, each in the place of its first track.
-  const auto clusters = std::make_shared<std::vector<Cluster>>(tracks.size() + 1);
-  for (const MatchedTrack& track : tracks) {
-    for (const Span& span : track.spans) presences.push_back({span, identities.size()});
-    const auto first = std::ranges::lower_bound(tracks, track.cluster, {}, &MatchedTrack::number) - tracks.begin();
-    std::shared_ptr<Cluster> cluster(clusters, &(*clusters)[first]);
-    // The parts of one track count as tracks of their own, so that each can speak for the next.
-    identities.push_back({std::ssize(identities) + 1, track.quality, track.nearest, track.ruling == Ruling::confirmed,
-                          std::move(cluster)});
-  }
-  std::ranges::sort(presences, {},
-                    [](const Presence& presence) { return std::pair(presence.span.from, presence.track); });
+namespace {
 
-  std::vector<Presence> present;
+struct TrackSpan {
+  Span span;
+  size_t track;
+};
+
+/// Lets the namer see who is in view whenever someone comes. `spans` are in the order of their starts.
+void name_in_order(std::span<const TrackSpan> spans, std::span<const MatchedTrack> tracks,
+                   std::span<TrackIdentity> identities, const Namer& namer) {
+  std::vector<TrackSpan> present;
   std::vector<TrackIdentity*> in_view;
-  for (auto next = presences.begin(); next != presences.end();) {
+  for (auto next = spans.begin(); next != spans.end();) {
     const double now = next->span.from;
-    std::erase_if(present, [&](const Presence& presence) { return last_moment(presence.span) < now; });
-    for (; next != presences.end() && next->span.from == now; ++next) {
+    std::erase_if(present, [&](const TrackSpan& seen) { return last_moment(seen.span) < now; });
+    for (; next != spans.end() && next->span.from == now; ++next) {
       if (tracks[next->track].ruling == Ruling::rejected) {
         namer.name(std::array{&identities[next->track]});  // By itself, so it takes the name from nobody.
       } else {
@@ -148,23 +145,52 @@ void name_tracks(std::vector<MatchedTrack>& tracks, const Namer& namer) {
       }
     }
     in_view.clear();
-    for (const Presence& presence : present) in_view.push_back(&identities[presence.track]);
+    for (const TrackSpan& seen : present) in_view.push_back(&identities[seen.track]);
     namer.name(in_view);
   }
+}
+
+}  // namespace
+
+void name_tracks(std::vector<MatchedTrack>& tracks, const Namer& namer) {
+  std::vector<TrackSpan> spans;
+  spans.reserve(tracks.size());
+  std::vector<TrackIdentity> identities;
+  identities.reserve(tracks.size());
+  // One allocation for all, each in the place of the track that it is numbered by.
+  const auto clusters = std::make_shared<std::vector<Cluster>>(tracks.size() + 1);
+  for (const MatchedTrack& track : tracks) {
+    for (const Span& span : track.spans) spans.push_back({span, identities.size()});
+    const auto place = std::ranges::lower_bound(tracks, track.cluster, {}, &MatchedTrack::number) - tracks.begin();
+    // The parts of one track count as tracks of their own, so that each can speak for the next.
+    identities.push_back({.track = std::ssize(identities) + 1,
+                          .traits = track.traits,
+                          .nearest = track.nearest,
+                          .is_confirmed = track.ruling == Ruling::confirmed,
+                          .is_pooled = track.spans.back().to > 0,
+                          .cluster = {clusters, &(*clusters)[place]}});
+  }
+  std::ranges::sort(spans, {}, [](const TrackSpan& seen) { return std::pair(seen.span.from, seen.track); });
+  name_in_order(spans, tracks, identities, namer);
+  // A name that was earned later speaks for earlier tracks too.
+  for (TrackIdentity& identity : identities)
+    identity.is_decided = identity.named() || identity.cluster->person == Index::kNoId;
+  if (!std::ranges::all_of(identities, &TrackIdentity::is_decided)) name_in_order(spans, tracks, identities, namer);
+
   for (size_t i = 0; i < tracks.size(); ++i) tracks[i].person = identities[i].person;
   std::erase_if(tracks, [](const MatchedTrack& track) {
-    return track.ruling == Ruling::rejected || (track.is_brief && !track.named());
+    return track.ruling == Ruling::rejected || (track.is_doubtful && !track.named());
   });
 }
 
 std::string pack_matches(std::span<const MatchedTrack> tracks) {
   std::string bytes;
   for (const MatchedTrack& track : tracks) {
-    put_value(
-        PackedMatch{track.id, track.nearest.id, static_cast<uint32_t>(track.number),
-                    static_cast<uint32_t>(track.cluster), track.nearest.score, track.quality,
-                    static_cast<uint32_t>(track.spans.size()), static_cast<uint16_t>(track.ruling), track.is_brief},
-        bytes);
+    put_value(PackedMatch{track.id, track.nearest.id, static_cast<uint32_t>(track.number),
+                          static_cast<uint32_t>(track.cluster), track.nearest.score, track.nearest.crowd, track.quality,
+                          track.traits.clarity, static_cast<uint32_t>(track.spans.size()),
+                          static_cast<uint16_t>(track.ruling), track.is_doubtful, track.traits.has_clear_face},
+              bytes);
     for (const Span& span : track.spans) put_value(span, bytes);
   }
   return bytes;
@@ -174,14 +200,16 @@ std::optional<std::vector<MatchedTrack>> unpack_matches(std::string_view bytes) 
   std::vector<MatchedTrack> tracks;
   tracks.reserve(bytes.size() / (sizeof(PackedMatch) + sizeof(Span)));
   for (PackedMatch packed{}; take_value(bytes, packed);) {
-    if (packed.spans > bytes.size() / sizeof(Span) || !std::isfinite(packed.score + packed.quality))
+    if (packed.spans > bytes.size() / sizeof(Span) ||
+        !std::isfinite(packed.score + packed.crowd + packed.quality + packed.clarity))
       return std::nullopt;
     MatchedTrack& track = tracks.emplace_back(MatchedTrack{packed.id,
                                                            packed.number,
                                                            packed.cluster,
                                                            packed.quality,
-                                                           {packed.person, packed.score},
-                                                           packed.is_brief != 0,
+                                                           {{packed.person, packed.score}, packed.crowd},
+                                                           {packed.clarity, packed.has_clear_face != 0},
+                                                           packed.is_doubtful != 0,
                                                            static_cast<Ruling>(packed.ruling),
                                                            std::vector<Span>(packed.spans)});
     for (Span& span : track.spans) take_value(bytes, span);

@@ -6,6 +6,7 @@
 
 #include "engine/archive/scan_record.h"
 #include "engine/identity/track_linker.h"
+#include "engine/vision/clarity.h"
 
 namespace l1face {
 
@@ -20,10 +21,11 @@ struct MatchedTrack {
 
   int64_t id = 0;
   int64_t number = 0;
-  int64_t cluster = 0;  ///< The number of the first track of the scan with this face.
+  int64_t cluster = 0;  ///< The number of one track of the scan, the same for all of this person.
   float quality = 0;
-  Match nearest{Index::kNoId, 0};
-  bool is_brief = false;
+  Nearest nearest = kNobody;
+  TrackTraits traits;  ///< Without its forerunner, which the cluster stands for.
+  bool is_doubtful = false;
   Ruling ruling = Ruling::none;
   std::vector<Span> spans;
 
@@ -32,11 +34,13 @@ struct MatchedTrack {
   int64_t group = 0;
 
   bool named() const { return person != Index::kNoId; }
+  bool is_comparable() const { return traits.clarity >= kComparableClarity; }
+  /// For choosing the best of several.
+  float worth() const { return quality * (kComparableClarity + traits.clarity); }
 };
 
-/// For each track, the best in `faces`, or Index::kNoId with a score of 0.
-std::vector<Match> nearest_to_each(const Index& faces, std::span<const TrackRecord> tracks,
-                                   const SearchOptions& options);
+/// A row for each track.
+std::vector<float> vectors_of(std::span<const TrackRecord> tracks);
 
 class TrackMatcher {
  public:
@@ -49,6 +53,7 @@ class TrackMatcher {
   std::vector<MatchedTrack> match(std::span<const TrackRecord> tracks);
 
  private:
+  std::vector<int64_t> clusters_of(std::span<const TrackRecord> tracks);
   void add_corrected(const TrackRecord& track, const MatchedTrack& whole, std::vector<MatchedTrack>& matched) const;
 
   const Roster& roster_;
@@ -57,7 +62,7 @@ class TrackMatcher {
   TrackLinker linker_;
 };
 
-/// Sets each one's `person`, and drops those that are not shown: the rejected, and the brief that have no name.
+/// Sets each one's `person`, and drops those that are not shown: the rejected, and the doubtful that have no name.
 void name_tracks(std::vector<MatchedTrack>& tracks, const Namer& namer);
 
 /// As docs/formats.md lays them out.

@@ -38,8 +38,9 @@ class SubjectTable {
       Tally& tally = entry->second;
       Subject& subject = subjects[tally.subject];
       if (std::exchange(tally.last_file, files_) != files_) ++subject.files;
-      if (track.quality > tally.best_quality) subject.best_track = track.id;
-      tally.best_quality = std::max(tally.best_quality, track.quality);
+      if (track.worth() > tally.best_worth) subject.best_track = track.id;
+      tally.best_worth = std::max(tally.best_worth, track.worth());
+      subject.is_recognisable = (subject.is_recognisable && !is_new) || track.named() || track.is_comparable();
       for (const Span& span : track.spans) {
         subject.seconds += seconds_in(span);
         segments.push_back({tally.subject, span.from, span.to, track.nearest.score, track.id});
@@ -55,7 +56,7 @@ class SubjectTable {
   struct Tally {
     size_t subject;
     size_t last_file = 0;
-    float best_quality = -1;
+    float best_worth = -1;
   };
 
   const Roster& roster_;
@@ -68,8 +69,9 @@ class SubjectTable {
 void order_subjects(std::vector<Subject> subjects, Findings& findings) {
   std::vector<size_t> order(subjects.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(
-      order, {}, [&](size_t i) { return std::tuple(!subjects[i].name, -subjects[i].seconds, subjects[i].unknown, i); });
+  std::ranges::sort(order, {}, [&](size_t i) {
+    return std::tuple(!subjects[i].name, !subjects[i].is_recognisable, -subjects[i].seconds, subjects[i].unknown, i);
+  });
   std::vector<size_t> place(order.size());
   for (const size_t i : order) {
     place[i] = findings.subjects.size();
@@ -194,8 +196,8 @@ void replay_scan(Catalogue& catalogue, int64_t scan, int64_t person,
 }
 
 // The face is a gallery of one, so the tracks go through the matcher as they do for naming.
-Findings find_face(ScanIndex& index, const Pack& pack, std::span<const float> face, const std::string& label,
-                   const FindOptions& options) {
+Findings find_face(ScanIndex& index, const Pack& pack, std::span<const float> face, float clarity,
+                   const std::string& label, const FindOptions& options) {
   const NamingOptions naming{options.false_alarm.value_or(kDefaultFalseAlarm), options.threshold};
   naming.check();
   const float needed = naming.threshold.value_or(
@@ -212,11 +214,15 @@ Findings find_face(ScanIndex& index, const Pack& pack, std::span<const float> fa
     const sqlite::Transaction snapshot = index.snapshot();
     for (const StoredScan& scan : index.scans_of(fingerprint)) {
       const std::vector<TrackRecord> tracks = index.bare_tracks(scan.id);
-      const std::vector<Match> matches = nearest_to_each(wanted, tracks, {.min_score = needed});
+      std::vector<float> scores(tracks.size());
+      std::vector<int64_t> ids(tracks.size());
+      wanted.search(vectors_of(tracks), scores, ids, {.min_score = needed});
       for (size_t i = 0; i < tracks.size(); ++i) {
-        if (matches[i].id == Index::kNoId) continue;
+        if (ids[i] == Index::kNoId ||
+            scores[i] < std::lerp(needed, 1.0F, margin_for(clarity, tracks[i].traits.clarity)))
+          continue;
         for (const Span& span : tracks[i].spans)
-          file.segments.push_back({0, span.from, span.to, matches[i].score, tracks[i].id});
+          file.segments.push_back({0, span.from, span.to, scores[i], tracks[i].id});
       }
       file.is_photo = scan.summary.is_photo;
     }
@@ -235,7 +241,7 @@ Findings find_face(ScanIndex& index, const Pack& pack, std::span<const float> fa
 Candidate stranger_to_enroll(Catalogue& catalogue, int64_t group, int64_t person) {
   struct Member {
     bool is_another;
-    float quality;
+    float worth;
     int64_t scan;
     int64_t number;
   };
@@ -245,12 +251,12 @@ Candidate stranger_to_enroll(Catalogue& catalogue, int64_t group, int64_t person
   catalogue.for_each_scan(scans, Groups::included, {}, [&](size_t i, std::vector<MatchedTrack>& tracks) {
     for (const MatchedTrack& track : tracks) {
       if (track.group == group && group != 0)
-        members.push_back({track.named() && track.person != person, track.quality, scans[i], track.number});
+        members.push_back({track.named() && track.person != person, track.worth(), scans[i], track.number});
     }
     return true;
   });
   std::ranges::sort(members, {},
-                    [](const Member& it) { return std::tuple(it.is_another, -it.quality, it.scan, it.number); });
+                    [](const Member& it) { return std::tuple(it.is_another, -it.worth, it.scan, it.number); });
   members.resize(std::min(members.size(), kTracksToOffer));
 
   Candidate stranger;
@@ -258,8 +264,9 @@ Candidate stranger_to_enroll(Catalogue& catalogue, int64_t group, int64_t person
     if (member.is_another != members.front().is_another) break;
     for (TrackRecord& track : index.tracks(member.scan)) {
       if (track.number != member.number) continue;
-      stranger.samples.push_back(
-          {std::move(track.vector), index.crop(track.id), track.quality, height_of(index, member.scan, track.number)});
+      stranger.samples.push_back({track.vector, index.crop(track.id), track.quality,
+                                  height_of(index, member.scan, track.number),
+                                  std::min(track.traits.clarity, catalogue.models().clarity().of(track.vector))});
     }
   }
   if (stranger.samples.empty()) throw Error(Errc::not_found, index.file(), "it has no " + label_of({}, group));

@@ -26,8 +26,8 @@ void replay_scan(Catalogue& catalogue, int64_t scan, int64_t person,
                  const std::function<void(const FrameResult&)>& sink);
 
 /// The appearances of the face with this embedding, as those of one subject called `label`.
-Findings find_face(ScanIndex& index, const Pack& pack, std::span<const float> face, const std::string& label,
-                   const FindOptions& options);
+Findings find_face(ScanIndex& index, const Pack& pack, std::span<const float> face, float clarity,
+                   const std::string& label, const FindOptions& options);
 
 /// The best tracks of a group, for enrolling as `person`, who may be new. Those that bear another name are left out,
 /// unless all do. Throws Errc::not_found if there is no such group.

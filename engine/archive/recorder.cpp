@@ -6,7 +6,7 @@
 #include <map>
 #include <utility>
 
-#include "engine/identity/thresholds.h"
+#include "engine/identity/named_stream.h"
 #include "engine/people/stored_faces.h"
 
 namespace l1face {
@@ -26,7 +26,7 @@ class Recorder {
     StoredFrame stored{frame.number, frame.time};
     for (const FaceOnTrack& face : frame.faces) {
       TrackRecord& track = *on_screen_.emplace_back(&tracks_[face.track->id]);
-      track.is_brief = face.is_brief;
+      track.is_doubtful = face.is_doubtful;
       if (track.spans.empty() || frame.time - track.spans.back().to > kMaxGapSeconds)
         track.spans.push_back({frame.time, frame.time});
       stored.boxes.push_back({face.track->id, face.face.box});
@@ -41,6 +41,7 @@ class Recorder {
     track.number = ended.id;
     track.vector = ended.evidence.pooled();
     track.quality = ended.evidence.best_quality();
+    track.traits = traits_of(ended);
     if (best_view == nullptr) return;
     const StoredCrop crop = stored_crop(*best_view, kTrackJpegQuality);
     track.crop = {result_.record.spool.append(crop.jpeg), crop.landmarks};

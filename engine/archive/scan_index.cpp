@@ -25,6 +25,12 @@ int64_t millionths(double value) { return std::llround(value * kMillion); }
 int64_t millionths_below(double value) { return std::llround(std::floor(value * kMillion)); }
 double from_millionths(int64_t value) { return static_cast<double>(value) / kMillion; }
 
+float share_from(int64_t value) { return std::clamp(static_cast<float>(from_millionths(value)), 0.0F, 1.0F); }
+
+bool is_unit(std::span<const float> vector, size_t dim) {
+  return vector.size() == dim && std::abs(dot(vector, vector) - 1) < kUnitTolerance;
+}
+
 template <class T>
 std::vector<T> values_of(sqlite::Blob blob) {
   std::vector<T> values(blob.size() / sizeof(T));
@@ -230,7 +236,12 @@ void ScanIndex::add_track(int64_t scan, const TrackRecord& track, const Spool& s
         .with(id, as_blob(track.crop->landmarks), as_blob(spool.read(track.crop->jpeg)))
         .run();
   }
-  if (track.is_brief) statement("INSERT INTO brief VALUES (?)").with(id).run();
+  if (const auto& [clarity, is_clear, forerunner] = track.traits;
+      track.is_doubtful || track.traits != usual_traits(track.quality)) {
+    statement("INSERT INTO traits VALUES (?, ?, ?, ?, ?)")
+        .with(id, int64_t{track.is_doubtful}, millionths(clarity), int64_t{is_clear}, forerunner)
+        .run();
+  }
   if (track.group != 0) set_group({id, track.group, track.leads});
   for (const Correction& correction : track.corrections) correct(id, correction);
 }
@@ -247,39 +258,45 @@ FrameSource ScanIndex::frames(int64_t scan) {
   };
 }
 
+// A scan's tracks have rising ids, and reading a range of a table is cheaper than a join's search for every row.
+template <class Read>
+void ScanIndex::add_to(std::span<TrackRecord> tracks, const char* sql, Read read) {
+  if (tracks.empty()) return;
+  statement(sql).with(tracks.front().id, tracks.back().id).for_each_row([&](const Statement& row) {
+    for (TrackRecord& track : std::ranges::equal_range(tracks, row.integer(0), {}, &TrackRecord::id)) read(row, track);
+  });
+}
+
 std::vector<TrackRecord> ScanIndex::bare_tracks(int64_t scan) {
   Statement& rows =
       statement("SELECT id, number, spans, vector, quality FROM tracks WHERE scan = ? ORDER BY number").with(scan);
-  return collect(rows, [&](const Statement& row) {
-    TrackRecord track{row.integer(0), row.integer(1), values_of<Span>(row.blob(2)), values_of<float>(row.blob(3)),
-                      static_cast<float>(from_millionths(row.integer(4)))};
-    const bool is_unit = track.vector.size() == dim_ && std::abs(dot(track.vector, track.vector) - 1) < kUnitTolerance;
-    if (!is_unit || !are_sound(track.spans)) throw database_->damaged("a track makes no sense");
+  std::vector<TrackRecord> found = collect(rows, [&](const Statement& row) {
+    const auto quality = static_cast<float>(from_millionths(row.integer(4)));
+    TrackRecord track{row.integer(0), row.integer(1),       values_of<Span>(row.blob(2)), values_of<float>(row.blob(3)),
+                      quality,        usual_traits(quality)};
+    if (!is_unit(track.vector, dim_) || !are_sound(track.spans)) throw database_->damaged("a track makes no sense");
     return track;
   });
+  add_to(found, "SELECT track, doubtful, clarity, clear, forerunner FROM traits WHERE track BETWEEN ? AND ?",
+         [](const Statement& row, TrackRecord& track) {
+           track.is_doubtful = row.integer(1) != 0;
+           track.traits = {share_from(row.integer(2)), row.integer(3) != 0, row.integer(4)};
+         });
+  return found;
 }
 
 std::vector<TrackRecord> ScanIndex::tracks(int64_t scan) {
   std::vector<TrackRecord> found = bare_tracks(scan);
-  if (found.empty()) return found;
-  // A scan's tracks have rising ids, and reading a range of each table is cheaper than a join's search for every row.
-  const auto add = [&](const char* sql, auto read) {
-    statement(sql).with(found.front().id, found.back().id).for_each_row([&](const Statement& row) {
-      for (TrackRecord& track : std::ranges::equal_range(found, row.integer(0), {}, &TrackRecord::id)) read(row, track);
-    });
-  };
-  add("SELECT track FROM brief WHERE track BETWEEN ? AND ?",
-      [](const Statement& /*row*/, TrackRecord& track) { track.is_brief = true; });
-  add("SELECT track, number, leads FROM strangers WHERE track BETWEEN ? AND ?",
-      [](const Statement& row, TrackRecord& track) {
-        track.group = row.integer(1);
-        track.leads = row.integer(2) != 0;
-      });
-  add("SELECT track, mark, confirms, start, stop FROM corrections WHERE track BETWEEN ? AND ?",
-      [](const Statement& row, TrackRecord& track) {
-        const Span span{from_millionths(row.integer(3)), from_millionths(row.integer(4))};
-        track.corrections.push_back({row.integer(1), row.integer(2) != 0, span});
-      });
+  add_to(found, "SELECT track, number, leads FROM strangers WHERE track BETWEEN ? AND ?",
+         [](const Statement& row, TrackRecord& track) {
+           track.group = row.integer(1);
+           track.leads = row.integer(2) != 0;
+         });
+  add_to(found, "SELECT track, mark, confirms, start, stop FROM corrections WHERE track BETWEEN ? AND ?",
+         [](const Statement& row, TrackRecord& track) {
+           const Span span{from_millionths(row.integer(3)), from_millionths(row.integer(4))};
+           track.corrections.push_back({row.integer(1), row.integer(2) != 0, span});
+         });
   return found;
 }
 
@@ -360,15 +377,34 @@ void ScanIndex::add_groups(std::span<const GroupedTrack> tracks, int64_t last_gr
   statement("UPDATE grouped SET last_track = ?").with(last_grouped).run();
 }
 
-void ScanIndex::for_each_leader(const std::function<void(int64_t, std::span<const float>)>& visit) {
+void ScanIndex::for_each_leader(const LeaderVisitor& visit) {
   const int64_t last = last_group();
-  statement("SELECT s.number, vector FROM strangers s CROSS JOIN tracks ON track = id WHERE leads")
+  statement(
+      "SELECT s.number, vector, ifnull(clarity, 1000000) FROM strangers s CROSS JOIN tracks ON s.track = id "
+      "LEFT JOIN traits t ON t.track = id WHERE leads")
       .with()
       .for_each_row([&](const Statement& row) {
         const std::vector<float> vector = values_of<float>(row.blob(1));
-        if (vector.size() != dim_ || row.integer(0) > last) throw database_->damaged("a track makes no sense");
-        visit(row.integer(0), vector);
+        if (!is_unit(vector, dim_) || row.integer(0) < 1 || row.integer(0) > last)
+          throw database_->damaged("a track makes no sense");
+        visit(row.integer(0), vector, share_from(row.integer(2)));
       });
+}
+
+int64_t ScanIndex::whole_group(int64_t number) {
+  return first_of(collect(statement("SELECT whole FROM merged WHERE number = ?").with(number), integer_in))
+      .value_or(number);
+}
+
+bool ScanIndex::has_group(int64_t number) {
+  return !collect(statement("SELECT 1 FROM strangers WHERE number = ? LIMIT 1").with(number), integer_in).empty();
+}
+
+void ScanIndex::merge_groups(int64_t number, int64_t whole) {
+  for (const char* sql :
+       {"UPDATE strangers SET number = ?2 WHERE number = ?1", "UPDATE merged SET whole = ?2 WHERE whole = ?1",
+        "INSERT OR REPLACE INTO merged VALUES (?1, ?2)"})
+    statement(sql).with(number, whole).run();
 }
 
 void ScanIndex::for_each_grouped(int64_t first, int64_t last, const std::function<void(int64_t, int64_t)>& visit) {

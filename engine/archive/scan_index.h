@@ -30,6 +30,9 @@ struct StoredScan {
   ScanSummary summary;
 };
 
+/// An index keeps cosines in millionths.
+inline constexpr float kStoredCosineError = 2e-6F;
+
 /// That a person was forgotten, for the scans that were running then.
 struct Forgetting {
   int64_t mark = 0;
@@ -86,7 +89,7 @@ class ScanIndex {
   // Tracks.
   /// By their numbers, and without their crops.
   std::vector<TrackRecord> tracks(int64_t scan);
-  /// The same, without whether they are brief, their groups and their corrections. It is faster.
+  /// The same, without their groups and their corrections. It is faster.
   std::vector<TrackRecord> bare_tracks(int64_t scan);
   size_t track_count();
   std::optional<StoredCrop> crop(int64_t track);
@@ -106,7 +109,12 @@ class ScanIndex {
   int64_t last_track();
   std::vector<int64_t> scans_with_tracks_after(int64_t track);
   void add_groups(std::span<const GroupedTrack> tracks, int64_t last_grouped);
-  void for_each_leader(const std::function<void(int64_t group, std::span<const float> vector)>& visit);
+  using LeaderVisitor = std::function<void(int64_t group, std::span<const float> vector, float clarity)>;
+  void for_each_leader(const LeaderVisitor& visit);
+  /// The group that this one has been merged into, or else itself.
+  int64_t whole_group(int64_t number);
+  bool has_group(int64_t number);
+  void merge_groups(int64_t number, int64_t whole);
   /// Of the tracks with ids from `first` to `last`.
   void for_each_grouped(int64_t first, int64_t last, const std::function<void(int64_t track, int64_t group)>& visit);
 
@@ -127,6 +135,8 @@ class ScanIndex {
   /// Prepared once, since most run for every file or track.
   sqlite::Statement& statement(const char* sql);
   std::vector<StoredScan> read_scans(sqlite::Statement& rows);
+  template <class Read>
+  void add_to(std::span<TrackRecord> tracks, const char* sql, Read read);
   void upgrade();
   void add_track(int64_t scan, const TrackRecord& track, const Spool& spool);
   void set_group(const GroupedTrack& track);

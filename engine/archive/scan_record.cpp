@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "engine/storage/packing.h"
+#include "engine/vision/clarity.h"
 
 namespace l1face {
 namespace {
@@ -30,6 +31,10 @@ bool are_sound(std::span<const Span> spans) {
   return !spans.empty() && std::ranges::all_of(spans, [](const Span& span) {
     return std::isfinite(span.to - span.from) && span.from <= span.to;
   });
+}
+
+TrackTraits usual_traits(float quality) {
+  return {std::lerp(kComparableClarity, 1.0F, std::clamp(quality / kUsableQuality, 0.0F, 1.0F))};
 }
 
 void ScanRecord::replay(const FrameSink& sink) const {

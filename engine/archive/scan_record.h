@@ -6,6 +6,7 @@
 
 #include "engine/gallery/gallery_database.h"
 #include "engine/identity/grouping.h"
+#include "engine/identity/namer.h"
 #include "engine/storage/spool.h"
 
 namespace l1face {
@@ -32,15 +33,19 @@ struct SpooledCrop {
   Landmarks landmarks;
 };
 
+/// Those of a track for which an index keeps none, as version 1 never does.
+TrackTraits usual_traits(float quality);
+
 struct TrackRecord {
   int64_t id = 0;             ///< In a scan index.
   int64_t number = 0;         ///< In its file.
   std::vector<Span> spans;    ///< At least one, in order.
   std::vector<float> vector;  ///< Its pooled embedding.
   float quality = 0;
-  bool is_brief = false;            ///< If so, it counts only with a name, and is in no group.
+  TrackTraits traits;
+  bool is_doubtful = false;         ///< If so, it counts only with a name, and is in no group.
   int64_t group = 0;                ///< Its number as a stranger, once it has been grouped.
-  bool leads = false;               ///< Whether later tracks are compared with it, for that group.
+  bool leads = false;               ///< Whether it is one of those that stand for that group.
   std::optional<SpooledCrop> crop;  ///< Only until it is stored.
   std::vector<Correction> corrections;
 

@@ -99,6 +99,21 @@ l1face_status l1face_archive_strangers(l1face_archive* archive, size_t offset, s
   });
 }
 
+l1face_status l1face_archive_suggestions(l1face_archive* archive, size_t offset, size_t limit,
+                                         l1face_suggestion_visitor* visit, void* context) {
+  return guarded([&] {
+    given(visit, "visit");
+    for (const Suggestion& it : archive_in(archive).suggestions(page_of(offset, limit))) {
+      const l1face_suggestion row{it.unknown, it.track, c_name(it.name), it.other_unknown, it.other_track, it.score};
+      visit(context, &row);
+    }
+  });
+}
+
+l1face_status l1face_archive_merge(l1face_archive* archive, int64_t unknown, int64_t into) {
+  return guarded([&] { archive_in(archive).merge(unknown, into); });
+}
+
 l1face_status l1face_archive_find(l1face_archive* archive, const l1face_image* picture,
                                   l1face_appearance_visitor* visit, void* context) {
   return guarded(

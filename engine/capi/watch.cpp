@@ -35,7 +35,11 @@ l1face_status l1face_watch_next(l1face_watch* watch, double seconds, const l1fac
                           it.score,
                           it.time,
                           it.stay,
-                          std::chrono::duration<double>(it.clock.time_since_epoch()).count()};
+                          std::chrono::duration<double>(it.clock.time_since_epoch()).count(),
+                          it.visit,
+                          {it.box.x, it.box.y, it.box.width, it.box.height},
+                          c_name(it.replaces),
+                          it.replaced_visit};
     *event = &watch->given_event;
   });
 }

@@ -13,6 +13,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "engine/gallery/repeat_counter.h"
+
 namespace l1face {
 
 class Roster {
@@ -36,6 +38,7 @@ class Roster {
       const std::span<const float> vector = vectors.subspan(i * index_.dim(), index_.dim());
       marks_.push_back({mark_of(vector), ids[i]});
       digest_ = (digest_ ^ marks_.back().value) * kMixer + ids[i];
+      repeats_.add(ids[i], vector);
       if (sample_.size() < kMaxSample) sample_.try_emplace(ids[i], vector.begin(), vector.end());
     }
   }
@@ -44,6 +47,12 @@ class Roster {
   const Index& index() const { return index_; }
   /// The number of templates.
   size_t size() const { return index_.size(); }
+
+  /// The same without those that reach this cosine with one that their person got shortly before.
+  size_t size_without_repeats(float cosine) const {
+    const std::lock_guard lock(*mutex_);
+    return marks_.size() - repeats_.count_from(cosine);
+  }
 
   size_t people() const {
     const std::lock_guard lock(*mutex_);
@@ -128,6 +137,7 @@ class Roster {
   std::unordered_map<int64_t, std::string> names_;
   Sample sample_;
   std::vector<Mark> marks_;
+  RepeatCounter repeats_;
   uint64_t digest_ = 0;
 };
 

@@ -1,29 +1,26 @@
-// Sorts faces into groups across files, whoever is enrolled. A cluster joins the group whose leader, its first usable
-// track, it matches best, or else leads a new one. So a group never drifts, and keeps its number from run to run.
+// Sorts faces into groups across files, whoever is enrolled. They come in blocks of some thousands. Each block is
+// clustered by average linkage, together with those groups so far that the matcher finds near it. So memory grows with
+// the groups and not with the faces, and later files need only a few leading tracks of each group.
 #pragma once
 
 #include <l1face/index.h>
 
 #include <unordered_map>
 
-#include "models/pack.h"
+#include "engine/identity/linkage.h"
+#include "engine/identity/thresholds.h"
 
 namespace l1face {
 
-/// Seconds at which a first frame comes on and a last one goes off.
-struct Span {
-  double from = 0;
-  double to = 0;
-};
-
-/// Tracks of one file that show one face, and are in no group yet.
+/// Tracks of one file that show one person, and are in no group yet.
 struct UngroupedCluster {
   int64_t file = 0;
-  Span extent;
+  std::vector<Span> spans;
   double unnamed_seconds = 0;   ///< Decides only the order of the numbers.
   std::vector<int64_t> tracks;  ///< The best first.
-  std::vector<float> vector;    ///< The best one's. Empty if it is too poor to compare.
-  int64_t group = 0;            ///< If one of its other tracks has been grouped before.
+  std::vector<float> vector;    ///< Empty if none can be compared. It then stays by itself.
+  float clarity = 1;
+  int64_t group = 0;  ///< If one of its other tracks has been grouped before.
 };
 
 struct GroupedTrack {
@@ -34,34 +31,43 @@ struct GroupedTrack {
 
 class Grouping {
  public:
-  /// `pack` must outlive the grouping. Numbers up to `last_number` are taken.
+  /// Numbers up to `last_number` are taken.
   Grouping(const Pack& pack, size_t dim, int64_t last_number);
 
   /// Groups that exist come first.
-  void add_leader(int64_t group, std::span<const float> vector) { leaders_.add({&group, 1}, vector); }
+  void add_leader(int64_t number, std::span<const float> vector, float clarity);
   /// Takes clusters in the order of their files.
   void add(UngroupedCluster cluster);
-  /// Numbers the new groups, those seen longest without a name first, and returns every track's.
+  /// Numbers the new groups, and returns every track's. Those seen longest without a name come first, and those that
+  /// cannot be compared last.
   std::vector<GroupedTrack> finish();
 
  private:
-  struct LastSeen {
-    int64_t file;
-    double until;
+  struct Group {
+    FaceSet faces;
+    int64_t number = 0;  ///< 0 until finish(), if it is new.
+    double unnamed_seconds = 0;
+    int leaders = 0;
+    float indexed_count = 0;  ///< Of its faces, when the index last got its mean.
+    size_t merged_into = 0;   ///< Its own place, unless a later block has shown it to be part of another.
   };
+  class Block;
 
-  struct Recent;
-
+  size_t add_group(int64_t number);
+  size_t group_numbered(int64_t number);
+  void place(const UngroupedCluster& cluster, size_t group);
   void place_waiting();
-  void place(const UngroupedCluster& cluster, int64_t group, Recent& recent);
+  void update_index();
+  LinkageBar bar_for(size_t faces, float recurring_share) const;
 
-  const Pack& pack_;
-  int64_t first_new_;
-  Index leaders_;  ///< By group. Until finish(), new groups are numbered as they come.
+  Thresholds thresholds_;
+  int64_t last_number_;
+  std::vector<Group> groups_;
+  std::unordered_map<int64_t, size_t> by_number_;
+  Index means_;                  ///< By place in `groups_`.
+  std::vector<size_t> changed_;  ///< Since the index was last updated.
   std::vector<UngroupedCluster> waiting_;
-  std::vector<double> new_seconds_;
-  std::vector<GroupedTrack> placed_;
-  std::unordered_map<int64_t, LastSeen> last_seen_;
+  std::vector<GroupedTrack> placed_;  ///< Until finish(), with places in `groups_` for numbers.
 };
 
 }  // namespace l1face

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "engine/identity/thresholds.h"
 
@@ -10,6 +11,9 @@ namespace {
 
 /// Without hindsight, a stranger waits this long for a label: a name or an earlier label may still come.
 constexpr double kLabelWait = 0.6;
+/// Without hindsight, a borderline score waits for so many looks, or so many seconds if the face gives no more.
+constexpr int kLooksToTrust = 4;
+constexpr double kLongestNameWait = 1.5;
 /// A rejection stands until the score has come more than half of the way to 1, as it does if that face is enrolled
 /// after all. The excess keeps the rejection of a perfect score standing.
 constexpr float kOverrulingExcess = 0.005F;
@@ -19,6 +23,10 @@ bool is_ruled_out(const Match& match, const Match& rejected) {
 }
 
 }  // namespace
+
+TrackTraits traits_of(const TrackState& track) {
+  return {track.evidence.clarity(), track.has_clear_face(), track.forerunner};
+}
 
 NamedStream::NamedStream(const FaceModels& models, std::shared_ptr<const Roster> roster, const NamingOptions& naming,
                          const PipelineOptions& options, Sink sink)
@@ -53,7 +61,7 @@ void NamedStream::set_false_alarm(float share) {
 
 void NamedStream::start_over() {
   templates_ = roster_->size();
-  namer_ = {naming_threshold(pack_, *roster_, naming_), pack_.pair_threshold};
+  namer_ = {NameThreshold(pack_, *roster_, naming_), pack_.pair_threshold};
   for (auto& [id, track] : tracks_) {
     track.matched_at = 0;
     track.identity.person = Index::kNoId;
@@ -72,9 +80,10 @@ void NamedStream::translate_ids(const Roster& from, const Roster& to) {
     id = entry->second;
   };
   std::set<Cluster*> clusters;
-  for (const auto& [id, cluster] : linker_.clusters()) clusters.insert(cluster.get());
+  for (const auto& [id, linked] : linker_.tracks()) clusters.insert(whole_of(linked.cluster).get());
   for (auto& [id, track] : tracks_) {
     clusters.insert(track.identity.cluster.get());
+    if (track.identity.own_cluster) clusters.insert(track.identity.own_cluster.get());
     std::ranges::for_each(track.identity.outranked_for, translate);
   }
   for (Cluster* cluster : clusters) {
@@ -87,34 +96,38 @@ void NamedStream::reject_name(int64_t track) {
   const auto found = tracks_.find(track);
   if (found == tracks_.end() || !found->second.identity.named()) return;
   const TrackIdentity& identity = found->second.identity;
-  identity.cluster->rejected.push_back(identity.nearest);
+  identity.cluster->rejected.push_back({identity.person, identity.nearest.score});
   identity.cluster->person = Index::kNoId;
   found->second.matched_at = 0;
 }
 
-Match NamedStream::match(const TrackState& track, const Cluster& cluster) const {
+Nearest NamedStream::match(const TrackState& track, const Cluster& cluster) const {
   const auto is_rejected = [&](const Match& match) {
     return std::ranges::any_of(cluster.rejected, [&](const Match& rejected) { return is_ruled_out(match, rejected); });
   };
-  return nearest_person(roster_->index(), track.evidence.pooled(), naming_.search_mode, cluster.rejected.size(),
-                        is_rejected);
+  return nearest_person(*roster_, track.evidence.pooled(), naming_.search_mode, cluster.rejected.size(), is_rejected);
 }
 
-TrackIdentity& NamedStream::identity_of(const std::shared_ptr<const TrackState>& track) {
+TrackIdentity& NamedStream::identity_of(const std::shared_ptr<const TrackState>& track, const TrackedFrame& frame) {
   Followed& followed = tracks_.try_emplace(track->id, Followed{track, 0, {track->id}}).first->second;
   TrackIdentity& identity = followed.identity;
-  if (followed.matched_at != track->evidence.count()) {
-    followed.matched_at = track->evidence.count();
-    identity.quality = track->evidence.best_quality();
+  const bool is_provisional = options_.hindsight == 0 && !frame.is_photo && track->evidence.count() < kLooksToTrust &&
+                              frame.time < track->first_seen + kLongestNameWait;
+  if (std::exchange(identity.is_provisional, is_provisional) != is_provisional) identity.is_decided = false;
+  if (followed.matched_at != track->evidence.revision()) {
+    followed.matched_at = track->evidence.revision();
+    identity.is_pooled = !frame.is_photo;
+    identity.traits = traits_of(*track);
     identity.nearest = pipeline_.times().measure(Stage::match, [&] {
       linker_.link(identity, track->evidence.pooled(), track->first_seen);
       return match(*track, *identity.cluster);
     });
     identity.is_decided = false;
-    pipeline_.times().compares += static_cast<int64_t>(templates_ + linker_.clusters().size());
+    pipeline_.times().compares += static_cast<int64_t>(templates_ + linker_.tracks().size());
     if (options_.hindsight == 0) pipeline_.set_wants_more_looks(track->id, namer_.is_in_doubt(identity));
   }
   identity.cluster->last_seen = track->last_seen;
+  identity.cluster->last_track = track->id;
   return identity;
 }
 
@@ -140,12 +153,12 @@ void NamedStream::name(const TrackedFrame& frame) {
   std::vector<TrackIdentity*> in_view(frame.faces.size());
   // Older tracks come first, so a new one finds the clusters of those in view taken.
   std::ranges::transform(frame.faces, in_view.begin(),
-                         [&](const FaceOnTrack& face) { return &identity_of(face.track); });
+                         [&](const FaceOnTrack& face) { return &identity_of(face.track, frame); });
   namer_.name(in_view);
 
   FrameResult result{frame.number, frame.time};
   for (size_t i = 0; i < in_view.size(); ++i) {
-    if (in_view[i]->named() || !frame.faces[i].is_brief) {
+    if (in_view[i]->named() || !frame.faces[i].is_doubtful) {
       result.faces.push_back(show(frame.faces[i], *in_view[i], frame.time));
     } else if (options_.find_possible_faces) {
       result.glimpses.push_back(frame.faces[i].face.box);
@@ -156,6 +169,7 @@ void NamedStream::name(const TrackedFrame& frame) {
     if (lost == tracks_.end() || !lost->second.identity.named()) result.glimpses.push_back(box);
   }
   std::erase_if(tracks_, [](const auto& entry) { return entry.second.state.expired(); });
+  turned_away_ = frame.turned_away;
   sink_(std::move(result));
 }
 

@@ -10,6 +10,8 @@
 
 namespace l1face {
 
+TrackTraits traits_of(const TrackState& track);
+
 class NamedStream {
  public:
   using Sink = std::function<void(FrameResult)>;
@@ -23,6 +25,9 @@ class NamedStream {
   /// Ends the stream, and forgets whom it showed.
   void finish();
 
+  /// Those of the last frame, with PipelineOptions::find_turned_away.
+  const std::vector<int64_t>& turned_away() const { return turned_away_; }
+
   /// These take effect from the next result on. A roster that is the same, and has not grown, costs nothing.
   void set_roster(std::shared_ptr<const Roster> roster);
   void set_false_alarm(float share);
@@ -32,13 +37,13 @@ class NamedStream {
  private:
   struct Followed {
     std::weak_ptr<const TrackState> state;
-    int matched_at = 0;  ///< The count of its embeddings when it was last matched. 0: it has to be matched again.
+    int matched_at = 0;  ///< Its evidence's revision when it was last matched. 0: it has to be matched again.
     TrackIdentity identity;
   };
 
   void name(const TrackedFrame& frame);
-  TrackIdentity& identity_of(const std::shared_ptr<const TrackState>& track);
-  Match match(const TrackState& track, const Cluster& cluster) const;
+  TrackIdentity& identity_of(const std::shared_ptr<const TrackState>& track, const TrackedFrame& frame);
+  Nearest match(const TrackState& track, const Cluster& cluster) const;
   TrackedFace show(const FaceOnTrack& face, const TrackIdentity& identity, double time);
   void translate_ids(const Roster& from, const Roster& to);
   void start_over();
@@ -49,9 +54,10 @@ class NamedStream {
   NamingOptions naming_;
   PipelineOptions options_;
   Sink sink_;
-  Namer namer_{1, 1};
+  Namer namer_{NameThreshold(1), 1};
   TrackLinker linker_;
   std::map<int64_t, Followed> tracks_;
+  std::vector<int64_t> turned_away_;
   int64_t stranger_count_ = 0;
   Pipeline pipeline_;
 };

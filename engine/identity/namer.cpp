@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <tuple>
+#include <utility>
 
-#include "engine/vision/quality.h"
+#include "engine/vision/clarity.h"
 
 namespace l1face {
 namespace {
@@ -13,60 +14,78 @@ namespace {
 /// A score that needs no second opinion. Lower lets a lookalike share a name with its owner in one frame, and higher
 /// leaves a mirror image or a poster unnamed.
 constexpr float kSureMargin = 0.3F;
-/// What a face of no quality needs beyond the threshold. Higher names fewer strangers in the dark, and fewer friends.
-constexpr float kPoorFaceMargin = 0.2F;
+/// What a face that cannot be compared needs: nothing but the very picture that was enrolled gets so far.
+constexpr float kIncomparableMargin = 0.8F;
 /// How far a score may sink again before a name goes. Wider flickers less, and holds a wrong name longer.
 constexpr float kHoldMargin = 0.04F;
-/// A score this near the threshold is worth more looks. Wider costs embeddings that seldom change a name.
+/// A score this near the threshold is worth more looks, and waits for them. Wider costs embeddings and delays names.
 constexpr float kDoubtMargin = 0.15F;
 
-void give_name(TrackIdentity& identity, int64_t person) {
+/// The clarity that templates are taken to have. Lower names fewer strangers in the dark, and fewer friends.
+constexpr float kTemplateClarity = 0.95F;
+
+/// Only a name that was earned by this much speaks for other tracks, or one chance match would spread through a video.
+constexpr float kSpreadingMargin = 0.02F;
+
+void give_name(TrackIdentity& identity, int64_t person, bool spreads) {
   identity.person = person;
   Cluster& cluster = *identity.cluster;
   if (cluster.person != Index::kNoId && cluster.named_by != identity.track) return;
-  cluster.person = person;
+  cluster.person = spreads ? person : Index::kNoId;
   cluster.named_by = identity.track;
 }
 
 auto rank_of(const TrackIdentity& identity) {
-  return std::tuple(identity.is_confirmed, identity.nearest.score, -identity.track);
+  return std::tuple(identity.is_confirmed, identity.person == identity.nearest.id, identity.nearest.score,
+                    -identity.track);
 }
 
 }  // namespace
 
-bool Namer::is_sure(const TrackIdentity& identity) const {
-  return identity.is_confirmed || identity.nearest.score >= past_threshold(kSureMargin);
+float Namer::excess(const TrackIdentity& identity) const {
+  const float clarity = identity.traits.clarity;
+  const float margin = clarity < kComparableClarity ? kIncomparableMargin : margin_for(clarity, kTemplateClarity);
+  const float needed = std::lerp(threshold_.for_face(identity.nearest, identity.is_pooled), 1.0F, margin);
+  return (identity.nearest.score - needed) / std::max(1 - needed, 1e-6F);
 }
 
-bool Namer::passes(const TrackIdentity& identity) const {
-  const auto [person, score] = identity.nearest;
-  if (is_sure(identity)) return true;
-  if (std::ranges::count(identity.outranked_for, person) != 0) return false;
-  const float poorness = std::max(1 - identity.quality / kUsableQuality, 0.0F);
-  if (score >= past_threshold(kPoorFaceMargin * poorness - (person == identity.person ? kHoldMargin : 0))) return true;
-  // Someone who was named on another track needs only to be the nearest, and to pass as a pair.
-  return identity.cluster->person == person && identity.cluster->named_by != identity.track && score >= pair_threshold_;
+bool Namer::is_sure(const TrackIdentity& identity) const {
+  return identity.is_confirmed || (identity.person == identity.nearest.id && excess(identity) >= kSureMargin);
+}
+
+int64_t Namer::person_for(const TrackIdentity& identity) const {
+  const int64_t nearest = identity.nearest.id;
+  const auto is_free = [&](int64_t person) { return std::ranges::count(identity.outranked_for, person) == 0; };
+  const float needed = nearest == identity.person ? -kHoldMargin : identity.is_provisional ? kDoubtMargin : 0;
+  if (identity.is_confirmed || excess(identity) >= (is_free(nearest) ? needed : kSureMargin)) return nearest;
+  // Someone who was named on another track needs only to be the nearest, and to pass as a pair, unless the face is
+  // too unclear to have a say.
+  const Cluster& cluster = *identity.cluster;
+  const bool agrees =
+      !identity.traits.has_clear_face || (cluster.person == nearest && identity.nearest.score >= pair_threshold_);
+  return agrees && cluster.named_by != identity.track && is_free(cluster.person) ? cluster.person : Index::kNoId;
 }
 
 void Namer::name(std::span<TrackIdentity* const> in_view) const {
   for (TrackIdentity* identity : in_view) {
-    if (!identity->is_decided) give_name(*identity, passes(*identity) ? identity->nearest.id : Index::kNoId);
-    identity->is_decided = true;
+    if (std::exchange(identity->is_decided, true)) continue;
+    const int64_t person = person_for(*identity);
+    const float earned = identity->is_confirmed ? 1 : person == identity->nearest.id ? excess(*identity) : -1;
+    give_name(*identity, person, earned >= kSpreadingMargin);
   }
   // Nobody is in two places at once, so only the best of those who bear one name keeps it without being sure.
   for (TrackIdentity* identity : in_view) {
     const auto outranks = [&](const TrackIdentity* other) {
       return other->person == identity->person && rank_of(*other) > rank_of(*identity);
     };
-    if (!identity->named() || is_sure(*identity) || std::ranges::none_of(in_view, outranks)) continue;
+    if (!identity->named() || std::ranges::none_of(in_view, outranks) || is_sure(*identity)) continue;
     identity->outranked_for.push_back(identity->person);
-    give_name(*identity, Index::kNoId);
+    give_name(*identity, Index::kNoId, false);
   }
 }
 
 bool Namer::is_in_doubt(const TrackIdentity& identity) const {
-  return identity.nearest.id != Index::kNoId &&
-         std::abs(identity.nearest.score - threshold_) < kDoubtMargin * (1 - threshold_);
+  return identity.nearest.id != Index::kNoId && std::abs(excess(identity)) < kDoubtMargin;
 }
 
 }  // namespace l1face

@@ -88,6 +88,9 @@ Calibration estimate(float pair_threshold, const Roster& roster) {
 
 }  // namespace
 
+// Tukey's approximation.
+double deviations_for(double share) { return 4.91 * (std::pow(1 - share, 0.14) - std::pow(share, 0.14)); }
+
 void extend_tail(Calibration& calibration, float median) {
   std::vector<float>& cosines = calibration.cosines;
   const double deviation = (std::atanh(cosines.at(0)) - std::atanh(median)) / kTailDeviations.front();
@@ -117,6 +120,22 @@ float Thresholds::for_templates(size_t templates, float false_alarm) const {
   return std::max(pair_threshold_, static_cast<float>(stranger_cosine(calibration_, -std::log10(share_of_pairs))));
 }
 
+size_t Thresholds::chances_in(const Roster& roster) const {
+  /// Of the way from the pair threshold to 1. Two photos of one person seldom get further, and two crops of one do.
+  constexpr float kRepeatShare = 0.8F;
+  return roster.size_without_repeats(std::lerp(pair_threshold_, 1.0F, kRepeatShare));
+}
+
+float Thresholds::reached_by(double share) const {
+  const double decades = -std::log10(share);
+  if (decades >= Calibration::kFirstDecade) return static_cast<float>(stranger_cosine(calibration_, decades));
+  // Nearer the middle, Fisher's transform of the cosines is normal, through the calibration's first two.
+  const double first = deviations_for(1e-2);
+  const double along = (deviations_for(share) - first) / (deviations_for(1e-3) - first);
+  return static_cast<float>(
+      std::tanh(std::lerp(std::atanh(calibration_.cosines[0]), std::atanh(calibration_.cosines[1]), along)));
+}
+
 void NamingOptions::check() const {
   if (const bool is_share = false_alarm > 0 && false_alarm < 1; !is_share)
     throw Error(Errc::invalid_argument, "the false-alarm share must lie above 0 and below 1");
@@ -127,7 +146,7 @@ void NamingOptions::check() const {
 float naming_threshold(const Pack& pack, const Roster& roster, const NamingOptions& options) {
   options.check();
   if (options.threshold) return *options.threshold;
-  return Thresholds(pack, roster).for_templates(roster.size(), options.false_alarm);
+  return Thresholds(pack, roster).for_roster(roster, options.false_alarm);
 }
 
 float same_face_threshold(const Pack& pack, size_t among) {

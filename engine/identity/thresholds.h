@@ -2,7 +2,7 @@
 // stranger to match.
 //
 //   const Thresholds thresholds(pack, roster);
-//   const float threshold = thresholds.for_templates(roster.size(), kDefaultFalseAlarm);
+//   const float threshold = thresholds.for_roster(roster, kDefaultFalseAlarm);
 //
 // Any number of threads may share one.
 #pragma once
@@ -13,6 +13,9 @@
 #include "models/pack.h"
 
 namespace l1face {
+
+/// How far above its mean this share of a normal distribution lies.
+double deviations_for(double share);
 
 /// Continues a calibration that ends before 1 in 100,000, as cautiously as an estimate does. Its own last step rests on
 /// too few pairs to be followed. `median` is the middle cosine between strangers.
@@ -29,6 +32,14 @@ class Thresholds {
   /// threshold. A person's templates count as independent, which errs towards fewer names.
   /// Throws Errc::invalid_argument unless 0 < false_alarm < 1.
   float for_templates(size_t templates, float false_alarm) const;
+
+  /// The same for a roster's templates, of which near-duplicates are no further chances.
+  float for_roster(const Roster& roster, float false_alarm) const {
+    return for_templates(chances_in(roster), false_alarm);
+  }
+  size_t chances_in(const Roster& roster) const;
+  /// The cosine that this share of pairs of strangers reach, for shares too large for a calibration to list.
+  float reached_by(double share) const;
 
   bool is_estimate() const { return is_estimate_; }
   const Calibration& calibration() const { return calibration_; }

@@ -26,7 +26,7 @@ LiveSession::LiveSession(const FaceModels& models, WatchedGallery& gallery, cons
   std::map<std::string, int> uses;  // Two addresses may differ only in their secrets.
   for (SourceAddress address : sources) {
     if (const int use = ++uses[address.title]; use > 1) address.title += fmt::format(" ({})", use);
-    workers_.emplace_back(address, models, options_, gallery_.roster());
+    workers_.emplace_back(address, models, options_, gallery_.roster(), visits_);
   }
   open_sources();
   try {

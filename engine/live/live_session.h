@@ -43,6 +43,7 @@ class LiveSession {
 
   const WatchOptions options_;
   WatchedGallery& gallery_;
+  std::atomic<int64_t> visits_ = 0;
   std::deque<LiveWorker> workers_;
   std::atomic<float> false_alarm_;
   std::atomic<bool> paused_ = false;

@@ -15,16 +15,17 @@ double seconds_since(std::chrono::steady_clock::time_point moment) {
 }  // namespace
 
 LiveWorker::LiveWorker(const SourceAddress& address, const FaceModels& models, const WatchOptions& options,
-                       std::shared_ptr<const Roster> roster)
+                       std::shared_ptr<const Roster> roster, std::atomic<int64_t>& visits)
     : title_(address.title),
       source_(address),
-      presence_(address.title),
+      presence_(address.title, visits),
       false_alarm_(options.naming.false_alarm),
       stream_(models, std::move(roster), options.naming,
               {.min_face = options.min_face,
                .hindsight = 0,
                .find_possible_faces = options.for_hiding,
                .skip_still = true,
+               .find_turned_away = true,
                .keep_views = options.for_enrolling},
               [this](FrameResult result) { result_ = std::move(result); }),
       snapshot_{.title = title_} {}
@@ -51,7 +52,7 @@ void LiveWorker::take_frame(const std::function<Settings()>& settings, Update& u
   if (wanted.paused) return;
   const auto clock = std::chrono::system_clock::now() - (Clock::now() - frame->arrived);
   update.frame = recognise(*frame, wanted);
-  update.events = presence_.update(update.frame->result, clock);
+  update.events = presence_.update(update.frame->result, clock, stream_.turned_away());
   publish(update.frame, *frame);
   frame_failure_.clear();
 }

@@ -25,7 +25,7 @@ class LiveWorker {
   };
 
   LiveWorker(const SourceAddress& address, const FaceModels& models, const WatchOptions& options,
-             std::shared_ptr<const Roster> roster);
+             std::shared_ptr<const Roster> roster, std::atomic<int64_t>& visits);
 
   const std::string& title() const { return title_; }
   LiveSource& source() { return source_; }

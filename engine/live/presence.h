@@ -3,8 +3,10 @@
 
 #include <l1face/events.h>
 
+#include <atomic>
 #include <chrono>
 #include <map>
+#include <span>
 #include <utility>
 
 namespace l1face {
@@ -18,10 +20,13 @@ class Presence {
   static constexpr double kDeparture = 2;
   static constexpr double kForgetting = 0.5;
 
-  explicit Presence(std::string source) : source_(std::move(source)) {}
+  /// `visits` counts those of all sources, and must outlive it.
+  Presence(std::string source, std::atomic<int64_t>& visits) : source_(std::move(source)), visit_count_(visits) {}
 
-  /// Takes the next result, which shows the moment `clock`.
-  std::vector<Event> update(const FrameResult& result, std::chrono::system_clock::time_point clock);
+  /// Takes the next result, which shows the moment `clock`. Whoever was on one of the tracks that have `turned_away`
+  /// is still there.
+  std::vector<Event> update(const FrameResult& result, std::chrono::system_clock::time_point clock,
+                            std::span<const int64_t> turned_away = {});
   /// Everyone leaves, since the source is gone.
   std::vector<Event> clear();
 
@@ -35,13 +40,21 @@ class Presence {
     Moment first;
     Moment last;
     float score = 0;
-    bool announced = false;
+    double known_since = 0;  ///< When its face got this name or label, which may be after `first`.
+    int64_t track = 0;
+    Box box{};
+    int64_t id = 0;               ///< 0 until it is announced.
+    std::optional<Who> corrects;  ///< Whose visit had its first track until then.
   };
 
+  void see(const TrackedFace& face, const Moment& now);
+  void announce(const Who& who, Visit& visit, std::vector<Event>& events);
   Event event(Event::Kind kind, const Who& who, const Visit& visit) const;
 
   std::string source_;
+  std::atomic<int64_t>& visit_count_;
   std::map<Who, Visit> visits_;
+  std::map<int64_t, Moment> nameless_since_;  ///< By track, for the faces that had neither name nor label just now.
 };
 
 }  // namespace l1face

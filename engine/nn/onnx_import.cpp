@@ -8,14 +8,14 @@
 #include <set>
 #include <unordered_map>
 
-#include "engine/nn/onnx_file.h"
+#include "engine/nn/onnx_shapes.h"
 
 namespace l1face::nn {
 namespace {
 
+using onnx::Dims;
 using onnx::Node;
 using onnx::Tensor;
-using Dims = std::vector<int64_t>;
 
 /// Our tensors always interleave their channels. This is how the file sees one, so reshaping moves no data.
 enum class View {
@@ -54,12 +54,17 @@ Window window_of(const Node& node, const Dims& kernel, Size input) {
   const Dims pads = node.integers("pads", {0, 0, 0, 0});
   support(kernel.size() == 2 && strides.size() == 2 && pads.size() == 4, "a window that is not two-dimensional");
   support(node.integers("dilations", {1, 1}) == Dims{1, 1}, "dilation");
-  support(node.integer("ceil_mode", 0) == 0, "ceil_mode");
   support(std::max(pads[0], pads[2]) < kernel[0] && std::max(pads[1], pads[3]) < kernel[1],
           "padding as wide as the window");
   const auto along = [&](int axis) {
     return Slide{narrow(kernel[axis]), narrow(strides[axis]), narrow(pads[axis]), narrow(pads[axis + 2])};
   };
+  const auto ends_evenly = [](Slide slide, int inputs) {
+    return slide.stride > 0 && (inputs + slide.pad_before + slide.pad_after - slide.size) % slide.stride == 0;
+  };
+  support(
+      node.integer("ceil_mode", 0) == 0 || (ends_evenly(along(1), input.width) && ends_evenly(along(0), input.height)),
+      "ceil_mode");
   const std::string automatic = node.text("auto_pad", "NOTSET");
   if (!automatic.starts_with("SAME")) return {along(1), along(0)};
   const bool extra_after = automatic == "SAME_UPPER";
@@ -131,7 +136,7 @@ class Importer {
     }
   }
 
-  /// Constants, and the arithmetic on shapes that exporters write for "flatten, whatever the batch size".
+  /// Constants, and the arithmetic on shapes that exporters write for "whatever the batch or the picture's size".
   bool import_without_layer(const Node& node) {
     const std::string& result = node.outputs[0];
     if (node.op == "Constant" && node.attributes.contains("value")) {
@@ -142,12 +147,28 @@ class Importer {
       constants_[result] = Tensor(constant(node, 0));
       return true;
     }
+    if (node.op == "Shape") {
+      if (const auto found = has_input(node, 0) ? values_.find(node.inputs[0]) : values_.end();
+          found != values_.end() && found->second.view == View::planes) {
+        const int layer = found->second.layer;
+        shapes_[result] = {1, graph_->channels(layer), graph_->size(layer).height, graph_->size(layer).width};
+      }
+      return true;
+    }
     const auto is_tensor = [&](const std::string& name) { return values_.contains(name); };
-    const bool on_shapes =
-        (node.op == "Gather" || node.op == "Unsqueeze" || node.op == "Concat" || node.op == "Cast") &&
-        std::ranges::none_of(node.inputs, is_tensor);
-    if (on_shapes && node.op == "Concat" && node.inputs.size() == 2) flat_shapes_.insert(result);
-    return on_shapes || node.op == "Shape";
+    if (!onnx::is_shape_operator(node.op) || std::ranges::any_of(node.inputs, is_tensor)) return false;
+    if (node.op == "Concat" && node.inputs.size() == 2) flat_shapes_.insert(result);
+    std::vector<Dims> operands;
+    for (const std::string& name : node.inputs) operands.push_back(shape_called(name));
+    shapes_[result] = evaluate_shape(node, operands);
+    return true;
+  }
+
+  /// At the size that the graph is made for. Empty if it is not known.
+  Dims shape_called(const std::string& name) const {
+    if (const auto found = shapes_.find(name); found != shapes_.end()) return found->second;
+    const auto found = constants_.find(name);
+    return found != constants_.end() ? shape_in(found->second) : Dims{};
   }
 
   static bool has_input(const Node& node, size_t i) { return i < node.inputs.size() && !node.inputs[i].empty(); }
@@ -293,6 +314,15 @@ class Importer {
     return {graph_->add_average_pool(input, window)};
   }
 
+  std::vector<float> scales_to(const Dims& shape, int input) const {
+    support(shape.size() == 4, "sizes that we cannot work out");
+    const auto ratio = [&](size_t axis, int from) {
+      return static_cast<float>(shape[axis]) / static_cast<float>(from);
+    };
+    const Size size = graph_->size(input);
+    return {ratio(0, 1), ratio(1, graph_->channels(input)), ratio(2, size.height), ratio(3, size.width)};
+  }
+
   Value resize(const Node& node) {
     const int input = value(node).layer;
     const std::string coordinates = node.text("coordinate_transformation_mode", "half_pixel");
@@ -301,8 +331,8 @@ class Importer {
         node.text("mode", "nearest") == "nearest" && ((coordinates == "asymmetric" && rounding == "floor") ||
                                                       (coordinates == "half_pixel" && rounding.starts_with("round"))),
         "a mode other than repeating pixels");
-    support(!has_input(node, 3), "sizes in place of scales");
-    const std::vector<float>& scales = constant(node, node.inputs.size() == 2 ? 1 : 2).values;
+    const std::vector<float> scales = has_input(node, 3) ? scales_to(shape_called(node.inputs[3]), input)
+                                                         : constant(node, node.inputs.size() == 2 ? 1 : 2).values;
     const auto is_whole = [](float scale) { return scale >= 1 && scale <= kMaxWindow && scale == std::floor(scale); };
     support(scales.size() == 4 && scales[0] == 1 && scales[1] == 1 && is_whole(scales[2]) && is_whole(scales[3]),
             "a scale that is not a whole number");
@@ -318,7 +348,8 @@ class Importer {
   }
 
   Value transpose(const Node& node) {
-    support(node.integers("perm", {}) == Dims{0, 2, 3, 1}, "an order other than channels last");
+    const Dims order = node.integers("perm", {});  // The batch is one picture, so its axis may go anywhere.
+    support(order == Dims{0, 2, 3, 1} || order == Dims{2, 3, 0, 1}, "an order other than channels last");
     return {value(node).layer, View::pixels};
   }
 
@@ -344,6 +375,7 @@ class Importer {
   std::optional<Graph> graph_;
   std::unordered_map<std::string, Tensor> constants_;
   std::unordered_map<std::string, Value> values_;
+  std::unordered_map<std::string, Dims> shapes_;
   std::set<std::string> flat_shapes_;  ///< Computed shapes with two axes.
 };
 

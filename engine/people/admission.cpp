@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "engine/people/stored_faces.h"
-#include "engine/vision/quality.h"
 
 namespace l1face {
 namespace {
@@ -14,6 +13,30 @@ constexpr float kSubjectLead = 2;  // The subject is this many times as prominen
 /// In pixels. At 37 a face still matches its person three times in four, and at 25 once in four.
 constexpr float kMinFaceHeight = 32;
 
+/// Lower lets in templates that draw blurred strangers, and higher refuses more photos that would have served.
+constexpr float kMinClarity = 0.35F;
+/// A face agrees with the others from this share of the way from the pair threshold to 1 on.
+constexpr float kAgreement = 0.1F;
+
+bool is_fit(const FaceSample& sample) { return flaw_of(sample).empty(); }
+bool can_be_compared(const Candidate& candidate) {
+  return std::ranges::any_of(candidate.samples, [](const FaceSample& it) { return it.clarity >= kComparableClarity; });
+}
+
+/// The fit faces that match the one which most others match. The best come first.
+std::vector<const FaceSample*> agreeing_faces(const Candidate& subject, float pair_threshold) {
+  const float needed = std::lerp(pair_threshold, 1.0F, kAgreement);
+  std::vector<const FaceSample*> most;
+  for (const FaceSample& centre : subject.samples) {
+    std::vector<const FaceSample*> agreeing;
+    for (const FaceSample& sample : subject.samples) {
+      if (is_fit(centre) && is_fit(sample) && dot(centre.vector, sample.vector) >= needed) agreeing.push_back(&sample);
+    }
+    if (agreeing.size() > most.size()) most = std::move(agreeing);
+  }
+  return most;
+}
+
 const Candidate& choose_subject(std::span<const Candidate> candidates, std::span<const Embedding> known,
                                 float pair_threshold) {
   if (candidates.empty()) throw Error(Errc::no_usable_face, "no face found");
@@ -21,7 +44,7 @@ const Candidate& choose_subject(std::span<const Candidate> candidates, std::span
   float best = pair_threshold;
   for (const Candidate& candidate : candidates) {
     for (const Embedding& vector : known) {
-      if (const float score = candidate.similarity_to(vector); score > best) {
+      if (const float score = candidate.similarity_to(vector); score > best && can_be_compared(candidate)) {
         match = &candidate;
         best = score;
       }
@@ -31,7 +54,7 @@ const Candidate& choose_subject(std::span<const Candidate> candidates, std::span
 
   const Candidate& leader = *std::ranges::max_element(candidates, {}, &Candidate::prominence);
   const bool has_rival = std::ranges::any_of(candidates, [&](const Candidate& other) {
-    return &other != &leader && other.prominence * kSubjectLead > leader.prominence;
+    return &other != &leader && can_be_compared(other) && other.prominence * kSubjectLead > leader.prominence;
   });
   if (!has_rival) return leader;
   throw Error(Errc::no_usable_face,
@@ -46,7 +69,9 @@ std::string flaw_of(const FaceSample& sample) {
     return fmt::format("the face is too small: {} pixels high, where {} are needed", static_cast<int>(sample.height),
                        kMinFaceHeight);
   }
-  return sample.quality < kUsableQuality ? fmt::format("the face is {}", sample.weakness) : "";
+  if (sample.covering == Covering::mask) return "the face is masked, and would match strangers who are";
+  if (sample.quality < kUsableQuality) return fmt::format("the face is {}", sample.weakness);
+  return sample.clarity < kMinClarity ? "the face is too blurred, dark or covered for the embedder to make out" : "";
 }
 
 float Candidate::similarity_to(std::span<const float> vector) const {
@@ -55,17 +80,19 @@ float Candidate::similarity_to(std::span<const float> vector) const {
   return best;
 }
 
-std::vector<Template> admit_subject(std::span<const Candidate> candidates, std::span<const Embedding> known,
-                                    float pair_threshold, const std::string& source) {
+Admission admit_subject(std::span<const Candidate> candidates, std::span<const Embedding> known, float pair_threshold,
+                        const std::string& source) {
   const Candidate& subject = choose_subject(candidates, known, pair_threshold);
-  std::vector<Template> templates;
-  for (const FaceSample& sample : subject.samples) {
-    if (!flaw_of(sample).empty() || templates.size() == kMaxTemplatesASource) continue;
+  Admission admitted;
+  std::vector<Template>& templates = admitted.templates;
+  for (const FaceSample* sample : agreeing_faces(subject, pair_threshold)) {
     const std::string numbered = templates.empty() ? source : fmt::format("{}#{}", source, templates.size());
-    templates.push_back({sample.vector, source.empty() ? source_of(sample.vector) : numbered, sample.crop});
+    templates.push_back({sample->vector, source.empty() ? source_of(sample->vector) : numbered, sample->crop});
+    admitted.has_dark_glasses |= sample->covering == Covering::dark_glasses;
+    if (templates.size() == kMaxTemplatesASource) break;
   }
   if (templates.empty()) throw Error(Errc::no_usable_face, flaw_of(subject.samples.front()));
-  return templates;
+  return admitted;
 }
 
 }  // namespace l1face

@@ -14,20 +14,25 @@ namespace {
 
 constexpr size_t kMaxExactTemplates = 10'000;  // Every template is a query, so the cost grows as the square.
 
-float cosine(std::span<const float> a, std::span<const float> b) {
-  return static_cast<float>(dot(a, b) / (length_of(a) * length_of(b)));
-}
+/// A person's faces are compared with at most so many of their others.
+constexpr size_t kMostCompared = 200;
 
+// Two wrong photos of one stranger match each other, so a face is held against the middle one of all its cosines.
 void add_strays(const std::string& name, std::span<const Template> faces, float threshold, std::vector<Stray>& strays) {
   if (faces.size() < 2) return;
-  for (const Template& face : faces) {
-    float nearest = -1;
-    for (const Template& other : faces) {
-      if (&other != &face) nearest = std::max(nearest, cosine(face.vector, other.vector));
-      if (nearest >= threshold) break;
+  std::vector<std::vector<float>> units(faces.size());
+  std::ranges::transform(faces, units.begin(), [](const Template& face) { return unit_vector(face.vector); });
+  const size_t first = strays.size();
+  for (size_t i = 0; i < faces.size(); ++i) {
+    std::vector<float> cosines;
+    for (size_t other = 0; other < faces.size(); other += 1 + faces.size() / kMostCompared) {
+      if (other != i) cosines.push_back(dot(units[i], units[other]));
     }
-    if (nearest < threshold) strays.push_back({name, face.id, face.source, nearest});
+    std::ranges::sort(cosines);
+    if (const float middle = cosines[cosines.size() / 2]; middle < threshold)
+      strays.push_back({name, faces[i].id, faces[i].source, middle, cosines.back() >= threshold});
   }
+  std::ranges::sort(std::span(strays).subspan(first), {}, &Stray::cosine);
 }
 
 }  // namespace

@@ -129,18 +129,18 @@ Enrolment Enroller::add(const std::string& name, std::span<const Offer> offers) 
   std::ranges::sort(fresh, {}, [](const Offer* offer) { return std::pair(offer->candidates.size(), offer->file); });
   std::vector<Template> templates;
   for (const Offer* offer : fresh) {
-    const size_t before = templates.size();
+    Admission admitted;
     try {
-      std::ranges::move(admit_subject(offer->candidates, known, stills_.models().pack().pair_threshold, offer->source),
-                        std::back_inserter(templates));
+      admitted = admit_subject(offer->candidates, known, stills_.models().pack().pair_threshold, offer->source);
     } catch (const Error& error) {
       result.failures.push_back(offer->file.empty() ? error : Error(error.code(), offer->file, error.cause()));
+      continue;
     }
-    const std::span faces = std::span(templates).subspan(before);
-    warn_of_lookalike(canonical_name(name), *offer, faces);
-    for (Template& face : faces) {
+    if (options_.warn) warn_of_doubts(canonical_name(name), *offer, admitted, known);
+    for (Template& face : admitted.templates) {
       known.push_back(face.vector);
       if (!options_.keep_crops) face.crop.reset();
+      templates.push_back(std::move(face));
     }
   }
   if (templates.empty()) return result;
@@ -153,24 +153,45 @@ Enrolment Enroller::add(const std::string& name, std::span<const Offer> offers) 
   return result;
 }
 
-void Enroller::warn_of_lookalike(const std::string& name, const Offer& offer, std::span<const Template> faces) {
-  if (!options_.warn) return;
+void Enroller::warn_of_doubts(const std::string& name, const Offer& offer, const Admission& admitted,
+                              std::span<const Embedding> known) {
+  const auto warn = [&](const std::string& doubt) {
+    options_.warn(
+        fmt::format("{}enrolled as {}, but {}", offer.file.empty() ? "" : offer.file.string() + ": ", name, doubt));
+  };
+  float nearest_own = -1;
+  for (const Template& face : admitted.templates) {
+    for (const Embedding& vector : known) nearest_own = std::max(nearest_own, dot(face.vector, unit_vector(vector)));
+  }
+  if (!known.empty() && nearest_own < stills_.models().pack().pair_threshold) {
+    warn(
+        fmt::format("matches none of their other faces (cosine {:.3f}); if one is someone else's, find its number with "
+                    "`l1face people show` and take it out with `l1face people remove-template`",
+                    nearest_own));
+  }
+  if (admitted.has_dark_glasses)
+    warn("seems to wear dark glasses, and may match strangers who do; prefer a photo without");
+  if (const std::optional<Match> other = lookalike_of(name, admitted.templates)) {
+    warn(fmt::format("also matches {} (cosine {:.3f}); check that they are two people",
+                     gallery_.roster()->name(other->id), other->score));
+  }
+}
+
+std::optional<Match> Enroller::lookalike_of(const std::string& name, std::span<const Template> faces) {
   const std::shared_ptr<const Roster> roster = gallery_.roster();
   // An estimate takes milliseconds, and changes only until its sample is full.
   if (!thresholds_ || roster->people() <= Roster::kMaxSample) thresholds_.emplace(stills_.models().pack(), *roster);
   const SearchOptions search{.mode = roster->size() <= kMaxExactLookalikes ? SearchMode::exact : SearchMode::fast,
-                             .min_score = thresholds_->for_templates(roster->size(), kDefaultFalseAlarm)};
+                             .min_score = thresholds_->for_roster(*roster, kDefaultFalseAlarm)};
   for (const Template& face : faces) {
     std::array<float, 2> scores{};  // One of the two may be the person's own.
     std::array<int64_t, 2> ids{};
     roster->index().search(face.vector, scores, ids, search);
     for (size_t i = 0; i < ids.size(); ++i) {
-      if (ids[i] == Index::kNoId || roster->name(ids[i]) == name) continue;
-      return options_.warn(
-          fmt::format("{}enrolled as {}, but also matches {} (cosine {:.3f}); check that they are two people",
-                      offer.file.empty() ? "" : offer.file.string() + ": ", name, roster->name(ids[i]), scores[i]));
+      if (ids[i] != Index::kNoId && roster->name(ids[i]) != name) return Match{ids[i], scores[i]};
     }
   }
+  return std::nullopt;
 }
 
 }  // namespace l1face

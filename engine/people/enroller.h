@@ -33,7 +33,9 @@ class Enroller {
   bool has_source(const std::string& name, const std::string& source) const;
   Offer read(const std::string& name, const std::filesystem::path& file, const ProgressSink& progress) const;
   Enrolment add(const std::string& name, std::span<const Offer> offers);
-  void warn_of_lookalike(const std::string& name, const Offer& offer, std::span<const Template> faces);
+  void warn_of_doubts(const std::string& name, const Offer& offer, const Admission& admitted,
+                      std::span<const Embedding> known);
+  std::optional<Match> lookalike_of(const std::string& name, std::span<const Template> faces);
 
   Stills& stills_;
   WatchedGallery& gallery_;

@@ -8,7 +8,7 @@
 #include "engine/media/photo/photo.h"
 #include "engine/media/video/video_reader.h"
 #include "engine/people/stored_faces.h"
-#include "engine/vision/quality.h"
+#include "tracking/assignment.h"
 
 namespace l1face {
 namespace {
@@ -20,6 +20,9 @@ constexpr double kMinSecondsBetweenSamples = 1;
 /// More looks find a better frame, and cost a search of the whole picture each.
 constexpr double kMinSecondsBetweenLooks = 0.25;
 constexpr double kLooksPerVideo = 120;
+/// Two faces of this quality and clarity that do not match are two people, even in the same place.
+constexpr float kClearSample = 0.6F;
+constexpr float kSamePlaceOverlap = 0.3F;
 
 std::string_view weakness_of(const Quality& quality) {
   return std::min<std::pair<float, std::string_view>>({{quality.size, "too small"},
@@ -30,7 +33,9 @@ std::string_view weakness_of(const Quality& quality) {
       .second;
 }
 
-std::pair<bool, float> merit(const FaceSample& sample) { return {flaw_of(sample).empty(), sample.quality}; }
+std::pair<bool, float> merit(const FaceSample& sample) {
+  return {flaw_of(sample).empty(), sample.quality * sample.clarity};
+}
 
 /// The face's area, halved at a quarter of the picture from its centre.
 float prominence(const Face& face, const ImageView& image) {
@@ -52,31 +57,43 @@ void offer(std::vector<FaceSample>& samples, FaceSample sample) {
   if (samples.size() > kMaxTemplatesASource) samples.pop_back();
 }
 
+/// Someone in a video.
+struct Followed {
+  Candidate candidate;
+  Box box;  ///< Where they were last.
+  bool was_clear = false;
+};
+
+bool is_clear(const FaceSample& sample) { return sample.quality * sample.clarity >= kClearSample; }
+
+/// Above 0 if `face` is theirs. A face that is turned, or behind a hand or a book, is that of whoever was in its place.
+float claim_on(const FaceSample& face, const Followed& person, float pair_threshold) {
+  const float by_face =
+      face.clarity >= kComparableClarity ? person.candidate.similarity_to(face.vector) - pair_threshold : 0;
+  const bool by_place = !(is_clear(face) && person.was_clear) && iou(face.box, person.box) > kSamePlaceOverlap;
+  return by_face > 0 ? 1 + by_face : by_place ? 1 : 0;
+}
+
 /// Adds one frame's faces to the people seen so far. Two faces in a frame are never one person.
-void merge(std::vector<Candidate>& people, std::vector<Candidate> faces, float pair_threshold) {
-  std::vector<bool> taken(people.size());
-  for (Candidate& face : faces) {
-    std::optional<size_t> match;
-    float best = pair_threshold;
-    for (size_t i = 0; i < taken.size(); ++i) {
-      const float score = people[i].similarity_to(face.samples.front().vector);
-      if (taken[i] || score < best) continue;
-      match = i;
-      best = score;
-    }
-    if (!match) {
-      people.push_back(std::move(face));
-      continue;
-    }
-    taken[*match] = true;
-    people[*match].prominence += face.prominence;
-    offer(people[*match].samples, std::move(face.samples.front()));
+void merge(std::vector<Followed>& people, std::vector<Candidate> faces, float pair_threshold) {
+  std::vector<float> claims;
+  for (const Candidate& face : faces) {
+    for (const Followed& person : people) claims.push_back(claim_on(face.samples.front(), person, pair_threshold));
+  }
+  const std::vector<int> owners = tracking::assign(claims, faces.size(), people.size());
+  for (size_t i = 0; i < faces.size(); ++i) {
+    FaceSample& face = faces[i].samples.front();
+    Followed& person = owners[i] == tracking::kUnassigned ? people.emplace_back() : people[owners[i]];
+    person.box = face.box;
+    person.was_clear = person.was_clear || is_clear(face);
+    person.candidate.prominence += faces[i].prominence;
+    offer(person.candidate.samples, std::move(face));
   }
 }
 
 std::vector<Candidate> sample_video(Stills& stills, const std::filesystem::path& file, const ProgressSink& progress) {
   VideoReader video(file);
-  std::vector<Candidate> people;
+  std::vector<Followed> people;
   double next_look = 0;
   while (const std::optional<VideoFrame> frame = video.next()) {
     // A file may claim no length, or too short a one. The looks then thin out as it goes on.
@@ -89,7 +106,9 @@ std::vector<Candidate> sample_video(Stills& stills, const std::filesystem::path&
     merge(people, std::move(faces), stills.models().pack().pair_threshold);
   }
   if (const std::optional<Error> damage = video.damage()) throw Error(*damage);
-  return people;
+  std::vector<Candidate> candidates(people.size());
+  std::ranges::transform(people, candidates.begin(), &Followed::candidate);
+  return candidates;
 }
 
 }  // namespace
@@ -101,9 +120,16 @@ std::vector<Candidate> sample_faces(Stills& stills, const ImageView& picture) {
 
   std::vector<Candidate> candidates;
   for (const Face& face : faces) {
-    const Quality quality = look_at(picture, face).quality;
-    FaceSample sample{stills.embed(picture, face.landmarks), stored_crop(crop_face(picture, face.landmarks)),
-                      quality.overall(), face.box.height, weakness_of(quality)};
+    const FaceLook look = look_at(picture, face);
+    const EmbeddedFace embedded = stills.embed(std::array{FaceToEmbed{picture, face.landmarks}}).front();
+    FaceSample sample{.vector = embedded.vector,
+                      .crop = stored_crop(crop_face(picture, face.landmarks)),
+                      .quality = look.quality.overall(),
+                      .height = face.box.height,
+                      .clarity = stills.models().clarity().of(embedded, look),
+                      .covering = look.covering,
+                      .weakness = weakness_of(look.quality),
+                      .box = face.box};
     candidates.push_back({{std::move(sample)}, prominence(face, picture)});
   }
   return candidates;

@@ -1,60 +1,51 @@
 #include "engine/pipeline/cut_detector.h"
 
-#include <algorithm>
-#include <cmath>
-#include <numeric>
+#include <utility>
 
 namespace l1face {
 namespace {
 
-constexpr int kSamples = 4;  ///< Along each axis of a thumbnail's cell.
 /// A cut changes the picture by this share of its own contrast, and by this many times what its motion has been doing.
-constexpr float kCutChange = 0.3F;
+/// Less takes a sudden gesture for one, and more leaves cuts to the slower checks of each face.
+constexpr float kCutChange = 0.5F;
 constexpr float kCutJump = 2.5F;
-/// Keeps the noise of a blank picture from counting as all of its contrast.
-constexpr float kLeastContrast = 4;
+/// A pan leaves less change than this unexplained.
+constexpr float kPanChange = 0.4F;
+/// The weight of the newest frame in what its motion has been doing.
+constexpr float kChangeMemory = 0.25F;
 constexpr float kSensorNoise = 6;
+
+/// A flash adds at least this much light, and either leaves the picture this alike or washes it out beyond the last.
+constexpr float kFlashLight = 20;
+constexpr float kFlashLikeness = 0.7F;
+constexpr float kWashedOutLight = 225;
+/// What lasts longer is a light that was switched on, or a bright shot.
+constexpr int kLongestFlash = 5;
 
 }  // namespace
 
-// Luma, or else green, without its mean: a change of exposure is no cut.
-CutDetector::Thumbnail CutDetector::shrink(const ImageView& frame) {
-  const int step = bytes_per_pixel(frame.format);
-  std::array<int, kColumns * kSamples> offsets{};
-  for (int i = 0; i < kColumns * kSamples; ++i) {
-    offsets[i] = (2 * i + 1) * frame.width / (2 * kColumns * kSamples) * step + (step > 1 ? 1 : 0);
-  }
-  Thumbnail cells{};
-  for (int j = 0; j < kRows * kSamples; ++j) {
-    const uint8_t* row = frame.planes[0].row((2 * j + 1) * frame.height / (2 * kRows * kSamples));
-    for (int column = 0; column < kColumns; ++column) {
-      int sum = 0;
-      for (int i = 0; i < kSamples; ++i) sum += row[offsets[column * kSamples + i]];
-      cells[j / kSamples * kColumns + column] += static_cast<float>(sum) / (kSamples * kSamples);
-    }
-  }
-  const float mean = std::reduce(cells.begin(), cells.end()) / static_cast<float>(cells.size());
-  for (float& cell : cells) cell -= mean;
-  return cells;
+bool CutDetector::is_flash(const Backdrop& current) const {
+  return current.light() > previous_.light() + kFlashLight &&
+         (current.light() > kWashedOutLight || current.likeness(previous_) > kFlashLikeness);
 }
 
 bool CutDetector::starts_shot(const ImageView& frame) {
-  const Thumbnail current = shrink(frame);
-  float difference = 0;
-  float contrast = kLeastContrast * static_cast<float>(current.size());
-  for (size_t i = 0; i < current.size(); ++i) {
-    difference += std::abs(current[i] - previous_[i]);
-    contrast += (std::abs(current[i]) + std::abs(previous_[i])) / 2;
-  }
-  previous_ = current;
-  moved_ = !std::ranges::equal(current, at_rest_, [](float a, float b) { return std::abs(a - b) < kSensorNoise; });
+  const Backdrop current(frame);
+  moved_ = current.largest_difference(at_rest_) >= kSensorNoise;
   if (moved_) at_rest_ = current;
-  const float change = difference / contrast;
-  const bool resized = frame.width != width_ || frame.height != height_;
-  width_ = frame.width;
-  height_ = frame.height;
-  const bool cut = resized || (change > kCutChange && change > kCutJump * usual_change_);
-  if (!resized) usual_change_ += 0.25F * (change - usual_change_);
+  if (std::pair(std::exchange(width_, frame.width), std::exchange(height_, frame.height)) !=
+      std::pair(frame.width, frame.height)) {
+    previous_ = current;
+    return true;
+  }
+  const float change = current.change_from(previous_);
+  const bool is_sudden = change > kCutChange && change > kCutJump * usual_change_;
+  // The frame after a flash is compared with the one before it.
+  if (is_sudden && is_flash(current) && ++flash_frames_ <= kLongestFlash) return false;
+  flash_frames_ = 0;
+  const bool cut = is_sudden && current.least_change_from(previous_) > kPanChange;
+  usual_change_ += kChangeMemory * (change - usual_change_);
+  previous_ = current;
   return cut;
 }
 

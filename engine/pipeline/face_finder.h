@@ -1,34 +1,58 @@
-// Aims the detector at a video frame, spending as few of its pixels as the job needs.
+// Aims the detector at a stream's frames, spending as few of its pixels as the job needs.
 #pragma once
 
 #include <optional>
 
+#include "engine/pipeline/face_track.h"
 #include "engine/vision/detector.h"
+#include "engine/vision/roll.h"
 
 namespace l1face {
 
+/// Boxes whose intersection over union is less have nothing to do with each other.
+inline constexpr float kTouchingOverlap = 0.1F;
+
+/// The frame that a stream is working on.
+struct CurrentFrame {
+  ImageView image;
+  double time = 0;
+  double interval = 0;  ///< Since the frame before.
+  bool is_cut = false;
+  bool is_photo = false;
+};
+
 class FaceFinder {
  public:
-  /// Below this score a detection is ignored. Below Detector::kDefaultMinScore it may only continue a track.
-  static constexpr float kWeakScore = 0.45F;
+  /// Books its work in `times`.
+  FaceFinder(const FaceModels& models, const PipelineOptions& options, StageTimes& times);
 
-  /// `min_face` is in pixels. Empty: 40, or less in a small frame.
-  FaceFinder(const FaceModels& models, std::optional<float> min_face) : detector_(models), min_face_(min_face) {}
-
-  /// The whole frame, at the scale that the smallest face needs.
-  std::vector<Face> search(const ImageView& frame);
-  /// A still picture, which is worth searching at every scale.
-  std::vector<Face> search_photo(const ImageView& photo);
-  /// The faces of about the size of `expected` around it. Its centre may be off by about `uncertainty` pixels.
-  std::vector<Face> follow(const ImageView& frame, const Box& expected, float uncertainty);
-  /// The same face from a closer look, whose landmarks are good enough to embed.
-  Face refine(const ImageView& frame, const Face& face);
+  /// Follows `tracks`, and now and then searches the whole frame.
+  std::vector<Sighting> find(const CurrentFrame& frame, std::span<const FaceTrack> tracks);
+  /// Sets `aligned`, from a closer look whose landmarks are good enough to embed. A face that proves to be turned is
+  /// judged again.
+  void align(const CurrentFrame& frame, Sighting& sighting, bool in_every_direction);
+  /// Whether the detector is sure enough of an aligned sighting to outweigh an embedding that cannot be compared.
+  bool passes_as_face(const CurrentFrame& frame, const Sighting& sighting);
 
  private:
-  std::vector<Face> look_around(const ImageView& frame, const Box& box, float face_side, float region_side);
+  void add(const CurrentFrame& frame, const Face& face, bool may_start_track);
+  bool is_taken(const Box& box, float overlap) const;
+  float min_face(const ImageView& image) const;
+  std::vector<Face> search_level(const ImageView& image);
+  void search(const CurrentFrame& frame);
+  void search_turned(const CurrentFrame& frame);
+  void follow(const CurrentFrame& frame, const FaceTrack& track, float roll);
+  void follow_and_search(const CurrentFrame& frame, std::span<const FaceTrack> tracks);
 
   Detector detector_;
   std::optional<float> min_face_;
+  bool searches_every_frame_;
+  StageTimes& times_;
+  double searched_at_ = 0;
+  double searched_turned_at_ = 0;
+  float sideways_ = degrees(90);  ///< The two quarter turns take turns.
+  std::vector<Sighting> sightings_;
+  std::vector<Face> hints_;  ///< What this frame's search saw too faintly.
 };
 
 }  // namespace l1face

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/vision/detector.h"
+#include "engine/vision/clarity.h"
+#include "engine/vision/roll.h"
 
 namespace l1face {
 namespace {
@@ -41,41 +42,81 @@ constexpr int kEagerLooks = 12;
 constexpr double kRoutineInterval = 2;
 constexpr float kFairGain = 0.5F;
 
-/// A face that is half covered by another keeps this share of its quality.
-constexpr float kCrowdedQuality = 0.1F;
-/// A detection this sure does not vanish by the detector's whim.
-constexpr float kClearScore = 0.85F;
+/// A dissolve changes a thumbnail too slowly to jump, so a good face is checked when it has drifted this far.
+constexpr float kDriftLikeness = 0.8F;
+constexpr double kDriftInterval = 0.6;
+
+/// A change of face is dated within so many moments, which must reach back to the last look before it.
+constexpr size_t kRememberedMoments = 160;
+/// A level view is cheaper, and finds a face that is tilted less.
+constexpr float kFollowedRoll = degrees(25);
+/// Every direction is tried once in so many looks, and when the score has fallen this far since the last.
+constexpr int kLooksATurnCheck = 6;
+constexpr float kTurnedScoreLoss = 0.08F;
+/// A face is clear from this worth on. Lower leaves more profiles to their own scores, and higher lets a seat and a
+/// suit speak for a face that could have spoken for itself.
+constexpr float kClearWorth = 0.45F;
+/// What stays unclear must pass as a face once in so many looks. Over hours, any pot does now and then.
+constexpr int kLooksForOneAsFace = 5;
 constexpr int kKeptViews = 5;
 /// Lets recent views push out old ones that were only a little better.
 constexpr float kViewAging = 0.99F;
 
 }  // namespace
 
-float Sighting::quality() const {
-  return look.quality.overall() * std::lerp(1.0F, kCrowdedQuality, std::min(2 * crowding, 1.0F));
+bool TrackState::has_clear_face() const { return evidence.best_worth() >= kClearWorth; }
+bool TrackState::is_no_face() const {
+  return evidence.clarity() < kComparableClarity && looks_as_face * kLooksForOneAsFace < evidence.count();
 }
 
 FaceTrack::FaceTrack(int64_t id, const Sighting& sighting, double time)
     : state_(std::make_shared<TrackState>(TrackState{.id = id, .first_seen = time})),
       motion_(sighting.face.box, time),
+      history_{{time, sighting.pixels.thumbnail, sighting.look->embedding}},
       embedded_at_(time),
-      weakest_moment_(time),
       jump_likeness_(kJumpLikeness) {}
 
 FaceOnTrack FaceTrack::face() const {
-  return {state_, {motion_.predict(motion_.last_seen()), face_.landmarks, face_.score}, quality_};
+  return {state_, {motion_.predict(motion_.last_seen()), face_.landmarks, face_.score, face_.roll}, quality_};
 }
 
 bool FaceTrack::was_clear() const { return face_.score >= kClearScore; }
 
-double FaceTrack::suspect_since(const Sighting& sighting, double time) const {
-  return thumbnail_.likeness(sighting.look.thumbnail) <= weakest_likeness_ ? time : weakest_moment_;
+bool FaceTrack::may_have_turned(const Sighting& sighting) const {
+  return evidence().count() % kLooksATurnCheck == 0 || sighting.face.score < embedded_score_ - kTurnedScoreLoss;
+}
+
+// The moments since then are those that, taken together, look most like the newcomer and least like the owner.
+double FaceTrack::time_of_change(const Sighting& newcomer, double time) const {
+  const Embedding& own = evidence().first_good() ? evidence().first_good()->embedding : evidence().pooled();
+  const auto last_sure = std::find_if(history_.rbegin(), std::prev(history_.rend()), [&](const Moment& moment) {
+    return !moment.embedding.empty() && dot(moment.embedding, own) > dot(moment.embedding, newcomer.look->embedding);
+  });
+  float lead = 0;
+  float best_lead = 0;
+  for (auto moment = history_.rbegin(); moment != last_sure; ++moment) {
+    lead += moment->thumbnail.likeness(newcomer.pixels.thumbnail) - moment->thumbnail.likeness(last_sure->thumbnail);
+    if (lead > best_lead) time = moment->time;
+    best_lead = std::max(best_lead, lead);
+  }
+  return time;
+}
+
+double FaceTrack::disown(const Sighting& sighting, double time, float margin) {
+  const double since = time_of_change(sighting, time);
+  while (history_.size() > 1 && history_.back().time >= since) history_.pop_back();
+  state_->last_seen = history_.back().time;
+  state_->evidence.remove_traces_of(sighting.look->embedding, margin);
+  return since;
 }
 
 bool FaceTrack::wants_evidence(const Sighting& sighting, double waited) const {
   const float gain = sighting.quality() / evidence().best_quality();
   if (sighting.quality() < kUselessQuality) return false;
   if (gain > kBetterGain) return waited >= kBetterInterval;
+  if (gain > kFairGain && waited >= kDriftInterval && evidence().first_good() &&
+      embedded_thumbnail_.likeness(sighting.pixels.thumbnail) < kDriftLikeness)
+    return true;
   if (gain > kComparableGain && evidence().count() < (wants_more_looks_ ? kEagerLooks : kUsualLooks))
     return waited >= (wants_more_looks_ ? kEagerInterval : kComparableInterval);
   return waited >= (gain > kFairGain ? 1 : 2) * kRoutineInterval;
@@ -83,7 +124,7 @@ bool FaceTrack::wants_evidence(const Sighting& sighting, double waited) const {
 
 Doubt FaceTrack::doubt(const Sighting& sighting, double time, bool contested) const {
   const double waited = time - embedded_at_;
-  const float likeness = thumbnail_.likeness(sighting.look.thumbnail);
+  const float likeness = thumbnail().likeness(sighting.pixels.thumbnail);
   const bool at_stake = std::max(evidence().best_quality(), sighting.quality()) >= 2 * kUselessQuality;
   const bool sudden = unseen_for(time) > kDoubtfulGap ||
                       (likeness < jump_likeness_ && (contested || sighting.quality() >= kUselessQuality));
@@ -95,32 +136,35 @@ Doubt FaceTrack::doubt(const Sighting& sighting, double time, bool contested) co
 
 void FaceTrack::offer_view(const Sighting& sighting, const std::function<FaceCrop()>& crop) {
   for (FaceView& view : views_) view.rank *= kViewAging;
-  const auto place = std::ranges::lower_bound(views_, sighting.quality(), std::greater{}, &FaceView::rank);
+  const tracking::Look& look = *sighting.look;
+  const auto place = std::ranges::lower_bound(views_, look.worth(), std::greater{}, &FaceView::rank);
   if (place - views_.begin() == kKeptViews) return;
-  views_.insert(place, {*sighting.embedding, crop(), sighting.quality(), sighting.face.box.height, sighting.quality()});
+  views_.insert(place, {look, crop(), sighting.face.box.height, sighting.pixels.covering, look.worth()});
   if (views_.size() > kKeptViews) views_.pop_back();
 }
 
 void FaceTrack::observe(const Sighting& sighting, double time) {
-  const float likeness = thumbnail_.likeness(sighting.look.thumbnail);
+  const float likeness = thumbnail().likeness(sighting.pixels.thumbnail);
   jump_likeness_ = std::min(jump_likeness_ + kRecoveryASecond * static_cast<float>(unseen_for(time)), kJumpLikeness);
-  if (sighting.embedding) {
+  if (sighting.look) {
     if (state_->evidence.count() > 0 && likeness < jump_likeness_)
       jump_likeness_ = std::max(likeness - kJitterMargin, kLowestJumpLikeness);
-    state_->evidence.add(*sighting.embedding, sighting.quality());
+    state_->evidence.add(*sighting.look);
+    state_->looks_as_face += sighting.passes_as_face ? 1 : 0;
     embedded_at_ = time;
-    weakest_likeness_ = 1;
-    weakest_moment_ = time;
-  } else if (likeness < weakest_likeness_) {
-    weakest_likeness_ = likeness;
-    weakest_moment_ = time;
+    embedded_score_ = sighting.face.score;
+    embedded_thumbnail_ = sighting.pixels.thumbnail;
   }
+  weakest_likeness_ = sighting.look ? 1 : std::min(weakest_likeness_, likeness);
   if (time > motion_.last_seen()) motion_.observe(sighting.face.box, time);
-  thumbnail_ = sighting.look.thumbnail;
+  history_.push_back({time, sighting.pixels.thumbnail, sighting.look ? sighting.look->embedding : Embedding()});
+  if (history_.size() > kRememberedMoments) history_.pop_front();
+  roll_ = roll_of((sighting.look ? sighting.aligned : sighting.face).landmarks);
+  if (std::abs(roll_) < kFollowedRoll) roll_ = 0;
   face_ = sighting.face;
   quality_ = sighting.quality();
   state_->last_seen = time;
-  if (sighting.face.score >= Detector::kDefaultMinScore) ++state_->strong_sightings;
+  if (sighting.face.score >= kFaceScore) ++state_->strong_sightings;
 }
 
 }  // namespace l1face

@@ -1,47 +1,39 @@
 // One face that a stream follows, and the rules for when to look at it closely.
 #pragma once
 
-#include <optional>
+#include <deque>
 
 #include "engine/pipeline/pipeline.h"
-#include "engine/vision/quality.h"
+#include "engine/pipeline/sighting.h"
 #include "tracking/motion.h"
 
 namespace l1face {
-
-/// A detection in the current frame, and what has been worked out about it.
-struct Sighting {
-  Face face;
-  FaceLook look;
-  bool may_start_track = false;
-  float crowding = 0;  ///< The share of its box that another face covers, or that it covers.
-  std::optional<Embedding> embedding;
-  Landmarks embedded_landmarks{};
-
-  /// Lower where it overlaps another face, since either may be the hidden one.
-  float quality() const;
-};
 
 /// Why a sighting that fits a track's motion may be someone else, from the least reason to the most.
 enum class Doubt { none, routine, break_in_continuity, cut };
 
 class FaceTrack {
  public:
-  /// The first observe() must bring an embedding.
+  /// The first observe() must bring a look.
   FaceTrack(int64_t id, const Sighting& sighting, double time);
 
-  std::shared_ptr<const TrackState> state() const { return state_; }
+  const std::shared_ptr<TrackState>& state() const { return state_; }
   int64_t id() const { return state_->id; }
   const tracking::Evidence& evidence() const { return state_->evidence; }
   /// As it was last seen.
   FaceOnTrack face() const;
   const tracking::Motion& motion() const { return motion_; }
-  const FaceThumbnail& thumbnail() const { return thumbnail_; }
+  const FaceThumbnail& thumbnail() const { return history_.back().thumbnail; }
+  /// Of the view in which to look for it next.
+  float roll() const { return roll_; }
   double unseen_for(double time) const { return time - motion_.last_seen(); }
   bool was_clear() const;
+  /// Whether its next look should try every direction, which costs half as much as an embedding.
+  bool may_have_turned(const Sighting& sighting) const;
   void set_wants_more_looks(bool wanted) { wants_more_looks_ = wanted; }
-  /// When the face changed most since its last embedding. If `sighting` is someone else, that is when they came.
-  double suspect_since(const Sighting& sighting, double time) const;
+  /// Says that `sighting` is someone else, who has taken this face's place. Forgets what it saw of them, which is what
+  /// resembles them by `margin` more than its own face does. Returns when they came.
+  double disown(const Sighting& sighting, double time, float margin);
 
   /// Anything but `none` asks for an embedding. `contested` says that another track could have this sighting too.
   Doubt doubt(const Sighting& sighting, double time, bool contested) const;
@@ -51,16 +43,25 @@ class FaceTrack {
   void observe(const Sighting& sighting, double time);
 
  private:
+  struct Moment {
+    double time;
+    FaceThumbnail thumbnail;
+    Embedding embedding;  ///< Empty unless one was taken then.
+  };
+
   bool wants_evidence(const Sighting& sighting, double waited) const;
+  double time_of_change(const Sighting& newcomer, double time) const;
 
   std::shared_ptr<TrackState> state_;
   Face face_;
   float quality_ = 0;
   tracking::Motion motion_;
-  FaceThumbnail thumbnail_;
+  float roll_ = 0;
+  std::deque<Moment> history_;  ///< The last few seconds, and never empty.
+  FaceThumbnail embedded_thumbnail_;
   std::vector<FaceView> views_;
+  float embedded_score_ = 0;
   double embedded_at_;
-  double weakest_moment_;
   float jump_likeness_;
   float weakest_likeness_ = 1;
   bool wants_more_looks_ = false;

@@ -8,6 +8,8 @@ namespace {
 
 /// A longer gap would bridge more blinks of the detector, and draw more boxes where a face really was hidden.
 constexpr double kLongestFilledGap = 0.5;
+/// No gap is filled where a box overlaps this much: that is the same face, or one that hides it.
+constexpr float kTakenOverlap = 0.55F;
 /// Bounds the memory when the times of a file make no sense.
 constexpr size_t kMostFrames = 4096;
 /// A hand or a pattern passes for a face now and then, but seldom this often or this long.
@@ -26,9 +28,9 @@ FaceOnTrack between(const FaceOnTrack& before, const FaceOnTrack& after, float s
 
 }  // namespace
 
-void Hindsight::open_frame(double time, std::optional<int64_t> number) {
+void Hindsight::open_frame(double time, std::optional<int64_t> number, bool is_photo) {
   if (!frames_.empty()) interval_ = time - frames_.back().time;
-  frames_.push_back({number.value_or(frame_count_), time});
+  frames_.push_back({number.value_or(frame_count_), time, is_photo});
   ++frame_count_;
 }
 
@@ -42,9 +44,14 @@ void Hindsight::fill_gap(const FaceOnTrack& face) {
   for (auto frame = frames_.rbegin() + 1; frame != frames_.rend() && now - frame->time <= kLongestFilledGap; ++frame) {
     const auto last = std::ranges::find(frame->faces, face.track, &FaceOnTrack::track);
     if (last == frame->faces.end()) continue;
-    for (auto empty = frames_.rbegin() + 1; empty != frame && now > frame->time; ++empty)
-      empty->faces.push_back(
-          between(*last, face, static_cast<float>((empty->time - frame->time) / (now - frame->time))));
+    for (auto empty = frames_.rbegin() + 1; empty != frame && now > frame->time; ++empty) {
+      const FaceOnTrack guess =
+          between(*last, face, static_cast<float>((empty->time - frame->time) / (now - frame->time)));
+      const auto is_there = [&](const FaceOnTrack& other) {
+        return iou(other.face.box, guess.face.box) > kTakenOverlap;
+      };
+      if (std::ranges::none_of(empty->faces, is_there)) empty->faces.push_back(guess);
+    }
     return;
   }
 }
@@ -82,7 +89,7 @@ bool Hindsight::is_brief(const TrackState& track) const {
 void Hindsight::release_oldest() {
   TrackedFrame frame = std::move(frames_.front());
   frames_.pop_front();
-  for (FaceOnTrack& face : frame.faces) face.is_brief = is_brief(*face.track);
+  for (FaceOnTrack& face : frame.faces) face.is_doubtful = face.track->is_no_face() || is_brief(*face.track);
   std::ranges::sort(frame.faces, {}, [](const FaceOnTrack& face) { return face.track->id; });
   sink_(frame);
 }

@@ -14,10 +14,11 @@ class Hindsight {
   /// With a delay of 0, each frame goes out as soon as it is closed.
   Hindsight(double delay, Pipeline::Sink sink) : delay_(delay), sink_(std::move(sink)) {}
 
-  void open_frame(double time, std::optional<int64_t> number);
+  void open_frame(double time, std::optional<int64_t> number, bool is_photo = false);
   /// Puts a face in the open frame, and in those since it was last seen if the gap is short.
   void add(const FaceOnTrack& face);
   void add(const PossibleFace& face) { frames_.back().possible_faces.push_back(face); }
+  void set_turned_away(const std::vector<int64_t>& tracks) { frames_.back().turned_away = tracks; }
   /// Hands a track's faces from `time` on to the one that turns out to have been there.
   void hand_over(const SharedTrack& from, const SharedTrack& to, double time);
   void close_frame();

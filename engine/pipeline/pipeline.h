@@ -11,11 +11,12 @@
 #include "engine/pipeline/tracked_frame.h"
 #include "engine/vision/embedder.h"
 #include "engine/vision/face_crop.h"
+#include "engine/vision/quality.h"
 
 namespace l1face {
 
 /// Goes up with every change that gives other tracks for the same footage. Stored scans then count as older.
-inline constexpr int kPipelineVersion = 2;
+inline constexpr int kPipelineVersion = 3;
 
 struct PipelineOptions {
   std::optional<float> min_face;  ///< The smallest face to look for, in pixels. Empty: 40, or less in a small frame.
@@ -23,6 +24,7 @@ struct PipelineOptions {
   double hindsight = 20;
   bool find_possible_faces = false;  ///< Search all of every frame, and fill in TrackedFrame::possible_faces.
   bool skip_still = false;           ///< Repeat the last result while nothing in the picture moves.
+  bool find_turned_away = false;     ///< Fill in TrackedFrame::turned_away.
   bool keep_views = false;           ///< Keep each track's best views in memory, for best_views().
   /// Gets each track as it ends, which may be before the sink has had its frames, and with `keep_views` its best crop.
   std::function<void(const TrackState&, const FaceCrop*)> on_track_end;
@@ -33,11 +35,11 @@ struct PipelineOptions {
 
 /// One frame's picture of a track.
 struct FaceView {
-  Embedding embedding;
+  tracking::Look look;
   FaceCrop crop;
-  float quality = 0;
   float height = 0;  ///< Of its box in the frame.
-  float rank = 0;    ///< Its quality, lessened by age.
+  Covering covering = Covering::none;
+  float rank = 0;  ///< Its look's worth, lessened by age.
 };
 
 class Pipeline {

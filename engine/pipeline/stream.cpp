@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/vision/clarity.h"
 #include "tracking/association.h"
 
 namespace l1face {
@@ -10,10 +11,7 @@ namespace {
 
 using tracking::kUnassigned;
 
-/// A new face is found within this many seconds.
-constexpr double kSearchInterval = 0.25;
-/// A face that was missed is still looked for in its own region this long, and its track waits this long.
-constexpr double kFollowTime = 0.2;
+/// A track waits this long for its face to come back.
 constexpr double kLostTime = 1.5;
 
 /// After this long without motion, every face has been found and judged. The picture is then looked at this seldom.
@@ -22,13 +20,9 @@ constexpr double kRestTime = 2;
 /// A face that was lost may still be there this long. Longer hides more of a turning head, and more of the scenery.
 constexpr double kPossibleFaceTime = 0.5;
 
-// Overlaps, as intersection over union.
-/// Two boxes are one face from here on. Less would merge heads that are side by side.
-constexpr float kSameBoxOverlap = 0.4F;
-/// Another track could claim a face from here on. Less costs embeddings in a crowd, and more lets tracks swap.
+/// Another track could claim a face from this intersection over union on. Less costs embeddings in a crowd, and more
+/// lets tracks swap.
 constexpr float kContestedOverlap = 0.25F;
-/// Boxes that overlap less have nothing to do with each other.
-constexpr float kTouchingOverlap = 0.1F;
 
 // Similarities, in shares of the way from the pair threshold to 1. Higher bars break more tracks, and lower ones hand
 // more names to strangers.
@@ -41,47 +35,52 @@ constexpr float kPoorFaceAllowance = 0.3F;
 constexpr float kRoutineAllowance = 0.25F;
 /// How far a track reaches for a face that matches it: its own height, and so many deviations of its motion.
 constexpr float kReachDeviations = 3;
-
-float covered_share(const Box& box, const Box& other) { return intersection(box, other).area() / box.area(); }
+/// A good look that matches a track's early ones less is someone else, however slowly the one became the other.
+constexpr float kDriftSimilarity = 0.04F;
+/// In its place where nothing else has changed, since a grimace or a pair of glasses can do as much.
+constexpr float kLeastSimilarity = -0.13F;
+/// A look that is this much more like them than the first one is, was partly of them.
+constexpr float kTraceMargin = 0.2F;
 
 }  // namespace
 
 Pipeline::Stream::Stream(const FaceModels& models, float same_face, const PipelineOptions& options, Sink sink)
-    : options_(options),
-      finder_(models, options.min_face),
+    : models_(models),
+      options_(options),
+      finder_(models, options, times_),
       embedder_(models),
+      surroundings_(models.pack().pair_threshold),
       hindsight_(options.hindsight, std::move(sink)),
       pair_threshold_(models.pack().pair_threshold),
       same_face_(same_face) {}
 
 void Pipeline::Stream::push(const ImageView& frame, double time, std::optional<int64_t> number) {
-  cut_ = times_.measure(Stage::cuts, [&] { return cuts_.starts_shot(frame); });
+  frame_.is_cut = times_.measure(Stage::cuts, [&] { return cuts_.starts_shot(frame); });
   if (can_rest(time)) {
     hindsight_.open_frame(time, number);
     show_visible();
     hindsight_.close_frame();
     return;
   }
-  frame_ = frame;
-  interval_ = time - time_;
-  time_ = time;
-  end_tracks([&](const FaceTrack& track) { return interval_ < 0 || track.unseen_for(time) > kLostTime + interval_; });
-  is_photo_ = false;
-  sightings_.clear();
-  find_faces();
-  process_sightings(number);
+  frame_ = {frame, time, time - frame_.time, frame_.is_cut};
+  end_tracks([&](const FaceTrack& track) {
+    return frame_.interval < 0 || track.unseen_for(time) > kLostTime + frame_.interval;
+  });
+  process_frame(number);
 }
 
 bool Pipeline::Stream::can_rest(double time) {
-  if (cut_ || cuts_.moved() || time < time_) moved_at_ = time;
+  if (frame_.is_cut || cuts_.moved() || time < frame_.time) moved_at_ = time;
   return options_.skip_still && !options_.find_possible_faces && time > moved_at_ + kSettleTime &&
-         time < time_ + kRestTime;
+         time < frame_.time + kRestTime;
 }
 
 void Pipeline::Stream::finish() {
   end_tracks([](const FaceTrack& /*track*/) { return true; });
   hindsight_.flush();
   cuts_ = {};
+  surroundings_.clear();
+  turned_away_.clear();
 }
 
 void Pipeline::Stream::end_tracks(const std::function<bool(const FaceTrack&)>& is_over) {
@@ -93,70 +92,21 @@ void Pipeline::Stream::end_tracks(const std::function<bool(const FaceTrack&)>& i
 }
 
 void Pipeline::Stream::push_photo(const ImageView& photo) {
-  frame_ = photo;
-  is_photo_ = true;
-  sightings_.clear();
-  for (const Face& face : times_.measure(Stage::search, [&] { return finder_.search_photo(photo); }))
-    add_sighting(face, true);
-  process_sightings({});
+  frame_ = {.image = photo, .time = frame_.time, .is_photo = true};
+  process_frame({});
 }
 
-void Pipeline::Stream::process_sightings(std::optional<int64_t> number) {
-  judge_crowding();
+void Pipeline::Stream::process_frame(std::optional<int64_t> number) {
+  sightings_ = finder_.find(frame_, tracks_);
   claim_by_motion();
   embed_where_needed();
   claim_by_identity();
-  hindsight_.open_frame(time_, number);
+  hindsight_.open_frame(frame_.time, number, frame_.is_photo);
+  start_tracks();
   update_tracks();
   show_visible();
   if (options_.find_possible_faces) show_possible_faces();
   hindsight_.close_frame();
-}
-
-void Pipeline::Stream::add_sighting(const Face& face, bool may_start_track) {
-  if (std::ranges::any_of(sightings_,
-                          [&](const Sighting& known) { return iou(known.face.box, face.box) > kSameBoxOverlap; }))
-    return;
-  sightings_.push_back({face, times_.measure(Stage::quality, [&] { return look_at(frame_, face); }),
-                        may_start_track && face.score >= Detector::kDefaultMinScore});
-}
-
-void Pipeline::Stream::find_faces() {
-  bool searched = false;
-  const auto search = [&] {
-    for (const Face& face : times_.measure(Stage::search, [&] { return finder_.search(frame_); }))
-      add_sighting(face, true);
-    searched_at_ = time_;
-    searched = true;
-  };
-  if (cut_ || options_.find_possible_faces || interval_ < 0 || time_ + interval_ > searched_at_ + kSearchInterval)
-    search();
-  if (cut_) return;
-  for (const FaceTrack& track : tracks_) {
-    const Box expected = track.motion().predict(time_);
-    const auto is_there = [&](float overlap) {
-      return std::ranges::any_of(sightings_,
-                                 [&](const Sighting& known) { return iou(known.face.box, expected) > overlap; });
-    };
-    const double missed_for = track.unseen_for(time_) - interval_;
-    if (missed_for > kFollowTime || (searched && is_there(kSameBoxOverlap))) continue;
-    const float uncertainty = track.motion().uncertainty(time_);
-    for (const Face& face :
-         times_.measure(Stage::follow, [&] { return finder_.follow(frame_, expected, uncertainty); })) {
-      add_sighting(face, false);
-    }
-    // A clear face that is gone from one frame to the next has jumped, or the shot has.
-    if (!searched && missed_for < interval_ / 2 && track.was_clear() && !is_there(kTouchingOverlap)) search();
-  }
-}
-
-void Pipeline::Stream::judge_crowding() {
-  for (Sighting& sighting : sightings_) {
-    for (const Sighting& other : sightings_) {
-      if (&other != &sighting)
-        sighting.crowding = std::max(sighting.crowding, covered_share(sighting.face.box, other.face.box));
-    }
-  }
 }
 
 void Pipeline::Stream::claim_by_motion() {
@@ -164,21 +114,22 @@ void Pipeline::Stream::claim_by_motion() {
   std::ranges::transform(tracks_, motions.begin(), [](const FaceTrack& track) { return &track.motion(); });
   std::vector<tracking::Detection> detections(sightings_.size());
   std::ranges::transform(sightings_, detections.begin(), [](const Sighting& sighting) {
-    return tracking::Detection{sighting.face.box, sighting.face.score >= Detector::kDefaultMinScore};
+    return tracking::Detection{sighting.face.box, sighting.face.score >= kFaceScore};
   });
-  const std::vector<int> chosen = tracking::associate(motions, detections, time_, [&](size_t track, size_t sighting) {
-    return tracks_[track].thumbnail().likeness(sightings_[sighting].look.thumbnail);
-  });
+  const std::vector<int> chosen =
+      tracking::associate(motions, detections, frame_.time, [&](size_t track, size_t sighting) {
+        return tracks_[track].thumbnail().likeness(sightings_[sighting].pixels.thumbnail);
+      });
 
   claims_.clear();
   for (size_t t = 0; t < tracks_.size(); ++t) {
-    Doubt doubt = cut_ ? Doubt::cut : Doubt::break_in_continuity;
-    if (chosen[t] != kUnassigned && !cut_) {
+    Doubt doubt = frame_.is_cut ? Doubt::cut : Doubt::break_in_continuity;
+    if (chosen[t] != kUnassigned && !frame_.is_cut) {
       const Sighting& sighting = sightings_[chosen[t]];
       const bool contested = std::ranges::any_of(tracks_, [&](const FaceTrack& other) {
-        return &other != &tracks_[t] && iou(other.motion().predict(time_), sighting.face.box) > kContestedOverlap;
+        return &other != &tracks_[t] && iou(other.motion().predict(frame_.time), sighting.face.box) > kContestedOverlap;
       });
-      doubt = tracks_[t].doubt(sighting, time_, contested);
+      doubt = tracks_[t].doubt(sighting, frame_.time, contested);
     }
     claims_.push_back({chosen[t], doubt, doubt == Doubt::none ? chosen[t] : kUnassigned});
   }
@@ -190,19 +141,30 @@ void Pipeline::Stream::embed_where_needed() {
   for (int s = 0; s < std::ssize(sightings_); ++s) {
     const auto claim = std::ranges::find(claims_, s, &Claim::by_motion);
     if (claim == claims_.end() ? !sightings_[s].may_start_track : claim->doubt == Doubt::none) continue;
+    const FaceTrack* track = claim != claims_.end() ? &tracks_[claim - claims_.begin()] : nullptr;
     // Every other routine look is at the mirror image, which makes the pool steadier at no cost.
-    const bool mirrored = claim != claims_.end() && claim->doubt == Doubt::routine &&
-                          tracks_[claim - claims_.begin()].evidence().count() % 2 == 1;
+    const bool mirrored = track != nullptr && claim->doubt == Doubt::routine && track->evidence().count() % 2 == 1;
     Sighting& sighting = *chosen.emplace_back(&sightings_[s]);
-    sighting.embedded_landmarks =
-        is_photo_ ? sighting.face.landmarks
-                  : times_.measure(Stage::follow, [&] { return finder_.refine(frame_, sighting.face); }).landmarks;
-    faces.push_back({frame_, sighting.embedded_landmarks, mirrored});
+    finder_.align(frame_, sighting, track == nullptr || frame_.is_cut || track->may_have_turned(sighting));
+    faces.push_back({frame_.image, sighting.aligned.landmarks, mirrored});
   }
   if (faces.empty()) return;
-  std::vector<Embedding> embeddings =
+  std::vector<EmbeddedFace> embedded =
       times_.measure(Stage::embed, [&] { return embedder_.embed_all(faces); }, std::ssize(faces));
-  for (size_t i = 0; i < chosen.size(); ++i) chosen[i]->embedding = std::move(embeddings[i]);
+  for (size_t i = 0; i < chosen.size(); ++i) {
+    Sighting& sighting = *chosen[i];
+    const float clarity = models_.clarity().of(embedded[i], sighting.pixels);
+    sighting.look = {std::move(embedded[i].vector), sighting.quality(), clarity, frame_.time, embedded[i].length};
+    sighting.passes_as_face = clarity >= kComparableClarity || finder_.passes_as_face(frame_, sighting);
+  }
+}
+
+bool Pipeline::Stream::has_become_another(const FaceTrack& track, const Sighting& seen) const {
+  if (!track.evidence().first_good() || !seen.look->is_good()) return false;
+  const float similarity = share_of(track.evidence().similarity_to_past(*seen.look));
+  return similarity < kLeastSimilarity ||
+         (similarity < kDriftSimilarity &&
+          !surroundings_.is_unchanged(track.id(), seen.face, frame_, cuts_.backdrop()));
 }
 
 // Similarities are measured in shares of the way from the pair threshold to 1, which makes packs alike.
@@ -210,18 +172,22 @@ float Pipeline::Stream::gain_by_identity(size_t track, int sighting) const {
   const FaceTrack& candidate = tracks_[track];
   const Sighting& seen = sightings_[sighting];
   const Claim& claim = claims_[track];
-  if (claim.sighting != kUnassigned || !seen.embedding) return 0;
-  const auto scaled = [&](float cosine) { return (cosine - pair_threshold_) / (1 - pair_threshold_); };
+  if (claim.sighting != kUnassigned || !seen.look) return 0;
   const tracking::Evidence& evidence = candidate.evidence();
-  const float similarity = scaled(evidence.similarity(*seen.embedding));
-  const float same_face = scaled(same_face_);
+  if (has_become_another(candidate, seen)) return 0;
+  const float similarity = share_of(evidence.similarity(seen.look->embedding));
+  const float same_face = share_of(same_face_);
+  // What cannot be compared matches all else that cannot, so only its motion may speak for it.
+  const bool is_comparable = std::min(seen.look->clarity, evidence.clarity()) >= kComparableClarity;
+  if (!is_comparable && (sighting != claim.by_motion || claim.doubt == Doubt::cut)) return 0;
   if (sighting != claim.by_motion) {
-    const Box expected = candidate.motion().predict(time_);
-    const float reach = expected.height + kReachDeviations * candidate.motion().uncertainty(time_);
-    return !cut_ && distance(expected.centre(), seen.face.box.centre()) < reach ? similarity - same_face / 2 : 0;
+    const Box expected = candidate.motion().predict(frame_.time);
+    const float reach = expected.height + kReachDeviations * candidate.motion().uncertainty(frame_.time);
+    return !frame_.is_cut && distance(expected.centre(), seen.face.box.centre()) < reach ? similarity - same_face / 2
+                                                                                         : 0;
   }
   if (claim.doubt == Doubt::cut) return similarity - std::lerp(same_face, 1.0F, kCutCaution);
-  const float quality = std::min(seen.quality(), evidence.best_quality());
+  const float quality = std::min(seen.look->worth(), evidence.best_worth());
   return similarity + kPoorFaceAllowance * std::max(1 - 2 * quality, 0.0F) +
          (claim.doubt == Doubt::routine ? kRoutineAllowance : 0);
 }
@@ -243,44 +209,56 @@ bool Pipeline::Stream::repeats_a_track(const Sighting& sighting) const {
     const Sighting& other = sightings_[claims_[t].sighting];
     if (iou(other.face.box, sighting.face.box) < kTouchingOverlap) continue;
     const tracking::Evidence& evidence = tracks_[t].evidence();
+    const Embedding& embedding = sighting.look->embedding;
     const float likeness =
-        evidence.count() > 0 ? evidence.similarity(*sighting.embedding) : dot(*other.embedding, *sighting.embedding);
+        evidence.count() > 0 ? evidence.similarity(embedding) : dot(other.look->embedding, embedding);
     if (likeness >= same_face_) return true;
   }
   return false;
 }
 
-void Pipeline::Stream::update_tracks() {
+void Pipeline::Stream::start_tracks() {
   for (int s = 0; s < std::ssize(sightings_); ++s) {
     const Sighting& sighting = sightings_[s];
     const size_t owner = std::ranges::find(claims_, s, &Claim::sighting) - claims_.begin();
     if (owner == claims_.size()) {
-      if (!sighting.embedding || sighting.face.score < Detector::kDefaultMinScore || repeats_a_track(sighting))
-        continue;
-      tracks_.emplace_back(++track_count_, sighting, time_);
+      if (!sighting.look || sighting.face.score < kFaceScore || repeats_a_track(sighting)) continue;
+      tracks_.emplace_back(++track_count_, sighting, frame_.time);
       claims_.push_back({kUnassigned, Doubt::none, s});
     }
     const size_t mistaken = std::ranges::find(claims_, s, &Claim::by_motion) - claims_.begin();
-    if (mistaken != claims_.size() && mistaken != owner && !cut_) {
-      hindsight_.hand_over(tracks_[mistaken].state(), tracks_[owner].state(),
-                           tracks_[mistaken].suspect_since(sighting, time_));
-    }
+    if (mistaken == claims_.size() || mistaken == owner || frame_.is_cut) continue;
+    const double since = tracks_[mistaken].disown(sighting, frame_.time, kTraceMargin * (1 - pair_threshold_));
+    surroundings_.disown(tracks_[mistaken].id(), since);
+    TrackState& heir = *tracks_[owner].state();
+    heir.first_seen = std::min(heir.first_seen, since);
+    hindsight_.hand_over(tracks_[mistaken].state(), tracks_[owner].state(), since);
   }
+}
 
+void Pipeline::Stream::update_tracks() {
+  std::vector<TrackState*> better_known;
   for (size_t t = 0; t < tracks_.size(); ++t) {
     if (claims_[t].sighting == kUnassigned) continue;
     const Sighting& sighting = sightings_[claims_[t].sighting];
-    tracks_[t].observe(sighting, time_);
-    if (sighting.embedding && options_.keep_views)
-      tracks_[t].offer_view(sighting, [&] { return crop_face(frame_, sighting.embedded_landmarks); });
+    FaceTrack& track = tracks_[t];
+    track.observe(sighting, frame_.time);
+    if (sighting.look && options_.keep_views)
+      track.offer_view(sighting, [&] { return crop_face(frame_.image, sighting.aligned.landmarks); });
+    if (frame_.is_photo) continue;
+    surroundings_.observe(track.state(), sighting.face, frame_, cuts_.backdrop());
+    if (sighting.look) better_known.push_back(track.state().get());
   }
-  if (cut_) end_tracks([&](const FaceTrack& track) { return track.unseen_for(time_) != 0; });
+  for (TrackState* track : better_known) track->forerunner = surroundings_.forerunner_of(*track);
+  if (options_.find_turned_away) turned_away_ = surroundings_.find_turned_away(frame_);
+  if (frame_.is_cut) end_tracks([&](const FaceTrack& track) { return track.unseen_for(frame_.time) != 0; });
 }
 
 void Pipeline::Stream::show_visible() {
   for (const FaceTrack& track : tracks_) {
-    if (track.unseen_for(time_) == 0) hindsight_.add(track.face());
+    if (track.unseen_for(frame_.time) == 0) hindsight_.add(track.face());
   }
+  hindsight_.set_turned_away(turned_away_);
 }
 
 void Pipeline::Stream::show_possible_faces() {
@@ -288,9 +266,9 @@ void Pipeline::Stream::show_possible_faces() {
     if (std::ranges::count(claims_, s, &Claim::sighting) == 0) hindsight_.add(PossibleFace{sightings_[s].face.box});
   }
   for (const FaceTrack& track : tracks_) {
-    const double unseen = track.unseen_for(time_);
+    const double unseen = track.unseen_for(frame_.time);
     if (unseen > 0 && unseen <= kPossibleFaceTime)
-      hindsight_.add(PossibleFace{track.motion().predict(time_), track.id()});
+      hindsight_.add(PossibleFace{track.motion().predict(frame_.time), track.id()});
   }
 }
 

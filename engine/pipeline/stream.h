@@ -3,9 +3,8 @@
 #pragma once
 
 #include "engine/pipeline/cut_detector.h"
-#include "engine/pipeline/face_finder.h"
-#include "engine/pipeline/face_track.h"
 #include "engine/pipeline/hindsight.h"
+#include "engine/pipeline/surroundings.h"
 
 namespace l1face {
 
@@ -32,36 +31,33 @@ class Pipeline::Stream {
   bool can_rest(double time);
   void show_visible();
   void show_possible_faces();
-  void find_faces();
-  void add_sighting(const Face& face, bool may_start_track);
-  void judge_crowding();
   void claim_by_motion();
   void embed_where_needed();
+  float share_of(float cosine) const { return (cosine - pair_threshold_) / (1 - pair_threshold_); }
+  bool has_become_another(const FaceTrack& track, const Sighting& seen) const;
   float gain_by_identity(size_t track, int sighting) const;
   void claim_by_identity();
   bool repeats_a_track(const Sighting& sighting) const;
+  void start_tracks();
   void update_tracks();
-  void process_sightings(std::optional<int64_t> number);
+  void process_frame(std::optional<int64_t> number);
 
+  const FaceModels& models_;
   PipelineOptions options_;
   StageTimes times_;
   CutDetector cuts_;
   FaceFinder finder_;
   Embedder embedder_;
+  Surroundings surroundings_;
   Hindsight hindsight_;
   float pair_threshold_;
   float same_face_;
   std::vector<FaceTrack> tracks_;
   int64_t track_count_ = 0;
-  double searched_at_ = 0;
   double moved_at_ = 0;
 
-  // The current frame.
-  ImageView frame_;
-  double time_ = 0;
-  double interval_ = 0;  ///< Since the frame before.
-  bool cut_ = false;
-  bool is_photo_ = false;
+  CurrentFrame frame_;
+  std::vector<int64_t> turned_away_;
   std::vector<Sighting> sightings_;
   std::vector<Claim> claims_;
 };

@@ -15,15 +15,23 @@ struct TrackState {
   double first_seen = 0;
   double last_seen = 0;
   int strong_sightings = 0;
+  int looks_as_face = 0;  ///< Those in which it passed as one.
   tracking::Evidence evidence;
+  /// The earlier track that its surroundings say it continues, or 0. Of the two, at least one has no clear face.
+  int64_t forerunner = 0;
+
+  /// Whether its face says who it is, so that its surroundings have no say.
+  bool has_clear_face() const;
+  /// Whether it is a pot, an ear or a shadow.
+  bool is_no_face() const;
 };
 
 struct FaceOnTrack {
   std::shared_ptr<const TrackState> track;
   Face face;          ///< Its box is smoothed.
   float quality = 0;  ///< In this frame.
-  /// Whether the track was seen too seldom to rule out a hand or a pattern. Such a one counts only if it gets a name.
-  bool is_brief = false;
+  /// Whether the track seems to be no face, or was seen too seldom to tell. Such a one counts only if it gets a name.
+  bool is_doubtful = false;
 };
 
 /// Where a face may be that has no box in this frame.
@@ -35,8 +43,10 @@ struct PossibleFace {
 struct TrackedFrame {
   int64_t number = 0;
   double time = 0;
+  bool is_photo = false;
   std::vector<FaceOnTrack> faces;  ///< By track.
   std::vector<PossibleFace> possible_faces;
+  std::vector<int64_t> turned_away;  ///< Tracks whose face is gone, while their hair and clothes are still there.
 };
 
 }  // namespace l1face

@@ -14,11 +14,12 @@ py::tuple result_tuple(const AddResult& result) {
                         exceptions(result.failures), exceptions(result.passed_over));
 }
 
+std::optional<int64_t> unless_zero(int64_t number) { return number != 0 ? std::optional(number) : std::nullopt; }
+
 py::list rows_of(const std::vector<Appearance>& rows) {
   return as_list(rows, [](const Appearance& row) {
     return py::make_tuple(as_text(row.file.native()), as_text(row.person()), row.start, row.end, row.score,
-                          row.name ? py::object(as_text(*row.name)) : py::none(),
-                          row.unknown != 0 ? std::optional(row.unknown) : std::nullopt, row.track);
+                          row.name ? py::object(as_text(*row.name)) : py::none(), unless_zero(row.unknown), row.track);
   });
 }
 
@@ -78,9 +79,18 @@ void bind_archive(py::module_& module) {
       .def("strangers",
            [](Archive& archive, size_t offset, Limit limit) {
              return as_list(released([&] { return archive.strangers(page_of(offset, limit)); }), [](const Subject& it) {
-               return py::make_tuple(it.unknown, it.seconds, it.files, it.best_track);
+               return py::make_tuple(it.unknown, it.seconds, it.files, it.best_track, it.is_recognisable);
              });
            })
+      .def("suggestions",
+           [](Archive& archive, size_t offset, Limit limit) {
+             return as_list(released([&] { return archive.suggestions(page_of(offset, limit)); }),
+                            [](const Suggestion& it) {
+                              return py::make_tuple(it.unknown, it.name, unless_zero(it.other_unknown), it.score,
+                                                    it.track, unless_zero(it.other_track));
+                            });
+           })
+      .def("merge", &Archive::merge, WithoutGil())
       .def("find", find_embedding)
       .def("picture",
            [](Archive& archive, int64_t track) { return py::bytes(released([&] { return archive.picture(track); })); })

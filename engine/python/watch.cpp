@@ -39,7 +39,8 @@ py::object next_event(QuietWatch& cameras, double seconds) {
   if (!event) return py::none();
   return py::make_tuple(event->kind == Event::Kind::arrive ? "arrive" : "leave", as_text(event->source), event->name,
                         event->unknown, event->score, event->time, event->stay,
-                        std::chrono::duration<double>(event->clock.time_since_epoch()).count());
+                        std::chrono::duration<double>(event->clock.time_since_epoch()).count(), event->visit,
+                        as_tuple(event->box), event->replaces, event->replaced_visit);
 }
 
 }  // namespace

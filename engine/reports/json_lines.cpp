@@ -12,9 +12,10 @@ using Json = nlohmann::ordered_json;
 double rounded(double value, double steps_per_unit) { return std::round(value * steps_per_unit) / steps_per_unit; }
 double pixels(float value) { return rounded(value, 10); }
 
+Json box_json(const Box& box) { return {pixels(box.x), pixels(box.y), pixels(box.width), pixels(box.height)}; }
+
 Json face_json(const TrackedFace& face) {
-  const Box& box = face.box;
-  Json json{{"track", face.track}, {"box", {pixels(box.x), pixels(box.y), pixels(box.width), pixels(box.height)}}};
+  Json json{{"track", face.track}, {"box", box_json(face.box)}};
   json["name"] = face.name ? Json(*face.name) : Json();
   if (face.unknown != 0) json["unknown"] = face.unknown;
   json["score"] = rounded(face.score, 1e4);
@@ -70,6 +71,12 @@ std::string json_line(const Event& event) {
   json["time"] = rounded(event.time, 1e3);
   json["clock"] = timestamp(event.clock);
   if (!arrives) json["stay"] = rounded(event.stay, 1e3);
+  json["visit"] = event.visit;
+  json["box"] = box_json(event.box);
+  if (event.replaces) {
+    json["replaces"] = *event.replaces;
+    json["replaced_visit"] = event.replaced_visit;
+  }
   return line(json);
 }
 

@@ -65,6 +65,7 @@ json subject_columns(const Findings& findings, const ReportPictures& pictures) {
     picture.add(pictures.number(subject.best_track));
   }
   return {{"count", findings.subjects.size()},
+          {"recognisable", std::ranges::count(findings.subjects, true, &Subject::is_recognisable)},
           {"names", std::move(names)},
           {"unknown", unknown.text()},
           {"time", time.text()},

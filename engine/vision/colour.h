@@ -47,16 +47,26 @@ class ColourMap {
     for (size_t i = 0; i < 4; ++i) columns_[i] = Pixel{rows[0][i], rows[1][i], rows[2][i], 0};
   }
 
+  /// The same map for colours that run from `black`, in steps of `gain`.
+  ColourMap scaled(float gain, float black) const {
+    ColourMap map = *this;
+    for (Pixel& column : map.columns_) column *= gain;
+    map.columns_[3] += black;
+    map.black_ = black_ * gain + black;
+    map.white_ = white_ * gain + black;
+    return map;
+  }
+
   Pixel operator()(float first, float second, float third) const {
-    constexpr Pixel kBlack{};
-    constexpr Pixel kWhite{255, 255, 255, 255};
     const Pixel colour = (columns_[0] * first + columns_[3]) + (columns_[1] * second + columns_[2] * third);
-    const Pixel lit = colour > kBlack ? colour : kBlack;
-    return lit < kWhite ? lit : kWhite;
+    const Pixel lit = colour > black_ ? colour : black_;
+    return lit < white_ ? lit : white_;
   }
 
  private:
   Pixel columns_[4];
+  Pixel black_{};
+  Pixel white_{255, 255, 255, 255};
 };
 
 }  // namespace l1face

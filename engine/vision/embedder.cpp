@@ -25,10 +25,10 @@ Embedder::Embedder(const FaceModels& models) : models_(models) {
 Embedder::~Embedder() = default;
 
 Embedding Embedder::embed(const ImageView& image, const Landmarks& landmarks) {
-  return std::move(embed_all(std::array{FaceToEmbed{image, landmarks}}).front());
+  return std::move(embed_all(std::array{FaceToEmbed{image, landmarks}}).front().vector);
 }
 
-std::vector<Embedding> Embedder::embed_all(std::span<const FaceToEmbed> faces) {
+std::vector<EmbeddedFace> Embedder::embed_all(std::span<const FaceToEmbed> faces) {
   const EmbedderSpec& spec = models_.pack().embedder;
   std::vector<WarpedPicture> pictures;
   std::vector<nn::PictureSource*> sources;
@@ -43,11 +43,11 @@ std::vector<Embedding> Embedder::embed_all(std::span<const FaceToEmbed> faces) {
   std::vector<float> values(faces.size() * dim);
   if (session_) session_->run_each(sources, values);
 
-  std::vector<Embedding> embeddings(faces.size());
+  std::vector<EmbeddedFace> embeddings(faces.size());
   for (size_t i = 0; i < faces.size(); ++i) {
-    Embedding& embedding = embeddings[i];
+    auto& [embedding, length] = embeddings[i];
     embedding = session_ ? Embedding(&values[i * dim], &values[i * dim] + dim) : run_fallback(models_, pictures[i]);
-    const float length = static_cast<float>(length_of(embedding));
+    length = static_cast<float>(length_of(embedding));
     if (!std::isnormal(length)) throw Error(Errc::bad_format, spec.file.path, "the model gave no usable vector");
     for (float& value : embedding) value /= length;
   }

@@ -18,6 +18,12 @@ class Session;
 
 using Embedding = std::vector<float>;
 
+struct EmbeddedFace {
+  Embedding vector;
+  float length =
+      0;  ///< Of the network's output. Most networks give a shorter one for a face that they cannot make out.
+};
+
 struct FaceToEmbed {
   ImageView image;
   Landmarks landmarks{};
@@ -33,7 +39,7 @@ class Embedder {
   /// Aligns the face that has these landmarks and embeds it.
   Embedding embed(const ImageView& image, const Landmarks& landmarks);
   /// The same for several faces, which share the reading of a large last layer.
-  std::vector<Embedding> embed_all(std::span<const FaceToEmbed> faces);
+  std::vector<EmbeddedFace> embed_all(std::span<const FaceToEmbed> faces);
 
  private:
   const FaceModels& models_;

@@ -4,7 +4,8 @@
 
 #include "engine/core/files.h"
 #include "engine/nn/session.h"
-#include "engine/vision/detector.h"
+#include "engine/vision/clarity.h"
+#include "engine/vision/detector_family.h"
 #include "engine/vision/self_check.h"
 #include "models/pack_file.h"
 
@@ -40,14 +41,15 @@ std::optional<Precision> known_precision(const ModelFile& file, const std::files
   return recall_precision(verdict_dir, file);
 }
 
-FaceModels::FaceModels(Pack pack, const LoadOptions& options) : pack_(std::move(pack)) {
+FaceModels::FaceModels(Pack pack, const LoadOptions& options)
+    : pack_(std::move(pack)), verdict_dir_(options.verdict_dir) {
   const auto precision_of = [&](const ModelFile& file) {
     return options.precision ? options.precision : known_precision(file, options.verdict_dir);
   };
   detector_precision_ = precision_of(pack_.detector).value_or(Precision::fp32);
   detector_ =
       std::make_unique<nn::Network>(nn::Network::load_onnx(pack_.detector.path, kDetectorSize, detector_precision_));
-  check_detector(*detector_, pack_.detector.path);
+  detector_family_ = &family_of(*detector_, pack_.detector.path);
 
   const std::optional<Precision> wanted = precision_of(pack_.embedder.file);
   const std::optional<Verdict> known = recall_verdict(options.verdict_dir, pack_.embedder.file);
@@ -68,6 +70,11 @@ FaceModels::FaceModels(Pack pack, const LoadOptions& options) : pack_(std::move(
 }
 
 FaceModels::~FaceModels() = default;
+
+const ClarityGauge& FaceModels::clarity() const {
+  std::call_once(clarity_made_, [&] { clarity_ = std::make_unique<ClarityGauge>(*this, verdict_dir_); });
+  return *clarity_;
+}
 
 void FaceModels::load_embedder(const LoadOptions& options, Precision precision) {
   const EmbedderSpec& spec = pack_.embedder;

@@ -5,6 +5,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <mutex>
 #include <span>
 
 #include "models/pack.h"
@@ -13,6 +14,8 @@ namespace l1face {
 namespace nn {
 class Network;
 }
+class ClarityGauge;
+struct DetectorFamily;
 
 /// An embedder inside another runtime. Any number of threads may run it.
 class ReferenceNetwork {
@@ -61,6 +64,9 @@ class FaceModels {
   bool precision_is_open() const { return precision_is_open_; }
 
   const nn::Network& detector() const { return *detector_; }
+  const DetectorFamily& detector_family() const { return *detector_family_; }
+  /// It is made at first use, which takes some embeddings unless the cache has them.
+  const ClarityGauge& clarity() const;
   /// Exactly one of these two is not null.
   const nn::Network* embedder() const { return embedder_.get(); }
   const ReferenceNetwork* fallback() const { return fallback_.get(); }
@@ -72,7 +78,9 @@ class FaceModels {
   std::vector<float> probe() const;
 
   Pack pack_;
+  std::filesystem::path verdict_dir_;
   std::unique_ptr<nn::Network> detector_;
+  const DetectorFamily* detector_family_ = nullptr;
   std::unique_ptr<nn::Network> embedder_;
   std::unique_ptr<ReferenceNetwork> fallback_;
   size_t dim_ = 0;
@@ -80,6 +88,8 @@ class FaceModels {
   Precision embedder_precision_ = Precision::fp32;
   bool precision_is_open_ = false;
   Verdict verdict_ = Verdict::unchecked;
+  mutable std::once_flag clarity_made_;
+  mutable std::unique_ptr<const ClarityGauge> clarity_;
 };
 
 }  // namespace l1face

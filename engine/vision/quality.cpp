@@ -60,7 +60,42 @@ float pose_of(const Landmarks& landmarks, const Similarity& placement) {
 /// The detector's doubt is the best sign of a hand or a microphone in the way.
 float visibility_of(const ImageView& image, const Face& face) {
   const Box picture{0, 0, static_cast<float>(image.width), static_cast<float>(image.height)};
-  return ramp(face.score, 0.45F, 0.9F) * ramp(intersection(face.box, picture).area() / face.box.area(), 0.5F, 0.95F);
+  return ramp(face.score, kWeakScore, kPlainScore) *
+         ramp(intersection(face.box, picture).area() / face.box.area(), 0.5F, 0.95F);
+}
+
+/// The mean colour of some of a thumbnail's cells.
+struct Patch {
+  Patch(const FaceThumbnail::Values& sums, int left, int top, int columns, int rows) {
+    for (int y = top; y < top + rows; ++y) {
+      for (int x = left; x < left + columns; ++x) {
+        const float* cell = &sums[3 * (y * FaceThumbnail::kSide + x)];
+        light += (cell[0] + cell[1] + cell[2]) / static_cast<float>(columns * rows);
+        warmth += (cell[0] - cell[2]) / static_cast<float>(columns * rows);
+      }
+    }
+    warmth /= light;
+  }
+
+  float light = 1;
+  float warmth = 0;  ///< Red over blue, as a share of the light. Any skin has some, whatever its tone.
+};
+
+Covering covering_of(const FaceThumbnail::Values& sums) {
+  // Looser limits take beards and coloured light for masks, and deep-set eyes for glasses.
+  constexpr float kLeastSkinWarmth = 0.07F;
+  constexpr float kMaskWarmthShare = 0.25F;
+  constexpr float kGlassesLightShare = 0.36F;
+  const Patch between_eyes(sums, 4, 2, 2, 2);
+  const std::array lower{Patch(sums, 2, 6, 2, 1), Patch(sums, 4, 6, 2, 1), Patch(sums, 6, 6, 2, 1),
+                         Patch(sums, 3, 7, 4, 2)};
+  if (between_eyes.warmth > kLeastSkinWarmth &&
+      std::ranges::max(lower, {}, &Patch::warmth).warmth < kMaskWarmthShare * between_eyes.warmth)
+    return Covering::mask;
+  const auto is_dark = [&](int left) {
+    return Patch(sums, left, 3, 2, 1).light < kGlassesLightShare * Patch(sums, left, 6, 2, 1).light;
+  };
+  return is_dark(2) && is_dark(6) ? Covering::dark_glasses : Covering::none;
 }
 
 }  // namespace
@@ -92,7 +127,8 @@ FaceLook look_at(const ImageView& image, const Face& face) {
   }
   return {{ramp(face.box.height, 12, 64), sharpness_of(luma), pose_of(face.landmarks, placement), exposure_of(luma),
            visibility_of(image, face)},
-          FaceThumbnail(colours)};
+          FaceThumbnail(colours),
+          covering_of(colours)};
 }
 
 }  // namespace l1face

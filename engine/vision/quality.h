@@ -7,9 +7,11 @@
 
 namespace l1face {
 
-/// Embeddings of worse faces resemble each other more than their owners. Such a face is not enrolled, is not taken for
-/// an earlier one, and needs a higher score for a name.
+/// A worse face is not enrolled: it would miss its own person, and draw other poor faces.
 inline constexpr float kUsableQuality = 0.15F;
+
+/// With less detail, a face resembles others that have as little, however sure of it the embedder is.
+inline constexpr float kAmpleDetail = 0.3F;
 
 /// Each part runs from 0, where an embedding says nothing, to 1, where more would not help.
 struct Quality {
@@ -20,7 +22,8 @@ struct Quality {
   float visibility = 0;  ///< Falls when the face is covered or leaves the picture.
 
   /// Blur costs an embedder more than anything else, so it counts twice.
-  float overall() const { return size * sharpness * sharpness * pose * exposure * visibility; }
+  float detail() const { return size * sharpness * sharpness * exposure * visibility; }
+  float overall() const { return detail() * pose; }
 };
 
 /// A coarse, aligned picture of a face without its brightness and contrast. It tells at once when another face has
@@ -39,9 +42,13 @@ class FaceThumbnail {
   Values values_{};
 };
 
+/// What makes strangers look alike to an embedder.
+enum class Covering { none, dark_glasses, mask };
+
 struct FaceLook {
   Quality quality;
   FaceThumbnail thumbnail;
+  Covering covering = Covering::none;
 };
 
 FaceLook look_at(const ImageView& image, const Face& face);

@@ -96,7 +96,7 @@ void ResizedPicture::read(int y, nn::Range columns, float* out) {
   const auto& [along_x, along_y] = filters_[0];
   const nn::Range inside{std::max(columns.begin, along_x.covered.begin), std::min(columns.end, along_x.covered.end)};
   if (y < along_y.covered.begin || y >= along_y.covered.end || inside.size() <= 0) {
-    std::fill_n(out, 3 * columns.size(), 0.0F);
+    std::fill_n(out, 3 * columns.size(), black_);
     return;
   }
   const std::array<Component, 3> components = components_of(image_.format);
@@ -107,9 +107,9 @@ void ResizedPicture::read(int y, nn::Range columns, float* out) {
     rows[i] = {repeats_first ? rows[0].samples : blend(components[i], y, inside), components[i].step,
                filter.first.data(), filter.weights.data(), filter.taps};
   }
-  float* const start = std::fill_n(out, 3 * (inside.begin - columns.begin), 0.0F);
-  converter_for(rows[0].taps, rows[1].taps)(rows, ColourMap(image_, ChannelOrder::bgr), inside, start);
-  std::fill_n(start + 3 * inside.size(), 3 * (columns.end - inside.end), 0.0F);
+  float* const start = std::fill_n(out, 3 * (inside.begin - columns.begin), black_);
+  converter_for(rows[0].taps, rows[1].taps)(rows, ColourMap(image_, order_).scaled(gain_, black_), inside, start);
+  std::fill_n(start + 3 * inside.size(), 3 * (columns.end - inside.end), black_);
 }
 
 }  // namespace l1face

@@ -8,9 +8,13 @@
 
 namespace l1face {
 
-/// BGR floats from 0 to 255, and black outside the picture. Shrinking averages over areas; growing is bilinear.
+/// Three floats a pixel, as (colour - mean) / std. The colour is black outside the picture. Shrinking averages over
+/// areas; growing is bilinear.
 class ResizedPicture : public nn::PictureSource {
  public:
+  explicit ResizedPicture(ChannelOrder order = ChannelOrder::bgr, float mean = 0, float std = 1)
+      : order_(order), gain_(1 / std), black_(-mean / std) {}
+
   /// Shows `image` from `origin` on, times `scale`, as a picture of `size`. Buffers are kept between calls.
   void show(const ImageView& image, Point origin, float scale, nn::Size size);
   void read(int y, nn::Range columns, float* out) override;
@@ -34,6 +38,9 @@ class ResizedPicture : public nn::PictureSource {
   /// Blends the rows of the plane of `component` that output row `y` needs. The result is indexed like a stored row.
   const float* blend(const Component& component, int y, nn::Range columns);
 
+  ChannelOrder order_;
+  float gain_;
+  float black_;
   ImageView image_;
   std::array<Filters, 2> filters_;  ///< For full-size and half-size components.
   std::array<std::vector<float>, 3> blended_;

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "engine/core/idle_pool.h"
-#include "engine/vision/detector.h"
 #include "engine/vision/embedder.h"
+#include "engine/vision/photo_search.h"
 
 namespace l1face {
 
@@ -15,20 +15,20 @@ class Stills {
 
   const FaceModels& models() const { return models_; }
 
-  std::vector<Face> detect(const ImageView& image, float min_score = Detector::kDefaultMinScore) {
-    return detectors_.with([&](Detector& detector) { return detector.detect(image, min_score); }, models_);
+  std::vector<Face> detect(const ImageView& image, float min_score = kFaceScore) {
+    return detectors_.with([&](Detector& detector) { return search_photo(detector, image, min_score); }, models_);
   }
 
   Landmarks landmarks_in(const ImageView& image, const Box& box) {
-    return detectors_.with([&](Detector& detector) { return detector.landmarks_in(image, box); }, models_);
+    return detectors_.with([&](Detector& detector) { return l1face::landmarks_in(detector, image, box); }, models_);
   }
 
-  std::vector<Embedding> embed(std::span<const FaceToEmbed> faces) {
+  std::vector<EmbeddedFace> embed(std::span<const FaceToEmbed> faces) {
     return embedders_.with([&](Embedder& embedder) { return embedder.embed_all(faces); }, models_);
   }
 
   Embedding embed(const ImageView& image, const Landmarks& landmarks) {
-    return std::move(embed(std::array{FaceToEmbed{image, landmarks}}).front());
+    return std::move(embed(std::array{FaceToEmbed{image, landmarks}}).front().vector);
   }
 
  private:

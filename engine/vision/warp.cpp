@@ -47,9 +47,7 @@ WarpedPicture::WarpedPicture(const ImageView& image, const Similarity& placement
 }
 
 inline Pixel WarpedPicture::colour_at(Point point) const {
-  const bool inside = point.x >= -0.5F && point.x < static_cast<float>(image_.width) - 0.5F && point.y >= -0.5F &&
-                      point.y < static_cast<float>(image_.height) - 0.5F;
-  if (!inside) return Pixel{};
+  if (!is_inside(point)) return Pixel{};
   const Neighbours full(point, image_.width, image_.height);
   const Neighbours others = components_[1].shift == 0 ? full
                                                       : Neighbours({point.x / 2 - 0.25F, point.y / 2 - 0.25F},

@@ -19,6 +19,11 @@ class WarpedPicture : public nn::PictureSource {
   void take_one_sample_a_pixel() { samples_ = 1; }
   /// Flips the output about the vertical line through `x`.
   void mirror_about(float x) { mirror_axis_ = x; }
+  /// Takes a point of the picture, not of the output.
+  bool is_inside(Point point) const {
+    return point.x >= -0.5F && point.x < static_cast<float>(image_.width) - 0.5F && point.y >= -0.5F &&
+           point.y < static_cast<float>(image_.height) - 0.5F;
+  }
   void read(int y, nn::Range columns, float* out) override;
 
  private:

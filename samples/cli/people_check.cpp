@@ -13,8 +13,10 @@ void print_doubts(const Doubts& doubts) {
                       printable(pair.second), pair.cosine));
   }
   for (const Stray& stray : doubts.strays) {
-    print(fmt::format("{}: the template from {} matches none of their others (cosine {:.3f}); it is number {}\n",
-                      printable(stray.name), printable(stray.source), stray.cosine, stray.id));
+    print(fmt::format(
+        "{}: the template from {} matches {} of their others (cosine {:.3f}); it is number {}, "
+        "which `l1face people remove-template` takes out\n",
+        printable(stray.name), printable(stray.source), stray.matches_some ? "few" : "none", stray.cosine, stray.id));
   }
 }
 

@@ -216,6 +216,26 @@ TEST_F(CLibrary, AnArchiveAnswersAndIsCorrected) {
   EXPECT_THAT(who(nullptr), ElementsAre("Obama", "?", "?", "?", "?"));
   ASSERT_EQ(l1face_archive_forget(archive, "Obama", &count), L1FACE_OK);
   EXPECT_THAT(who(nullptr), ElementsAre("?", "?", "?", "?"));
+
+  std::vector<int64_t> numbers;
+  const auto list = [&] {
+    const auto note = [](void* all, int64_t unknown, double, size_t, int64_t) {
+      static_cast<std::vector<int64_t>*>(all)->push_back(unknown);
+    };
+    numbers.clear();
+    EXPECT_EQ(l1face_archive_strangers(archive, 0, 0, note, &numbers), L1FACE_OK);
+    return numbers.size();
+  };
+  const size_t before = list();
+  ASSERT_EQ(l1face_archive_merge(archive, numbers.at(1), numbers.at(0)), L1FACE_OK);
+  EXPECT_EQ(list(), before - 1);
+  // Simm's face was rejected, and the rest are all different people.
+  const auto offer = [](void* all, const l1face_suggestion* it) {
+    static_cast<Names*>(all)->emplace_back(it->name != nullptr ? it->name : "?");
+  };
+  Names offered;
+  ASSERT_EQ(l1face_archive_suggestions(archive, 0, 0, offer, &offered), L1FACE_OK);
+  EXPECT_THAT(offered, testing::Not(testing::Contains("Simm")));
   l1face_archive_destroy(archive);
 }
 

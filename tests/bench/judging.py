@@ -1,14 +1,17 @@
 """Scores the program with the shared tools, through its command line."""
 
 import json
+import random
 import tempfile
 from pathlib import Path
+from statistics import mean
 
 from scan_runs import BINARY, MODELS, PACK, output_of, tool
 
 Figures = dict[str, float]
 
-PACKS = {"MobileFaceNet": PACK, "w600k": PACK.with_name("w600k-yunet.json")}
+LFW_CENTRE = 125
+PACKS = {"MobileFaceNet": PACK, "w600k": PACK.with_name("w600k-scrfd.json")}
 # Each test's verb in judge.py, and its folder of the shared data.
 JUDGED = {
     "turns": ("turns", "lfw"),
@@ -32,3 +35,29 @@ def score_scene(scene: Path, pack: Path) -> Figures:
         output_of(BINARY, "enroll", scene / "people", *options, tolerated=1)  # A blurred photo may be skipped.
         output_of(BINARY, "scan", scene / "scene.mp4", "--jsonl", results, *options)
         return dict(json.loads(tool("scene.py", "score", scene, results)))
+
+
+def name_among_many(lfw: Path, pack: Path, enrolled: int = 1000) -> Figures:
+    """Enrols one photo each of so many people, and scans all other photos. Their subject is the face at the centre."""
+    people = [person for person in sorted(lfw.iterdir()) if person.is_dir()]
+    portraits = {person.name: min(person.iterdir()) for person in random.Random(1).sample(people, enrolled)}
+    with tempfile.TemporaryDirectory() as folder:
+        (links := Path(folder, "people")).mkdir()
+        for name, photo in portraits.items():
+            (links / f"{name}.jpg").symlink_to(photo)
+        options = ("--gallery", Path(folder, "gallery.db"), "--pack", pack, "--models", MODELS)
+        output_of(BINARY, "enroll", links, *options, tolerated=1)
+        frames = map(json.loads, output_of(BINARY, "scan", *people, "--jsonl", "-", *options).splitlines())
+    named, strangers_named = [], []
+    for frame in frames:
+        photo = Path(frame["source"])
+        subject = min(frame["faces"], key=lambda face: _off_centre(*face["box"]), default={"name": None})
+        if photo.parent.name not in portraits:
+            strangers_named.append(subject["name"] is not None)
+        elif photo != portraits[photo.parent.name]:
+            named.append(subject["name"] == photo.parent.name)
+    return {"named": mean(named), "strangers_named": mean(strangers_named)}
+
+
+def _off_centre(x: float, y: float, width: float, height: float) -> float:
+    return abs(complex(x + width / 2 - LFW_CENTRE, y + height / 2 - LFW_CENTRE))

@@ -12,6 +12,7 @@
 #include "engine/identity/thresholds.h"
 #include "engine/live/presence.h"
 #include "engine/media/photo/photo.h"
+#include "engine/pipeline/surroundings.h"
 
 namespace {
 using namespace l1face;
@@ -21,6 +22,7 @@ constexpr double kFps = 15;
 constexpr int kVisitFrames = 20;
 constexpr int kFramesToNextVisit = 100;
 constexpr int64_t kBytesARememberedTrack = 2048;
+constexpr int64_t kBytesARememberedPlace = 16 << 10;
 constexpr int64_t kNoiseBytes = 256 << 10;
 
 int64_t heap_bytes() { return static_cast<int64_t>(mallinfo2().uordblks + mallinfo2().hblkhd); }
@@ -47,7 +49,8 @@ int main(int argc, char** argv) try {
   std::vector<cv::Mat> faces;
   std::transform(argv + 3, argv + argc, std::back_inserter(faces), small_face);
 
-  Presence presence("soak");
+  std::atomic<int64_t> visits = 0;
+  Presence presence("soak", visits);
   int64_t tracks = 0;
   size_t events = 0;
   NamedStream stream(Internals::networks(gallery.models()), Internals::fresh_roster(gallery), {},
@@ -73,7 +76,8 @@ int main(int argc, char** argv) try {
     const double seconds = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
     fmt::print("| {} | {} | {} | {:.0f} | {:.2f} MB | {:.1f} MB |\n", number, tracks, events,
                static_cast<double>(tenth) / seconds, static_cast<double>(heap_bytes()) / 1e6, resident_megabytes());
-    const int64_t unexplained = heap_bytes() - std::min<int64_t>(tracks, kRememberedTracks) * kBytesARememberedTrack;
+    const int64_t unexplained = heap_bytes() - std::min<int64_t>(tracks, kRememberedTracks) * kBytesARememberedTrack -
+                                std::min<int64_t>(tracks, Surroundings::kRemembered) * kBytesARememberedPlace;
     if (unexplained - kNoiseBytes > least_unexplained) throw std::runtime_error("the heap grows");
     least_unexplained = std::min(least_unexplained, unexplained);
   }

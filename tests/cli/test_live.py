@@ -115,7 +115,7 @@ def test_a_file_is_played_to_its_end(enrolled, clip, tmp_path):
     (frames_file := tmp_path / "frames.jsonl").write_text("an earlier result\n")
     result = enrolled("live", clip, "--headless", "--jsonl", frames_file)
     arrive, leave = map(json.loads, result.stdout.splitlines())
-    assert arrive.keys() == {"event", "source", "name", "score", "time", "clock"}
+    assert arrive.keys() == {"event", "source", "name", "score", "time", "clock", "visit", "box"}
     assert (arrive["event"], arrive["source"], arrive["name"]) == ("arrive", str(clip), "Obama")
     assert (leave["event"], leave["time"]) == ("leave", 1.9)
     assert leave["stay"] == pytest.approx(leave["time"] - arrive["time"])
@@ -295,4 +295,4 @@ def test_nobody_in_a_replaced_gallery_is_taken_for_whoever_had_their_id(l1face_d
         live.wait(live.events)
         replacement.rename(gallery)
         live.wait(lambda: len(live.events()) > 2)
-        assert live.events() == [("arrive", "Obama"), ("arrive", None), ("leave", "Obama")]
+        assert live.events() == [("arrive", "Obama"), ("leave", "Obama"), ("arrive", None)]

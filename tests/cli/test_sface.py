@@ -1,8 +1,6 @@
 """The default pack on its real weights. These tests are skipped wherever the hub does not serve them."""
 
 import json
-import os
-import subprocess
 
 import numpy as np
 import pytest
@@ -11,18 +9,8 @@ PAIR_THRESHOLD = 0.363
 
 
 @pytest.fixture(scope="module")
-def real_weights(binary, test_models):
-    """The folder that the program has downloaded the default pack to."""
-    cache = test_models.parent / "hub-cache"
-    fetch = subprocess.run(
-        [binary, "models", "--fetch"], env=os.environ | {"XDG_CACHE_HOME": str(cache)}, capture_output=True, text=True
-    )
-    # Bytes that arrive and are not the expected ones are our mistake, and no reason to skip.
-    if "cannot be downloaded (" in fetch.stderr and not any(s in fetch.stderr for s in ("wrong SHA", "more bytes")):
-        cause = fetch.stderr.split("cannot be downloaded (")[1].split(")")[0]
-        pytest.skip(f"needs SFace from the hub: {cause}")
-    assert fetch.returncode == 0, fetch.stderr
-    return cache / "l1face/models"
+def real_weights(fetched):
+    return fetched("sface")
 
 
 def test_our_executor_agrees_with_opencv(l1face, real_weights):

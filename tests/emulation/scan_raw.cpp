@@ -5,7 +5,7 @@
 #include <iostream>
 
 #include "engine/identity/named_stream.h"
-#include "engine/vision/detector.h"
+#include "engine/vision/stills.h"
 #include "models/pack_file.h"
 
 int main(int argc, char** argv) try {
@@ -24,7 +24,7 @@ int main(int argc, char** argv) try {
 
   const auto roster = std::make_shared<Roster>(models.dim());
   for (int64_t id = 5; id < argc && next(); ++id) {
-    roster->add({&id, 1}, Embedder(models).embed(frame.view(), Detector(models).detect(frame.view()).at(0).landmarks));
+    roster->add({&id, 1}, Embedder(models).embed(frame.view(), Stills(models).detect(frame.view()).at(0).landmarks));
     roster->add_person(id, argv[id]);
   }
   NamedStream stream(models, roster, {}, {}, [](FrameResult result) {

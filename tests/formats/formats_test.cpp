@@ -112,7 +112,8 @@ void write_scan_index(const fs::path& file) {
   record.frames.push_back(record.spool.append(packed({9, 2, {{0, {5, 6, 7, 8}}, {1, {1, 2, 3, 5}, true}}})));
   const SpooledCrop crop{record.spool.append(kCrop.jpeg), kCrop.landmarks};
   record.tracks.push_back({.number = 1, .spans = kSpans, .vector = vector_number(5), .quality = 0.75F, .crop = crop});
-  record.tracks.push_back({.number = 2, .spans = kSpans, .vector = vector_number(6), .is_brief = true});
+  record.tracks.push_back(
+      {.number = 2, .spans = kSpans, .vector = vector_number(6), .traits = {0.25F, false, 1}, .is_doubtful = true});
   const auto index = ScanIndex::open_or_create(file, kEmbedder);
   index->write([&] {
     index->add_file({{"/clip", "stamp", "content"}, 3, "samples"});
@@ -121,8 +122,10 @@ void write_scan_index(const fs::path& file) {
     index->correct(1, {Roster::mark_of(vector_number(0))});
     index->correct(2, {7, true, {2, 2.5}});
     index->add_erasure("content", packed({3, 1, {{0, {9, 9, 9, 9}}}}));
+    index->merge_groups(5, 1);
     index->add_forgetting({8, 0.25F});
-    index->set_matches(scan, 1, pack_matches(std::array{MatchedTrack{1, 1, 1, 0.75F, {4, 0.5F}, false, {}, kSpans}}));
+    index->set_matches(
+        scan, 1, pack_matches(std::array{MatchedTrack{1, 1, 1, 0.75F, {{4, 0.5F}, 0.125F}, {}, false, {}, kSpans}}));
     index->set_last_threshold(0.5F);
   });
 }
@@ -131,11 +134,14 @@ void check_what_version_2_added(ScanIndex& index, const StoredScan& scan) {
   EXPECT_EQ(scan.scanner, "scanner");
   EXPECT_EQ(index.known_file("/clip").value().stamp, "stamp");
   const TrackRecord brief = index.tracks(scan.id).at(1);
-  EXPECT_TRUE(brief.is_brief);
+  EXPECT_TRUE(brief.is_doubtful);
+  EXPECT_THAT(brief.traits, FieldsAre(0.25F, false, 1));
+  EXPECT_EQ(index.whole_group(5), 1);
   EXPECT_THAT(brief.corrections, ElementsAre(FieldsAre(7, true, FieldsAre(2, 2.5))));
   EXPECT_THAT(index.erasures("content"), ElementsAre(packed({3, 1, {{0, {9, 9, 9, 9}}}})));
   EXPECT_THAT(index.forgettings(0), ElementsAre(FieldsAre(8, 0.25F)));
-  EXPECT_THAT(unpack_matches(index.matches(scan.id, 1).value()).value().at(0).nearest, FieldsAre(4, 0.5F));
+  const Nearest nearest = unpack_matches(index.matches(scan.id, 1).value()).value().at(0).nearest;
+  EXPECT_THAT(std::tuple(nearest.id, nearest.score, nearest.crowd), FieldsAre(4, 0.5F, 0.125F));
   StoredBox last;
   index.frames(scan.id)([&](const StoredFrame& frame) { last = frame.boxes.back(); });
   EXPECT_THAT(last, FieldsAre(1, testing::_, true));
@@ -146,8 +152,8 @@ void check_scan_index(ScanIndex& index, bool is_version_1) {
   EXPECT_EQ(scan.settings, "settings");
   EXPECT_THAT(scan.summary, FieldsAre(false, 2.5, "cut short"));
   EXPECT_THAT(index.tracks(scan.id).at(0),
-              FieldsAre(1, 1, ElementsAre(FieldsAre(0, 0.5), FieldsAre(2, 2.5)), vector_number(5), 0.75F, false, 1,
-                        true, testing::_,
+              FieldsAre(1, 1, ElementsAre(FieldsAre(0, 0.5), FieldsAre(2, 2.5)), vector_number(5), 0.75F, TrackTraits(),
+                        false, 1, true, testing::_,
                         ElementsAre(FieldsAre(Roster::mark_of(vector_number(0)), false, FieldsAre(0, kWholeFile.to)))));
   EXPECT_EQ(index.last_threshold(), 0.5F);
   EXPECT_TRUE(is_the_crop(index.crop(1)));

@@ -4,7 +4,7 @@ if(CMAKE_CXX_FLAGS MATCHES fuzzer-no-link)
   add_executable(fuzz fuzz.cpp nonsense_model.cpp
     ${engine}/archive/index_schema.cpp ${engine}/archive/matched_tracks.cpp ${engine}/archive/places.cpp
     ${engine}/archive/scan_index.cpp ${engine}/archive/scan_record.cpp ${engine}/archive/file_identity.cpp
-    ${engine}/identity/namer.cpp ${engine}/identity/thresholds.cpp ${engine}/identity/track_linker.cpp)
+    ${engine}/identity/namer.cpp ${engine}/identity/nearest.cpp ${engine}/identity/thresholds.cpp ${engine}/identity/track_linker.cpp)
   target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
 else()
   add_library(fuzz OBJECT EXCLUDE_FROM_ALL fuzz.cpp nonsense_model.cpp)  # For clang-tidy.

@@ -85,7 +85,8 @@ TEST_F(BacklogTest, AHopelessOneWaitsForTheNextKeyFrame) {
 /// Plays eight frames a second: A is Ada, a digit a stranger, and a dot nobody. Gives "+WHO FRAME" and "-WHO FRAME".
 std::vector<std::string> events_of(std::string_view frames) {
   constexpr double kRate = 8;
-  Presence presence("camera");
+  std::atomic<int64_t> visits = 0;
+  Presence presence("camera", visits);
   std::vector<std::string> told;
   const auto tell = [&](const std::vector<Event>& events) {
     for (const Event& event : events) {
@@ -117,6 +118,23 @@ TEST(Presence, FlashesAreNoArrival) { EXPECT_THAT(events_of("A......A......1111"
 TEST(Presence, AStrangerWaitsForAName) {
   EXPECT_THAT(events_of("001111AAAAAAAAAA"), ElementsAre("+Ada 6", "-Ada 15"));
   EXPECT_THAT(events_of("00111111111"), ElementsAre("+1 2", "-1 10"));
+}
+
+TEST(Presence, ACorrectedNameSaysWhichVisitItReplaces) {
+  std::atomic<int64_t> visits = 0;
+  Presence presence("camera", visits);
+  std::vector<Event> events;
+  for (int i = 0; i < 12; ++i) {
+    const TrackedFace face{.track = 1, .name = i < 6 ? "Ada" : "Bob"};
+    std::ranges::move(presence.update({i, i / 8.0, {face}}, {}), std::back_inserter(events));
+  }
+  const auto told = [&](size_t i) {
+    return std::tuple(events[i].kind, events[i].name, events[i].visit, events[i].replaces, events[i].replaced_visit);
+  };
+  ASSERT_EQ(events.size(), 3);
+  EXPECT_THAT(told(0), testing::FieldsAre(Event::Kind::arrive, "Ada", 1, std::nullopt, 0));
+  EXPECT_THAT(told(1), testing::FieldsAre(Event::Kind::leave, "Ada", 1, std::nullopt, 0));
+  EXPECT_THAT(told(2), testing::FieldsAre(Event::Kind::arrive, "Bob", 2, "Ada", 1));
 }
 
 }  // namespace

@@ -64,6 +64,12 @@ def test_yunet(ours, test_models, width, height):
     assert_same(ours(model, pixels), theirs(model, pixels))
 
 
+@pytest.mark.parametrize(("width", "height"), [(640, 640), (32, 32), (416, 96)])
+def test_scrfd(ours, shared_data, width, height):
+    model, pixels = shared_data / "models/det_500m.onnx", picture(width, height) / 128 - 1
+    assert_same(ours(model, pixels), theirs(model, pixels))
+
+
 def test_sface_architecture(ours, test_models):
     model, pixels = test_models / "sface_twin.onnx", picture(112, 112)
     assert_same(ours(model, pixels), theirs(model, pixels))

@@ -4,8 +4,8 @@
 #include "engine/core/vectors.h"
 #include "engine/identity/named_stream.h"
 #include "engine/media/photo/photo.h"
-#include "engine/vision/detector.h"
 #include "engine/vision/embedder.h"
+#include "engine/vision/stills.h"
 #include "tests/vision/packs.h"
 
 namespace l1face::test {
@@ -37,7 +37,7 @@ class Film : public testing::Test {
       const Image photo = read_photo(sample_media("people") / name / "1.jpg");
       const auto id = static_cast<int64_t>(roster->people());
       roster->add({&id, 1},
-                  Embedder(*models).embed(photo.view(), Detector(*models).detect(photo.view()).at(0).landmarks));
+                  Embedder(*models).embed(photo.view(), Stills(*models).detect(photo.view()).at(0).landmarks));
       roster->add_person(id, name);
     }
   }
@@ -47,7 +47,7 @@ class Film : public testing::Test {
     cv::Mat& known = portraits[file];
     if (!known.empty()) return known;
     Image photo = read_photo(sample_media(file));
-    const Box box = Detector(*models).detect(photo.view()).at(0).box;
+    const Box box = Stills(*models).detect(photo.view()).at(0).box;
     const float scale = 100 / box.height;
     cv::Mat resized;
     cv::resize(cv::Mat(photo.height(), photo.width(), CV_8UC3, photo.row(0)), resized, {}, scale, scale,
@@ -166,8 +166,8 @@ TEST_F(Film, AFaceIsEnrolledFromItsViewsAndARejectedNameStaysOff) {
     if (frame == 20) stream.reject_name(1);
     if (frame != 30) return;
     const FaceView view = stream.pipeline().best_views(2).at(0);
-    EXPECT_GT(dot(view.embedding, Embedder(*models).embed(view.crop.image.view(), view.crop.landmarks)), 0.97);
-    roster->add(std::vector<int64_t>{7}, view.embedding);
+    EXPECT_GT(dot(view.look.embedding, Embedder(*models).embed(view.crop.image.view(), view.crop.landmarks)), 0.97);
+    roster->add(std::vector<int64_t>{7}, view.look.embedding);
     roster->add_person(7, "New");
     stream.set_roster(roster);
   };

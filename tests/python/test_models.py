@@ -75,7 +75,8 @@ def test_a_gallery_is_searched_by_vector(models, gallery, sample_media):
 
 def test_one_wrong_template_can_be_seen_and_removed(gallery, sample_media, tmp_path):
     recognizer, salley = l1face.Recognizer(gallery), l1face.read_photo(sample_media / "photos/salley.jpg")
-    gallery.enroll("Simm", salley)
+    with pytest.warns(l1face.InputWarning, match="matches none of their other faces"):
+        gallery.enroll("Simm", salley)
     assert recognizer.identify(salley)[0].name == "Simm"
     right, wrong = l1face.GalleryFile(tmp_path / "people.db").templates("Simm")
     assert Image.open(io.BytesIO(wrong.jpeg)).size == (192, 192)

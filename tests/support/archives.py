@@ -37,6 +37,6 @@ def make_version_1(index: Path) -> None:
             CREATE TABLE rejections (track INTEGER NOT NULL REFERENCES tracks ON DELETE CASCADE, mark INTEGER NOT NULL,
                                      PRIMARY KEY (track, mark)) WITHOUT ROWID;
             INSERT INTO rejections SELECT DISTINCT track, mark FROM corrections;
-            DROP TABLE brief; DROP TABLE corrections; DROP TABLE scanners; DROP TABLE matches; DROP TABLE contents;
-            DROP TABLE erasures; DROP TABLE forgotten; DROP TABLE grouped;
+            DROP TABLE traits; DROP TABLE corrections; DROP TABLE scanners; DROP TABLE matches; DROP TABLE contents;
+            DROP TABLE erasures; DROP TABLE forgotten; DROP TABLE grouped; DROP TABLE merged;
             PRAGMA user_version = 1""")

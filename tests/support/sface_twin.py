@@ -43,7 +43,7 @@ PACK = {
 }
 
 
-class _Chain:
+class Chain:
     """A graph in which each node takes the output of the one before."""
 
     def __init__(self, seed: int) -> None:
@@ -93,7 +93,7 @@ class _Chain:
 
 def build(seed: int = 2021) -> bytes:
     """Returns the ONNX file."""
-    chain = _Chain(seed)
+    chain = Chain(seed)
     chain.add("Sub", "centred", {"scalar_op1": [127.5]})
     chain.add("Mul", "scaled", {"scalar_op2": [1 / 128]})
     chain.unit("conv_1", 3, STEM_CHANNELS, kernel=3)

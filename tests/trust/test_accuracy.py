@@ -6,6 +6,7 @@ Each floor lies a little below today's figure, since kernels round differently. 
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 sys.path.append(str(Path(__file__).parents[1] / "bench"))
@@ -56,9 +57,26 @@ def test_faces_from_the_front_and_the_side(shared_data, tmp_path):
 
 
 def test_groups_of_strangers(shared_data, tmp_path):
-    check(judge("groups", first_of(shared_data / "cfp", 20, tmp_path), PACK), {"precision": 0.99, "recall": 0.43}, {})
+    check(judge("groups", first_of(shared_data / "cfp", 20, tmp_path), PACK), {"precision": 0.99, "recall": 0.55}, {})
 
 
 def test_clips_of_one_person(shared_data, tmp_path):
     figures = judge("alone", first_of(shared_data / "alone", 6, tmp_path), PACK)
     check(figures, {"frames_with_a_face": 0.99, "clips_with_one_person": 1}, {"frames_with_two": 0})
+
+
+def test_faces_that_score_high_with_everyone_cost_dlib_few_names(shared_data, test_models):
+    l1face = pytest.importorskip("l1face", reason="./run test builds it")
+    rows = np.load(shared_data / "embeddings/dlib.npy")
+    who = np.array([line.rsplit("_", 1)[0] for line in (shared_data / "embeddings/photos.txt").read_text().split()])
+    firsts = np.unique(who, return_index=True)[1]
+    figures = []
+    for seed in range(5):
+        enrolled = np.random.default_rng(seed).permutation(firsts)[:1000]
+        gallery = l1face.Gallery.in_memory(l1face.Models("dlib", test_models))
+        gallery.add(who[enrolled].tolist(), rows[enrolled])
+        others = np.setdiff1d(np.arange(len(rows)), enrolled)
+        found, is_known = gallery.search(rows[others]), np.isin(who[others], who[enrolled])
+        is_right = found.matched[:, 0] & (np.array(found.names)[:, 0] == who[others])
+        figures.append([is_right[is_known].mean(), found.matched[~is_known].mean()])
+    check(dict(zip(["named", "strangers"], np.mean(figures, 0), strict=True)), {"named": 0.57}, {"strangers": 0.012})

@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import shutil
 import signal
 import sqlite3
@@ -62,6 +63,12 @@ class Forget(GalleryJob):
             assert not any(b"John Simm" in file.read_bytes() for file in self.work.iterdir())
 
 
+def renumbered(table):
+    """Strangers' numbers depend on how many files there were when they were first asked for."""
+    numbers = {}
+    return re.sub(r"unknown \d+", lambda found: f"unknown {numbers.setdefault(found[0], len(numbers))}", table)
+
+
 class Scan(GalleryJob):
     """A state maps each file's content to its tracks."""
 
@@ -72,7 +79,7 @@ class Scan(GalleryJob):
         self.program("enroll", "--name", "X", "--from-index", index, "--unknown", 99, status=1)  # Only opens it.
         query = """SELECT fingerprint, spans, vector, jpeg, boxes FROM scans s LEFT JOIN frames f ON f.scan = s.id
             LEFT JOIN tracks t ON t.scan = s.id LEFT JOIN crops ON track = t.id"""
-        return grouped(rows(index, query)) | ({"table": table.read_text()} if table.exists() else {})
+        return grouped(rows(index, query)) | ({"table": renumbered(table.read_text())} if table.exists() else {})
 
     def check(self, before, after, reported):
         state = self.state()

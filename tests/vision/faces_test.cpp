@@ -3,9 +3,9 @@
 
 #include "engine/core/vectors.h"
 #include "engine/media/photo/photo.h"
-#include "engine/vision/detector.h"
 #include "engine/vision/embedder.h"
 #include "engine/vision/face_crop.h"
+#include "engine/vision/stills.h"
 #include "tests/vision/packs.h"
 
 namespace l1face::test {
@@ -18,7 +18,7 @@ class Faces : public testing::Test {
     SKIP_WITHOUT(test_model("sface_twin.json"));
     models = std::make_unique<FaceModels>(test_pack("dlib"));
     photo = read_photo(sample_media("photos/obama-speaking.jpg"));
-    face = Detector(*models).detect(photo.view()).at(0);
+    face = Stills(*models).detect(photo.view()).at(0);
   }
 
   cv::Mat pixels() { return {photo.height(), photo.width(), CV_8UC3, photo.row(0)}; }
@@ -34,7 +34,7 @@ TEST_F(Faces, AreFoundFromTwentyPixelsToAllOfTwentyFourMegapixels) {
     float face_height;
     Point centre;
   };
-  Detector detector(*models);
+  Stills detector(*models);
   for (const auto& [size, height, centre] :
        {Scene{{640, 480}, 20, {300, 200}}, Scene{{100, 100}, 85, {50, 50}}, Scene{{800, 600}, 270, {400, 300}},
         Scene{{6000, 4000}, 24, {2048, 2048}}, Scene{{6000, 4000}, 800, {4100, 1000}},
@@ -54,7 +54,7 @@ TEST_F(Faces, AreFoundFromTwentyPixelsToAllOfTwentyFourMegapixels) {
 }
 
 TEST_F(Faces, ATinyPictureHasNone) {
-  EXPECT_THAT(Detector(*models).detect(Image(PixelFormat::i420, 1, 1).view()), testing::IsEmpty());
+  EXPECT_THAT(Stills(*models).detect(Image(PixelFormat::i420, 1, 1).view()), testing::IsEmpty());
 }
 
 TEST_F(Faces, ACropEmbedsLikeItsPhoto) {
@@ -72,7 +72,7 @@ TEST_F(Faces, TheDefaultPackFeedsSFaceAsOpenCvDoes) {
   cv::Mat small;
   cv::resize(pixels(), small, {}, scale, scale, cv::INTER_AREA);
   const ImageView view = ImageView::packed(PixelFormat::bgr, small.data, small.cols, small.rows);
-  Landmarks landmarks = Detector(*models).detect(view).at(0).landmarks;
+  Landmarks landmarks = Stills(*models).detect(view).at(0).landmarks;
 
   cv::Mat_<float> row(1, 15, 0.0F);
   std::memcpy(&row(4), landmarks.data(), sizeof landmarks);

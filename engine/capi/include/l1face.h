@@ -205,10 +205,22 @@ typedef struct l1face_appearance {
 typedef void l1face_appearance_visitor(void* context, const l1face_appearance* appearance);
 l1face_status l1face_archive_appearances(l1face_archive* archive, const char* person, size_t offset, size_t limit,
                                          l1face_appearance_visitor* visit, void* context);
-/* The most seen first. */
+/* The most seen first, and last those who are not recognisable. */
 typedef void l1face_stranger_visitor(void* context, int64_t unknown, double seconds, size_t files, int64_t track);
 l1face_status l1face_archive_strangers(l1face_archive* archive, size_t offset, size_t limit,
                                        l1face_stranger_visitor* visit, void* context);
+/* Strangers who are probably someone enrolled, or each other. The likeliest first. */
+typedef struct l1face_suggestion {
+  int64_t unknown, track;             /* The stranger, and their best track. */
+  const char* name;                   /* The person, or else NULL, */
+  int64_t other_unknown, other_track; /* and then the other stranger. */
+  float score;
+} l1face_suggestion;
+typedef void l1face_suggestion_visitor(void* context, const l1face_suggestion* suggestion);
+l1face_status l1face_archive_suggestions(l1face_archive* archive, size_t offset, size_t limit,
+                                         l1face_suggestion_visitor* visit, void* context);
+/* Says that two strangers are one, who is shown as `into` from now on. Both numbers go on meaning them. */
+l1face_status l1face_archive_merge(l1face_archive* archive, int64_t unknown, int64_t into);
 /* Where the picture's largest face appears, enrolled or not. The rows' name is "found". */
 l1face_status l1face_archive_find(l1face_archive* archive, const l1face_image* picture,
                                   l1face_appearance_visitor* visit, void* context);
@@ -238,13 +250,17 @@ typedef enum l1face_event_kind { L1FACE_ARRIVE = 0, L1FACE_LEAVE = 1 } l1face_ev
 
 typedef struct l1face_event {
   l1face_event_kind kind;
-  const char* source; /* It holds no password. */
-  const char* name;   /* NULL for a stranger. */
-  int64_t unknown;    /* A stranger's label within the source. */
-  float score;        /* The best cosine so far. */
-  double time;        /* Seconds since the start, or a file's own: when first seen, or else last seen. */
-  double stay;        /* For a leave: seconds from first seen to last seen. */
-  double clock;       /* `time`, in seconds since 1970. */
+  const char* source;     /* It holds no password. */
+  const char* name;       /* NULL for a stranger. */
+  int64_t unknown;        /* A stranger's label within the source. */
+  float score;            /* The best cosine so far. */
+  double time;            /* Seconds since the start, or a file's own: when first seen, or else last seen. */
+  double stay;            /* For a leave: seconds from first seen to last seen. */
+  double clock;           /* `time`, in seconds since 1970. */
+  int64_t visit;          /* The same for an arrival and its leave. */
+  float box[4];           /* Where their face was seen last: x, y, width and height. */
+  const char* replaces;   /* For an arrival that corrects another: its name or "unknown 3", or else NULL. */
+  int64_t replaced_visit; /* That one's visit, whose leave came just before. */
 } l1face_event;
 
 /* Watches cameras' numbers or devices, rtsp:// or http:// addresses, or videos, each on a thread of its own. `warn` may

@@ -23,7 +23,7 @@ from ._options import (
     scan_settings,
 )
 from ._pictures import Source
-from ._results import Added, Appearance, Stranger
+from ._results import Added, Appearance, Stranger, Suggestion
 
 Files = Path | Iterable[Path] | None
 
@@ -117,11 +117,17 @@ class Archive:
         return [Appearance(*row) for row in rows]
 
     def strangers(self, *, offset: int = 0, limit: int | None = None) -> list[Stranger]:
-        """The groups of faces without a name, the most seen first."""
+        """The groups of faces without a name, the most seen first, and last those who are not recognisable."""
         _check_page(offset, limit)
         with self._turn:
             self._tell_of_older()
             return [Stranger(*row) for row in self._core.strangers(offset, limit)]
+
+    def suggestions(self, *, offset: int = 0, limit: int | None = None) -> list[Suggestion]:
+        """Strangers who may be someone enrolled, or each other, the likeliest first. enroll() or merge() agrees."""
+        _check_page(offset, limit)
+        with self._turn:
+            return [Suggestion(*row) for row in self._core.suggestions(offset, limit)]
 
     def find(
         self,
@@ -156,6 +162,11 @@ class Archive:
         """Gives a stranger a name, by enrolling up to five of their best faces. Returns how many were new."""
         with self._turn:
             return self._core.enroll(name, unknown, keep_crops, warn)
+
+    def merge(self, unknown: int, into: int) -> None:
+        """Says that two strangers are one, who is shown as `into` from now on. Both numbers go on meaning them."""
+        with self._turn:
+            self._core.merge(unknown, into)
 
     def reject(self, name: str | Appearance, file: Path | None = None, at: float | None = None) -> int:
         """Says that the appearances of `name` in `file` are someone else's: all, or the one at the time `at`.

@@ -2,7 +2,7 @@
 
 import functools
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
@@ -132,7 +132,7 @@ class Enrolment:
 
 @dataclass(frozen=True, slots=True)
 class Doubts:
-    """`lookalikes` holds two names and their cosine. `strays` holds a name, a template's id and its best cosine."""
+    """`lookalikes` holds two names and their cosine. `strays` holds a name, a template's id and its middle cosine."""
 
     lookalikes: list[tuple[str, str, float]]
     strays: list[tuple[str, int, float]]
@@ -181,12 +181,31 @@ class Appearance:
 
 @dataclass(frozen=True, slots=True)
 class Stranger:
-    """A group of faces without a name: its number, and for how long and in how many files it is seen."""
+    """A group of faces without a name: its number, and for how long and in how many files it is seen.
+
+    One who is not `recognisable` is too small, blurred or hidden to be compared or enrolled.
+    """
 
     unknown: int
     seconds: float
     files: int
     track: int = field(repr=False, compare=False)
+    recognisable: bool = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Suggestion:
+    """A question for the user: is the stranger `unknown` the person `name`, or else the stranger `other_unknown`?
+
+    The tracks are for Archive.picture().
+    """
+
+    unknown: int
+    name: str | None
+    other_unknown: int | None
+    score: float
+    track: int = field(repr=False, compare=False)
+    other_track: int | None = field(repr=False, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -194,7 +213,8 @@ class Event:
     """Someone has come into a source's view, or has gone from it. A stranger has no `name`, and a label in `unknown`.
 
     `time` is when they were first seen, or else last seen: seconds since the start, or a file's own. `clock` is that
-    moment by the wall clock, and `stay` the seconds between the two for a leave.
+    moment by the wall clock, and `stay` the seconds between the two for a leave. Both have the same `visit`, and the
+    `box` in which the face was seen last. An arrival that corrects another has that one's label in `replaces`.
     """
 
     kind: Literal["arrive", "leave"]
@@ -205,3 +225,15 @@ class Event:
     time: float
     stay: float
     clock: datetime
+    visit: int
+    box: Box
+    replaces: str | None
+    replaced_visit: int | None
+
+    @classmethod
+    def _from_core(cls, *fields: Any) -> Self:
+        kind, source, name, unknown, score, time, stay, seconds, visit, box, replaces, replaced = fields
+        clock = datetime.fromtimestamp(seconds, UTC)
+        return cls(
+            kind, source, name, unknown or None, score, time, stay, clock, visit, box, replaces, replaced or None
+        )

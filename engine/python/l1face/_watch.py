@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable
-from datetime import UTC, datetime
 from typing import Self
 
 from . import _core
@@ -29,8 +28,7 @@ class Watch:
             for line in self._core.take_warnings():
                 warn(line)
             if event := self._core.next(_WAIT_SECONDS):
-                kind, source, name, unknown, score, time, stay, clock = event
-                return Event(kind, source, name, unknown or None, score, time, stay, datetime.fromtimestamp(clock, UTC))
+                return Event._from_core(*event)
             if had_ended:
                 self.stop()
                 raise StopIteration

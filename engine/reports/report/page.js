@@ -23,6 +23,9 @@ function subjectButton(subject) {
 const shellWord = (text) => (/^[\w./][\w./-]*$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
 
 function strangerCard(subject) {
+  if (subject >= data.subjects.recognisable) {
+    return element("div.card", {}, subjectButton(subject), element("small.unclear", {}, "Too unclear to be named"));
+  }
   const index = data.index ? shellWord(data.index) : "FILE";
   const parts = ["l1face enroll", "--name NAME", `--from-index ${index}`, `--unknown ${subjects.unknown[subject]}`];
   const command = element("code.command", {}, ...parts.flatMap((part) => [" ", element("span", {}, part)]).slice(1));

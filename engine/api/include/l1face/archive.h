@@ -47,8 +47,10 @@ class Archive {
   std::vector<Appearance> appearances(const Query& query = {}, const Page& page = {});
   /// The same, with everyone's totals.
   Findings findings(const Query& query = {});
-  /// The most seen first.
+  /// The most seen first, and those who are not recognisable last.
   std::vector<Subject> strangers(const Page& page = {});
+  /// Strangers who are probably someone enrolled, or another stranger. The likeliest first.
+  std::vector<Suggestion> suggestions(const Page& page = {});
   /// Where the face with this embedding appears, whether it is enrolled or not. Its subject is called `label`.
   Findings find(std::span<const float> embedding, const std::string& label, const FindOptions& options = {});
   /// The same for a picture's largest face. Throws Errc::no_usable_face if it has none.
@@ -63,6 +65,8 @@ class Archive {
 
   /// Gives a stranger a name, by enrolling up to five of their best faces.
   Enrolment enroll(std::string_view name, int64_t unknown, const EnrollOptions& options = {});
+  /// Says that two strangers are one, who is shown as `into` from now on. Both numbers go on meaning them.
+  void merge(int64_t unknown, int64_t into);
   /// Says that `name`'s appearances in `file` are someone else's: all, or the one at the time `at`. Returns the number
   /// of their tracks, and throws Errc::not_found if there are none.
   size_t reject(std::string_view name, const std::filesystem::path& file, std::optional<double> at = {});

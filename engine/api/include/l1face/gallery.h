@@ -30,7 +30,7 @@ struct NamedVectors {
 struct NamedMatch {
   std::string name;
   float score = 0;       ///< The cosine to their nearest template.
-  bool matched = false;  ///< Whether that reaches the threshold.
+  bool matched = false;  ///< Whether that is enough for a name.
 };
 
 class Gallery : public GalleryFile {
@@ -61,11 +61,12 @@ class Gallery : public GalleryFile {
   NamedVectors vectors() const;
   /// Whether nobody is enrolled.
   bool empty() const;
-  /// The cosine at which the share `false_alarm` of strangers gets a name from this gallery.
+  /// The cosine at which the share `false_alarm` of strangers would get a name from this gallery. With 20 people or
+  /// more, what one face needs lies above or below it, by how well that face scores with everyone else.
   float threshold(float false_alarm = kDefaultFalseAlarm) const;
   /// The calibration or the estimate that it rests on, in words.
   std::string threshold_basis() const;
-  /// People who match each other, and templates that match none of their person's others.
+  /// People who match each other, and templates that are the odd ones out among their person's.
   Doubts find_doubts(const ProgressSink& progress = {}) const;
   /// As Models::try_int8(), which then falls back on the gallery's crops.
   std::optional<Precision> try_int8(std::span<const std::filesystem::path> photos = {}) const;

@@ -26,7 +26,7 @@
 namespace l1face {
 
 struct ModelOptions {
-  std::string pack{};                    ///< "sface", "dlib" or a pack file. Empty: $L1FACE_PACK, or else "sface".
+  std::string pack{};                    ///< A built-in one or a pack file. Empty: $L1FACE_PACK, or else "sface".
   std::filesystem::path folder{};        ///< Searched before the user's cache. Empty: $L1FACE_MODELS, if that is set.
   bool download = false;                 ///< Whether a file that is nowhere here may be fetched into the cache.
   std::optional<Precision> precision{};  ///< Empty: int8 for the networks that it is known to suit.

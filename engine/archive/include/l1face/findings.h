@@ -17,11 +17,6 @@
 
 namespace l1face {
 
-/// The name, or "unknown 3".
-inline std::string label_of(const std::optional<std::string>& name, int64_t unknown) {
-  return name ? *name : "unknown " + std::to_string(unknown);
-}
-
 /// A stretch of time in which one person is never out of sight for more than half a second: a row of the CSV.
 struct Appearance {
   std::filesystem::path file;
@@ -42,8 +37,20 @@ struct Subject {
   double seconds = 0;                 ///< In view, over all files. A photo counts as one second.
   size_t files = 0;
   int64_t best_track = 0;  ///< For a picture.
+  /// False for a stranger whose face is too small, blurred or hidden to be compared. They cannot be enrolled.
+  bool is_recognisable = true;
 
   std::string label() const { return label_of(name, unknown); }
+};
+
+/// A question for the user: is this stranger that enrolled person, or that other stranger?
+struct Suggestion {
+  int64_t unknown = 0;
+  int64_t track = 0;                  ///< Their best, for a picture.
+  std::optional<std::string> name{};  ///< If it is someone enrolled. Archive::enroll() says yes.
+  int64_t other_unknown = 0;          ///< Or else the other stranger, who is seen more. Archive::merge() says yes.
+  int64_t other_track = 0;
+  float score = 0;  ///< The best cosine to the person, or the mean cosine between the two strangers' faces.
 };
 
 /// An Appearance within Findings, which says each name and path once.
@@ -64,7 +71,8 @@ struct FileFindings {
 };
 
 struct Findings {
-  std::vector<Subject> subjects{};  ///< Named people and then strangers, each the most seen first.
+  std::vector<Subject> subjects{};  ///< Named people and then strangers, each the most seen first, and last those who
+                                    ///< are not recognisable.
   std::vector<FileFindings> files{};
   std::vector<Error> failures{};  ///< The files that gave nothing when the archive was last added to.
   /// A track's best face as a JPEG of 192 pixels square, read from the disk on demand. Empty if none was kept.

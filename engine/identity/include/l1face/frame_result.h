@@ -14,6 +14,11 @@
 
 namespace l1face {
 
+/// The name, or "unknown 3".
+inline std::string label_of(const std::optional<std::string>& name, int64_t unknown) {
+  return name ? *name : "unknown " + std::to_string(unknown);
+}
+
 struct TrackedFace {
   int64_t track = 0;  ///< Counted from 1 within a stream, and never used twice.
   Box box;

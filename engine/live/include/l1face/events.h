@@ -29,6 +29,11 @@ struct Event {
   double time = 0;                                ///< As in LiveFrame: when first seen, or else last seen.
   double stay = 0;                                ///< For a leave: seconds from first seen to last seen.
   std::chrono::system_clock::time_point clock{};  ///< `time`, by the wall clock.
+  int64_t visit = 0;  ///< The same for an arrival and its leave. Counted from 1 over all of a watch's sources.
+  Box box{};          ///< Where their face was seen last.
+  /// For an arrival that corrects another: that one's name or "unknown 3", and its visit, whose leave came just before.
+  std::optional<std::string> replaces{};
+  int64_t replaced_visit = 0;
 };
 
 /// A frame together with its own result. It never changes once it is shared.

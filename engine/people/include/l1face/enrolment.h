@@ -31,7 +31,7 @@ struct Enrolment {
 
 struct EnrollOptions {
   bool keep_crops = true;  ///< Keep a small picture of each face, so that another model can embed it again.
-  WarningSink warn{};      ///< Hears of a face that matches someone else too.
+  WarningSink warn{};      ///< Hears of a face that matches someone else, or none of its person's others.
   /// If it throws, the people who were reported stay enrolled, and the others get nothing.
   ProgressSink progress{};
   int threads = 0;  ///< How many files are read at once. 0: one a core. The result does not depend on it.

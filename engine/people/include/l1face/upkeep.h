@@ -24,18 +24,19 @@ struct Lookalikes {
   float cosine = 0;
 };
 
-/// A template that matches none of its person's others.
+/// A template that matches less than half of its person's others.
 struct Stray {
   std::string name;
   int64_t id = 0;
   std::string source;
-  float cosine = 0;  ///< To the nearest of them.
+  float cosine = 0;  ///< The middle one of those to them.
+  bool matches_some = false;
 };
 
 /// What would make a gallery name the wrong person.
 struct Doubts {
   std::vector<Lookalikes> lookalikes;  ///< The most alike first.
-  std::vector<Stray> strays;
+  std::vector<Stray> strays;           ///< Of each person, the oddest first.
 };
 
 struct MigrateOptions {

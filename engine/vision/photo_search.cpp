@@ -1,0 +1,146 @@
+#include "engine/vision/photo_search.h"
+
+#include <algorithm>
+
+#include "engine/vision/detector_family.h"
+#include "engine/vision/roll.h"
+#include "engine/vision/upright.h"
+
+namespace l1face {
+namespace {
+
+/// From one pass over the picture to the next, coarser one.
+constexpr float kPyramidStep = 3;
+/// Large pictures are searched in tiles, to bound the memory. A turned one is held whole as floats, and so is smaller.
+constexpr float kTileSide = 2048;
+constexpr float kTurnedTileSide = 1024;
+
+/// A level pass misses one sideways face in eight, and hardly any that is upside down. So a coarse pass is made at each
+/// quarter turn, with at most this long a side. Longer finds smaller faces, and slows every photo.
+constexpr float kSidewaysSide = 256;
+constexpr float kQuarterTurn = degrees(90);
+/// So many faint detections are tried in every direction, which bounds what a busy picture costs.
+constexpr size_t kMostHints = 8;
+/// A turn that moves the landmarks less is within their noise, and they stay those that stored templates were made
+/// with.
+constexpr float kLeastCorrection = degrees(4);
+/// Up to this roll, the level pass draws the better box.
+constexpr float kLevelBoxRoll = degrees(35);
+
+// For a box that the caller brings.
+/// The caller vouches for the face, so a faint detection is better than none.
+constexpr float kVouchedScore = 0.3F;
+/// Detectors draw boxes differently, from the brows down or around the hair, but one that overlaps less is another's.
+constexpr float kVouchedOverlap = 0.2F;
+/// The side that a face is resized to if it is not found at its own: the detector's best.
+constexpr float kEasiestSide = 100;
+
+Box whole_of(const ImageView& image) {
+  return {0, 0, static_cast<float>(image.width), static_cast<float>(image.height)};
+}
+
+// Tiles overlap by more than the largest face, and each keeps the faces centred in its own part.
+std::vector<Face> search_tiles(Detector& detector, const ImageView& image, float scale, float min_score, float roll) {
+  const Box whole = whole_of(image);
+  const float side = (roll != 0 ? kTurnedTileSide : kTileSide) / scale;
+  const float margin = 0.75F * kLargestFace / scale;
+  std::vector<Face> faces;
+  for (int row = 0; static_cast<float>(row) * side < whole.height; ++row) {
+    for (int column = 0; static_cast<float>(column) * side < whole.width; ++column) {
+      const Box own{static_cast<float>(column) * side, static_cast<float>(row) * side, side, side};
+      Box tile = intersection(Box::around(own.centre(), side + 2 * margin, side + 2 * margin), whole);
+      if (roll != 0) tile = Box::around(tile.centre(), tile.height, tile.width);
+      for (const Face& face : detector.detect_region(image, tile, scale, min_score, roll)) {
+        if (intersection(face.box, own).area() >= 0.2F * intersection(face.box, whole).area()) faces.push_back(face);
+      }
+      keep_best_of_each(faces);
+    }
+  }
+  return faces;
+}
+
+/// All level passes, with what they find twice. Landmarks are best from the finest pass that sees a face at a size it
+/// knows, so those detections come first.
+std::vector<Face> search_scales(Detector& detector, const ImageView& image, float min_score) {
+  std::vector<Face> faces;
+  std::vector<Face> too_large;
+  for (int level = 0;; ++level) {
+    const float scale = std::pow(kPyramidStep, static_cast<float>(-level));
+    for (const Face& face : search_tiles(detector, image, scale, min_score, 0)) {
+      const float side = face.box.side() * scale;
+      if (side > kLargestFace) {
+        too_large.insert(too_large.begin(), face);
+      } else if (level == 0 || side >= kLargestFace / kPyramidStep / 2) {
+        faces.push_back(face);
+      }
+    }
+    if (static_cast<float>(std::min(image.width, image.height)) * scale <= kLargestFace) break;
+  }
+  faces.insert(faces.end(), too_large.begin(), too_large.end());
+  return faces;
+}
+
+/// Takes a detection from a level pass.
+Face aligned(Detector& detector, const ImageView& image, const Face& face) {
+  const Face turned = upright(detector, image, face);
+  if (std::abs(turned.roll) > kLevelBoxRoll)
+    return {turned.box, turned.landmarks, std::max(turned.score, face.score), turned.roll};
+  if (std::abs(wrapped(roll_of(turned.landmarks) - roll_of(face.landmarks))) < kLeastCorrection) return face;
+  return {face.box, turned.landmarks, face.score, turned.roll};
+}
+
+/// Adds the hints that prove to be faces in some direction.
+void add_turned(Detector& detector, const ImageView& image, std::vector<Face> hints, size_t most,
+                std::vector<Face>& faces) {
+  std::ranges::copy(follow_hints(detector, image, std::move(hints), most, faces), std::back_inserter(faces));
+  keep_best_of_each(faces);
+}
+
+bool is_sideways(const Face& face) { return std::abs(std::abs(face.roll) - kQuarterTurn) < kQuarterTurn / 3; }
+
+}  // namespace
+
+std::vector<Face> search_photo(Detector& detector, const ImageView& image, float min_score) {
+  std::vector<Face> faces;
+  std::vector<Face> hints;
+  const float coarse = std::min(1 / kPyramidStep, kSidewaysSide / whole_of(image).side());
+  for (const float roll : {kQuarterTurn, -kQuarterTurn})
+    std::ranges::copy(search_tiles(detector, image, coarse, kWeakScore, roll), std::back_inserter(hints));
+  for (const Face& face : search_scales(detector, image, std::min(min_score, kHintScore)))
+    (face.score >= std::min(min_score, kFaceScore) ? faces : hints).push_back(face);
+  thin_out(faces, [](const Face& a, const Face& b) { return iou(a.box, b.box) > 0.6F; });
+  keep_best_of_each(faces);
+  for (Face& face : faces) face = aligned(detector, image, face);
+  add_turned(detector, image, std::move(hints), kMostHints, faces);
+  // If many lie on their sides, the whole picture does, and its small faces are worth a pass too.
+  if (const auto sideways = std::ranges::count_if(faces, is_sideways);
+      sideways > 0 && 2 * sideways >= std::ssize(faces)) {
+    const float roll = std::copysign(kQuarterTurn, std::ranges::find_if(faces, is_sideways)->roll);
+    add_turned(detector, image, search_tiles(detector, image, 1, kFaceScore, roll), kMaxFaces, faces);
+  }
+  std::erase_if(faces, [&](const Face& face) { return face.score < min_score; });
+  return faces;
+}
+
+// The first pass has the scale and the grid of cells that a search would use, and so finds the same landmarks.
+Landmarks landmarks_in(Detector& detector, const ImageView& image, const Box& box) {
+  float own_scale = 1;
+  while (box.side() * own_scale > kLargestFace) own_scale /= kPyramidStep;
+  const auto overlap = [&](const Face& face) { return iou(face.box, box); };
+  for (const float scale : {own_scale, kEasiestSide / box.side()}) {
+    const float cell = static_cast<float>(kDetectorStrides.back()) / scale;
+    const Box around = Box::around(box.centre(), 2 * (box.side() + cell), 2 * (box.side() + cell));
+    const Box inside = intersection(around, whole_of(image));
+    const Point origin{std::floor(inside.x / cell) * cell, std::floor(inside.y / cell) * cell};
+    const Box region{origin.x, origin.y, inside.right() - origin.x, inside.bottom() - origin.y};
+    const std::vector<Face> faces = detector.detect_region(image, region, scale, kVouchedScore);
+    const auto best = std::ranges::max_element(faces, {}, overlap);
+    if (best != faces.end() && overlap(*best) >= kVouchedOverlap) return aligned(detector, image, *best).landmarks;
+  }
+  if (const std::optional<Face> turned = find_turned(detector, image, {box})) return turned->landmarks;
+  Landmarks usual = kUsualLandmarks;
+  for (Point& point : usual) point = {box.x + point.x * box.width, box.y + point.y * box.height};
+  return usual;
+}
+
+}  // namespace l1face
