@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <fstream>
 
-#include "engine/core/sha256.h"
 #include "engine/vision/sketches.h"
 #include "simd/dispatch.h"
 
@@ -39,10 +38,8 @@ std::filesystem::path sketches_file(const FaceModels& models, const std::filesys
       fmt::format("{} {} {}", spec.size, static_cast<int>(spec.channels), name_of(models.embedder_precision()));
   for (int c = 0; c < 3; ++c) feeding += fmt::format(" {} {}", spec.mean[c], spec.std[c]);
   for (const Point& point : spec.landmarks) feeding += fmt::format(" {} {}", point.x, point.y);
-  Sha256 hash;
-  hash.update(feeding);
-  return cache / fmt::format("{}.{}.{:.8}.v{}.sketches", spec.file.sha256, simd::active_kernels().name, hash.finish(),
-                             kSketchesVersion);
+  return cache / fmt::format("{}.{}.{:x}.v{}.sketches", spec.file.sha256, simd::active_kernels().name,
+                             std::hash<std::string>()(feeding), kSketchesVersion);
 }
 
 /// Kind by kind. A file that is torn or cannot be written only repeats the work.

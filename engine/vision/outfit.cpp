@@ -1,6 +1,7 @@
 #include "engine/vision/outfit.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "engine/vision/roll.h"
 #include "engine/vision/warp.h"
@@ -59,13 +60,14 @@ float Outfit::difference(const Outfit& other) const {
   for (const auto part : {&Outfit::hair_, &Outfit::clothes_}) {
     if (!(this->*part) || !(other.*part)) continue;
     const Colours &ours = *(this->*part), &theirs = *(other.*part);
-    float apart = 0;
-    float light = 0;
-    for (size_t i = 0; i < ours[0].size(); ++i) {
-      for (size_t c = 0; c < ours.size(); ++c) apart += std::abs(ours[c][i] - theirs[c][i]);
-      light += 2 * kLeastLight + ours[0][i] + theirs[0][i];
+    std::array<float, std::tuple_size_v<Colours::value_type>> shares{};
+    for (size_t i = 0; i < shares.size(); ++i) {
+      for (size_t c = 0; c < ours.size(); ++c) shares[i] += std::abs(ours[c][i] - theirs[c][i]);
+      shares[i] /= 2 * kLeastLight + ours[0][i] + theirs[0][i];
     }
-    most = std::max(most.value_or(0), apart / light);
+    // A box that shifts brings some forehead or wall into the hair, so there only the medians count.
+    const float mean = std::reduce(shares.begin(), shares.end()) / static_cast<float>(shares.size());
+    most = std::max(most.value_or(0), part == &Outfit::hair_ ? shares[shares.size() / 2] : mean);
   }
   return most.value_or(INFINITY);
 }
