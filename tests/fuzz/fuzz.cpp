@@ -66,7 +66,7 @@ void read_saved_index(std::string bytes) {
 void read_scan_index(const std::string& file) {
   const auto index = ScanIndex::open(file, {"synthetic", std::string(64, '5'), 32});
   index->for_each_file({}, [&](const KnownFile& known) { index->fingerprints_like(known.fingerprint); });
-  index->for_each_leader([](int64_t /*group*/, std::span<const float> /*vector*/) {});
+  index->for_each_leader([](int64_t /*group*/, std::span<const float> /*vector*/, float) {});
   index->forgettings(0);
   for (const int64_t scan : index->all_scans()) {
     if (const auto about = index->scan(scan)) {
