@@ -1,5 +1,5 @@
 l1face_library(simd
-  SOURCES cpu.cpp dispatch.cpp scalar/match.cpp scalar/network.cpp scalar/table.cpp
+  SOURCES cpu.cpp denormals.cpp dispatch.cpp scalar/match.cpp scalar/network.cpp scalar/table.cpp
   PRIVATE l1face::core)
 
 # isa/NAME.cpp alone is built with these flags. It is optimised in every build type, because a template that is not
@@ -15,7 +15,9 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   l1face_isa(sse41 -msse4.1)
   l1face_isa(avx2 -mavx2 -mfma)
   l1face_isa(avxvnni -mavx2 -mfma -mavxvnni)
+  l1face_isa(avx512bw -mfma -mavx512f -mavx512cd -mavx512dq -mavx512bw -mavx512vl)
   l1face_isa(avx512 -mfma -mavx512f -mavx512cd -mavx512dq -mavx512bw -mavx512vl -mavx512vnni)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  l1face_isa(armv8 -march=armv8-a)
   l1face_isa(neon -march=armv8.2-a+dotprod)
 endif()

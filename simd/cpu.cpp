@@ -79,8 +79,9 @@ Cpu detect() {
   found.sse41 = has_all(basic.ecx, bit_SSSE3 | bit_SSE4_1);
   found.avx2 = has_all(state, kAvxState) && has_all(basic.ecx, bit_AVX | bit_FMA) && has_all(extended.ebx, bit_AVX2);
   found.avx_vnni = found.avx2 && extended.eax >= 1 && has_all(cpuid(7, 1).eax, kAvxVnni);
-  found.avx512 = found.avx2 && has_all(state, kAvx512State) && has_all(extended.ecx, bit_AVX512VNNI) &&
-                 has_all(extended.ebx, bit_AVX512F | bit_AVX512CD | bit_AVX512DQ | bit_AVX512BW | bit_AVX512VL);
+  found.avx512bw = found.avx2 && has_all(state, kAvx512State) &&
+                   has_all(extended.ebx, bit_AVX512F | bit_AVX512CD | bit_AVX512DQ | bit_AVX512BW | bit_AVX512VL);
+  found.avx512 = found.avx512bw && has_all(extended.ecx, bit_AVX512VNNI);
   read_caches(found);
   return found;
 }

@@ -11,8 +11,9 @@ struct Cpu {
   bool sse41 = false;
   bool avx2 = false;  ///< With FMA.
   bool avx_vnni = false;
-  bool avx512 = false;  ///< F, CD, DQ, BW, VL and VNNI.
-  bool neon = false;    ///< With the dot product.
+  bool avx512bw = false;  ///< With F, CD, DQ and VL.
+  bool avx512 = false;    ///< The same, with VNNI.
+  bool neon = false;      ///< With the dot product.
   /// A level that the CPU does not report keeps its value here.
   size_t l1_bytes = size_t{32} << 10;
   size_t l2_bytes = size_t{512} << 10;

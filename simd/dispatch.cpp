@@ -30,9 +30,11 @@ const Kernels& choose() {
 std::span<const InstructionSet> instruction_sets() {
   static const InstructionSet sets[] = {
 #if defined(__x86_64__)
-      {&kAvx512, cpu().avx512}, {&kAvxVnni, cpu().avx_vnni}, {&kAvx2, cpu().avx2}, {&kSse41, cpu().sse41},
+      {&kAvx512, cpu().avx512}, {&kAvxVnni, cpu().avx_vnni}, {&kAvx512Bw, cpu().avx512bw},
+      {&kAvx2, cpu().avx2},     {&kSse41, cpu().sse41},
 #elif defined(__aarch64__)
       {&kNeon, cpu().neon},
+      {&kArmv8, true},
 #endif
       {&kScalar, true},
   };

@@ -21,8 +21,10 @@ extern const Kernels kScalar;
 extern const Kernels kSse41;
 extern const Kernels kAvx2;
 extern const Kernels kAvxVnni;
+extern const Kernels kAvx512Bw;
 extern const Kernels kAvx512;
 #elif defined(__aarch64__)
+extern const Kernels kArmv8;
 extern const Kernels kNeon;
 #endif
 

@@ -51,6 +51,27 @@ struct BoundScan {
   Prefetch next;
 };
 
+/// A slice of axis codes holds blocks of 32 faces as `uint8 levels[slice_axes / 8][32][4]`, on a cache line. The low
+/// halves of four bytes are the levels along four axes, and the high halves those along the next four.
+inline constexpr size_t kAxisStep = 8;
+
+struct AxisScan {
+  const uint8_t* const* slices;
+  size_t slice_count;     ///< At least 1.
+  size_t slice_axes;      ///< A multiple of kAxisStep.
+  size_t faces;           ///< A multiple of kBlockFaces.
+  const uint8_t* biases;  ///< [face]
+  const uint8_t* losses;  ///< [face]
+  const int8_t* values;   ///< The query: [slice][axis].
+  const float* scales;    ///< [slice]
+  float bias_scale;
+  float loss_scale;
+  float offset;
+  /// [face] = offset + bias * bias_scale + loss^2 * loss_scale + the sum of each slice's (levels . values) * scale.
+  /// On a cache line.
+  float* bounds;
+};
+
 /// A code block holds 128 faces as `uint8 codes[code_bytes][128]`, on a cache line. Each half of a byte picks one of
 /// a table's 16 entries, and a face's cost is the sum of its entries, or 255 if that is less.
 inline constexpr size_t kCodeBlockFaces = 128;
@@ -76,6 +97,7 @@ struct MatchKernels {
   /// Rounds `vector - centre` to integers whose largest magnitude is `limit`.
   Rounding (*round)(const float* vector, const float* centre, size_t dim, int limit, int8_t* values) noexcept;
   void (*bound_scores)(const BoundScan& scan) noexcept;
+  void (*bound_axis_codes)(const AxisScan& scan) noexcept;
   /// Writes, in order, the positions of the values that reach `floor`, and returns how many there are.
   /// `count` is a multiple of kBlockFaces.
   size_t (*select)(const float* values, size_t count, float floor, uint32_t* positions) noexcept;

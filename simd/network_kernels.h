@@ -45,22 +45,53 @@ struct ShortProduct {
   const float* weight_scales;  ///< [channel]
 };
 
-/// The same in bytes. Each pixel is rounded so that its largest magnitude is 127, or 255 if none is negative.
-struct ByteProduct {
-  const float* in;
-  size_t in_stride;  ///< A multiple of kChannelStep, as is the depth.
-  size_t depth;      ///< At most kMaxByteDepth.
-  bool is_signed;
-  /// Panels of [depth / 4][panel_channels][4], within the table's `weight_limit`.
-  const int8_t* weights;
+/// The same as Product in 16-bit integers. Inputs are rounded to multiples of `input_scale`, and must not exceed
+/// kWordLimit times that. It may read up to kChannelStep - 1 floats past the last pixel's runs.
+struct WordProduct {
+  const float* const* in;
+  size_t runs;       ///< At most kMaxWordRuns.
+  size_t in_stride;  ///< Not 0.
+  size_t depth;      ///< At most kMaxWordDepth.
+  float input_scale;
+  /// Panels of [runs][depth / 2][panel_channels][2], with a zero after an odd run. No sum may leave 32 bits.
+  const int16_t* weights;
   const float* weight_scales;  ///< [channel]
-  const int32_t* weight_sums;  ///< [channel]
-  uint8_t* bytes;              ///< Scratch: [pixel][depth].
-  float* pixel_scales;         ///< Scratch, on a cache line: the pixels, rounded up to kChannelStep.
 };
 
-/// Beyond this, a sum of byte products could leave 32 bits.
-inline constexpr size_t kMaxByteDepth = 65536;
+inline constexpr size_t kMaxWordRuns = 7;
+inline constexpr size_t kMaxWordDepth = 28;
+inline constexpr int kWordLimit = 8 * 255;
+
+/// A rounded pixel is a byte for each channel and then a float, which is what one step is worth. The steps reach 127
+/// either way or, if no value is negative, 255. Each pixel has its own scale, so nothing needs calibrating, and a
+/// result does not depend on which other pixels were in a call. One that is all zero bits counts as zeros.
+inline constexpr size_t kScaleBytes = sizeof(float);
+
+struct PixelRounding {
+  const float* in;      ///< [row][column][channel]
+  uint8_t* const* out;  ///< [row]
+  size_t rows;
+  size_t columns;
+  size_t channels;
+  bool is_signed;
+};
+
+/// sum[pixel][channel] = the sum over a window's taps of in[tap][pixel] . weights[tap][channel]
+struct ByteProduct {
+  const uint8_t* const* in;  ///< [tap][pixel]: rounded pixels.
+  size_t taps;
+  size_t depth;  ///< Of one tap: a multiple of kChannelStep, and at most 65,536, which keeps a sum within 32 bits.
+  /// Panels of [taps][depth / 4][panel_channels][4], from -127 to 127.
+  const int8_t* weights;
+  const float* weight_scales;  ///< [channel]
+  /// [tap][channel]: minus the sum of its weights, times the byte that stands for zero.
+  const int32_t* corrections;
+  const void* next_weights;  ///< What the following product will read, to be fetched meanwhile.
+};
+
+/// Without VNNI, x86 sums byte products in 16 bits. Of each 16 inputs, those whose place has bit 1 set share a sum, and
+/// so do the others. Neither the positive nor the negative weights of such a sum may add up to more than this.
+inline constexpr int kMostWordWeight = 128;
 
 /// One row of windows. Output x reads columns from x * stride - pad on, and passes over those outside [0, columns).
 struct WindowRow {
@@ -72,15 +103,28 @@ struct WindowRow {
   size_t columns;
 };
 
+struct DepthwiseFilter {
+  const float* weights;  ///< [height][width][channels]
+  /// If not null, channels mix in pairs. Laid out like `weights`: what each channel adds to its partner.
+  const float* partner_weights;
+  /// If not null, where the next row of outputs goes. The window then has a stride's worth of further `rows`.
+  float* second_out;
+};
+
 struct NetworkKernels {
   size_t panel_channels;
-  int weight_limit;  ///< 64 where the byte multiply-add could saturate, else 127.
+  bool sums_in_words;  ///< Whether `multiply_bytes` needs weights that respect kMostWordWeight.
+  bool words_pay;      ///< Whether `multiply_words` is faster than `multiply`.
+  int unsigned_zero;   ///< The byte that stands for zero in a rounded pixel with no negative values. Else it is 128
+                       ///< more.
 
   void (*multiply)(const Product& product, const Finish& finish) noexcept;
   void (*multiply_shorts)(const ShortProduct& product, const Finish& finish) noexcept;
+  void (*multiply_words)(const WordProduct& product, const Finish& finish) noexcept;
+  void (*round_pixels)(const PixelRounding& rounding) noexcept;
   void (*multiply_bytes)(const ByteProduct& product, const Finish& finish) noexcept;
-  /// `weights` is [height][width][channels]. It takes no residual.
-  void (*depthwise)(const WindowRow& window, const float* weights, const Finish& finish) noexcept;
+  /// It takes no residual.
+  void (*depthwise)(const WindowRow& window, const DepthwiseFilter& filter, const Finish& finish) noexcept;
   /// Every window must hold a column.
   void (*max_pool)(const WindowRow& window, float* out, size_t pixels, size_t channels) noexcept;
   /// sum = in * scale[channel]

@@ -11,7 +11,7 @@ namespace l1face {
 using std::to_string;
 
 struct Index::State {
-  explicit State(size_t dim) : store(dim, simd::active_kernels().match) {}
+  explicit State(size_t dim) : store(dim, simd::active_kernels()) {}
 
   match::Store store;
   match::FairMutex mutex;

@@ -15,7 +15,11 @@ PagedBuffer::~PagedBuffer() {
 }
 
 void PagedBuffer::reserve(size_t bytes) {
-  if (bytes <= capacity_) return;
+  if (bytes > capacity_) grow(bytes);
+  size_ = std::max(size_, bytes);
+}
+
+void PagedBuffer::grow(size_t bytes) {
   // Remapping is cheap enough to grow in small steps, which keeps a huge page from reaching far past the end.
   const size_t wanted = round_up<size_t>(std::max(bytes, capacity_ + capacity_ / 64), sysconf(_SC_PAGESIZE));
   void* moved = data_ == nullptr ? mmap(nullptr, wanted, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)

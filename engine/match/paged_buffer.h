@@ -15,7 +15,8 @@ class PagedBuffer {
 
   /// Keeps the contents, and adds zeros. Throws std::bad_alloc and stays as it was if there is no room.
   void reserve(size_t bytes);
-  size_t capacity() const { return capacity_; }
+  /// The most that has been reserved.
+  size_t size() const { return size_; }
 
   template <class T = uint8_t>
   T* data() {
@@ -27,7 +28,10 @@ class PagedBuffer {
   }
 
  private:
+  void grow(size_t bytes);
+
   void* data_ = nullptr;
+  size_t size_ = 0;
   size_t capacity_ = 0;
 };
 

@@ -23,11 +23,22 @@ struct Request {
   const SearchOptions& options;
 };
 
+/// From three queries on, reading the int8 values once for all beats reading axis codes for each.
+constexpr size_t kMostLoneQueries = 2;
+
+void search_exact(const Store& store, const Batch& batch) {
+  if (!store.basis().is_principal() || batch.rankings.size() > kMostLoneQueries) return search_bytes(store, batch);
+  for (size_t q = 0; q < batch.rankings.size(); ++q) {
+    search_axis_codes(
+        store, {batch.queries + q * store.width(), batch.rankings.subspan(q, 1), batch.first_face, batch.end_face, 0});
+  }
+}
+
 void search_part(const Request& request, size_t first_face, size_t end_face, float* scores, int64_t* ids) {
   const auto& [store, queries, rows, k, options] = request;
   alignas(kCacheLine) std::array<float, Batch::kMaxValues> units;
   std::array<Ranking, Batch::kMaxQueries> rankings;
-  const size_t most = std::min(Batch::kMaxQueries, Batch::kMaxValues / store.width());
+  const size_t most = std::min(Batch::kMaxQueries, Batch::kMaxValues / round_up(store.width(), Basis::kStep));
   for (size_t first = 0; first < rows; first += most) {
     const size_t count = std::min(most, rows - first);
     for (size_t i = 0, row = first; i < count; ++i, ++row) {

@@ -29,6 +29,7 @@ class Ranking {
 
   /// No lower score can enter. It is never minus infinity, which marks a vacant place in a block.
   float floor() const { return floor_; }
+  bool has_floor() const { return floor_ > std::numeric_limits<float>::lowest(); }
   size_t places() const { return k_; }
 
   void offer(float score, int64_t id) {

@@ -20,7 +20,10 @@ struct Batch {
 
 inline constexpr size_t kPartFaces = 128;
 
-void search_exact(const Store& store, const Batch& batch);
+/// Exact, and the fastest way for a batch or a small gallery.
+void search_bytes(const Store& store, const Batch& batch);
+/// Exact, for one query in a store that has axis codes.
+void search_axis_codes(const Store& store, const Batch& batch);
 void search_fast(const Store& store, const Batch& batch);
 
 /// Offers a face to a query's ranking with its float score. Its id, a cache miss, is read only if it can enter.

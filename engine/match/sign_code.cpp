@@ -7,18 +7,23 @@
 #include <bit>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 #include <random>
-
-#include "engine/core/aligned.h"
 
 namespace l1face::match {
 namespace {
 
-constexpr size_t kMinBits = 128;
+constexpr size_t kRounds = 4;
 /// A query's whole weight. A stranger costs half of it, which just fits a byte.
 constexpr float kTotalCost = 500;
 /// How many standard deviations a face's estimate may fall short by and still be scored.
-constexpr float kAllowance = 1.2F;
+constexpr float kAllowance = 1;
+/// What the values that a code leaves out add to its estimate's variance, for their share of all variance.
+constexpr float kLeftOutNoise = 0.01F;
+/// The standard deviations that one in 1,000 lies beyond.
+constexpr float kRare = 3.1F;
+/// Faces in a few clusters would push that bar above real matches. Held here, it lets more strangers through instead.
+constexpr float kHighestRareCosine = 0.42F;
 
 using Scratch = std::array<float, 2 * Index::kMaxDim>;
 
@@ -32,47 +37,60 @@ void butterflies(const float* __restrict from, float* __restrict to, size_t half
 
 }  // namespace
 
-SignCode::SignCode(size_t dim)
-    : dim_(dim),
-      size_(std::bit_ceil(std::max(dim, kMinBits))),
-      bytes_(std::clamp(round_up<size_t>(dim, 32) / 8, kMinBits / 8, kMaxBytes)),
-      glance_bytes_(8 * bytes_ >= 2 * kMinBits ? kMinBits / 8 : 0),
-      flips_(2 * size_) {
+SignCode::SignCode(size_t inputs, size_t bits, std::span<const float> variances)
+    : inputs_(inputs), bits_(bits), size_(std::max(inputs, bits)), flips_(kRounds * size_) {
+  const std::span taken = variances.first(inputs);
+  const float kept = std::accumulate(taken.begin(), taken.end(), 1e-12F);
+  const float all = std::accumulate(variances.begin(), variances.end(), 1e-12F);
+  const auto count = static_cast<float>(bits);
+  noise_variance_ =
+      (std::numbers::pi_v<float> / 2 - count / static_cast<float>(size_)) / count + kLeftOutNoise * (1 - kept / all);
+  const auto squares = [](std::span<const float> some) {
+    return std::inner_product(some.begin(), some.end(), some.begin(), 1e-30F);
+  };
+  stranger_variance_ = squares(taken) / (kept * kept);
+  gain_ = squares(taken) / squares(variances) * all / kept;
   std::mt19937 random(1);
   for (float& flip : flips_) flip = (random() & 1) != 0 ? 1 : -1;
 }
 
-void SignCode::rotate(const float* vector, const float* centre, float* values) const {
-  float* spare = values + size_;
-  for (size_t i = 0; i < dim_; ++i) values[i] = vector[i] - centre[i];
-  std::fill(values + dim_, spare, 0.0F);
-  for (size_t round = 0; round < 2; ++round) {  // Two rounds make an even number of swaps.
-    for (size_t i = 0; i < size_; ++i) values[i] *= flips_[round * size_ + i];
-    for (size_t span = 1; span < size_; span *= 2) {
-      butterflies(values, spare, size_ / 2);
-      std::swap(values, spare);
+// The transform needs a power of two, so the rounds take turns on the first and the last values. Those start out with
+// alternate inputs, and so are about as wide.
+void SignCode::rotate(const float* offsets, float* rotated) const {
+  const size_t part = std::bit_floor(size_);
+  const float shrink = 1 / std::sqrt(static_cast<float>(part));
+  std::fill_n(rotated, size_, 0.0F);
+  for (size_t i = 0; i < inputs_; ++i) rotated[i % 2 == 0 ? i / 2 : size_ - 1 - i / 2] = offsets[i];
+  for (size_t round = 0; round < (part == size_ ? kRounds / 2 : kRounds); ++round) {
+    float* const start = rotated + round % 2 * (size_ - part);
+    float* from = start;
+    float* to = rotated + size_;
+    for (size_t i = 0; i < part; ++i) from[i] *= flips_[round * size_ + i] * shrink;
+    for (size_t span = 1; span < part; span *= 2) {
+      butterflies(from, to, part / 2);
+      std::swap(from, to);
     }
+    if (from != start) std::copy_n(from, part, start);
   }
 }
 
-void SignCode::encode(const float* vector, const float* centre, uint8_t* code) const {
+void SignCode::encode(const float* offsets, uint8_t* code) const {
   Scratch values;
-  rotate(vector, centre, values.data());
-  for (size_t byte = 0; byte < bytes_; ++byte) {
+  rotate(offsets, values.data());
+  for (size_t byte = 0; byte < bytes(); ++byte) {
     unsigned signs = 0;
     for (size_t bit = 0; bit < 8; ++bit) signs |= static_cast<unsigned>(std::signbit(values[8 * byte + bit])) << bit;
     code[byte] = static_cast<uint8_t>(signs);
   }
 }
 
-void SignCode::make_tables(Length length, const float* query, const float* centre, uint8_t* tables) const {
+void SignCode::make_tables(const float* offsets, uint8_t* tables) const {
   Scratch values;
-  rotate(query, centre, values.data());
-  const size_t bits = 8 * bytes(length);
+  rotate(offsets, values.data());
   float weight = 1e-20F;
-  for (size_t i = 0; i < bits; ++i) weight += std::abs(values[i]);
-  for (size_t i = 0; i < bits; ++i) values[i] *= kTotalCost / weight;
-  for (size_t first = 0; first < bits; first += 4) {
+  for (size_t i = 0; i < bits_; ++i) weight += std::abs(values[i]);
+  for (size_t i = 0; i < bits_; ++i) values[i] *= kTotalCost / weight;
+  for (size_t first = 0; first < bits_; first += 4) {
     // Entry 0 says that all four are positive, and each set bit changes the cost by that axis's value.
     std::array<float, 16> costs{0.5F};
     for (size_t bit = 0; bit < 4; ++bit) costs[0] += std::max(-values[first + bit], 0.0F);
@@ -83,21 +101,17 @@ void SignCode::make_tables(Length length, const float* query, const float* centr
   }
 }
 
-float SignCode::variance(Length length) const {
-  const auto bits = static_cast<float>(8 * bytes(length));
-  return (std::numbers::pi_v<float> / 2 - bits / static_cast<float>(size_)) / bits;
-}
-
 // The noise comes from the face's part across the query, and from a twelfth of a step for each table's rounding.
-uint8_t SignCode::cost_limit(Length length, float cosine) const {
+uint8_t SignCode::cost_limit(float cosine) const {
   if (!(cosine > 0)) return 255;
-  const float across = std::max(1 - cosine * cosine, 0.0F) * variance(length) * kTotalCost * kTotalCost / 4;
-  const float noise = std::sqrt(across + static_cast<float>(2 * bytes(length)) / 12);
+  cosine = std::min(cosine * gain_, (1 + cosine) / 2);
+  const float across = std::max(1 - cosine * cosine, 0.0F) * noise_variance_ * kTotalCost * kTotalCost / 4;
+  const float noise = std::sqrt(across + static_cast<float>(2 * bytes()) / 12);
   return static_cast<uint8_t>(std::clamp((1 - cosine) / 2 * kTotalCost + kAllowance * noise + 0.5F, 16.0F, 255.0F));
 }
 
-uint8_t SignCode::rare_cost(Length length) const {
-  const float cosine = 3.1F * std::sqrt(1 / static_cast<float>(dim_) + variance(length));
+uint8_t SignCode::rare_cost() const {
+  const float cosine = std::min(kRare * std::sqrt(stranger_variance_ + noise_variance_), kHighestRareCosine);
   return static_cast<uint8_t>((1 - cosine) / 2 * kTotalCost);
 }
 

@@ -1,49 +1,51 @@
-// Short codes for fast search: the signs of a centred vector after a fixed, random rotation.
+// Short codes for fast search: the signs of some values after a fixed, random rotation. The values are a face's
+// offset from the centre, along the first of the principal axes.
 //
-// The rotation spreads a vector evenly over the axes, so every bit says as much about any embedder's vectors, with
-// nothing to train. A face's cost for a query is the query's weight on the axes where their signs differ. As a share
-// of all its weight, that is (1 - cosine) / 2 on average.
+// The rotation spreads them evenly, so every bit says as much. A face's cost for a query is the query's weight on the
+// bits where their signs differ. As a share of all its weight, that is (1 - cosine) / 2 on average.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 namespace l1face::match {
 
-/// A glance is the first 128 bits of a code that is at least twice as long. A shorter code has none.
-enum class Length { glance, whole };
-
 class SignCode {
  public:
-  static constexpr size_t kMaxBytes = 64;  ///< With more, a table's entries would round to nothing.
+  static constexpr size_t kMaxBits = 512;  ///< With more, a table's entries would round to nothing.
 
-  explicit SignCode(size_t dim);
+  /// One with no bits.
+  SignCode() = default;
+  /// Takes `bits`, a multiple of 32, from the first `inputs` values. `variances` are those of all values.
+  SignCode(size_t inputs, size_t bits, std::span<const float> variances);
 
-  size_t bytes(Length length) const { return length == Length::whole ? bytes_ : glance_bytes_; }
+  size_t inputs() const { return inputs_; }
+  size_t bytes() const { return bits_ / 8; }
   /// The size of one query's tables.
-  size_t table_bytes(Length length) const { return 32 * bytes(length); }
+  size_t table_bytes() const { return 4 * bits_; }
 
-  /// Writes the whole code of `vector - centre`.
-  void encode(const float* vector, const float* centre, uint8_t* code) const;
-  /// Writes the tables of `query - centre`, as simd::CodeScan takes them.
-  void make_tables(Length length, const float* query, const float* centre, uint8_t* tables) const;
+  void encode(const float* offsets, uint8_t* code) const;
+  /// Writes a query's tables, as simd::CodeScan takes them.
+  void make_tables(const float* offsets, uint8_t* tables) const;
   /// A cost that most faces with this cosine to the query, seen from the centre, stay within.
-  uint8_t cost_limit(Length length, float cosine) const;
-  /// A cost that about one stranger in 1,000 stays within, if faces spread evenly over all axes.
-  uint8_t rare_cost(Length length) const;
+  uint8_t cost_limit(float cosine) const;
+  /// A cost that about one stranger in 1,000 stays within.
+  uint8_t rare_cost() const;
 
  private:
-  /// Leaves the result in `values`, which has room for twice the rotation's size.
-  void rotate(const float* vector, const float* centre, float* values) const;
-  /// Of the estimated cosine, for a face at right angles to the query.
-  float variance(Length length) const;
+  /// `rotated` has room for twice the rotation's size.
+  void rotate(const float* offsets, float* rotated) const;
 
-  size_t dim_;
-  size_t size_;  ///< The rotation's: a power of two.
-  size_t bytes_;
-  size_t glance_bytes_;
-  std::vector<float> flips_;  ///< 1 or -1, for each of two rounds.
+  size_t inputs_ = 0;
+  size_t bits_ = 0;
+  size_t size_ = 0;              ///< The rotation's.
+  float noise_variance_ = 0;     ///< Of the estimated cosine, for a face at right angles to the query.
+  float stranger_variance_ = 0;  ///< Of two strangers' cosine along the inputs.
+  float gain_ =
+      1;  ///< Two faces that are alike are more so along the widest axes: their cosine there, to their whole one.
+  std::vector<float> flips_;  ///< 1 or -1, for each round.
 };
 
 }  // namespace l1face::match

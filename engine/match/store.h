@@ -7,18 +7,25 @@
 #include <vector>
 
 #include "engine/core/aligned.h"
+#include "engine/match/axis_codes.h"
 #include "engine/match/paged_buffer.h"
 #include "engine/match/sign_code.h"
-#include "simd/match_kernels.h"
 
 namespace l1face::match {
+
+/// From this many faces on, more of the same kind no longer improve the fit, and their int8 values have outgrown L2,
+/// so that shorter codes pay.
+inline constexpr size_t kSettledSize = 16384;
+
+/// A glance is a shorter sign code, which only a long one has.
+enum class Length { glance, whole };
 
 /// Face i is a unit vector x = centre + r. Face embeddings share a large mean, so only r is rounded to int8.
 class Store {
  public:
-  Store(size_t dim, const simd::MatchKernels& kernels);
+  Store(size_t dim, const simd::Kernels& kernels);
 
-  const simd::MatchKernels& kernels() const { return kernels_; }
+  const simd::MatchKernels& kernels() const { return kernels_.match; }
   size_t dim() const { return dim_; }
   /// The dimension with its padding of zeros.
   size_t width() const { return centre_.size(); }
@@ -36,12 +43,16 @@ class Store {
   float longest_values() const { return longest_values_; }
   float longest_error() const { return longest_error_; }
 
-  const SignCode& sign_code() const { return sign_code_; }
+  /// A small gallery has no axes, and none of the codes that follow. Axis codes need principal ones.
+  const Basis& basis() const { return basis_; }
+  const AxisCodes& axis_codes() const { return axis_codes_; }
+
+  const SignCode& sign_code(Length length) const { return sign_codes_[static_cast<size_t>(length)]; }
   /// The sign codes of r. Places past the last face hold anything.
   const uint8_t* code_block(Length length, size_t index) const {
     return codes_[static_cast<size_t>(length)].data() + index * code_block_bytes(length);
   }
-  size_t code_block_bytes(Length length) const { return sign_code_.bytes(length) * simd::kCodeBlockFaces; }
+  size_t code_block_bytes(Length length) const { return sign_code(length).bytes() * simd::kCodeBlockFaces; }
   /// The root mean square of |r| when the centre was taken.
   float radius() const { return radius_; }
 
@@ -56,23 +67,28 @@ class Store {
   float* writable_vector(size_t face) { return vectors_.data<float>() + face * width(); }
   float* trailer(size_t face);
   void reserve(size_t faces);
-  /// Takes in `count` faces whose ids and vectors are in place behind the last.
-  void admit(size_t count) noexcept;
-  bool should_refit() const;
-  void refit();
-  void encode(size_t face);
-  void encode_signs(size_t face);
+  void reserve_codes(size_t faces, const Basis& basis, const std::array<SignCode, 2>& sign_codes);
+  /// Takes in `count` faces whose ids and vectors are in place behind the last or, if it throws, none.
+  void admit(size_t count);
+  bool should_refit(size_t faces, std::span<const double> sum) const;
+  /// Takes the centre and the axes from the first `faces` vectors. If it throws, nothing has changed.
+  void refit(size_t faces, std::span<const double> sum);
+  void encode(size_t first_face, size_t end_face);
+  void encode_bytes(size_t face);
+  void encode_signs(size_t face, const float* along_axes);
   void mark_vacant(size_t face);
 
-  const simd::MatchKernels& kernels_;
+  const simd::Kernels& kernels_;
   size_t dim_;
   size_t size_ = 0;
   PagedBuffer ids_;
   PagedBuffer vectors_;
   PagedBuffer blocks_;
   std::array<PagedBuffer, 2> codes_;  ///< For each Length, so that a glance reads nothing else.
-  SignCode sign_code_;
+  std::array<SignCode, 2> sign_codes_;
   AlignedVector<float> centre_;
+  Basis basis_;
+  AxisCodes axis_codes_;
   std::vector<double> sum_;  ///< Of all faces.
   size_t fitted_size_ = 0;   ///< How many faces the centre was taken from.
   size_t added_since_fit_ = 0;

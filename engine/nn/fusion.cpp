@@ -1,16 +1,23 @@
 #include "engine/nn/fusion.h"
 
 #include <algorithm>
-
-#include "simd/network_kernels.h"
+#include <utility>
 
 namespace l1face::nn {
 namespace {
+
+/// Wider heads fill their vectors by themselves.
+constexpr int kMostHeadChannels = 64;
 
 void append(std::vector<float>& to, const std::vector<float>& more) { to.insert(to.end(), more.begin(), more.end()); }
 
 bool scales_nothing(const Layer& layer) {
   return std::ranges::all_of(layer.weights, [](float weight) { return weight == 1; });
+}
+
+bool only_clamps(const Layer& layer) {
+  return scales_nothing(layer) && layer.residual == kNoLayer && layer.activation.slope.empty() &&
+         std::ranges::all_of(layer.bias, [](float bias) { return bias == 0; });
 }
 
 class Fuser {
@@ -38,7 +45,8 @@ class Fuser {
     if (scale.residual > scale.input && scales_nothing(scale)) std::swap(scale.input, scale.residual);
     const int target = scale.input;
     Layer& producer = layers_[target];
-    if (!producer.has_weights() || !producer.activation.is_identity() || readers(target) != 1) return;
+    if (!producer.has_weights() || readers(target) != 1) return;
+    if (!producer.activation.is_identity() && !only_clamps(scale)) return;
     if (producer.residual != kNoLayer && (scale.residual != kNoLayer || !scales_nothing(scale))) return;
     if (scale.residual != kNoLayer && (scale.residual > target || producer.op == Op::depthwise)) return;
 
@@ -48,7 +56,11 @@ class Fuser {
       producer.bias[c] = producer.bias[c] * scale.weights[c] + scale.bias[c];
     }
     if (scale.residual != kNoLayer) producer.residual = scale.residual;
-    producer.activation = std::move(scale.activation);
+    Activation& activation = producer.activation;
+    if (activation.slope.empty()) activation.slope = std::move(scale.activation.slope);
+    for (float* limit : {&activation.low, &activation.high}) {
+      *limit = std::min(std::max(*limit, scale.activation.low), scale.activation.high);
+    }
     scale = {};
     for (Layer& layer : layers_) {
       if (layer.input == index) layer.input = target;
@@ -59,34 +71,38 @@ class Fuser {
     }
   }
 
-  /// Whether `last` ends a convolution and a depthwise layer that do nothing else and feed only outputs.
-  bool is_head(int last) const {
+  /// A head is a convolution, and perhaps a depthwise layer after it, that do nothing else and feed only outputs.
+  /// Returns the layers of the one that ends in `last`, backwards, or none.
+  std::vector<int> head_of(int last) const {
     const auto is_plain = [&](int index, Op op) {
       const Layer& layer = layers_[index];
-      return layer.op == op && layer.residual == kNoLayer && layer.activation.is_identity();
+      return layer.op == op && layer.residual == kNoLayer && layer.activation.is_identity() && !layer.paired;
     };
-    return is_plain(last, Op::depthwise) && is_plain(layers_[last].input, Op::convolution) &&
-           readers(layers_[last].input) == 1 && readers(last) == std::ranges::count(outputs_, last, &Output::layer);
+    if (readers(last) != std::ranges::count(outputs_, last, &Output::layer)) return {};
+    if (is_plain(last, Op::convolution)) return {last};
+    const int first = layers_[last].input;
+    if (is_plain(last, Op::depthwise) && is_plain(first, Op::convolution) && readers(first) == 1) return {last, first};
+    return {};
   }
 
-  /// A detector's heads have a few channels each, and would each be padded to a whole vector.
+  /// A detector's heads have a few channels each, and would each be padded to a whole vector and read the same input.
   void merge_heads(const Output& kept, Output& joining) {
-    if (kept.layer == joining.layer || !is_head(kept.layer) || !is_head(joining.layer)) return;
-    Layer& last = layers_[kept.layer];
-    Layer& other_last = layers_[joining.layer];
-    Layer& first = layers_[last.input];
-    Layer& other_first = layers_[other_last.input];
-    if (first.input != other_first.input || first.window != other_first.window || last.window != other_last.window ||
-        last.channels + other_last.channels > static_cast<int>(simd::kChannelStep) || readers(joining.layer) != 1) {
+    const std::vector<int> head = head_of(kept.layer);
+    const std::vector<int> other = head_of(joining.layer);
+    const auto window_of = [&](int index) { return layers_[index].window; };
+    if (head.empty() || head == other || !std::ranges::equal(head, other, {}, window_of, window_of) ||
+        layers_[head.back()].input != layers_[other.back()].input || readers(joining.layer) != 1 ||
+        layers_[kept.layer].channels + layers_[joining.layer].channels > kMostHeadChannels) {
       return;
     }
     joining.layer = kept.layer;
-    joining.first_channel += last.channels;
-    for (auto [to, from] : {std::pair{&first, &other_first}, std::pair{&last, &other_last}}) {
-      to->channels += from->channels;
-      append(to->weights, from->weights);
-      append(to->bias, from->bias);
-      *from = {};
+    joining.first_channel += layers_[kept.layer].channels;
+    for (size_t i = 0; i < head.size(); ++i) {
+      Layer& to = layers_[head[i]];
+      const Layer from = std::exchange(layers_[other[i]], {});
+      to.channels += from.channels;
+      append(to.weights, from.weights);
+      append(to.bias, from.bias);
     }
   }
 

@@ -30,7 +30,9 @@ void check_tensor(int channels, Size size) {
 
 void check_weights(const Layer& layer, size_t input_channels) {
   const size_t channels = layer.channels;
-  const size_t per_channel = layer.window.taps() * (layer.op == Op::convolution ? input_channels : 1);
+  const size_t per_channel = layer.window.taps() * (layer.op == Op::convolution ? input_channels
+                                                    : layer.paired              ? 2
+                                                                                : 1);
   require(layer.weights.size() == channels * per_channel, "a layer's weights do not fit its input");
   require(layer.bias.size() == channels, "a layer's bias does not fit its output");
   require(layer.activation.slope.empty() || layer.activation.slope.size() == channels,
@@ -85,8 +87,9 @@ int Graph::add(Layer layer) {
     if (layer.bias.empty()) layer.bias.resize(layer.channels);
     check_weights(layer, channels(layer.input));
   }
-  if (layer.residual != kNoLayer && (channels(layer.residual) != layer.channels || size(layer.residual) != result)) {
-    throw Error(Errc::unsupported, "a sum of tensors with different shapes");
+  if (layer.residual != kNoLayer &&
+      (channels(layer.residual) != layer.channels || size(layer.residual) != residual_size(layer.op, result))) {
+    throw Error(Errc::unsupported, "inputs of different shapes");
   }
   // A small file can use one constant many times, or spread it over groups.
   weights_ += layer.weights.size();

@@ -15,6 +15,7 @@ inline constexpr size_t kMaxTensorValues = size_t{1} << 28;
 inline constexpr int kMaxChannels = 1 << 16;
 inline constexpr int kMaxSide = 1 << 14;
 inline constexpr int kMaxWindow = 256;
+inline constexpr size_t kMaxOutputs = 64;
 
 struct Size {
   int width = 0;
@@ -54,14 +55,19 @@ struct Activation {
   bool is_identity() const { return slope.empty() && low == -INFINITY && high == INFINITY; }
 };
 
+inline float logistic(float value) { return 1 / (1 + std::exp(-value)); }
+
 enum class Op {
   input,        ///< The picture.
   convolution,  ///< `weights` is [channels][window y][window x][input channels].
-  depthwise,    ///< `weights` is [channels][window y][window x].
+  depthwise,    ///< `weights` is [channels][window y][window x], unless the layer is `paired`.
   scale,        ///< `weights` is [channels].
   max_pool,
   upsample,  ///< Repeats each pixel by the window's strides.
   extend,    ///< Adds zero channels, and zero pixels by the window's `pad_after`.
+  sigmoid,
+  gate,   ///< Multiplies each channel by that of `residual`, which is one pixel.
+  round,  ///< To bytes, for an integer convolution. Only a Network adds these.
 };
 
 inline constexpr int kNoLayer = -1;
@@ -76,12 +82,16 @@ struct Layer {
   std::vector<float> bias;
   int residual = kNoLayer;
   Activation activation;
+  /// Channels 2i and 2i + 1 of a depthwise layer both read both. The weights are then [channels][which input][window].
+  bool paired = false;
 
   bool has_weights() const { return op == Op::convolution || op == Op::depthwise || op == Op::scale; }
 };
 
 /// The size that a layer makes of its input's.
 Size output_size(Op op, const Window& window, Size input);
+
+inline Size residual_size(Op op, Size output) { return op == Op::gate ? Size{1, 1} : output; }
 
 /// Reorders weights from [output][input of its group][tap] to [output][tap][input], with zeros between the groups.
 std::vector<float> interleave_channels(std::span<const float> weights, size_t outputs, size_t inputs,
@@ -115,6 +125,7 @@ class Graph {
   std::vector<Layer> release_layers() && { return std::move(layers_); }
 
   std::vector<Output> outputs;
+  bool was_quantised = false;  ///< Its file rounds tensors between layers, which we do not.
 
  private:
   std::vector<Layer> layers_;

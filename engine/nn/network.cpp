@@ -1,6 +1,7 @@
 #include "engine/nn/network.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "engine/core/files.h"
 #include "engine/nn/dlib_reader.h"
@@ -19,8 +20,8 @@ AlignedVector<float> padded(const std::vector<float>& values, size_t size) {
 
 /// From this many weights on, a layer that uses each of them once waits for memory.
 constexpr size_t kHugeLayer = size_t{1} << 20;
-/// With fewer inputs, rounding them costs what the integers save.
-constexpr size_t kLeastByteDepth = 32;
+/// In a layer with fewer weights, rounding the input costs what the integers save.
+constexpr size_t kLeastByteWeights = 512;
 
 /// Which convolutions are the last on some way to an output. No later layer averages their errors out.
 std::vector<bool> find_closing(const Graph& graph) {
@@ -33,13 +34,20 @@ std::vector<bool> find_closing(const Graph& graph) {
   return closing;
 }
 
-/// The picture's own pixels, and a closing layer, are too sensitive for bytes.
-WeightType choose_type(const Layer& layer, Size size, size_t input_stride, bool closing, Precision precision) {
-  if (input_stride % simd::kChannelStep != 0) return WeightType::floats;
-  const size_t depth = layer.window.taps() * input_stride;
+/// The picture's own pixels are too sensitive for bytes.
+WeightType choose_first_type(const Layer& layer, size_t input_stride, Precision precision,
+                             const simd::NetworkKernels& kernels) {
+  const bool fits = std::cmp_less_equal(layer.window.y.size, simd::kMaxWordRuns) &&
+                    layer.window.x.size * input_stride <= simd::kMaxWordDepth && layer.window != Window{};
+  return precision == Precision::int8 && kernels.words_pay && fits ? WeightType::words : WeightType::floats;
+}
+
+/// A closing layer is too sensitive for bytes, unless its window averages errors out.
+WeightType choose_type(const Layer& layer, Size size, bool closing, Precision precision) {
   const bool memory_bound = size.pixels() == 1 && layer.weights.size() >= kHugeLayer;
-  if (precision == Precision::int8 && depth >= kLeastByteDepth && depth <= simd::kMaxByteDepth &&
-      (memory_bound || !closing)) {
+  const bool slides = size.pixels() > 1 && layer.window.taps() > 1;
+  if (precision == Precision::int8 && layer.weights.size() >= kLeastByteWeights &&
+      (memory_bound || slides || !closing)) {
     return WeightType::bytes;
   }
   return memory_bound ? WeightType::shorts : WeightType::floats;
@@ -56,7 +64,7 @@ std::vector<bool> find_unpadded(const Graph& graph) {
     const Layer& layer = layers[i];
     if (layer.residual != kNoLayer && unpadded[layer.residual]) possible = false;
     if (!unpadded[layer.input] || layer.op == Op::convolution) continue;
-    unpadded[i] = layer.op == Op::scale && layer.residual == kNoLayer && layer.activation.is_identity();
+    unpadded[i] = layer.op == Op::scale && layer.residual == kNoLayer && layer.activation.slope.empty();
     possible = possible && unpadded[i];
   }
   if (!possible) throw Error(Errc::unsupported, "we lack support for a network that does not open with a convolution");
@@ -73,36 +81,74 @@ Network load(const std::filesystem::path& file, Precision precision, Import impo
 }  // namespace
 
 Network::Network(Graph graph, const simd::Kernels& kernels, Precision precision)
-    : kernels_(&kernels.network), input_size_(graph.size(0)), input_channels_(graph.channels(0)) {
+    : kernels_(&kernels.network),
+      input_size_(graph.size(0)),
+      input_channels_(graph.channels(0)),
+      was_quantised_(graph.was_quantised) {
   graph = fuse(std::move(graph));
   const std::vector<bool> unpadded = find_unpadded(graph);
   const std::vector<bool> closing = find_closing(graph);
+  std::vector<int> places;  // Of the graph's layers among ours, which also have those that round.
   for (const Layer& layer : graph.layers()) {
-    const int index = static_cast<int>(layers_.size());
-    const size_t channels = round_up<size_t>(layer.channels, unpadded[index] ? 1 : simd::kChannelStep);
-    const auto convolution_weights = [&] {
-      const size_t input_stride = layers_[layer.input].channels;
-      const WeightType type = choose_type(layer, graph.size(index), input_stride, closing[index], precision);
-      return pack_convolution(layer, type, channels, input_stride, *kernels_);
-    };
-    layers_.push_back({
-        .op = layer.op,
-        .input = layer.input,
-        .residual = layer.residual,
-        .window = layer.window,
-        .channels = channels,
-        .multiply_adds = layer.weights.size(),
-        .never_negative = layer.has_weights() ? layer.activation.low >= 0 && layer.activation.high >= 0
-                                              : index > 0 && layers_[layer.input].never_negative,
-        .weights = layer.op == Op::convolution ? convolution_weights() : pack_taps(layer, channels),
-        .bias = padded(layer.bias, channels),
-        .slope = padded(layer.activation.slope, channels),
-        .low = layer.activation.low,
-        .high = layer.activation.high,
-    });
+    const int index = static_cast<int>(places.size());
+    const auto place_of = [&](int source) { return source == kNoLayer ? kNoLayer : places[source]; };
+    WeightType type = WeightType::floats;
+    if (layer.op == Op::convolution) {
+      type = unpadded[layer.input] ? choose_first_type(layer, input_channels_, precision, *kernels_)
+                                   : choose_type(layer, graph.size(index), closing[index], precision);
+    }
+    add_layer(layer, place_of(layer.input), place_of(layer.residual),
+              round_up<size_t>(layer.channels, unpadded[index] ? 1 : simd::kChannelStep), type);
+    places.push_back(static_cast<int>(layers_.size()) - 1);
+  }
+  const void* next_weights = nullptr;
+  for (size_t i = layers_.size(); i-- > 0;) {
+    const AlignedVector<int8_t>& bytes = layers_[i].weights.bytes;
+    if (bytes.empty()) continue;
+    layers_[i].next_weights = next_weights != nullptr ? next_weights : bytes.data();
+    next_weights = bytes.data();
   }
   outputs_ = std::move(graph.outputs);
+  for (Output& output : outputs_) output.layer = places[output.layer];
   readers_ = count_readers(layers_, outputs_);
+}
+
+void Network::add_layer(const Layer& layer, int input, int residual, size_t channels, WeightType type) {
+  const bool signed_input = input == kNoLayer || !layers_[input].never_negative;
+  PackedLayer packed{
+      .op = layer.op,
+      .input = input,
+      .residual = residual,
+      .window = layer.window,
+      .channels = channels,
+      .multiply_adds = layer.weights.size(),
+      .never_negative = layer.has_weights()
+                            ? layer.activation.low >= 0 && layer.activation.high >= 0
+                            : !signed_input && (residual == kNoLayer || layers_[residual].never_negative),
+      .paired = layer.paired,
+      .weights = layer.op == Op::convolution
+                     ? pack_convolution(layer, type, channels, layers_[input].channels, signed_input, *kernels_)
+                     : pack_taps(layer, channels),
+      .bias = padded(layer.bias, channels),
+      .slope = padded(layer.activation.slope, channels),
+      .low = layer.activation.low,
+      .high = layer.activation.high,
+  };
+  if (layer.op == Op::gate) packed.bias.resize(channels);
+  if (type == WeightType::bytes) packed.input = rounding_of(input);
+  layers_.push_back(std::move(packed));
+}
+
+int Network::rounding_of(int source) {
+  const auto rounds_it = [&](const PackedLayer& layer) { return layer.op == Op::round && layer.input == source; };
+  const auto place = static_cast<int>(std::ranges::find_if(layers_, rounds_it) - layers_.begin());
+  if (place == std::ssize(layers_)) {
+    layers_.push_back({.op = Op::round,
+                       .input = source,
+                       .channels = (layers_[source].channels + simd::kScaleBytes) / sizeof(float),
+                       .never_negative = layers_[source].never_negative});
+  }
+  return place;
 }
 
 Network Network::load_onnx(const std::filesystem::path& file, Size size, Precision precision) {

@@ -15,18 +15,23 @@ struct PackedLayer {
   int residual = kNoLayer;
   Window window;
   size_t channels = 0;       ///< Floats in a pixel, with the padding. A picture that only convolutions read has none.
+                             ///< A rounded pixel counts the floats that would fill its bytes.
   size_t multiply_adds = 0;  ///< For one pixel, without the padding.
   bool never_negative = false;
+  bool paired = false;
   PackedWeights weights;
   AlignedVector<float> bias;
   AlignedVector<float> slope;
   float low = -INFINITY;
   float high = INFINITY;
+  const void* next_weights = nullptr;  ///< Those of the next convolution in bytes.
 };
 
 class Network {
  public:
   Network(Graph graph, const simd::Kernels& kernels, Precision precision);
+  Network(Network&&) = default;
+  Network& operator=(Network&&) = default;
 
   /// Reads an ONNX file or dlib's model, for the active kernels. `size` stands in for an input size that the file
   /// leaves open. Errors name the file.
@@ -36,6 +41,7 @@ class Network {
   /// The size that the file was made for.
   Size input_size() const { return input_size_; }
   int input_channels() const { return input_channels_; }
+  bool was_quantised() const { return was_quantised_; }
   const std::vector<PackedLayer>& layers() const { return layers_; }
   const std::vector<Output>& outputs() const { return outputs_; }
   /// How many layers and outputs read a layer.
@@ -43,9 +49,14 @@ class Network {
   const simd::NetworkKernels& kernels() const { return *kernels_; }
 
  private:
+  void add_layer(const Layer& layer, int input, int residual, size_t channels, WeightType type);
+  /// Returns the layer that rounds `source`, which is added if there is none yet.
+  int rounding_of(int source);
+
   const simd::NetworkKernels* kernels_;
   Size input_size_;
   int input_channels_;
+  bool was_quantised_;
   std::vector<PackedLayer> layers_;
   std::vector<Output> outputs_;
   std::vector<int> readers_;

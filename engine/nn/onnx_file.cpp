@@ -18,7 +18,9 @@ constexpr uint32_t bytes_field(uint32_t number) { return protozero::tag_and_type
 constexpr uint32_t integer_field(uint32_t number) { return protozero::tag_and_type(number, Wire::varint); }
 constexpr uint32_t float_field(uint32_t number) { return protozero::tag_and_type(number, Wire::fixed32); }
 
-enum ElementType { kFloat = 1, kInt32 = 6, kInt64 = 7, kDouble = 11 };
+constexpr size_t kMostTensorAxes = 32;
+
+enum ElementType { kFloat = 1, kUint8 = 2, kInt8 = 3, kInt32 = 6, kInt64 = 7, kDouble = 11 };
 
 Error malformed() { return {Errc::bad_format, "not an ONNX model, or one that is damaged or cut short"}; }
 
@@ -47,6 +49,7 @@ void read_floats(Message& message, std::vector<float>& values) {
 }
 
 void check_count(const Tensor& tensor) {
+  if (tensor.dims.size() > kMostTensorAxes) throw malformed();
   uint64_t count = 1;
   for (const int64_t dim : tensor.dims) {
     count *= dim;
@@ -75,12 +78,15 @@ Tensor read_tensor(Message message) {
   }
   switch (type) {  // clang-format off
     case kFloat: append_raw<float>(raw, tensor.values); break;
+    case kUint8: append_raw<uint8_t>(raw, tensor.values); break;
+    case kInt8: append_raw<int8_t>(raw, tensor.values); tensor.is_int8 = true; break;
     case kInt32: append_raw<int32_t>(raw, tensor.values); break;
     case kInt64: append_raw<int64_t>(raw, tensor.values); break;
     case kDouble: append_raw<double>(raw, tensor.values); break;
     default: tensor.readable = false;
   }  // clang-format on
   if (tensor.readable) check_count(tensor);
+  if (!tensor.readable) return {.name = tensor.name, .readable = false};
   return tensor;
 }
 

@@ -14,6 +14,7 @@ struct Tensor {
   std::string name;
   std::vector<int64_t> dims;
   std::vector<float> values;
+  bool is_int8 = false;
   bool readable = true;  ///< False for other element types and for data kept in another file.
 };
 

@@ -8,6 +8,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "engine/nn/onnx_quantised.h"
 #include "engine/nn/onnx_shapes.h"
 
 namespace l1face::nn {
@@ -74,6 +75,7 @@ Window window_of(const Node& node, const Dims& kernel, Size input) {
 class Importer {
  public:
   Importer(onnx::Model model, Size size) : model_(std::move(model)) {
+    const bool quantised = onnx::dequantise(model_);
     for (Tensor& tensor : model_.initializers) constants_[tensor.name] = std::move(tensor);
     // Older files list their weights among the inputs.
     std::erase_if(model_.inputs, [&](const onnx::Port& port) { return constants_.contains(port.name); });
@@ -82,10 +84,12 @@ class Importer {
     support(dims.size() == 4 && dims[1] >= 1 && dims[1] <= 4, "we lack support for an input that is not [1, C, H, W]");
     if (dims[2] > 0 && dims[3] > 0) size = {narrow(dims[3]), narrow(dims[2])};
     graph_.emplace(narrow(dims[1]), size);
+    graph_->was_quantised = quantised;
     values_[model_.inputs[0].name] = {0};
   }
 
   Graph run() {
+    if (model_.outputs.size() > kMaxOutputs) throw Error(Errc::limit_exceeded, "the network has too many outputs");
     for (const Node& node : model_.nodes) import(node);
     for (const onnx::Port& port : model_.outputs) {
       const auto found = values_.find(port.name);
@@ -103,6 +107,7 @@ class Importer {
         {"Add", &Importer::arithmetic},
         {"AveragePool", &Importer::pool},
         {"BatchNormalization", &Importer::batch_normalization},
+        {"Cast", &Importer::cast},
         {"Clip", &Importer::activation},
         {"Conv", &Importer::convolution},
         {"Div", &Importer::arithmetic},
@@ -110,12 +115,14 @@ class Importer {
         {"Flatten", &Importer::flatten},
         {"Gemm", &Importer::dense},
         {"GlobalAveragePool", &Importer::pool},
+        {"HardSigmoid", &Importer::activation},
         {"Identity", &Importer::identity},
         {"LeakyRelu", &Importer::activation},
         {"MatMul", &Importer::dense},
         {"MaxPool", &Importer::pool},
         {"Mul", &Importer::arithmetic},
         {"PRelu", &Importer::activation},
+        {"ReduceMean", &Importer::mean},
         {"Relu", &Importer::activation},
         {"Reshape", &Importer::reshape},
         {"Resize", &Importer::resize},
@@ -123,6 +130,8 @@ class Importer {
         {"Squeeze", &Importer::flatten},
         {"Sub", &Importer::arithmetic},
         {"Transpose", &Importer::transpose},
+        {"Unsqueeze", &Importer::unflatten},
+        {std::string(onnx::kSaturate), &Importer::saturate},
     };
     if (import_without_layer(node)) return;
     const auto handler = handlers.find(node.op);
@@ -159,6 +168,7 @@ class Importer {
     if (!onnx::is_shape_operator(node.op) || std::ranges::any_of(node.inputs, is_tensor)) return false;
     if (node.op == "Concat" && node.inputs.size() == 2) flat_shapes_.insert(result);
     std::vector<Dims> operands;
+    operands.reserve(node.inputs.size());
     for (const std::string& name : node.inputs) operands.push_back(shape_called(name));
     shapes_[result] = evaluate_shape(node, operands);
     return true;
@@ -191,9 +201,9 @@ class Importer {
   }
 
   /// An input whose channels run along the file's axis 1.
-  Value value(const Node& node, size_t i = 0) const {
-    const Value found = any_value(node, i);
-    support(!found.sigmoid, "an input from Sigmoid");
+  Value value(const Node& node, size_t i = 0) {
+    Value found = any_value(node, i);
+    if (found.sigmoid) found = {graph_->add({Op::sigmoid, found.layer, graph_->channels(found.layer)}), found.view};
     support(found.view == View::planes || (found.view == View::flat_planes && graph_->size(found.layer).pixels() == 1),
             "a reshaped input");
     return found;
@@ -212,6 +222,19 @@ class Importer {
 
   Value identity(const Node& node) { return any_value(node); }
 
+  Value cast(const Node& node) {
+    support(node.integer("to", 0) == 1, "a type other than float");
+    return any_value(node);
+  }
+
+  Value saturate(const Node& node) {
+    const Value input = any_value(node);
+    if (input.sigmoid) return input;
+    Layer layer = graph_->identity_of(input.layer);
+    layer.activation = {{}, node.number("min", 0), node.number("max", 0)};
+    return {graph_->add(std::move(layer)), input.view};
+  }
+
   Value convolution(const Node& node) {
     const int input = value(node).layer;
     const Tensor& weights = constant(node, 1);
@@ -221,11 +244,16 @@ class Importer {
     const int64_t groups = narrow(node.integer("group", 1));
     require(!weights.values.empty() && groups >= 1 && weights.dims[1] * groups == inputs && outputs % groups == 0,
             "its weights do not fit its input");
-    const bool depthwise = groups == inputs && groups == outputs;
-    return {graph_->add({depthwise ? Op::depthwise : Op::convolution, input, narrow(outputs),
-                         window_of(node, {weights.dims[2], weights.dims[3]}, graph_->size(input)),
-                         depthwise ? weights.values : interleave_channels(weights.values, outputs, inputs, groups),
-                         has_input(node, 2) ? constant(node, 2).values : std::vector<float>{}})};
+    const bool paired = 2 * groups == inputs && outputs == inputs;
+    const bool depthwise = paired || (groups == inputs && groups == outputs);
+    return {graph_->add(
+        {.op = depthwise ? Op::depthwise : Op::convolution,
+         .input = input,
+         .channels = narrow(outputs),
+         .window = window_of(node, {weights.dims[2], weights.dims[3]}, graph_->size(input)),
+         .weights = depthwise ? weights.values : interleave_channels(weights.values, outputs, inputs, groups),
+         .bias = has_input(node, 2) ? constant(node, 2).values : std::vector<float>{},
+         .paired = paired})};
   }
 
   /// A dense layer is a convolution whose window covers its input.
@@ -266,14 +294,28 @@ class Importer {
     return {graph_->add(std::move(layer)), input.view};
   }
 
+  /// Squeeze-and-excitation: a tensor times one number a channel, which was computed from it.
+  Value gate(const Node& node) {
+    Value gated = value(node, 0);
+    Value gates = value(node, 1);
+    if (graph_->size(gates.layer).pixels() != 1) std::swap(gated, gates);
+    support(gated.view == gates.view, "inputs of different shapes");
+    return {
+        graph_->add(
+            {.op = Op::gate, .input = gated.layer, .channels = graph_->channels(gated.layer), .residual = gates.layer}),
+        gated.view};
+  }
+
   Value arithmetic(const Node& node) {
+    if (node.op == "Mul" && !is_constant(node, 0) && !is_constant(node, 1)) return gate(node);
     const bool swapped = is_constant(node, 0) && (node.op == "Add" || node.op == "Mul");
     const Value input = value(node, swapped ? 1 : 0);
     const size_t other = swapped ? 0 : 1;
     Layer layer = graph_->identity_of(input.layer);
     if (node.op == "Add" && !is_constant(node, other)) {
-      support(value(node, other).view == input.view, "inputs of different shapes");
-      layer.residual = value(node, other).layer;
+      const Value addend = value(node, other);
+      support(addend.view == input.view, "inputs of different shapes");
+      layer.residual = addend.layer;
     } else {
       std::vector<float> operand = per_channel(constant(node, other), input);
       for (float& number : operand) {
@@ -292,6 +334,11 @@ class Importer {
     if (node.op == "Relu") result.low = 0;
     if (node.op == "LeakyRelu") result.slope.assign(layer.channels, node.number("alpha", 0.01F));
     if (node.op == "PRelu") result.slope = per_channel(constant(node, 1), input);
+    if (node.op == "HardSigmoid") {
+      layer.weights.assign(layer.channels, node.number("alpha", 0.2F));
+      layer.bias.assign(layer.channels, node.number("beta", 0.5F));
+      result = {{}, 0, 1};
+    }
     if (node.op == "Clip") {  // Its limits are attributes before opset 11, and inputs from then on.
       const auto limit = [&](size_t i, const char* name, float none) {
         if (!has_input(node, i)) return node.number(name, none);
@@ -312,6 +359,15 @@ class Importer {
     const bool padded = window.x.pad_before + window.x.pad_after + window.y.pad_before + window.y.pad_after > 0;
     support(!padded || node.integer("count_include_pad", 0) != 0, "padding that the average leaves out");
     return {graph_->add_average_pool(input, window)};
+  }
+
+  Value mean(const Node& node) {
+    const Value input = value(node);
+    Dims axes = has_input(node, 1) ? shape_called(node.inputs[1]) : node.integers("axes", {});
+    for (int64_t& axis : axes) axis = axis < 0 ? axis + 4 : axis;
+    support(input.view == View::planes && (axes == Dims{2, 3} || axes == Dims{3, 2}), "axes other than the picture's");
+    return {graph_->add_average_pool(input.layer, Window::covering(graph_->size(input.layer))),
+            node.integer("keepdims", 1) != 0 ? View::planes : View::flat_planes};
   }
 
   std::vector<float> scales_to(const Dims& shape, int input) const {
@@ -361,8 +417,19 @@ class Importer {
     return result;
   }
 
+  Value unflatten(const Node& node) {
+    Value result = any_value(node);
+    support(graph_->size(result.layer).pixels() == 1, "an input of several pixels");
+    result.view = View::planes;
+    return result;
+  }
+
   Value reshape(const Node& node) {
     if (any_value(node).view == View::pixels) return any_value(node);
+    if (const Dims wanted = has_input(node, 1) ? shape_called(node.inputs[1]) : Dims{};
+        wanted.size() == 4 && wanted[2] == 1 && wanted[3] == 1) {
+      return unflatten(node);
+    }
     if (has_input(node, 1) && flat_shapes_.contains(node.inputs[1])) return flatten(node);
     const std::vector<float>& shape = constant(node, 1).values;
     const int layer = any_value(node).layer;

@@ -5,11 +5,19 @@
 
 #include <algorithm>
 
+#include "simd/cpu.h"
+
 namespace l1face::nn {
 namespace {
 
 /// A product needs about this many pixels to pay for reading its weights.
 constexpr int kBandPixels = 48;
+/// A depthwise layer computes this many rows at once, and so reads each input row less often.
+constexpr int kRowsTogether = 2;
+/// A tile's share of L1. The rest is for what streams in and out. A smaller tile needs more calls.
+constexpr size_t kTilesInL1 = 5;
+/// The narrow products, which are those in tiles, take this many pixels at once and are slow on what is left over.
+constexpr int kKernelPixels = 8;
 /// Neighbouring strips both compute the columns between them. Past this share, that costs more than the cache saves.
 constexpr double kMostRepeatedWork = 0.1;
 
@@ -27,7 +35,11 @@ int most_inputs(Op op, const Slide& slide, int outputs, int inputs) {
 class Planner {
  public:
   Planner(Plan& plan, const Network& network, size_t cache_bytes)
-      : plan_(plan), network_(network), layers_(network.layers()), cache_floats_(cache_bytes / sizeof(float)) {}
+      : plan_(plan),
+        network_(network),
+        layers_(network.layers()),
+        cache_floats_(cache_bytes / sizeof(float)),
+        tile_floats_(std::min(simd::cpu().l1_bytes, cache_bytes) / kTilesInL1 / sizeof(float)) {}
 
   void run(Size input) {
     size_tensors(input);
@@ -55,7 +67,7 @@ class Planner {
       const Size size = i == 0 ? input : output_size(layer.op, layer.window, plan_.tensors[layer.input].size);
       if (size.width < 1 || size.height < 1 || size.width > kMaxSide || size.height > kMaxSide ||
           size.pixels() * layer.channels > kMaxTensorValues ||
-          (layer.residual != kNoLayer && plan_.tensors[layer.residual].size != size)) {
+          (layer.residual != kNoLayer && plan_.tensors[layer.residual].size != residual_size(layer.op, size))) {
         throw Error(Errc::invalid_argument,
                     fmt::format("the network cannot run on a picture of {}x{}", input.width, input.height));
       }
@@ -64,8 +76,22 @@ class Planner {
     }
   }
 
+  /// Whether a tensor that only the next layer reads can be a tile. Products of bytes want more pixels than a tile
+  /// has, and so does any layer whose weights would crowd it.
+  bool can_be_tile(int index) const {
+    const auto is_light = [&](const PackedLayer& layer) {
+      return layer.op == Op::depthwise || (layer.weights.type != WeightType::bytes &&
+                                           layer.weights.size_in_bytes() <= tile_floats_ * sizeof(float) / 2);
+    };
+    const PackedLayer& reader = layers_[index + 1];
+    const auto is_gapless = [](Slide slide) { return slide == Slide{slide.size, slide.size}; };
+    return index > 0 && layers_[index].channels % simd::kChannelStep == 0 && is_light(layers_[index]) &&
+           is_light(reader) && reader.op != Op::extend && is_gapless(reader.window.x) && is_gapless(reader.window.y) &&
+           reader.window.y.size <= kRowsTogether;
+  }
+
   /// A tensor rolls if it would crowd the cache, unless the chain's weights, read again for each band, would.
-  /// Each pooling doubles the columns that strips share, so a chain ends with its second.
+  /// Each pooling doubles the columns that strips share, so a chain ends after its second, with the last tile.
   void form_chains() {
     plan_.chains.clear();
     plan_.chains.reserve(layers_.size());
@@ -73,9 +99,11 @@ class Planner {
     int poolings = 0;
     for (int i = 0; i < count(); ++i) {
       const size_t own_weights = layers_[i].weights.size_in_bytes() / sizeof(float);
-      if (i > 0 && layers_[i].input == i - 1 && network_.readers(i - 1) == 1 && poolings < 2 &&
-          plan_.tensors[i - 1].floats() > cache_floats_ / 8 && weight_floats + own_weights <= cache_floats_ / 4) {
-        plan_.tensors[i - 1].rolling = true;
+      const bool follows = i > 0 && layers_[i].input == i - 1 && network_.readers(i - 1) == 1;
+      const bool tiled = follows && can_be_tile(i - 1);
+      if (tiled || (follows && poolings < 2 && plan_.tensors[i - 1].floats() > cache_floats_ / 8 &&
+                    weight_floats + own_weights <= cache_floats_ / 4)) {
+        plan_.tensors[i - 1].kept = tiled ? Kept::tile : Kept::ring;
         plan_.chains.back() = {plan_.chains.back().first, i, plan_.tensors[i].size.width};
         weight_floats += own_weights;
       } else {
@@ -87,19 +115,49 @@ class Planner {
     }
   }
 
-  /// Sizes a chain's rings for its strip width, and returns their total.
+  static int band_for(int columns) { return round_up(ceil_div(kBandPixels, columns), kRowsTogether); }
+
+  /// Sizes the tiles that lead to layer `last`, which computes `columns` at a time.
+  void size_tiles(int last, int columns) {
+    int first = last;
+    Size growth{1, 1};
+    size_t pixel_floats = 1;  // The most that any of the tiles holds for one of the last layer's pixels.
+    for (; plan_.tensors[first - 1].kept == Kept::tile; --first) {
+      const Window& window = layers_[first].window;
+      growth = {growth.width * window.x.size, growth.height * window.y.size};
+      pixel_floats = std::max(pixel_floats, growth.pixels() * layers_[first - 1].channels);
+    }
+    // A stride makes a depthwise layer read much more than it writes.
+    pixel_floats *= layers_[first].op == Op::depthwise ? layers_[first].window.x.stride : 1;
+    const int rows = ceil_div(kRowsTogether, growth.height);
+    const auto most_columns = static_cast<int>(std::max<size_t>(tile_floats_ / pixel_floats / rows, 1));
+    const int even_columns = ceil_div(columns, ceil_div(columns, most_columns));
+    const int step = even_columns > kKernelPixels ? kKernelPixels : 1;
+    Size tile = plan_.tensors[last].tile = {std::min(round_up(even_columns, step), columns), rows};
+    for (int i = last; i > first; --i) {
+      tile = {tile.width * layers_[i].window.x.size, tile.height * layers_[i].window.y.size};
+      plan_.tensors[i - 1].rows = tile.height;
+      plan_.tensors[i - 1].row_stride = row_stride(i - 1, tile.width);
+    }
+  }
+
+  /// Sizes a chain's rings and tiles for its strip width, and returns their total.
   size_t size_rings(const Chain& chain) {
     size_t floats = 0;
     int columns = chain.strip_width;
-    if (chain.first < chain.last) plan_.tensors[chain.last].band = ceil_div(kBandPixels, columns);
+    if (chain.first < chain.last) plan_.tensors[chain.last].band = band_for(columns);
     for (int i = chain.last; i > chain.first; --i) {
       const PackedLayer& reader = layers_[i];
-      Placement& ring = plan_.tensors[i - 1];
-      columns = most_inputs(reader.op, reader.window.x, columns, ring.size.width);
-      ring.rows = most_inputs(reader.op, reader.window.y, plan_.tensors[i].band, ring.size.height);
-      ring.band = std::min(ceil_div(kBandPixels, columns), ring.rows);
-      ring.row_stride = row_stride(i - 1, columns);
-      floats += ring.floats();
+      Placement& input = plan_.tensors[i - 1];
+      if (input.kept == Kept::tile && plan_.tensors[i].kept != Kept::tile) size_tiles(i, columns);
+      columns = most_inputs(reader.op, reader.window.x, columns, input.size.width);
+      input.band = most_inputs(reader.op, reader.window.y, plan_.tensors[i].band, input.size.height);
+      if (input.kept == Kept::ring) {
+        input.rows = input.band;
+        input.band = std::min(band_for(columns), input.rows);
+        input.row_stride = row_stride(i - 1, columns);
+      }
+      floats += input.floats();
     }
     return floats;
   }
@@ -157,25 +215,21 @@ class Planner {
 
   void place_tensors() {
     size_t patch_floats = 0;
-    size_t rounding_floats = 0;
-    plan_.zero_floats = 0;
+    plan_.zero_floats = plan_.most_tap_addresses = 0;
     for (const PackedLayer& layer : layers_) {
-      if (layer.weights.type == WeightType::bytes) {
-        const size_t depth = layer.window.taps() * layers_[layer.input].channels;
-        rounding_floats = std::max(
-            rounding_floats, kMaxRoundedPixels + round_up(rounded_pixels(depth) * depth, kCacheLine) / sizeof(float));
-      }
-      if (layer.op == Op::depthwise || (layer.op == Op::convolution && layer.window != Window{})) {
+      const bool has_window = layer.op == Op::convolution && layer.window != Window{};
+      if (has_window || layer.op == Op::depthwise) {
         plan_.zero_floats = std::max(plan_.zero_floats, plan_.tensors[layer.input].row_stride);
       }
-      if (layer.op == Op::convolution && layer.window != Window{}) {
+      if (layer.weights.type == WeightType::bytes) {
+        plan_.most_tap_addresses = std::max(plan_.most_tap_addresses, byte_product_pixels(layer) * layer.window.taps());
+      } else if (has_window) {
         const PatchLayout patches(layer, layers_[layer.input]);
         patch_floats = std::max(patch_floats, patches.stride * patches.count);
       }
     }
     plan_.patches_offset = plan_.zero_floats;
-    plan_.rounding_offset = plan_.patches_offset + patch_floats;
-    const size_t start = plan_.rounding_offset + rounding_floats;
+    const size_t start = plan_.patches_offset + patch_floats;
     plan_.arena_floats = start;
     for (const Chain& chain : plan_.chains) {
       for (int i = chain.first; i <= chain.last; ++i) {
@@ -191,6 +245,7 @@ class Planner {
   const Network& network_;
   const std::vector<PackedLayer>& layers_;
   size_t cache_floats_;
+  size_t tile_floats_;
 };
 
 }  // namespace
@@ -207,7 +262,10 @@ void Plan::make(const Network& network, Size input, size_t cache_bytes) {
   Planner(*this, network, cache_bytes).run(input);
 }
 
-size_t rounded_pixels(size_t depth) { return std::clamp<size_t>((size_t{1} << 17) / depth, 8, kMaxRoundedPixels); }
+size_t byte_product_pixels(const PackedLayer& layer) {
+  constexpr size_t kMostPixels = 240;  // A multiple of every tile's, and enough for a whole 14x14 layer.
+  return std::clamp<size_t>(9 * kMostPixels / layer.window.taps(), kMostBatchedPictures, kMostPixels);
+}
 
 PatchLayout::PatchLayout(const PackedLayer& layer, const PackedLayer& input)
     : depth(layer.window.taps() * input.channels),

@@ -2,6 +2,8 @@
 //
 // Layers that feed only the next one form a chain. A chain runs over column strips and, within a strip, over bands of
 // rows, so its inner tensors are never whole: each is a ring of the few rows that its reader still needs.
+// Where a reader's windows do not overlap, as in rounding and pooling, there is not even a ring: the two layers take
+// turns on a tile that stays in L1.
 #pragma once
 
 #include <vector>
@@ -22,11 +24,14 @@ struct Range {
 Range columns_needed(const PackedLayer& layer, Range outputs, Size input);
 Range rows_needed(const PackedLayer& layer, Range outputs, Size input);
 
+enum class Kept { whole, ring, tile };
+
 struct Placement {
   Size size;
-  bool rolling = false;   ///< Whether it is a ring inside a chain.
-  int rows = 0;           ///< How many it holds. Row y is at y % rows.
+  Kept kept = Kept::whole;
+  int rows = 0;           ///< How many it holds.
   int band = 0;           ///< The most rows that are computed at once.
+  Size tile;              ///< If its input is kept as a tile: the pieces in which a band is computed.
   size_t row_stride = 0;  ///< In floats, as all sizes and offsets here.
   size_t offset = 0;
   int last_reader = 0;  ///< The end of the last chain that needs it.
@@ -48,13 +53,15 @@ struct Plan {
   std::vector<Chain> chains;
   size_t zero_floats = 0;  ///< The arena opens with a row of zeros, which stands for the padding above and below.
   size_t patches_offset = 0;
-  size_t rounding_offset = 0;
+  size_t most_tap_addresses = 0;
   size_t arena_floats = 0;
 };
 
-/// The most pixels that one integer product takes. Its scratch memory holds their scales, and then their bytes.
-inline constexpr size_t kMaxRoundedPixels = 256;
-size_t rounded_pixels(size_t depth);
+/// How many pictures share one reading of a closing dense layer's weights.
+inline constexpr size_t kMostBatchedPictures = 8;
+
+/// The most pixels that one integer product takes. It needs the address of each one's taps.
+size_t byte_product_pixels(const PackedLayer& layer);
 
 /// How a convolution with a window copies its input pixels into rows of a matrix.
 struct PatchLayout {

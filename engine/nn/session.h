@@ -11,7 +11,7 @@ class OutputView {
  public:
   OutputView(const Output& output, const TensorRows& rows) : output_(&output), rows_(rows) {}
 
-  Size size() const { return rows_.placement->size; }
+  Size size() const { return rows_.size; }
   size_t count() const { return size().pixels() * output_->channels; }
   /// The value before any closing sigmoid.
   float raw(int y, int x, int channel) const { return rows_.at(y, x)[output_->first_channel + channel]; }
@@ -50,9 +50,11 @@ class Session {
   };
 
   void prepare(Size size);
+  void bound_picture(float largest);
   void run_chains(std::span<const Chain> chains, PictureSource& picture);
   bool ends_in_dense_layer() const;
   void run_band(int layer, Range rows, PictureSource& picture);
+  void run_piece(int layer, Range rows, Range columns, PictureSource& picture);
   Workspace workspace();
   void run_strip(const Chain& chain, Range columns, PictureSource& picture);
   void produce(int layer, int end_row, PictureSource& picture);
@@ -64,6 +66,7 @@ class Session {
   AlignedVector<float> arena_;
   std::vector<TensorRows> tensors_;
   std::vector<Progress> progress_;
+  std::vector<const uint8_t*> tap_addresses_;
   AlignedVector<float> batch_;  ///< The closing layer's inputs and outputs, for run_each().
   std::span<double> layer_seconds_;
 };

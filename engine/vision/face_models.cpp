@@ -108,8 +108,8 @@ void FaceModels::check_embedder(const LoadOptions& options) {
   std::unique_ptr<ReferenceNetwork> reference;
   try {
     reference = options.reference(spec.file.path);
-    verdict_ =
-        outputs_agree(probe(), reference->run(probe_picture(spec), spec.size)) ? Verdict::agrees : Verdict::disagrees;
+    const std::vector<float> theirs = reference->run(probe_picture(spec), spec.size);
+    verdict_ = outputs_agree(probe(), theirs, embedder_->was_quantised()) ? Verdict::agrees : Verdict::disagrees;
   } catch (const Error&) {
     verdict_ = Verdict::unchecked;
   }

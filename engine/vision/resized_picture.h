@@ -18,6 +18,7 @@ class ResizedPicture : public nn::PictureSource {
   /// Shows `image` from `origin` on, times `scale`, as a picture of `size`. Buffers are kept between calls.
   void show(const ImageView& image, Point origin, float scale, nn::Size size);
   void read(int y, nn::Range columns, float* out) override;
+  float largest() const override { return std::max(std::abs(black_), std::abs(black_ + 255 * gain_)); }
 
  private:
   /// For each output along one axis, a fixed number of neighbouring samples and their weights.

@@ -66,9 +66,10 @@ std::vector<float> probe_picture(const EmbedderSpec& spec) {
   return pixels;
 }
 
-bool outputs_agree(std::span<const float> ours, std::span<const float> theirs) {
+bool outputs_agree(std::span<const float> ours, std::span<const float> theirs, bool quantised) {
+  const float least_cosine = quantised ? 0.9F : 0.9999F;
   return ours.size() == theirs.size() &&
-         dot(ours, theirs) >= 0.9999F * std::sqrt(dot(ours, ours)) * std::sqrt(dot(theirs, theirs));
+         dot(ours, theirs) >= least_cosine * std::sqrt(dot(ours, ours)) * std::sqrt(dot(theirs, theirs));
 }
 
 std::optional<Verdict> recall_verdict(const std::filesystem::path& folder, const ModelFile& file) {

@@ -10,8 +10,8 @@ namespace l1face {
 /// A fixed picture with detail at every scale, as the embedder takes it.
 std::vector<float> probe_picture(const EmbedderSpec& spec);
 
-/// Whether two runtimes' outputs have a cosine of at least 0.9999.
-bool outputs_agree(std::span<const float> ours, std::span<const float> theirs);
+/// Whether two runtimes' outputs have a cosine of at least 0.9999 or, where only theirs rounds its tensors, 0.9.
+bool outputs_agree(std::span<const float> ours, std::span<const float> theirs, bool quantised);
 
 /// The verdict of an earlier run on this file, with this version of the executor and these kernels.
 std::optional<Verdict> recall_verdict(const std::filesystem::path& folder, const ModelFile& file);

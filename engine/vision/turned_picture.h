@@ -14,6 +14,7 @@ class TurnedPicture : public nn::PictureSource {
   /// Shows a picture of `size`, whose points `to_image` takes to those of `image`. Buffers are kept between calls.
   void show(const ImageView& image, const Similarity& to_image, nn::Size size);
   void read(int y, nn::Range columns, float* out) override;
+  float largest() const override { return upright_.largest(); }
 
  private:
   ResizedPicture& upright_;

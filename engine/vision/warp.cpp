@@ -46,6 +46,12 @@ WarpedPicture::WarpedPicture(const ImageView& image, const Similarity& placement
   offset_ = -Pixel{mean[0], mean[1], mean[2], 0} * scale;
 }
 
+float WarpedPicture::largest() const {
+  float most = 0;
+  for (int c = 0; c < 3; ++c) most = std::max({most, std::abs(offset_[c]), std::abs(offset_[c] + 255 * gain_[c])});
+  return most;
+}
+
 inline Pixel WarpedPicture::colour_at(Point point) const {
   if (!is_inside(point)) return Pixel{};
   const Neighbours full(point, image_.width, image_.height);

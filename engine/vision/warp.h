@@ -25,6 +25,7 @@ class WarpedPicture : public nn::PictureSource {
            point.y < static_cast<float>(image_.height) - 0.5F;
   }
   void read(int y, nn::Range columns, float* out) override;
+  float largest() const override;
 
  private:
   Pixel colour_at(Point point) const;

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <random>
 
+#include "engine/match/store.h"
 #include "samples/cli/bench.h"
 #include "samples/cli/console.h"
 #include "samples/cli/interrupt.h"
@@ -58,8 +59,11 @@ class Workload {
       index_.search({&queries_[next * kDim], queries * kDim}, scores, ids, options);
       next = (next + queries) % kQueries;
     });
-    const bool fast = options.mode == SearchMode::fast;
-    const size_t face_bytes = fast ? kDim / 8 : kDim + 2 * sizeof(float);
+    const bool has_codes = index_.size() >= match::kSettledSize;
+    const bool fast = has_codes && options.mode == SearchMode::fast;
+    // Gaussian faces vary alike along all axes, so their codes have them all.
+    const size_t exact_bytes = has_codes && queries == 1 ? kDim / 2 + 2 : kDim + 2 * sizeof(float);
+    const size_t face_bytes = fast ? kDim / 8 : exact_bytes;
     const double by_memory =
         read_rate(face_bytes * index_.size()) / static_cast<double>(face_bytes) * static_cast<double>(queries);
     const double by_arithmetic = fast ? 4 * peaks.look_ups / kDim : peaks.byte_multiply_adds / kDim;
@@ -90,7 +94,7 @@ std::vector<Timing> measure(const MatchArguments& options, const Peaks& peaks) {
         for (const size_t kibibytes : {5, 9, 13, 17, 24, 32, 48, 64, 128}) {
           timings.push_back(workload.time(64, {.mode = mode, .tile_bytes = kibibytes << 10}, peaks));
         }
-      } else if (mode == SearchMode::exact || faces >= 10'000) {  // Fast mode searches a small gallery exactly.
+      } else if (mode == SearchMode::exact || faces >= 10'000) {
         for (const size_t queries : {1, 64}) timings.push_back(workload.time(queries, {mode}, peaks));
       }
     }

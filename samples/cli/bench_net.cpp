@@ -46,13 +46,13 @@ class Roofline {
                  : plan_.tensors[tensor].size.pixels() * network_.layers()[tensor].channels * sizeof(float);
     };
     const auto traffic = [&](int tensor) {
-      return bytes_of(tensor) > 0 && plan_.tensors[tensor].rolling ? 0 : bytes_of(tensor);
+      return bytes_of(tensor) > 0 && plan_.tensors[tensor].kept != nn::Kept::whole ? 0 : bytes_of(tensor);
     };
     const auto uncached = [&](int tensor) { return traffic(tensor) > simd::cpu().l2_bytes / 2 ? traffic(tensor) : 0; };
     const size_t weights = layer.weights.size_in_bytes();
     const auto multiply_adds = static_cast<double>(layer.multiply_adds * plan_.tensors[index].size.pixels());
-    const double peak =
-        layer.weights.type == nn::WeightType::bytes ? peaks_.byte_multiply_adds : peaks_.float_multiply_adds;
+    double peak = layer.weights.type == nn::WeightType::bytes ? peaks_.byte_multiply_adds : peaks_.float_multiply_adds;
+    if (layer.weights.type == nn::WeightType::words) peak = std::max(peak, peaks_.byte_multiply_adds / 2);
     const size_t far =
         weights + (index == 0 ? bytes_of(0) : uncached(index) + uncached(layer.input) + uncached(layer.residual));
     const size_t all = weights + bytes_of(index) + bytes_of(layer.input) + bytes_of(layer.residual);
@@ -70,8 +70,9 @@ class Roofline {
 };
 
 std::string layer_table(const nn::Network& network, const nn::Plan& plan, std::span<const double> seconds) {
-  constexpr std::array kOps{"input", "convolution", "depthwise", "scale", "max pool", "upsample", "extend"};
-  constexpr std::array kTypes{"fp32", "int16", "int8"};
+  constexpr std::array kOps{"input",    "convolution", "depthwise", "scale", "max pool",
+                            "upsample", "extend",      "sigmoid",   "gate",  "round"};
+  constexpr std::array kTypes{"fp32", "int16", "int8", "int16"};
   const Roofline roofline(network, plan);
   std::vector<std::vector<std::string>> rows{
       {"LAYER", "WINDOW", "OUTPUT", "KEPT", "WEIGHTS", "MS", "M MULTIPLY-ADDS", "A BYTE", "OF ROOFLINE"}};
@@ -82,7 +83,9 @@ std::string layer_table(const nn::Network& network, const nn::Plan& plan, std::s
     rows.push_back({kOps.at(static_cast<size_t>(layer.op)),
                     fmt::format("{}x{}/{}", layer.window.x.size, layer.window.y.size, layer.window.x.stride),
                     fmt::format("{}x{}x{}", tensor.size.width, tensor.size.height, layer.channels),
-                    tensor.rolling ? fmt::format("{} rows", tensor.rows) : "whole",
+                    tensor.kept == nn::Kept::ring   ? fmt::format("{} rows", tensor.rows)
+                    : tensor.kept == nn::Kept::tile ? "a tile"
+                                                    : "whole",
                     layer.multiply_adds == 0 ? "-" : kTypes.at(static_cast<size_t>(layer.weights.type)),
                     fmt::format("{:.3f}", 1e3 * seconds[i]), fmt::format("{:.1f}", work.multiply_adds / 1e6),
                     fmt::format("{:.1f}", work.multiply_adds / work.bytes), as_percentage(work.seconds / seconds[i])});

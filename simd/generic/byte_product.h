@@ -1,5 +1,4 @@
-// The matrix product in 8-bit integers. Each pixel gets its own scale as it is rounded, so no calibration is needed,
-// and a result does not depend on which other pixels were in the call.
+// The matrix product in 8-bit integers.
 #pragma once
 
 #include "simd/generic/product.h"
@@ -7,103 +6,120 @@
 namespace l1face::simd {
 namespace {
 
-/// Lane i is the largest lane of `of(first + i)`, once Count is the number of lanes. That takes three operations a
-/// pixel, where reducing each by itself would take eight.
-template <class F, size_t Count, class Of>
-L1FACE_INLINE F largest_of_each(size_t first, const Of& of) {
-  if constexpr (Count == 1) {
-    return of(first);
-  } else {
-    const F low = largest_of_each<F, Count / 2>(first, of);
-    const F high = largest_of_each<F, Count / 2>(first + Count / 2, of);
-    return xsimd::max(alternate_lanes<0>(low, high), alternate_lanes<1>(low, high));
-  }
-}
-
-/// Stores bytes as `dot4` takes them: with 128 added to signed values, and then less what as_operand would take off.
-template <class Isa, bool Signed>
-void round_pixels(const ByteProduct& product, size_t pixels) {
-  using F = Floats<Isa>;
-  constexpr float kLimit = Signed ? 127 : 255;
-  constexpr float kOffset = (Signed ? 128 : 0) - (128 - Isa::kUnsignedBias);
-  const size_t depth = product.depth;
-  for (size_t first = 0; first < pixels; first += F::size) {
-    const size_t count = lesser(F::size, pixels - first);
-    const float* const in = product.in + first * product.in_stride;
-    F largest[F::size];
-    for (size_t p = 0; p < F::size; ++p) {
-      F peak(kSmallestRange);
-      for (size_t k = 0; k < (p < count ? depth : 0); k += F::size) {
-        const F value = F::load_aligned(in + p * product.in_stride + k);
-        peak = xsimd::max(peak, Signed ? xsimd::abs(value) : value);
-      }
-      largest[p] = peak;
-    }
-    const F range = largest_of_each<F, F::size>(0, [&](size_t p) { return largest[p]; });
-    alignas(kLineBytes) float steps[F::size];
-    (F(kLimit) / range).store_aligned(steps);
-    (range * (1 / kLimit)).store_aligned(product.pixel_scales + first);
-    uint8_t* out = product.bytes + first * depth;
-    for (size_t p = 0; p < count; ++p, out += depth) {
-      const float* const values = in + p * product.in_stride;
-      const F factor(steps[p]);
-      const auto rounded = [&](size_t k) {
-        return Isa::nearest(xsimd::fma(F::load_aligned(values + k), factor, F(kOffset)));
-      };
-      size_t k = 0;
-      for (; k + 4 * F::size <= depth; k += 4 * F::size) {
-        Isa::pack_operands(rounded(k), rounded(k + F::size), rounded(k + 2 * F::size), rounded(k + 3 * F::size))
-            .store_unaligned(out + k);
-      }
-      for (; k < depth; k += F::size) Isa::narrow(rounded(k), out + k);
-    }
-  }
-}
-
+/// Without a fused dot product, widening each step's sums would take more operations than the products do.
 template <class Isa>
+constexpr bool kSumsInWords = Isa::kSignedLimit < 127;
+
+/// Adds the products of 16 inputs, from `k` on. With two sums for each vector, they take turns.
+template <class Isa, size_t Vectors, size_t Pixels, size_t Sums>
+L1FACE_INLINE void add_sixteen(Ints<Isa> (&sums)[Pixels][Sums], const uint8_t* const (&in)[Pixels], size_t k,
+                               const int8_t* weights) {
+  using I = Ints<Isa>;
+  using Words = xsimd::batch<int16_t, typename Isa::Arch>;
+  [[maybe_unused]] Words words[Pixels][Vectors];
+  L1FACE_UNROLL for (size_t step = 0; step < 4; ++step) {
+    I column[Vectors];
+    L1FACE_UNROLL for (size_t v = 0; v < Vectors; ++v) column[v] =
+        load_bytes<Isa>(weights + (step * Vectors + v) * sizeof(I));
+    L1FACE_UNROLL for (size_t p = 0; p < Pixels; ++p) {
+      const I four = broadcast_four_bytes<Isa>(in[p] + k + 4 * step);
+      L1FACE_UNROLL for (size_t v = 0; v < Vectors; ++v) {
+        I& sum = sums[p][(step * Vectors + v) % Sums];
+        if constexpr (kSumsInWords<Isa>) {
+          const auto pairs = __builtin_bit_cast(Words, Isa::multiply_pairs(four, column[v]));
+          words[p][v] = in_register(step == 0 ? pairs : words[p][v] + pairs);
+          if (step == 3) sum = Isa::dot2(sum, __builtin_bit_cast(I, words[p][v]), I(0x00010001));
+        } else {
+          sum = Isa::dot4(sum, four, column[v]);
+        }
+      }
+    }
+  }
+}
+
+/// A pointwise layer has too little work a tile to pay for a loop over taps.
+template <class Isa, bool Pointwise>
 struct ByteTile {
   using Operands = ByteProduct;
-  /// Without a fused dot product, two registers go to its steps.
-  static constexpr size_t kPixels = Isa::kSignedLimit == 127 ? 6 : 4;
+  /// Sums in 16 bits need registers of their own.
+  static constexpr size_t kPixels = kSumsInWords<Isa> ? 3 : 6;
+  static constexpr size_t kNarrowPixels = kSumsInWords<Isa> ? 4 : 8;
 
   template <size_t Pixels, size_t Vectors>
   L1FACE_INLINE static void run(const ByteProduct& product, const Finish& finish, size_t pixel, size_t channel) {
     using F = Floats<Isa>;
     using I = Ints<Isa>;
     const size_t depth = product.depth;
-    const int zero = (product.is_signed ? 128 : 0) - (128 - Isa::kUnsignedBias);
-    I sums[Pixels][Vectors];
-    L1FACE_UNROLL for (size_t v = 0; v < Vectors; ++v) {
-      const I excess = I::load_aligned(product.weight_sums + channel + v * I::size) << 7;
-      const I start = zero == 0 ? I(0) : zero > 0 ? -excess : excess;
-      L1FACE_UNROLL for (size_t p = 0; p < Pixels; ++p) sums[p][v] = start;
-    }
-    const uint8_t* in = product.bytes + pixel * depth;
-    const int8_t* weights = product.weights + channel * depth;
-    for (size_t k = 0; k < depth; k += 4, weights += Vectors * sizeof(I)) {
-      I column[Vectors];
-      L1FACE_UNROLL for (size_t v = 0; v < Vectors; ++v) column[v] = load_bytes<Isa>(weights + v * sizeof(I));
-      L1FACE_UNROLL for (size_t p = 0; p < Pixels; ++p) {
-        const I four = broadcast_four_bytes<Isa>(in + p * depth + k);
-        L1FACE_UNROLL for (size_t v = 0; v < Vectors; ++v) sums[p][v] = Isa::dot4(sums[p][v], four, column[v]);
-      }
-    }
+    const size_t taps = Pointwise ? 1 : product.taps;
+    const size_t panel_bytes = taps * depth * Vectors * F::size;
+    const int8_t* weights = product.weights + channel * taps * depth;
+    // Each of the first tiles fetches two lines a step of the panel that comes next.
+    constexpr size_t kFetched = 2 * kLineBytes;
+    constexpr size_t kFetchingTiles = (kChannelStep * Vectors * F::size + kFetched - 1) / kFetched;
+    const bool is_last = channel + Vectors * F::size == finish.channels;
+    const int8_t* ahead = is_last ? static_cast<const int8_t*>(product.next_weights) : weights + panel_bytes;
+    const size_t tile = pixel / Pixels;
+    const size_t ahead_step = tile < kFetchingTiles ? kFetched : 0;
+    ahead += tile * taps * depth / kChannelStep * ahead_step;
+
     F values[Pixels][Vectors];
+    alignas(kLineBytes) float earlier_taps[Pixels][Vectors][F::size];
+    const uint8_t* const* pixels = product.in + pixel;
+    const int32_t* corrections = product.corrections + channel;
+    for (size_t tap = 0;; pixels += finish.pixels, corrections += finish.channels) {
+      constexpr size_t kSplits =
+          Vectors == 1 && !kSumsInWords<Isa> ? 2 : 1;  // Too few sums would wait for their own last step.
+      I sums[Pixels][Vectors * kSplits];
+      const uint8_t* in[Pixels];
+      L1FACE_UNROLL for (size_t p = 0; p < Pixels; ++p) {
+        in[p] = pixels[p];
+        L1FACE_UNROLL for (size_t v = 0; v < Vectors; ++v) sums[p][v] = I::load_aligned(corrections + v * I::size);
+        if constexpr (kSplits == 2) sums[p][1] = I(0);
+      }
+      size_t k = 0;
+      do {
+        __builtin_prefetch(ahead, 0, 2);
+        __builtin_prefetch(ahead + kLineBytes, 0, 2);
+        ahead += ahead_step;
+        add_sixteen<Isa, Vectors>(sums, in, k, weights);
+        weights += kChannelStep * Vectors * F::size;
+      } while ((k += kChannelStep) != depth);
+
+      if constexpr (kSplits == 2) {
+        L1FACE_UNROLL for (size_t p = 0; p < Pixels; ++p) sums[p][0] += sums[p][1];
+      }
+      const auto each = [&](auto apply) __attribute__((always_inline)) {
+        L1FACE_UNROLL for (size_t p = 0; p < Pixels; ++p) {
+          const auto scale = __builtin_bit_cast(F, broadcast_four_bytes<Isa>(in[p] + depth));
+          L1FACE_UNROLL for (size_t v = 0; v < Vectors; ++v) {
+            apply(values[p][v], xsimd::batch_cast<float>(sums[p][v]), scale, earlier_taps[p][v]);
+          }
+        }
+      };
+      if (tap == 0) {
+        each([](F& value, F sum, F scale, const float* /*earlier*/) { value = sum * scale; });
+      } else {
+        each([](F& value, F sum, F scale, const float* earlier) {
+          value = xsimd::fma(sum, scale, F::load_aligned(earlier));
+        });
+      }
+      if (++tap == taps) break;
+      each([](F& value, F /*sum*/, F /*scale*/, float* earlier) { value.store_aligned(earlier); });
+      asm("" : "+m"(earlier_taps));  // Or the compiler tries to keep them in the registers that the sums need.
+    }
     L1FACE_UNROLL for (size_t v = 0; v < Vectors; ++v) {
       const F scale = F::load_aligned(product.weight_scales + channel + v * F::size);
       const F bias = F::load_aligned(finish.bias + channel + v * F::size);
-      L1FACE_UNROLL for (size_t p = 0; p < Pixels; ++p) {
-        values[p][v] = xsimd::fma(xsimd::batch_cast<float>(sums[p][v]) * product.pixel_scales[pixel + p], scale, bias);
-      }
+      L1FACE_UNROLL for (size_t p = 0; p < Pixels; ++p) values[p][v] = xsimd::fma(values[p][v], scale, bias);
     }
-    finish_tile(values, finish, pixel, channel);
+    finish_tile<Isa>(values, finish, pixel, channel);
   }
 };
 
 template <class Isa>
 void multiply_bytes(const ByteProduct& product, const Finish& finish) noexcept {
-  (product.is_signed ? round_pixels<Isa, true> : round_pixels<Isa, false>)(product, finish.pixels);
-  multiply_panels<Isa, ByteTile<Isa>>(product, finish, 0);
+  if (product.taps == 1) return multiply_panels<Isa, ByteTile<Isa, true>>(product, finish, 0);
+  multiply_panels<Isa, ByteTile<Isa, false>>(product, finish, 0);
 }
 
 }  // namespace

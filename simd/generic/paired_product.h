@@ -41,7 +41,7 @@ class PairedProduct {
 
   /// Goes on from `pixel` while a whole tile fits, and returns where it stopped.
   template <size_t Pixels>
-  static size_t tiles(const Pair* pairs, const Pair* end, size_t stride, const Finish finish, size_t pixel) {
+  static size_t tiles(const Pair* pairs, const Pair* end, size_t stride, const Finish& finish, size_t pixel) {
     const F bias = F::load_aligned(finish.bias);
     const F starts[2] = {weave<0>(bias, F(0.0F), kLanes), weave<1>(bias, F(0.0F), kLanes)};
     for (; pixel + Pixels <= finish.pixels; pixel += Pixels) {
@@ -61,7 +61,7 @@ class PairedProduct {
       L1FACE_UNROLL for (size_t p = 0; p < Pixels; ++p) {
         sums[p][0] = alternate_lanes<0>(halves[p][0], halves[p][1]) + alternate_lanes<1>(halves[p][0], halves[p][1]);
       }
-      finish_tile(sums, finish, pixel, 0);
+      finish_tile<Isa>(sums, finish, pixel, 0);
     }
     return pixel;
   }

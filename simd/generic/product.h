@@ -17,6 +17,7 @@ template <class Isa>
 struct FloatTile {
   using Operands = Product;
   static constexpr size_t kPixels = 6;
+  static constexpr size_t kNarrowPixels = 8;
 
   template <size_t Pixels, size_t Vectors>
   L1FACE_INLINE static void run(const Product& product, const Finish& finish, size_t pixel, size_t channel) {
@@ -43,7 +44,7 @@ struct FloatTile {
         weights += Vectors * F::size;
       } while (++in != end);
     } while (++run != product.runs);
-    finish_tile(sums, finish, pixel, channel);
+    finish_tile<Isa>(sums, finish, pixel, channel);
   }
 };
 
@@ -63,7 +64,7 @@ template <class Tile, size_t Pixels, size_t Vectors>
 template <class Isa, class Tile, size_t Vectors = kPanelVectors<Isa>>
 void multiply_panels(const typename Tile::Operands& operands, const Finish& finish, size_t channel) {
   constexpr size_t kWidth = Vectors * Floats<Isa>::size;
-  constexpr size_t kPixels = Vectors == kPanelVectors<Isa> ? Tile::kPixels : 8;
+  constexpr size_t kPixels = Vectors == kPanelVectors<Isa> ? Tile::kPixels : Tile::kNarrowPixels;
   for (; channel + kWidth <= finish.channels; channel += kWidth) {
     multiply_panel<Tile, kPixels, Vectors>(operands, finish, 0, channel);
   }

@@ -6,17 +6,27 @@
 namespace l1face::simd {
 namespace {
 
-template <class Isa>
-void scale(const float* in, const float* scale, const Finish& finish) noexcept {
+/// Goes on from `pixel` while a whole tile fits, and returns where it stopped.
+template <class Isa, size_t Pixels>
+size_t scale_tiles(const float* in, const float* scale, const Finish& finish, size_t pixel) {
   using F = Floats<Isa>;
-  const Finish local = finish;  // A copy that no store can alias stays in registers.
-  for (size_t pixel = 0; pixel < local.pixels; ++pixel, in += local.channels) {
-    for (size_t c = 0; c < local.channels; c += F::size) {
-      F sum[1][1] = {
-          {xsimd::fma(F::load_aligned(in + c), F::load_aligned(scale + c), F::load_aligned(local.bias + c))}};
-      finish_tile(sum, local, pixel, c);
+  const size_t channels = finish.channels;
+  for (; pixel + Pixels <= finish.pixels; pixel += Pixels) {
+    for (size_t c = 0; c < channels; c += F::size) {
+      F sums[Pixels][1];
+      L1FACE_UNROLL for (size_t p = 0; p < Pixels; ++p) {
+        sums[p][0] = xsimd::fma(F::load_aligned(in + (pixel + p) * channels + c), F::load_aligned(scale + c),
+                                F::load_aligned(finish.bias + c));
+      }
+      finish_tile<Isa>(sums, finish, pixel, c);
     }
   }
+  return pixel;
+}
+
+template <class Isa>
+void scale(const float* in, const float* scale, const Finish& finish) noexcept {
+  scale_tiles<Isa, 1>(in, scale, finish, scale_tiles<Isa, 8>(in, scale, finish, 0));
 }
 
 template <class Isa>

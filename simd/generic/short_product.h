@@ -11,6 +11,7 @@ template <class Isa>
 struct ShortTile {
   using Operands = ShortProduct;
   static constexpr size_t kPixels = 4;
+  static constexpr size_t kNarrowPixels = 4;
 
   template <size_t Pixels, size_t Vectors>
   L1FACE_INLINE static void run(const ShortProduct& product, const Finish& finish, size_t pixel, size_t channel) {
@@ -38,7 +39,7 @@ struct ShortTile {
       const F bias = F::load_aligned(finish.bias + channel + v * F::size);
       L1FACE_UNROLL for (size_t p = 0; p < Pixels; ++p) sums[p][v] = xsimd::fma(sums[p][v], scale, bias);
     }
-    finish_tile(sums, finish, pixel, channel);
+    finish_tile<Isa>(sums, finish, pixel, channel);
   }
 };
 

@@ -6,13 +6,19 @@
 //   kUnsignedBias            what `dot4` sees added to each byte from `as_operand`: 128 or 0
 //   as_operand(bytes)        makes stored bytes, an int8 plus 128 each, fit for `dot4`
 //   dot4(sum, operand, s8)   adds four byte products to each 32-bit lane
+//   multiply_pairs(operand, s8)  the sums of two such products, in 16 bits; needed if kSignedLimit is below 127
+//   dot2(sum, a, b)          adds two products of 16-bit integers to each
+//   kWordsPay                whether that is faster than two float multiply-adds
 //   at_least(a, b)           one bit a lane
 //   at_most(a, b)            the same for bytes
 //   table(bytes)             16 bytes, made fit for `look_up`
 //   look_up(table, indices)  one of those for each byte
 //   widen(bytes)             a vector of floats from as many bytes
+//   leaky(x, slope)          x < 0 ? slope * x : x
+//   larger_magnitude(a, b)   the larger of |a| and |b|
 //   nearest(floats)          rounds to integers
 //   narrow(ints, bytes)      stores the low byte of each integer
+//   narrow_to_words(ints, words)  stores each in 16 bits
 //   pack_operands(a, b, c, d)  four vectors of integers, each a byte as `dot4` sees its operand, as one of bytes
 //
 // Everything here has internal linkage, so that the linker cannot merge two instruction sets' copies. For the same
@@ -55,6 +61,18 @@ L1FACE_INLINE Ints<Isa> load_bytes(const void* bytes) {
   return Ints<Isa>::load_aligned(static_cast<const int32_t*>(bytes));
 }
 
+/// Pins a value to a register.  Left alone, the compiler reads memory again in each instruction that uses it, and
+/// regroups a run of additions until the sums spill.
+template <class Batch>
+L1FACE_INLINE Batch in_register(Batch batch) {
+#if defined(__aarch64__)
+  asm("" : "+w"(batch.data));
+#else
+  asm("" : "+v"(batch.data));
+#endif
+  return batch;
+}
+
 /// Every second lane of `a` and then of `b`, from lane `First` on.
 template <size_t First, class F>
 L1FACE_INLINE F alternate_lanes(F a, F b) {
@@ -88,10 +106,9 @@ L1FACE_INLINE float largest_lane(const Batch& batch) {
 }
 
 /// For a loop that streams from far away: its own work fills the CPU's window, so too few loads would be in flight.
-template <size_t Count>
+template <size_t Count, size_t Distance = 4096>
 L1FACE_INLINE void read_ahead(const uint8_t* bytes) {
-  constexpr size_t kDistance = 4096;
-  L1FACE_UNROLL for (size_t i = 0; i < Count; i += kLineBytes) __builtin_prefetch(bytes + kDistance + i, 0, 3);
+  L1FACE_UNROLL for (size_t i = 0; i < Count; i += kLineBytes) __builtin_prefetch(bytes + Distance + i, 0, 3);
 }
 
 /// Spreads the requests for a Prefetch over `steps` steps: asked for at once, they would stall the load queue.

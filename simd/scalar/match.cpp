@@ -51,6 +51,23 @@ void bound_scores(const BoundScan& scan) noexcept {
   }
 }
 
+void bound_axis_codes(const AxisScan& scan) noexcept {
+  for (size_t face = 0; face < scan.faces; ++face) {
+    const float loss = scan.losses[face];
+    float bound = scan.offset + static_cast<float>(scan.biases[face]) * scan.bias_scale + loss * loss * scan.loss_scale;
+    for (size_t slice = 0; slice < scan.slice_count; ++slice) {
+      const uint8_t* block = scan.slices[slice] + face / kBlockFaces * kBlockFaces * scan.slice_axes / 2;
+      int32_t sum = 0;
+      for (size_t i = 0; i < scan.slice_axes; ++i) {
+        const int byte = block[(i / kAxisStep * kBlockFaces + face % kBlockFaces) * 4 + i % 4];
+        sum += (i % kAxisStep < 4 ? byte & 15 : byte >> 4) * scan.values[slice * scan.slice_axes + i];
+      }
+      bound += static_cast<float>(sum) * scan.scales[slice];
+    }
+    scan.bounds[face] = bound;
+  }
+}
+
 size_t select(const float* values, size_t count, float floor, uint32_t* positions) noexcept {
   size_t found = 0;
   for (uint32_t i = 0; i < count; ++i) {

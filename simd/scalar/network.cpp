@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <cstring>
 #include <span>
 
 #include "simd/scalar/scalar.h"
@@ -73,33 +75,69 @@ void multiply_shorts(const ShortProduct& product, const Finish& finish) noexcept
   });
 }
 
-void multiply_bytes(const ByteProduct& product, const Finish& finish) noexcept {
-  const float limit = product.is_signed ? 127 : 255;
-  const float zero = product.is_signed ? 128 : 0;
-  for (size_t pixel = 0; pixel < finish.pixels; ++pixel) {
-    const std::span in(product.in + pixel * product.in_stride, product.depth);
-    float range = kSmallestRange;
-    for (const float value : in) range = std::max(range, std::abs(value));
-    product.pixel_scales[pixel] = range * (1 / limit);
-    std::ranges::transform(in, product.bytes + pixel * product.depth, [&](float value) {
-      return static_cast<uint8_t>(std::lrint(value * (limit / range) + zero));
-    });
-  }
+void multiply_words(const WordProduct& product, const Finish& finish) noexcept {
+  const size_t depth = product.depth + product.depth % 2;
   finish_all(finish, [&](size_t pixel, size_t channel) {
-    const int32_t sum = dot_with_filter<int32_t>(product.bytes + pixel * product.depth,
-                                                 filter_of(product.weights, product.depth, channel), product.depth) -
-                        static_cast<int32_t>(zero) * product.weight_sums[channel];
-    return static_cast<float>(sum) * product.pixel_scales[pixel] * product.weight_scales[channel];
+    const int16_t* filter = filter_of(product.weights, product.runs * depth, channel);
+    int32_t sum = 0;
+    for (size_t run = 0; run < product.runs; ++run, filter += depth * kPanelChannels) {
+      std::array<int16_t, kMaxWordDepth> words{};
+      for (size_t k = 0; k < product.depth; ++k) {
+        words[k] = static_cast<int16_t>(
+            std::lrint(product.in[run][pixel * product.in_stride + k] * (1 / product.input_scale)));
+      }
+      sum += dot_with_filter<int32_t>(words.data(), filter, depth);
+    }
+    return static_cast<float>(sum) * (product.weight_scales[channel] * product.input_scale);
   });
 }
 
-void depthwise(const WindowRow& window, const float* weights, const Finish& finish) noexcept {
+void round_pixels(const PixelRounding& rounding) noexcept {
+  const float limit = rounding.is_signed ? 127 : 255;
+  const float zero = rounding.is_signed ? 128 : 0;
+  for (size_t pixel = 0; pixel < rounding.rows * rounding.columns; ++pixel) {
+    const std::span in(rounding.in + pixel * rounding.channels, rounding.channels);
+    uint8_t* out = rounding.out[pixel / rounding.columns] + pixel % rounding.columns * (in.size() + kScaleBytes);
+    float range = kSmallestRange;
+    for (const float value : in) range = std::max(range, std::abs(value));
+    for (const float value : in) *out++ = static_cast<uint8_t>(std::lrint(value * (limit / range) + zero));
+    const float scale = range * (1 / limit);
+    std::memcpy(out, &scale, sizeof scale);
+  }
+}
+
+void multiply_bytes(const ByteProduct& product, const Finish& finish) noexcept {
   finish_all(finish, [&](size_t pixel, size_t channel) {
+    const int8_t* filter = filter_of(product.weights, product.taps * product.depth, channel);
     float sum = 0;
-    for_each_tap(window, pixel, finish.channels,
-                 [&](const float* in, size_t tap) { sum += in[channel] * weights[tap * finish.channels + channel]; });
-    return sum;
+    for (size_t tap = 0; tap < product.taps; ++tap, filter += product.depth * kPanelChannels) {
+      const uint8_t* in = product.in[tap * finish.pixels + pixel];
+      float scale = 0;
+      std::memcpy(&scale, in + product.depth, sizeof scale);
+      const int32_t correction = product.corrections[tap * finish.channels + channel];
+      sum += static_cast<float>(dot_with_filter<int32_t>(in, filter, product.depth) + correction) * scale;
+    }
+    return sum * product.weight_scales[channel];
   });
+}
+
+void depthwise(const WindowRow& window, const DepthwiseFilter& filter, const Finish& finish) noexcept {
+  WindowRow row = window;
+  Finish end = finish;
+  for (float* const out : {finish.out, filter.second_out}) {
+    if (out == nullptr) break;
+    end.out = out;
+    finish_all(end, [&](size_t pixel, size_t channel) {
+      float sum = 0;
+      for_each_tap(row, pixel, finish.channels, [&](const float* in, size_t tap) {
+        sum += in[channel] * filter.weights[tap * finish.channels + channel];
+        if (filter.partner_weights == nullptr) return;
+        sum += in[channel ^ 1] * filter.partner_weights[tap * finish.channels + (channel ^ 1)];
+      });
+      return sum;
+    });
+    row.rows += window.stride;
+  }
 }
 
 void max_pool(const WindowRow& window, float* out, size_t pixels, size_t channels) noexcept {

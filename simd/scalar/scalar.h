@@ -10,13 +10,16 @@ inline constexpr size_t kPanelChannels = kChannelStep;
 float dot(const float* a, const float* b, size_t dim) noexcept;
 Rounding round(const float* vector, const float* centre, size_t dim, int limit, int8_t* values) noexcept;
 void bound_scores(const BoundScan& scan) noexcept;
+void bound_axis_codes(const AxisScan& scan) noexcept;
 size_t select(const float* values, size_t count, float floor, uint32_t* positions) noexcept;
 void scan_codes(const CodeScan& scan) noexcept;
 
 void multiply(const Product& product, const Finish& finish) noexcept;
 void multiply_shorts(const ShortProduct& product, const Finish& finish) noexcept;
+void multiply_words(const WordProduct& product, const Finish& finish) noexcept;
+void round_pixels(const PixelRounding& rounding) noexcept;
 void multiply_bytes(const ByteProduct& product, const Finish& finish) noexcept;
-void depthwise(const WindowRow& window, const float* weights, const Finish& finish) noexcept;
+void depthwise(const WindowRow& window, const DepthwiseFilter& filter, const Finish& finish) noexcept;
 void max_pool(const WindowRow& window, float* out, size_t pixels, size_t channels) noexcept;
 void scale(const float* in, const float* scale, const Finish& finish) noexcept;
 void copy_runs(const float* from, size_t from_stride, float* to, size_t to_stride, size_t length,

@@ -4,9 +4,11 @@ namespace l1face::simd {
 
 constinit const Kernels kScalar{
     "scalar",
-    {127, scalar::dot, scalar::round, scalar::bound_scores, scalar::select, scalar::scan_codes},
-    {scalar::kPanelChannels, 127, scalar::multiply, scalar::multiply_shorts, scalar::multiply_bytes, scalar::depthwise,
-     scalar::max_pool, scalar::scale, scalar::copy_runs, scalar::blend_rows},
+    {127, scalar::dot, scalar::round, scalar::bound_scores, scalar::bound_axis_codes, scalar::select,
+     scalar::scan_codes},
+    {scalar::kPanelChannels, false, false, 0, scalar::multiply, scalar::multiply_shorts, scalar::multiply_words,
+     scalar::round_pixels, scalar::multiply_bytes, scalar::depthwise, scalar::max_pool, scalar::scale,
+     scalar::copy_runs, scalar::blend_rows},
 };
 
 }  // namespace l1face::simd

@@ -32,9 +32,8 @@ def run(*command):
 
 def check(emulator, folder, program, has, lacks):
     """Runs a test program, and checks that the emulated CPU was offered the kernels that it should be."""
-    # This one test takes most of the time, and only NEON has no other chance to run it.
-    options = [] if "neon" in has else ["--gtest_filter=-Index.FastModeFindsOtherViewsOfAFace"]
-    output = run(*emulator, folder / program, *options)
+    # Large galleries would take most of the time, and simd_test covers their kernels.
+    output = run(*emulator, folder / program, "--gtest_filter=-AxisCodes.*:*FastMode*")
     if program == "simd_test":
         for outcome, kernels in (("[       OK ]", has), ("[  SKIPPED ]", lacks)):
             for name in kernels:
@@ -53,7 +52,7 @@ def arm_programs(binary):
 
 
 @pytest.mark.parametrize("program", PROGRAMS)
-@pytest.mark.parametrize(("cpu", "has", "lacks"), [("cortex-a76", ["neon"], []), ("cortex-a53", [], ["neon"])])
+@pytest.mark.parametrize(("cpu", "has", "lacks"), [("cortex-a76", ["neon"], []), ("cortex-a53", ["armv8"], ["neon"])])
 def test_arm(arm_programs, program, cpu, has, lacks):
     check(["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", "-cpu", cpu], arm_programs, program, has, lacks)
 

@@ -74,4 +74,14 @@ class BruteForce {
   std::multimap<int64_t, std::vector<float>> faces_;
 };
 
+inline void check_search(const Index& index, const BruteForce& truth, std::span<const float> queries, size_t k) {
+  const size_t rows = queries.size() / index.dim();
+  std::vector<float> scores(rows * k);
+  std::vector<int64_t> ids(rows * k);
+  index.search(queries, scores, ids);
+  for (size_t row = 0; row < rows; ++row) {
+    truth.check(queries.subspan(row * index.dim(), index.dim()), {&scores[row * k], k}, {&ids[row * k], k});
+  }
+}
+
 }  // namespace l1face::test

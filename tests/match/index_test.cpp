@@ -8,16 +8,6 @@
 namespace l1face::test {
 namespace {
 
-void check_search(const Index& index, const BruteForce& truth, std::span<const float> queries, size_t k) {
-  const size_t rows = queries.size() / index.dim();
-  std::vector<float> scores(rows * k);
-  std::vector<int64_t> ids(rows * k);
-  index.search(queries, scores, ids);
-  for (size_t row = 0; row < rows; ++row) {
-    truth.check(queries.subspan(row * index.dim(), index.dim()), {&scores[row * k], k}, {&ids[row * k], k});
-  }
-}
-
 TEST(Index, EqualsABruteForceAsItGrows) {
   std::mt19937 random(1);
   for (const size_t dim : {32, 33, 128, 500, 2048}) {
@@ -159,8 +149,8 @@ TEST(Index, ThreadsAndTileSizesDoNotChangeResults) {
 
 TEST(Index, FastModeFindsOtherViewsOfAFace) {
   std::mt19937 random(5);
-  for (const size_t dim : {48, 128, 136, 600}) {
-    constexpr size_t kFaces = 9001;
+  for (const size_t dim : {48, 128, 200, 600}) {
+    constexpr size_t kFaces = 17001;
     constexpr size_t kQueries = 200;
     const std::vector<float> faces = random_rows(random, kFaces, dim, 2);
     Index index(dim);

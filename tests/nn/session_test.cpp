@@ -1,6 +1,7 @@
 #include "engine/nn/session.h"
 
 #include "engine/core/files.h"
+#include "simd/dispatch.h"
 #include "tests/support/allocations.h"
 #include "tests/support/support.h"
 
@@ -16,6 +17,7 @@ class Stripes : public PictureSource {
   void read(int y, Range columns, float* out) override {
     for (int i = 3 * columns.begin; i < 3 * columns.end; ++i) *out++ = static_cast<float>((7 * i + 13 * y) % 256);
   }
+  float largest() const override { return 255; }
 };
 
 std::vector<float> boxes_at(Session& session, Size size) {
@@ -78,6 +80,19 @@ TEST(Session, PicturesThatShareTheLastLayerGetTheResultsOfSingleRuns) {
     EXPECT_EQ(together, alone);
     EXPECT_NE(together[0], together[128]);
   }
+}
+
+TEST(Session, FlushesDenormalsAndLeavesTheCallersAlone) {
+  Graph graph(1, {1, 1});
+  graph.outputs = {{"", graph.add({Op::convolution, 0, 1, {}, {1e-20F}}), 0, 1}};
+  const Network network(std::move(graph), simd::active_kernels(), Precision::fp32);
+  Session session(network);
+  const std::vector<float> tiny{1e-20F};
+  FloatPicture picture(tiny, {1, 1});
+  session.run({1, 1}, picture);
+  EXPECT_EQ(session.output(0).at(0, 0, 0), 0);
+  const volatile float factor = tiny[0];
+  EXPECT_GT(factor * factor, 0);
 }
 
 TEST(Network, FusesSFaceDownToItsConvolutions) {

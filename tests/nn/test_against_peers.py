@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from types import SimpleNamespace
 
 import cv2
 import dlib
@@ -10,12 +11,13 @@ import onnx
 import onnxruntime
 import pytest
 from onnx import helper, numpy_helper
+from onnxruntime import quantization
 
 DLIB = "dlib_face_recognition_resnet_model_v1.dat"
 WHOLE, NATIVE, TINY = 1 << 32, 0, 2048  # Cache sizes: no strips, this CPU's, and as many as possible.
 
 
-@pytest.fixture(params=["avx512", "avxvnni", "avx2", "sse41", "neon", "scalar"])
+@pytest.fixture(params=["avx512", "avxvnni", "avx512bw", "avx2", "sse41", "neon", "armv8", "scalar"])
 def ours(request, binary):
     def run(model, picture, cache=NATIVE, precision="fp32"):
         command = [
@@ -164,12 +166,67 @@ def shared_tensors(b):
     return [doubled, b.node("Sigmoid", b.node("Transpose", summed, perm=[0, 2, 3, 1])), dense]
 
 
-@pytest.mark.parametrize("build", [arcface_resnet, odd_windows, shared_tensors])
+def squeeze_and_excitation(b):
+    x = b.node("Relu", b.conv("x", 3, 20, (3, 3), strides=[2, 2]))
+    gates = b.conv(b.node("Relu", b.conv(b.node("GlobalAveragePool", x), 20, 5)), 5, 20)
+    x = b.conv(b.node("Mul", x, b.node("Sigmoid", gates)), 20, 40)
+    gates = b.node("Gemm", b.node("ReduceMean", x, axes=[2, 3], keepdims=0), b.weights(40, 40), b.weights(40), transB=1)
+    x = b.node("Mul", b.node("Reshape", b.node("Sigmoid", gates), [1, 40, 1, 1]), x)
+    gates = b.node("MatMul", b.node("Flatten", b.node("GlobalAveragePool", x)), b.weights(40, 40))
+    return [b.node("Mul", x, b.node("Unsqueeze", b.node("HardSigmoid", gates), axes=[2, 3]))]
+
+
+def pairs_and_heads(b):
+    x = b.node("PRelu", b.conv(b.conv("x", 3, 34), 34, 34, (3, 3), group=17, pads=[1] * 4), b.weights(34, 1, 1))
+    x = b.conv(x, 34, 34, (3, 5), group=17, strides=[2, 2])
+    return [b.conv(x, 34, channels, (3, 3), pads=[1] * 4) for channels in (2, 8, 20)]
+
+
+@pytest.mark.parametrize(
+    "build", [arcface_resnet, odd_windows, shared_tensors, squeeze_and_excitation, pairs_and_heads]
+)
 def test_operators(ours, tmp_path, build):
     builder, pixels = Builder(), picture(201, 37) / 128 - 1
     model = builder.save(tmp_path / "model.onnx", build(builder), 201, 37)
     for cache in (WHOLE, TINY):
         assert_same(ours(model, pixels, cache), theirs(model, pixels))
+    exact, rounded = ours(model, pixels), ours(model, pixels, TINY, "int8")
+    assert np.linalg.norm(rounded - exact) < 0.04 * np.linalg.norm(exact)
+    np.testing.assert_array_equal(ours(model, pixels, WHOLE, "int8"), rounded)
+
+
+def small_embedder(b):
+    x = b.node("Relu", b.conv("x", 3, 16, (3, 3), pads=[1] * 4))
+    branch = b.node("PRelu", b.conv(x, 16, 16, (3, 3), group=16, pads=[1] * 4), b.weights(16, 1, 1))
+    x = b.node("MaxPool", b.node("Add", x, b.conv(branch, 16, 16)), kernel_shape=[4, 4], strides=[4, 4])
+    x = b.node("Mul", x, b.node("Sigmoid", b.conv(b.node("GlobalAveragePool", x), 16, 16)))
+    x = b.node("Gemm", b.node("Flatten", x), b.weights(48, 16 * 4 * 4), b.weights(48), transB=1)
+    return b.node("MatMul", b.node("LeakyRelu", x), b.weights(48, 32))
+
+
+@pytest.mark.parametrize("per_channel", [False, True])
+@pytest.mark.parametrize("form", ["QDQ", "QOperator", "dynamic"])
+@pytest.mark.parametrize("ours", ["scalar"], indirect=True)
+def test_quantised_files(ours, tmp_path, form, per_channel):
+    builder, pixels = Builder(), picture(16, 16) / 128 - 1
+    plain, rounded = builder.save(tmp_path / "plain.onnx", [small_embedder(builder)], 16, 16), tmp_path / "int8.onnx"
+    onnx.save(onnx.version_converter.convert_version(onnx.load(plain), 13), plain)
+    settings = {"per_channel": per_channel, "reduce_range": True}
+    if form == "dynamic":
+        quantization.quantize_dynamic(plain, rounded, weight_type=quantization.QuantType.QUInt8, **settings)
+    else:
+        feeds = iter([{"x": pixels.astype("f4").transpose(2, 0, 1)[None]}])
+        reader = SimpleNamespace(get_next=lambda: next(feeds, None))
+        activations = quantization.QuantType.QInt8 if per_channel else quantization.QuantType.QUInt8
+        form = quantization.QuantFormat[form]
+        quantization.quantize_static(plain, rounded, reader, form, activation_type=activations, **settings)
+    for scale in (1, 3):  # The second leaves the calibrated ranges.
+        expected = theirs(rounded, scale * pixels)[0].ravel()
+        assert np.linalg.norm(ours(rounded, scale * pixels) - expected) < 0.04 * np.linalg.norm(expected)
+
+
+def requantised(b, scale, zero):
+    return b.node("DequantizeLinear", b.node("QuantizeLinear", b.conv("x", 3, 8), np.float32(1), zero), scale, zero)
 
 
 @pytest.mark.parametrize(
@@ -177,6 +234,8 @@ def test_operators(ours, tmp_path, build):
     [
         (lambda b: b.node("Tanh", b.conv("x", 3, 8)), "we lack the operator Tanh"),
         (lambda b: b.conv("x", 3, 8, (3, 3), dilations=[2, 2]), "we lack the operator Conv with dilation"),
+        (lambda b: requantised(b, np.float32(2), np.uint8(0)), "we lack the operator DequantizeLinear with integers"),
+        (lambda b: requantised(b, np.float32(1), np.int16(0)), "we lack the operator QuantizeLinear with a parameter"),
         (lambda b: b.conv("x", 4, 8), "Conv: its weights do not fit its input"),
         (lambda b: b.conv("x", 3, 8, (9, 9)), "Conv: a layer has no output"),
     ],

@@ -75,6 +75,33 @@ struct BoundScores : KernelCall {
   simd::BoundScan scan{};
 };
 
+/// Scales are small powers of two, so that every instruction set must give the same bits.
+struct BoundAxisCodes : KernelCall {
+  BoundAxisCodes(const Kernels& kernels, const Kernels& /*tested*/, size_t slice_count, size_t slice_axes, size_t faces,
+                 int extreme)
+      : bound_axis_codes(kernels.match.bound_axis_codes),
+        levels(noise<uint8_t>(slice_count * faces * slice_axes / 2, 1, extreme != 0 ? 255 : 0, 255.9F)),
+        biases(noise<uint8_t>(faces, 2, 0, 255.9F)),
+        losses(noise<uint8_t>(faces, 3, 0, 255.9F)),
+        values(noise<int8_t>(slice_count * slice_axes, 4, -127, 127)),
+        bounds(guarded(faces)) {
+    if (extreme != 0) std::ranges::fill(values, extreme * 127);
+    for (size_t slice = 0; slice < slice_count; ++slice) slices.push_back(&levels[slice * faces * slice_axes / 2]);
+    scan = {slices.data(),  slice_count, slice_axes, faces, biases.data(), losses.data(), values.data(),
+            kScales.data(), 2,           4,          -3,    bounds.data()};
+  }
+  void run() override { bound_axis_codes(scan); }
+  std::vector<double> results() const override { return joined(bounds); }
+
+  static constexpr std::array<float, 8> kScales{4, 2, 1, 2, 1, 4, 1, 2};
+  decltype(simd::MatchKernels::bound_axis_codes) bound_axis_codes;
+  AlignedVector<uint8_t> levels, biases, losses;
+  AlignedVector<int8_t> values;
+  AlignedVector<float> bounds;
+  std::vector<const uint8_t*> slices;
+  simd::AxisScan scan{};
+};
+
 struct Select : KernelCall {
   Select(const Kernels& kernels, const Kernels& /*tested*/, size_t count, int least)
       : select(kernels.match.select), floor(static_cast<float>(least)), positions(guarded<uint32_t>(count)) {
@@ -129,6 +156,13 @@ std::vector<KernelCase> match_cases() {
       cases.push_back(make_case<BoundScores>("bound_scores", 0, work, dim, queries, 5, 0));
       for (const int extreme : {-1, 1})
         cases.push_back(make_case<BoundScores>("bound_scores", 0, 0, dim, queries, 1, extreme));
+    }
+  }
+  cases.push_back(make_case<BoundAxisCodes>("bound_axis_codes", 0, 6 * 16 * 512, 6, 16, 512, 0));
+  for (const size_t slices : {1, 8}) {
+    for (const size_t axes : {8, 24, 64}) {
+      for (const int extreme : {-1, 0, 1})
+        cases.push_back(make_case<BoundAxisCodes>("bound_axis_codes", 0, 0, slices, axes, 64, extreme));
     }
   }
   for (const size_t count : {0, 32, 1024}) {

@@ -1,0 +1,54 @@
+#include "engine/match/slice_choice.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace l1face::match {
+namespace {
+
+// In bytes of a scan that take as long: noting a face that passes, and finding its vector, beyond reading it.
+constexpr float kPassCost = 300;
+constexpr float kFetchCost = 1000;
+/// Fewer passes say only that the mean is no higher.
+constexpr size_t kTellingPasses = 8;
+
+// Lin's fit to the normal distribution's tail, which is easy to turn round.
+constexpr float kLinear = 0.717F;
+constexpr float kSquare = 0.416F;
+
+float share_beyond(float deviations) {
+  return deviations < 0 ? 1 : std::exp(-deviations * (kLinear + kSquare * deviations)) / 2;
+}
+
+float deviations_for(float share) {
+  return (std::sqrt(kLinear * kLinear - 4 * kSquare * std::log(std::min(2 * share, 1.0F))) - kLinear) / (2 * kSquare);
+}
+
+}  // namespace
+
+size_t SliceChoice::choose(float floor, float progress) {
+  const auto width = static_cast<float>(width_);
+  // The floor will rise, and rule out many of the faces that pass now before they are fetched.
+  const float pass_cost = kPassCost + std::sqrt(progress) * (kFetchCost + width * sizeof(float));
+  size_t best = kNone;
+  float least_cost = width + 2 * sizeof(float);
+  for (size_t slices = 1; slices <= kSlices; ++slices) {
+    const float share = share_beyond((floor - mean_ - query_.usual_slacks[slices - 1]) / query_.score_spread);
+    const float cost = static_cast<float>(slices * slice_axes_) / 2 + share * pass_cost;
+    if (cost < least_cost) {
+      least_cost = cost;
+      best = slices;
+    }
+  }
+  // The int8 scan teaches nothing, so forget: the faces that crowded the codes out may have been a cluster.
+  if (best == kNone) mean_ = (mean_ + query_.mean_score) / 2;
+  return best;
+}
+
+void SliceChoice::learn(size_t slices, float floor, size_t passes, size_t faces) {
+  const float share = static_cast<float>(passes + 1) / static_cast<float>(faces);
+  const float mean = floor - query_.usual_slacks[slices - 1] - deviations_for(share) * query_.score_spread;
+  mean_ = passes >= kTellingPasses ? mean : std::min(mean_, mean);
+}
+
+}  // namespace l1face::match
