@@ -4,6 +4,8 @@
 #include <opencv2/core/utils/logger.hpp>
 #include <opencv2/dnn.hpp>
 
+#include "engine/core/idle_pool.h"
+
 namespace l1face {
 namespace {
 
@@ -15,33 +17,50 @@ Error refusal(const cv::Exception& exception) {
 /// OpenCV logs what it throws. The level is the whole process's, and the caller may use OpenCV too.
 class Silence {
  public:
-  Silence() = default;
-  ~Silence() { cv::utils::logging::setLogLevel(before_); }
+  Silence() {
+    const std::lock_guard lock(mutex);
+    if (holders++ == 0) before = cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
+  }
+  ~Silence() {
+    const std::lock_guard lock(mutex);
+    if (--holders == 0) cv::utils::logging::setLogLevel(before);
+  }
   Silence(const Silence&) = delete;
   Silence& operator=(const Silence&) = delete;
 
  private:
   static inline std::mutex mutex;
-  std::lock_guard<std::mutex> turn_{mutex};
-  cv::utils::logging::LogLevel before_ = cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
+  static inline int holders = 0;
+  static inline cv::utils::logging::LogLevel before;
 };
 
 class OpenCvNetwork : public ReferenceNetwork {
  public:
-  explicit OpenCvNetwork(const std::filesystem::path& file) : net_(cv::dnn::readNetFromONNX(file.string())) {}
+  explicit OpenCvNetwork(std::filesystem::path file) : file_(std::move(file)) {
+    nets_.with([](const Net& /*net*/) { return true; }, file_);  // A file that cannot be read fails here.
+  }
 
   std::vector<float> run(std::span<const float> pixels, int size) const override try {
     const cv::Mat picture(size, size, CV_32FC3, const_cast<float*>(pixels.data()));
-    const Silence silence;  // Its lock also guards the tensors, which a Net keeps inside.
-    net_.setInput(cv::dnn::blobFromImage(picture));
-    const cv::Mat output = net_.forward();
-    return {output.ptr<float>(), output.ptr<float>() + output.total()};
+    const Silence silence;
+    const auto forward = [&](Net& net) {
+      net.setInput(cv::dnn::blobFromImage(picture));
+      const cv::Mat output = net.forward();
+      return std::vector(output.ptr<float>(), output.ptr<float>() + output.total());
+    };
+    return nets_.with(forward, file_);
   } catch (const cv::Exception& exception) {
     throw refusal(exception);
   }
 
  private:
-  mutable cv::dnn::Net net_;
+  /// It keeps its tensors inside, so each thread at work needs its own.
+  struct Net : cv::dnn::Net {
+    explicit Net(const std::filesystem::path& file) : cv::dnn::Net(cv::dnn::readNetFromONNX(file.string())) {}
+  };
+
+  std::filesystem::path file_;
+  mutable IdlePool<Net> nets_;
 };
 
 }  // namespace
