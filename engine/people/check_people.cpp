@@ -1,7 +1,6 @@
 #include "engine/people/check_people.h"
 
 #include <algorithm>
-#include <array>
 #include <map>
 
 #include "engine/core/progress.h"
@@ -12,7 +11,10 @@
 namespace l1face {
 namespace {
 
-constexpr size_t kMaxExactTemplates = 10'000;  // Every template is a query, so the cost grows as the square.
+constexpr size_t kMaxExactTemplates = 50'000;  // Every template is a query, so the cost grows as the square.
+
+/// Templates that are searched for at once, so that they share each reading of the gallery.
+constexpr size_t kBatch = 1024;
 
 /// A person's faces are compared with at most so many of their others.
 constexpr size_t kMostCompared = 200;
@@ -46,21 +48,33 @@ Doubts find_doubts(const GalleryDatabase& gallery, const Pack& pack, const Progr
   Steps step(progress, templates);
   Doubts doubts;
   std::map<std::pair<std::string, std::string>, float> pairs;
+  std::vector<float> vectors;
+  std::vector<int64_t> owners;
+  const auto search_waiting = [&] {
+    constexpr size_t kPlaces = 2;  // One of the two is the person's own.
+    std::vector<float> scores(kPlaces * owners.size());
+    std::vector<int64_t> ids(scores.size());
+    roster.index().search(vectors, scores, ids, search);
+    for (size_t i = 0; i < ids.size(); ++i) {
+      if (ids[i] == Index::kNoId || ids[i] == owners[i / kPlaces]) continue;
+      float& best =
+          pairs[std::minmax({std::string(roster.name(owners[i / kPlaces])), std::string(roster.name(ids[i]))})];
+      best = std::max(best, scores[i]);
+    }
+    vectors.clear();
+    owners.clear();
+  };
   for (const Person& person : gallery.people()) {
     const std::vector<Template> faces = gallery.templates(person.name);
     add_strays(person.name, faces, pack.pair_threshold, doubts.strays);
     for (const Template& face : faces) {
       step();
-      std::array<float, 2> scores{};  // One of the two is the person's own.
-      std::array<int64_t, 2> ids{};
-      roster.index().search(face.vector, scores, ids, search);
-      for (size_t i = 0; i < ids.size(); ++i) {
-        if (ids[i] == Index::kNoId || ids[i] == person.id) continue;
-        float& best = pairs[std::minmax({person.name, std::string(roster.name(ids[i]))})];
-        best = std::max(best, scores[i]);
-      }
+      vectors.insert(vectors.end(), face.vector.begin(), face.vector.end());
+      owners.push_back(person.id);
     }
+    if (owners.size() >= kBatch) search_waiting();
   }
+  search_waiting();
   for (const auto& [names, score] : pairs) doubts.lookalikes.push_back({names.first, names.second, score});
   std::ranges::sort(doubts.lookalikes, std::greater(), &Lookalikes::cosine);
   return doubts;

@@ -22,7 +22,7 @@ namespace {
 /// up.
 constexpr size_t kFilesAWorker = 64;
 /// Up to this size an exact search costs far less than the embedding that it follows.
-constexpr size_t kMaxExactLookalikes = 100'000;
+constexpr size_t kMaxExactLookalikes = 300'000;
 
 }  // namespace
 
