@@ -1,4 +1,4 @@
-"""Measures what the default precision loses against fp32, on LFW and WIDER FACE, and prints Markdown."""
+"""Measures what int8 loses against fp32, on LFW and WIDER FACE, and prints Markdown."""
 
 import json
 import subprocess
@@ -12,8 +12,10 @@ from shared_data import ROOT, SHARED, exit_without
 from tables import print_table
 
 MODELS = ["--models", str(ROOT / "build/test-models")]
-PACKS = {"MobileFaceNet": str(SHARED / "data/models/mobilefacenet.json"), "dlib": "dlib"}
-PRECISIONS = ("fp32", "auto")
+STRONG_PACK = str(SHARED / "data/models/w600k-scrfd.json")
+PACKS = {"MobileFaceNet": str(SHARED / "data/models/mobilefacenet.json"), "w600k_mbf": STRONG_PACK, "dlib": "dlib"}
+DETECTORS = {"YuNet": "dlib", "SCRFD-500M": STRONG_PACK}
+PRECISIONS = ("fp32", "int8")
 ENROLLED, GALLERIES = 1000, 20
 
 Vectors = dict[Path, NDArray[np.float32]]
@@ -49,12 +51,12 @@ def overlaps(box: list[float], others: NDArray[np.float64]) -> NDArray[np.float6
     return np.asarray(shared / (size.prod() + others[:, 2:4].prod(axis=1) - shared))
 
 
-def average_precisions(precision: str) -> list[float]:
+def average_precisions(pack: str, precision: str) -> list[float]:
     """At an overlap of 0.5. A detection of a face outside a subset counts neither way."""
     folder = SHARED / "data/wider"
     labels = read_labels(folder)
     command = [str(lfw.BINARY), "detect", *labels, "--min-score", "0.05", "--precision", precision]
-    output = subprocess.check_output([*command, "--pack", "dlib", *MODELS], cwd=folder, text=True)
+    output = subprocess.check_output([*command, "--pack", pack, *MODELS], cwd=folder, text=True)
     outcomes = defaultdict(list)
     for photo in map(json.loads, output.splitlines()):
         faces, taken = labels[photo["source"]], set()
@@ -81,8 +83,12 @@ def lfw_row(name: str, precision: str) -> list[str]:
 
 def main() -> None:
     exit_without("data/lfw", "data/wider", "data/models")
-    rows = ([precision, *(f"{value:.4f}" for value in average_precisions(precision))] for precision in PRECISIONS)
-    print_table("YuNet's average precision on WIDER FACE", ["Precision", "Easy", "Medium", "Hard"], rows)
+    rows = (
+        [name, precision, *(f"{value:.4f}" for value in average_precisions(pack, precision))]
+        for name, pack in DETECTORS.items()
+        for precision in PRECISIONS
+    )
+    print_table("Average precision on WIDER FACE", ["Detector", "Precision", "Easy", "Medium", "Hard"], rows)
     header = ["Pack", "Precision", "Pairs", f"Found at 1% false alarms among {ENROLLED:,}"]
     print_table("LFW", header, (lfw_row(name, precision) for name in PACKS for precision in PRECISIONS))
 
