@@ -32,12 +32,13 @@ def first_of(folder, count, tmp_path):
 
 
 def test_a_composed_scene(shared_data, tmp_path):
-    tool("scene.py", "make", shared_data / "lfw", tmp_path / "scene", "--seed", 1, "--seconds", 20, "--enrolled", 100)
+    """One track is a hundredth of its faces, and one lookalike's name hangs on how the kernels round."""
+    tool("scene.py", "make", shared_data / "lfw", tmp_path / "scene", "--seed", 1, "--seconds", 60, "--enrolled", 100)
     figures = score_scene(tmp_path / "scene", PACK)
     check(
         figures,
         {"found": 0.97, "named": 0.85},
-        {"misnamed": 0.01, "ghosts": 0.025, "name_changes": 0.2, "track_changes": 0.25},
+        {"misnamed": 0.015, "ghosts": 0.015, "name_changes": 0.1, "track_changes": 0.2},
     )
 
 
