@@ -50,6 +50,14 @@ def faiss_scan(codes: str, rows: Rows) -> Prepare:
     return lambda queries: faiss_call(index, values(queries).astype(np.float32))
 
 
+def faiss_pruning_scan(codes: str, rows: Rows) -> Prepare:
+    """Distances are Euclidean, which on unit rows rank as cosines do."""
+    index = faiss.index_factory(rows.shape[1], codes.format(dim=rows.shape[1]))
+    index.train(rows[:20_000])
+    index.add(rows)
+    return partial(faiss_call, index)
+
+
 def usearch_scan(kind: str, rows: Rows) -> Prepare:
     gallery = converted(rows, kind)
 
@@ -137,6 +145,8 @@ SCANS: dict[str, Callable[[Rows], Prepare]] = {
     **{f"NumPy f32, transposed tiles of {tile:,}": partial(numpy_scan, tile, True) for tile in (2048, 32768)},
     **{f"FAISS {codes}": partial(faiss_scan, codes) for codes in ("Flat", "SQfp16", "SQbf16", "SQ8")},
     "FAISS 8bit_direct_signed": partial(faiss_scan, "SQ8_direct_signed"),
+    "FAISS Panorama": partial(faiss_pruning_scan, "PCA{dim},FlatL2Panorama8"),
+    **{f"FAISS RaBitQfs{bits}": partial(faiss_pruning_scan, f"RR{{dim}},RaBitQfs{bits}") for bits in ("", 4)},
     **{f"USearch {kind}": partial(usearch_scan, kind) for kind in ("f32", "f16", "i8")},
     **{f"SimSIMD {kind}, tiles of 2,048": partial(simsimd_scan, kind, 2048) for kind in ("f32", "f16", "i8")},
     **{f"SimSIMD {kind}, tiles of 32,768": partial(simsimd_scan, kind, 32768) for kind in ("f16", "i8")},

@@ -1,5 +1,6 @@
 """Galleries for measuring the matcher: enrolled people among strangers, and other photos of those people as queries."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -44,6 +45,12 @@ class People:
         """Reads a row for each line of the photos.txt beside `file`. A line is a name, then "_" and a number."""
         names = [line.rpartition("_")[0] for line in file.with_name("photos.txt").read_text().splitlines()]
         return cls(file.stem, np.load(file), np.array(names))
+
+    @classmethod
+    def from_photos(cls, name: str, vectors: Mapping[Path, Rows]) -> Self:
+        """Each photo lies in a folder of its person's."""
+        found = {photo: vector for photo, vector in vectors.items() if vector.any()}
+        return cls(name, np.array(list(found.values())), np.array([photo.parent.name for photo in found]))
 
     @classmethod
     def synthetic(cls, dim: int) -> Self:

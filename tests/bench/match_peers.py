@@ -1,6 +1,8 @@
 """Measures l1face.Index against FAISS, NumPy, SimSIMD, NumKong and USearch on one core, and prints Markdown.
 
-Recall is the share of exact mode's right matches that a search finds too. `./run bench match` sets this script up.
+Half of the timed queries are strangers. Recall is the share of exact mode's right matches that a search finds too.
+The share after it counts the nearest face of every query, strangers' too. Peers always look for one face, also where
+l1face looks for ten. `./run bench match` sets this script up.
 """
 
 import argparse
@@ -15,6 +17,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import l1face
+import lfw
 import match_plot
 import numpy as np
 import onnxruntime
@@ -22,14 +25,16 @@ import threadpoolctl
 from fast_scans import MOST_CANDIDATES, Tuner
 from full_scans import SCANS, full_scan
 from galleries import Gallery, People, Rows
+from numpy.typing import NDArray
 from race import Call, Contender, race
+from shared_data import ROOT, SHARED
 from tables import print_table
 
-ROOT = Path(__file__).resolve().parents[2]
 NETWORK = ROOT / "build/test-models/sface_twin.onnx"
 BATCHES = (1, 64)
 SMALL = 1000
 ROUNDS = 9
+LEAST_RECALL = 0.98  # For a peer of exact mode.
 # Full scans are too slow to take their recall on every query: this many compares are spent on it.
 RECALL_COMPARES = 128_000_000
 # Containers set these to make OpenBLAS portable, which slows it.
@@ -55,12 +60,21 @@ def cache_bytes() -> dict[str, int]:
     return {f"L{level}": int(size.removesuffix("K")) * 1024 for kind, level, size in fields if kind != "Instruction"}
 
 
-def ours(index: l1face.Index, mode: str) -> Contender:
+def ours(index: l1face.Index, mode: str, k: int = 1) -> Contender:
     def prepare(queries: Rows) -> Call:
-        run = partial(index.search, queries) if mode == "exact" else partial(index.search, queries, 1, "fast")
-        return Call(run, lambda result: result[1])
+        plain = mode == "exact" and k == 1
+        run = partial(index.search, queries) if plain else partial(index.search, queries, k, mode)
+        return Call(run, lambda result: result[1][:, 0])
 
-    return Contender(f"l1face {mode}", prepare)
+    return Contender(f"l1face {mode}" + (f", k = {k}" if k > 1 else ""), prepare)
+
+
+def wide_people() -> People:
+    pack = SHARED / "data/models/w600k-yunet.json"
+    if not pack.exists():
+        return People.synthetic(512)
+    options = ["--pack", str(pack), "--models", str(NETWORK.parent), "--precision", "int8"]
+    return People.from_photos("w600k_mbf", lfw.embed(SHARED / "data/lfw", options))
 
 
 class Field:
@@ -72,7 +86,9 @@ class Field:
         self.index = l1face.Index(people.dim)
         self.index.add(np.arange(size), self.gallery.rows)
         self.exact, self.fast = ours(self.index, "exact"), ours(self.index, "fast")
-        self.recall = cache(self._recall)
+        self.recall, self.qualifies = cache(self._recall), cache(self._qualifies)
+        enrolled = self.gallery.queries[:256]
+        self.queries = np.stack([enrolled, people.strangers(len(enrolled), seed=2)], axis=1).reshape(-1, people.dim)
 
     @cached_property
     def found(self) -> Gallery:
@@ -80,10 +96,18 @@ class Field:
         right = self.exact.best_ids(self.gallery.queries) == self.gallery.owners
         return Gallery(self.gallery.rows, self.gallery.queries[right], self.gallery.owners[right])
 
-    def _recall(self, contender: Contender) -> str:
+    def hits(self, contender: Contender) -> NDArray[np.bool_]:
         count = max(64, RECALL_COMPARES // self.size) if contender.name in SCANS else None
-        hits = contender.best_ids(self.found.queries[:count]) == self.found.owners[:count]
-        return f"{hits.mean():.1%} of {len(hits):,}"
+        return np.asarray(contender.best_ids(self.found.queries[:count]) == self.found.owners[:count])
+
+    def _recall(self, contender: Contender) -> str:
+        hits = self.hits(contender)
+        return f"{hits.mean():.1%} of {len(hits):,}; {self.agreement(contender):.1%}"
+
+    def agreement(self, contender: Contender) -> float:
+        """How often it finds the nearest face, for enrolled people and strangers alike."""
+        queries = self.queries[: max(64, RECALL_COMPARES // self.size)]
+        return float(np.mean(contender.best_ids(queries) == self.exact.best_ids(queries)))
 
     @cached_property
     def screening(self) -> dict[int, dict[str, float]]:
@@ -98,12 +122,16 @@ class Field:
                     seconds[batch][name] = timeit.timeit(scan.prepare(self.gallery.queries[:batch]).run, number=1)
         return seconds
 
+    def _qualifies(self, name: str) -> bool:
+        return bool(self.hits(full_scan(name, self.gallery.rows)).mean() >= LEAST_RECALL)
+
     def finalists(self, batch: int) -> list[str]:
-        """The fastest full scan of each of the three fastest libraries."""
+        """The fastest full scan of each of the three fastest libraries, among those with enough recall."""
         best: dict[str, str] = {}
         for name in sorted(SCANS, key=self.screening[batch].__getitem__):
-            best.setdefault(name.split()[0], name)
-        return list(best.values())[:3]
+            if len(best) < 3 and name.split()[0] not in best and self.qualifies(name):
+                best[name.split()[0]] = name
+        return list(best.values())
 
     @cached_property
     def tuner(self) -> Tuner:
@@ -125,8 +153,10 @@ class Report:
         self.field = cache(Field)
 
     def _full_scans(self, field: Field, batch: int) -> list[Contender]:
-        """A full scan's speed does not depend on the values, so one screening serves all embeddings of a width."""
-        screened = self.field(self.people[0], field.size) if field.people in self.people else field
+        """One screening serves all embeddings of a width, and the wide ones' smaller gallery serves the larger."""
+        screened = self.field(field.people, min(field.size, self.large // 10))
+        if field.people in self.people:
+            screened = self.field(self.people[0], field.size)
         return [full_scan(name, field.gallery.rows) for name in screened.finalists(batch)]
 
     @staticmethod
@@ -139,19 +169,21 @@ class Report:
     ) -> Iterable[Sequence[object]]:
         """Yields a row for each peer, the fastest first."""
         rounds = ROUNDS if field.size * batch > 4_000_000 else 3 * ROUNDS
-        seconds, *theirs = race([own, *peers], field.gallery.queries, batch, rounds, before_each)
+        seconds, *theirs = race([own, *peers], field.queries, batch, rounds, before_each)
         compares = field.size * batch
-        left = [field.people.name, f"{field.size:,}", batch, f"{own.name.split()[1]}, {duration(seconds)}"]
+        left = [field.people.name, f"{field.size:,}", batch, f"{own.name.removeprefix('l1face ')}, {duration(seconds)}"]
         left += [millions(compares / seconds), field.recall(own)]
         for taken, peer in sorted(zip(theirs, peers, strict=True), key=lambda pair: pair[0]):
             recall = field.recall.__wrapped__(peer)  # Not cached, which would keep the peer's copy of the gallery.
             yield [*left, peer.name, millions(compares / taken), recall, f"**{taken / seconds:.2f}x**"]
             left = [""] * len(left)
 
-    def _exact_rows(self, people: People, large: int) -> Iterable[Sequence[object]]:
-        for size, batch in ((SMALL, 1), (large, 1), (large, 64)):
+    def _exact_rows(self, people: People, *sizes: int) -> Iterable[Sequence[object]]:
+        for size, batch in ((SMALL, 1), *((size, batch) for size in sizes for batch in BATCHES)):
             field = self.field(people, size)
-            yield from self._duel(field, batch, field.exact, self._full_scans(field, batch))
+            peers = self._full_scans(field, batch)
+            for k in (1, 10) if size > SMALL and batch == 1 else (1,):
+                yield from self._duel(field, batch, ours(field.index, "exact", k), peers)
 
     def _fast_rows(self, field: Field, peers: dict[int, Contender]) -> Iterable[Sequence[object]]:
         for batch, peer in peers.items():
@@ -162,16 +194,7 @@ class Report:
         print_table("Exact mode against the fastest full scans", self.DUEL_HEADER, rows)
 
         field = self.field(self.people[0], self.large)
-        gallery = field.gallery.rows
-        words = gallery.view(np.int64)
-        reader = Contender("NumPy", lambda _: Call(words.max, lambda result: result))
-        reading, scanning = race([reader, field.exact], field.gallery.queries, 1, 3 * ROUNDS)
-        bandwidth, scanned = gallery.nbytes / reading, (gallery.size + 8 * field.size) / scanning
-        print(
-            f"\nNumPy reads the float gallery at {bandwidth / 1e9:.1f} GB/s. For one query, exact mode reads its "
-            f"blocks at {scanned / 1e9:.1f} GB/s, or {scanned / bandwidth:.0%} of that. "
-            f"The index takes {field.index.memory_bytes / field.size:.0f} bytes a face."
-        )
+        print(f"\nThe index takes {field.index.memory_bytes / field.size:.0f} bytes a face.")
 
         cases = [(size, batch) for size in (SMALL, self.large) for batch in BATCHES]
         screenings = [(size * batch, self.field(self.people[0], size).screening[batch]) for size, batch in cases]
@@ -201,22 +224,6 @@ class Report:
         rows = (row for field in fields for row in self._fast_rows(field, field.tuner.best_ivf(BATCHES)))
         print_table("Fast mode against FAISS's IVF, which needs training and skips most faces", self.DUEL_HEADER, rows)
 
-    def strangers(self) -> None:
-        def rows(field: Field) -> Iterable[Sequence[object]]:
-            queries = field.people.strangers(256, seed=2)
-            nearest = field.exact.best_ids(queries)
-            for batch in BATCHES:
-                contenders = [field.exact, field.fast, field.fast_scans[batch]]
-                for contender, seconds in zip(contenders, race(contenders, queries, batch, ROUNDS), strict=True):
-                    rate, agreement = field.size * batch / seconds, np.mean(contender.best_ids(queries) == nearest)
-                    yield field.people.name, batch, contender.name, millions(rate), f"{agreement:.1%}"
-
-        print_table(
-            f"Strangers as queries, among {self.large:,} faces",
-            ["Embeddings", "Queries a call", "Search", "M compares/s", "Finds the nearest face"],
-            (row for people in self.people for row in rows(self.field(people, self.large))),
-        )
-
     def cold(self) -> None:
         title = "Just after a network of SFace's shape has emptied the caches"
         if not NETWORK.exists():
@@ -236,10 +243,21 @@ class Report:
         print_table(title, self.DUEL_HEADER, rows())
 
     def wide(self) -> None:
-        people, size = People.synthetic(512), self.large // 10
-        field = self.field(people, size)
-        rows = [*self._exact_rows(people, size), *self._fast_rows(field, field.fast_scans)]
-        print_table("512 dimensions", self.DUEL_HEADER, rows)
+        people = wide_people()
+        print_table("512 dimensions", self.DUEL_HEADER, self._exact_rows(people, self.large // 10, self.large))
+        field = self.field(people, self.large // 10)
+        print_table("The same in fast mode", self.DUEL_HEADER, self._fast_rows(field, field.fast_scans))
+
+    def itself(self) -> None:
+        def row(field: Field) -> Sequence[object]:
+            contenders = [ours(field.index, "exact", k) for k in (1, 2, 10)]
+            seconds = race(contenders, field.gallery.rows[:4096], 512, ROUNDS)
+            return [f"{field.size:,}", *(millions(512 * field.size / taken) for taken in seconds)]
+
+        fields = (self.field(self.people[0], size) for size in (self.large // 10, self.large))
+        print_table(
+            "A gallery against itself, in M compares/s", ["Faces", "k = 1", "k = 2", "k = 10"], map(row, fields)
+        )
 
     def _growing_fields(self) -> Iterable[Field]:
         people = self.people[0]
@@ -269,7 +287,7 @@ class Report:
             for batch in BATCHES:
                 names = {self.field(people, size).finalists(batch)[0] for size in (SMALL, self.large)}
                 peers = [full_scan(name, field.gallery.rows) for name in names if field.size <= self.large]
-                exact, fast, *theirs = race([field.exact, field.fast, *peers], field.gallery.queries, batch, rounds=5)
+                exact, fast, *theirs = race([field.exact, field.fast, *peers], field.queries, batch, rounds=5)
                 seconds = {"l1face exact": exact, "l1face fast": fast} | ({best_peer: min(theirs)} if theirs else {})
                 for name, taken in seconds.items():
                     curves[batch].setdefault(name, {})[field.size] = field.size * batch / taken
@@ -286,7 +304,7 @@ class Report:
         match_plot.draw(self.plot, title, curves, {name: size / people.dim for name, size in cache_bytes().items()})
 
 
-SECTIONS = ["exact", "fast", "ivf", "strangers", "cold", "wide", "sizes"]
+SECTIONS = ["exact", "fast", "ivf", "cold", "wide", "itself", "sizes"]
 
 
 def main() -> None:
@@ -312,7 +330,7 @@ def main() -> None:
     people = [People.from_file(file) for file in sorted(arguments.embeddings.glob("*.npy"), reverse=True)]
     caches = ", ".join(f"{name} {size // 1024:,} KiB" for name, size in cache_bytes().items())
     peers = ", ".join(f"{name} {version(name)}" for name in ("faiss-cpu", "numpy", "simsimd", "numkong", "usearch"))
-    print(f"One core of {proc_field('cpuinfo', 'model name')} ({caches}); k = 1; medians of interleaved rounds.")
+    print(f"One core of {proc_field('cpuinfo', 'model name')} ({caches}); medians of interleaved rounds.")
     print(f"l1face {l1face.__version__} on {os.environ.get('L1FACE_ISA', 'its best')} kernels; {peers}.")
     if not people:
         print(f"There are no embeddings in {arguments.embeddings}, so the people are synthetic.")

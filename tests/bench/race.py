@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from galleries import Ids, Rows
 
-TURN_SECONDS = 0.02
+TURN_SECONDS = 0.05
 BATCH = 64
 
 
