@@ -24,7 +24,7 @@ void bound_axis_codes(const AxisScan& given) noexcept {
     L1FACE_UNROLL for (size_t v = 0; v < kVectors; ++v) {
       const F bias = Isa::widen(scan.biases + face + v * F::size);
       const F loss = Isa::widen(scan.losses + face + v * F::size);
-      bounds[v] = xsimd::fma(loss * loss, F(scan.loss_scale), xsimd::fma(bias, F(scan.bias_scale), F(scan.offset)));
+      bounds[v] = multiply_add(loss * loss, F(scan.loss_scale), multiply_add(bias, F(scan.bias_scale), F(scan.offset)));
     }
     const int8_t* values = scan.values;
     for (size_t slice = 0; slice < scan.slice_count; ++slice) {
@@ -43,7 +43,7 @@ void bound_axis_codes(const AxisScan& given) noexcept {
         values += kAxisStep;
       } while ((row += kRowBytes) != end);
       L1FACE_UNROLL for (size_t v = 0; v < kVectors; ++v) {
-        bounds[v] = xsimd::fma(xsimd::batch_cast<float>(sums[v]), F(scan.scales[slice]), bounds[v]);
+        bounds[v] = multiply_add(xsimd::batch_cast<float>(sums[v]), F(scan.scales[slice]), bounds[v]);
       }
     }
     L1FACE_UNROLL for (size_t v = 0; v < kVectors; ++v) bounds[v].store_aligned(scan.bounds + face + v * F::size);

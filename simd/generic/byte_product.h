@@ -100,7 +100,7 @@ struct ByteTile {
         each([](F& value, F sum, F scale, const float* /*earlier*/) { value = sum * scale; });
       } else {
         each([](F& value, F sum, F scale, const float* earlier) {
-          value = xsimd::fma(sum, scale, F::load_aligned(earlier));
+          value = multiply_add(sum, scale, F::load_aligned(earlier));
         });
       }
       if (++tap == taps) break;
@@ -110,7 +110,7 @@ struct ByteTile {
     L1FACE_UNROLL for (size_t v = 0; v < Vectors; ++v) {
       const F scale = F::load_aligned(product.weight_scales + channel + v * F::size);
       const F bias = F::load_aligned(finish.bias + channel + v * F::size);
-      L1FACE_UNROLL for (size_t p = 0; p < Pixels; ++p) values[p][v] = xsimd::fma(values[p][v], scale, bias);
+      L1FACE_UNROLL for (size_t p = 0; p < Pixels; ++p) values[p][v] = multiply_add(values[p][v], scale, bias);
     }
     finish_tile<Isa>(values, finish, pixel, channel);
   }

@@ -88,7 +88,7 @@ class Window3x3 {
     L1FACE_UNROLL for (size_t y = 0; y < 3; ++y) {
       L1FACE_UNROLL for (size_t i = 0; i < Rows * kSets; ++i) {
         F& sum = sums.of[i / kSets][i % kSets];
-        sum = xsimd::fma(in.of[i / kSets * Stride + y], taps_[i % kSets][3 * y + x], sum);
+        sum = multiply_add(in.of[i / kSets * Stride + y], taps_[i % kSets][3 * y + x], sum);
       }
     }
     return sums;
@@ -134,8 +134,8 @@ void depthwise_any(const WindowRow& window, const DepthwiseFilter& filter, const
       const auto add = [&](F sum, const float* weights) {
         for (size_t x = reach.begin; x < reach.end; ++x) {
           for (size_t y = 0; y < window.height; ++y) {
-            sum = xsimd::fma(F::load_aligned(window.rows[y] + (reach.column + x) * channels + channel),
-                             F::load_aligned(weights + (y * window.width + x) * channels + channel), sum);
+            sum = multiply_add(F::load_aligned(window.rows[y] + (reach.column + x) * channels + channel),
+                               F::load_aligned(weights + (y * window.width + x) * channels + channel), sum);
           }
         }
         return sum;

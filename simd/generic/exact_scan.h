@@ -14,7 +14,7 @@ float dot(const float* a, const float* b, size_t dim) noexcept {
   L1FACE_UNROLL for (F& sum : sums) sum = F(0.0F);
   for (size_t i = 0; i < dim; i += kDimStep) {
     L1FACE_UNROLL for (size_t s = 0; s < kSums; ++s) {
-      sums[s] = xsimd::fma(F::load_unaligned(a + i + s * F::size), F::load_unaligned(b + i + s * F::size), sums[s]);
+      sums[s] = multiply_add(F::load_unaligned(a + i + s * F::size), F::load_unaligned(b + i + s * F::size), sums[s]);
     }
   }
   L1FACE_UNROLL for (size_t s = 1; s < kSums; ++s) sums[0] += sums[s];
@@ -37,9 +37,9 @@ Rounding round(const float* vector, const float* centre, size_t dim, int limit, 
     const F rounded = xsimd::batch_cast<float>(Isa::nearest(offset * steps));
     const F error = offset * steps - rounded;
     Isa::narrow(xsimd::batch_cast<int32_t>(rounded), values + i);
-    length = xsimd::fma(offset, offset, length);
-    values_length = xsimd::fma(rounded, rounded, values_length);
-    error_length = xsimd::fma(error, error, error_length);
+    length = multiply_add(offset, offset, length);
+    values_length = multiply_add(rounded, rounded, values_length);
+    error_length = multiply_add(error, error, error_length);
     sum += rounded;
   }
   return {1 / steps, __builtin_sqrtf(sum_of_lanes(length)), __builtin_sqrtf(sum_of_lanes(values_length)),
@@ -104,7 +104,7 @@ void bound_group(const BoundScan& scan, size_t first, Prefetch next) {
       const F bias = F::load_aligned(trailer + kBlockFaces + v * F::size);
       L1FACE_UNROLL for (size_t q = 0; q < Queries; ++q) {
         L1FACE_UNROLL for (size_t s = 1; s < Splits; ++s) sums[0][q][v] += sums[s][q][v];
-        const F bound = xsimd::fma(xsimd::batch_cast<float>(sums[0][q][v]) * scale, F(scales[q]), bias);
+        const F bound = multiply_add(xsimd::batch_cast<float>(sums[0][q][v]) * scale, F(scales[q]), bias);
         bound.store_aligned(bounds + q * faces + face + v * F::size);
         peaks[q] = xsimd::max(peaks[q], bound);
       }

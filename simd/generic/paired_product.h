@@ -54,7 +54,7 @@ class PairedProduct {
           double both = 0;
           __builtin_memcpy(&both, in + p * stride, sizeof both);
           const auto two = __builtin_bit_cast(F, xsimd::batch<double, typename Isa::Arch>(both));
-          L1FACE_UNROLL for (size_t h = 0; h < 2; ++h) halves[p][h] = xsimd::fma(two, pair->weights[h], halves[p][h]);
+          L1FACE_UNROLL for (size_t h = 0; h < 2; ++h) halves[p][h] = multiply_add(two, pair->weights[h], halves[p][h]);
         }
       } while (++pair != end);
       F sums[Pixels][1];

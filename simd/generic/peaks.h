@@ -34,7 +34,7 @@ L1FACE_INLINE size_t repeat(size_t rounds, Step step) {
 
 template <class Isa>
 size_t float_multiply_adds(size_t rounds) noexcept {
-  return repeat<Floats<Isa>>(rounds, [](auto sum, auto x) { return xsimd::fma(x, x, sum); });
+  return repeat<Floats<Isa>>(rounds, [](auto sum, auto x) { return multiply_add(x, x, sum); });
 }
 
 template <class Isa>

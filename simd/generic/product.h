@@ -39,7 +39,7 @@ struct FloatTile {
         L1FACE_UNROLL for (size_t v = 0; v < Vectors; ++v) column[v] = F::load_aligned(weights + v * F::size);
         L1FACE_UNROLL for (size_t p = 0; p < Pixels; ++p) {
           const F value(in[p * stride]);
-          L1FACE_UNROLL for (size_t v = 0; v < Vectors; ++v) sums[p][v] = xsimd::fma(value, column[v], sums[p][v]);
+          L1FACE_UNROLL for (size_t v = 0; v < Vectors; ++v) sums[p][v] = multiply_add(value, column[v], sums[p][v]);
         }
         weights += Vectors * F::size;
       } while (++in != end);

@@ -53,7 +53,7 @@ void round_pixels_of(const PixelRounding& rounding) {
         row_end = out + row_bytes;
       }
       const F factor(steps[p]);
-      const auto rounded = [&](size_t k) { return Isa::nearest(xsimd::fma(F::load_aligned(in + k), factor, zero)); };
+      const auto rounded = [&](size_t k) { return Isa::nearest(multiply_add(F::load_aligned(in + k), factor, zero)); };
       size_t k = 0;
       for (; k + 4 * F::size <= channels; k += 4 * F::size) {
         Isa::pack_operands(rounded(k), rounded(k + F::size), rounded(k + 2 * F::size), rounded(k + 3 * F::size))

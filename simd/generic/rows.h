@@ -15,8 +15,8 @@ size_t scale_tiles(const float* in, const float* scale, const Finish& finish, si
     for (size_t c = 0; c < channels; c += F::size) {
       F sums[Pixels][1];
       L1FACE_UNROLL for (size_t p = 0; p < Pixels; ++p) {
-        sums[p][0] = xsimd::fma(F::load_aligned(in + (pixel + p) * channels + c), F::load_aligned(scale + c),
-                                F::load_aligned(finish.bias + c));
+        sums[p][0] = multiply_add(F::load_aligned(in + (pixel + p) * channels + c), F::load_aligned(scale + c),
+                                  F::load_aligned(finish.bias + c));
       }
       finish_tile<Isa>(sums, finish, pixel, c);
     }
@@ -49,8 +49,8 @@ void blend_rows(const uint8_t* const* rows, const float* weights, size_t row_cou
     F left(0.0F);
     F right(0.0F);
     for (size_t row = 0; row < row_count; ++row) {
-      left = xsimd::fma(Isa::widen(rows[row] + i), F(weights[row]), left);
-      right = xsimd::fma(Isa::widen(rows[row] + i + F::size), F(weights[row]), right);
+      left = multiply_add(Isa::widen(rows[row] + i), F(weights[row]), left);
+      right = multiply_add(Isa::widen(rows[row] + i + F::size), F(weights[row]), right);
     }
     left.store_unaligned(out + i);
     right.store_unaligned(out + i + F::size);

@@ -30,14 +30,14 @@ struct ShortTile {
         const F second = xsimd::batch_cast<float>(pair >> 16);
         L1FACE_UNROLL for (size_t p = 0; p < Pixels; ++p) {
           const float* two = in + p * product.in_stride + k;
-          sums[p][v] += xsimd::fma(F(two[0]), first, F(two[1]) * second);
+          sums[p][v] += multiply_add(F(two[0]), first, F(two[1]) * second);
         }
       }
     }
     L1FACE_UNROLL for (size_t v = 0; v < Vectors; ++v) {
       const F scale = F::load_aligned(product.weight_scales + channel + v * F::size);
       const F bias = F::load_aligned(finish.bias + channel + v * F::size);
-      L1FACE_UNROLL for (size_t p = 0; p < Pixels; ++p) sums[p][v] = xsimd::fma(sums[p][v], scale, bias);
+      L1FACE_UNROLL for (size_t p = 0; p < Pixels; ++p) sums[p][v] = multiply_add(sums[p][v], scale, bias);
     }
     finish_tile<Isa>(sums, finish, pixel, channel);
   }

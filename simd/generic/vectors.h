@@ -61,6 +61,16 @@ L1FACE_INLINE Ints<Isa> load_bytes(const void* bytes) {
   return Ints<Isa>::load_aligned(static_cast<const int32_t*>(bytes));
 }
 
+/// a * b + c. For AVX-512, xsimd 8.1 leaves fusing to the compiler, which may round two tiles of one layer differently.
+template <class F>
+L1FACE_INLINE F multiply_add(F a, F b, F c) {
+#if defined(__AVX512F__)
+  return _mm512_fmadd_ps(a, b, c);
+#else
+  return xsimd::fma(a, b, c);
+#endif
+}
+
 /// Pins a value to a register.  Left alone, the compiler reads memory again in each instruction that uses it, and
 /// regroups a run of additions until the sums spill.
 template <class Batch>

@@ -59,7 +59,7 @@ struct WordTile {
       const F scale = F::load_aligned(product.weight_scales + channel + v * F::size) * product.input_scale;
       const F bias = F::load_aligned(finish.bias + channel + v * F::size);
       L1FACE_UNROLL for (size_t p = 0; p < Pixels; ++p) {
-        values[p][v] = xsimd::fma(xsimd::batch_cast<float>(sums[p][v] + spare_sums[p][v]), scale, bias);
+        values[p][v] = multiply_add(xsimd::batch_cast<float>(sums[p][v] + spare_sums[p][v]), scale, bias);
       }
     }
     finish_tile<Isa>(values, finish, pixel, channel);

@@ -15,6 +15,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property, partial
 from importlib.metadata import version
 from pathlib import Path
+from typing import Literal
 
 import l1face
 import lfw
@@ -60,7 +61,7 @@ def cache_bytes() -> dict[str, int]:
     return {f"L{level}": int(size.removesuffix("K")) * 1024 for kind, level, size in fields if kind != "Instruction"}
 
 
-def ours(index: l1face.Index, mode: str, k: int = 1) -> Contender:
+def ours(index: l1face.Index, mode: Literal["exact", "fast"], k: int = 1) -> Contender:
     def prepare(queries: Rows) -> Call:
         plain = mode == "exact" and k == 1
         run = partial(index.search, queries) if plain else partial(index.search, queries, k, mode)

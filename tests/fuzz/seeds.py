@@ -21,6 +21,9 @@ def onnx() -> Iterator[bytes]:
     node = helper.make_node
     constants = [weights("filters", 2, 3, 3, 3), weights("two", 2), weights("slopes", 2, 1, 1), weights("dense", 2, 3)]
     constants.append(helper.make_tensor("scales", TensorProto.FLOAT, [4], [1, 1, 2, 2]))
+    constants += [weights("step"), numpy_helper.from_array(np.int8(3), "zero")]
+    constants.append(numpy_helper.from_array(np.ones((2, 2, 1, 1), np.int8), "bytes"))
+    grid = ["step", "zero"]
     flat = node("Constant", [], ["flat"], value=helper.make_tensor("", TensorProto.INT64, [2], [1, -1]))
     endings = [
         [node("BatchNormalization", ["a", *["two"] * 4], ["b"], epsilon=0.1), node("PRelu", ["b", "slopes"], ["y"])],
@@ -33,6 +36,24 @@ def onnx() -> Iterator[bytes]:
         [node("MaxPool", ["a"], ["b"], kernel_shape=[2, 2], auto_pad="SAME_UPPER"), node("Add", ["a", "b"], ["y"])],
         [node("Resize", ["a", "", "scales"], ["b"], mode="nearest"), node("Clip", ["b"], ["y"], min=0.0, max=6.0)],
         [node("Transpose", ["a"], ["b"], perm=[0, 2, 3, 1]), node("Sigmoid", ["b"], ["y"])],
+        [
+            node("ReduceMean", ["a"], ["b"], axes=[2, 3]),
+            node("Sigmoid", ["b"], ["c"]),
+            node("Mul", ["a", "c"], ["y"]),
+        ],
+        [
+            node("QuantizeLinear", ["a", *grid], ["b"]),
+            node("QLinearConv", ["b", *grid, "bytes", "two", "zero", *grid], ["c"]),
+            node("DequantizeLinear", ["c", *grid], ["d"]),
+            node("DequantizeLinear", ["bytes", "slopes"], ["e"], axis=1, block_size=2),
+            node("Conv", ["d", "e"], ["y"]),
+        ],
+        [
+            node("DynamicQuantizeLinear", ["a"], ["b", "c", "d"]),
+            node("ConvInteger", ["b", "bytes", "d", "zero"], ["e"]),
+            node("Mul", ["c", "step"], ["f"]),
+            node("Mul", ["e", "f"], ["y"]),
+        ],
     ]
     ports = [[helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, 3, 8, 8])] for name in "xy"]
     for ending in endings:
