@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 import subprocess
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -103,7 +104,7 @@ def openvino(model: Model) -> Iterator[Runtime]:
         return Runtime("OpenVINO", precision, load)
 
     yield runtime("fp32", model.file)
-    if "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES"):
+    if "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES") and "ONEDNN_MAX_CPU_ISA" not in os.environ:
         yield runtime("bf16", model.file, "bf16")
     yield runtime("int8", nncf.quantize(core.read_model(model.file), nncf.Dataset(model.calibration)))
 
