@@ -103,7 +103,7 @@ std::vector<Pack> builtin_packs() { return {sface(), dlib(), buffalo_s(), buffal
 std::optional<Precision> builtin_precision(std::string_view sha256) {
   if (sha256 == yunet().sha256 || sha256 == buffalo_s().detector.sha256 || sha256 == kMobileFaceNet)
     return Precision::int8;
-  if (sha256 == dlib().embedder.file.sha256) return Precision::fp32;  // In int8 it lost 0.14 points on LFW.
+  if (sha256 == dlib().embedder.file.sha256) return Precision::fp32;  // In int8 it has lost up to 0.14 points on LFW.
   return std::nullopt;
 }
 

@@ -28,7 +28,9 @@ void scan_code_group(const CodeScan& scan, size_t first, Prefetch next) {
     L1FACE_UNROLL for (size_t q = 0; q < Queries; ++q) {
       L1FACE_UNROLL for (size_t v = 0; v < Vectors; ++v) costs[q][v] = B(uint8_t{0});
     }
-    for (const uint8_t* table = tables; table < tables + query_bytes;) {
+    // With a step of its own, or GCC takes the unrolling below for this loop's, and makes 32 copies of it.
+    for (const uint8_t* step = tables; step < tables + query_bytes; step += kStep * 2 * kTableBytes) {
+      const uint8_t* table = step;
       if constexpr (Queries > 1) {
         prefetcher.step();
       } else if (face % kCodeBlockFaces == 0) {

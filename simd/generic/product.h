@@ -48,6 +48,12 @@ struct FloatTile {
   }
 };
 
+/// The next power of two down. A tile of every height would double the code, to save a call at the end of a row.
+template <size_t Pixels>
+constexpr size_t kNextSmaller = Pixels > 4   ? 4
+                                : Pixels > 2 ? 2
+                                             : 1;
+
 /// Runs one panel over the pixels from `pixel` on, and leaves what fills no tile to a smaller one.
 template <class Tile, size_t Pixels, size_t Vectors>
 [[gnu::noinline]] void multiply_panel(const typename Tile::Operands& operands, const Finish& finish, size_t pixel,
@@ -56,7 +62,7 @@ template <class Tile, size_t Pixels, size_t Vectors>
     Tile::template run<Pixels, Vectors>(operands, finish, pixel, channel);
   }
   if constexpr (Pixels > 1) {
-    if (pixel < finish.pixels) multiply_panel<Tile, Pixels - 1, Vectors>(operands, finish, pixel, channel);
+    if (pixel < finish.pixels) multiply_panel<Tile, kNextSmaller<Pixels>, Vectors>(operands, finish, pixel, channel);
   }
 }
 
