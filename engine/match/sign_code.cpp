@@ -18,6 +18,9 @@ constexpr size_t kRounds = 4;
 constexpr float kTotalCost = 500;
 /// How many standard deviations a face's estimate may fall short by and still be scored.
 constexpr float kAllowance = 1;
+/// More of them, for the centre's squared length. Round a long centre, faces lie at unequal distances, which no code
+/// holds.
+constexpr float kAllowanceForCentre = 0.45F;
 /// What the values that a code leaves out add to its estimate's variance, for their share of all variance.
 constexpr float kLeftOutNoise = 0.01F;
 /// The standard deviations that one in 1,000 lies beyond.
@@ -50,6 +53,7 @@ SignCode::SignCode(size_t inputs, size_t bits, std::span<const float> variances)
   };
   stranger_variance_ = squares(taken) / (kept * kept);
   gain_ = squares(taken) / squares(variances) * all / kept;
+  allowance_ = kAllowance + kAllowanceForCentre * std::max(1 - all, 0.0F);
   std::mt19937 random(1);
   for (float& flip : flips_) flip = (random() & 1) != 0 ? 1 : -1;
 }
@@ -107,7 +111,7 @@ uint8_t SignCode::cost_limit(float cosine) const {
   cosine = std::min(cosine * gain_, (1 + cosine) / 2);
   const float across = std::max(1 - cosine * cosine, 0.0F) * noise_variance_ * kTotalCost * kTotalCost / 4;
   const float noise = std::sqrt(across + static_cast<float>(2 * bytes()) / 12);
-  return static_cast<uint8_t>(std::clamp((1 - cosine) / 2 * kTotalCost + kAllowance * noise + 0.5F, 16.0F, 255.0F));
+  return static_cast<uint8_t>(std::clamp((1 - cosine) / 2 * kTotalCost + allowance_ * noise + 0.5F, 16.0F, 255.0F));
 }
 
 uint8_t SignCode::rare_cost() const {

@@ -45,6 +45,7 @@ class SignCode {
   float stranger_variance_ = 0;  ///< Of two strangers' cosine along the inputs.
   float gain_ =
       1;  ///< Two faces that are alike are more so along the widest axes: their cosine there, to their whole one.
+  float allowance_ = 0;       ///< In standard deviations of the estimate.
   std::vector<float> flips_;  ///< 1 or -1, for each round.
 };
 
