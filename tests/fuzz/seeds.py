@@ -21,7 +21,7 @@ def onnx() -> Iterator[bytes]:
     node = helper.make_node
     constants = [weights("filters", 2, 3, 3, 3), weights("two", 2), weights("slopes", 2, 1, 1), weights("dense", 2, 3)]
     constants.append(helper.make_tensor("scales", TensorProto.FLOAT, [4], [1, 1, 2, 2]))
-    constants += [weights("step"), numpy_helper.from_array(np.int8(3), "zero")]
+    constants += [weights("step"), numpy_helper.from_array(np.array(3, np.int8), "zero")]
     constants.append(numpy_helper.from_array(np.ones((2, 2, 1, 1), np.int8), "bytes"))
     grid = ["step", "zero"]
     flat = node("Constant", [], ["flat"], value=helper.make_tensor("", TensorProto.INT64, [2], [1, -1]))
