@@ -11,6 +11,7 @@ namespace {
 
 /// Fewer would begin to miss people who only pass through.
 constexpr double kFastPresetFps = 5;
+constexpr double kFastPresetPatience = 1;
 
 }  // namespace
 
@@ -27,7 +28,9 @@ ReadOptions read_options(const ScanSettings& settings) {
 }
 
 PipelineOptions pipeline_options(const ScanSettings& settings) {
-  return {.min_face = settings.min_face, .find_possible_faces = settings.for_hiding};
+  PipelineOptions options{.min_face = settings.min_face, .find_possible_faces = settings.for_hiding};
+  if (settings.preset == Preset::fast) options.patience = kFastPresetPatience;
+  return options;
 }
 
 FileFeed::FileFeed(std::filesystem::path file, const ScanSettings& settings, Pipeline& pipeline)
@@ -43,7 +46,7 @@ void FileFeed::step() {
     const Image photo = read_photo(file_, [&](const Error& damage) { damage_ = damage; });
     about_file(file_, [&] { pipeline_.push_photo(photo.view()); });
   } else if (const std::optional<VideoFrame> frame = video_->next()) {
-    about_file(file_, [&] { pipeline_.push(frame->image, frame->time, frame->index); });
+    about_file(file_, [&] { pipeline_.push(frame->image, frame->time, frame->index, frame->is_last); });
     seconds_ = frame->time + frame->duration;
     return;
   } else {

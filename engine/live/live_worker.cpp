@@ -24,7 +24,6 @@ LiveWorker::LiveWorker(const SourceAddress& address, const FaceModels& models, c
               {.min_face = options.min_face,
                .hindsight = 0,
                .find_possible_faces = options.for_hiding,
-               .skip_still = true,
                .find_turned_away = true,
                .keep_views = options.for_enrolling},
               [this](FrameResult result) { result_ = std::move(result); }),

@@ -38,12 +38,6 @@ float Backdrop::likeness(const Backdrop& other) const {
   return dot(cells_, other.cells_) / std::sqrt((dot(cells_, cells_) + 1) * (dot(other.cells_, other.cells_) + 1));
 }
 
-float Backdrop::largest_difference(const Backdrop& other) const {
-  float largest = 0;
-  for (size_t i = 0; i < cells_.size(); ++i) largest = std::max(largest, std::abs(cells_[i] - other.cells_[i]));
-  return largest;
-}
-
 float Backdrop::change_from(const Backdrop& other, int right, int down) const {
   // A pan brings in other things, which shift the mean, so there the light itself is compared.
   const float offset = right != 0 || down != 0 ? light_ - other.light_ : 0;

@@ -14,7 +14,6 @@ class Backdrop {
   float light() const { return light_; }
   /// A correlation, from -1 to 1.
   float likeness(const Backdrop& other) const;
-  float largest_difference(const Backdrop& other) const;
   /// The difference as a share of the two's contrast, once `other` is moved by so many cells.
   float change_from(const Backdrop& other, int right = 0, int down = 0) const;
   /// The same for whichever pan of the camera explains most.

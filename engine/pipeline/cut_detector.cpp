@@ -9,11 +9,12 @@ namespace {
 /// Less takes a sudden gesture for one, and more leaves cuts to the slower checks of each face.
 constexpr float kCutChange = 0.5F;
 constexpr float kCutJump = 2.5F;
+/// Between frames that are far apart, motion does that much too. It still leaves the picture more alike than this.
+constexpr float kCutLikeness = 0.25F;
 /// A pan leaves less change than this unexplained.
 constexpr float kPanChange = 0.4F;
 /// The weight of the newest frame in what its motion has been doing.
 constexpr float kChangeMemory = 0.25F;
-constexpr float kSensorNoise = 6;
 
 /// A flash adds at least this much light, and either leaves the picture this alike or washes it out beyond the last.
 constexpr float kFlashLight = 20;
@@ -31,15 +32,14 @@ bool CutDetector::is_flash(const Backdrop& current) const {
 
 bool CutDetector::starts_shot(const ImageView& frame) {
   const Backdrop current(frame);
-  moved_ = current.largest_difference(at_rest_) >= kSensorNoise;
-  if (moved_) at_rest_ = current;
   if (std::pair(std::exchange(width_, frame.width), std::exchange(height_, frame.height)) !=
       std::pair(frame.width, frame.height)) {
     previous_ = current;
     return true;
   }
   const float change = current.change_from(previous_);
-  const bool is_sudden = change > kCutChange && change > kCutJump * usual_change_;
+  const bool is_sudden =
+      change > kCutChange && (change > kCutJump * usual_change_ || current.likeness(previous_) < kCutLikeness);
   // The frame after a flash is compared with the one before it.
   if (is_sudden && is_flash(current) && ++flash_frames_ <= kLongestFlash) return false;
   flash_frames_ = 0;

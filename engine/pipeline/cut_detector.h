@@ -1,4 +1,4 @@
-// Notices when a video jumps to another shot, and when it stands still, from a thumbnail of each frame.
+// Notices when a video jumps to another shot, from a thumbnail of each frame.
 #pragma once
 
 #include "engine/pipeline/backdrop.h"
@@ -10,8 +10,6 @@ class CutDetector {
   /// Whether `frame` starts a new shot. The first one does, and so does one of another size. A flash or a jerk of the
   /// camera does not.
   bool starts_shot(const ImageView& frame);
-  /// Whether the last frame differs anywhere, by more than a sensor's noise, from the last one that did.
-  bool moved() const { return moved_; }
   /// Of the last frame that no flash hid.
   const Backdrop& backdrop() const { return previous_; }
 
@@ -19,8 +17,6 @@ class CutDetector {
   bool is_flash(const Backdrop& current) const;
 
   Backdrop previous_;
-  Backdrop at_rest_;
-  bool moved_ = true;
   int width_ = 0;
   int height_ = 0;
   int flash_frames_ = 0;

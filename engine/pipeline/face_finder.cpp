@@ -10,9 +10,6 @@
 namespace l1face {
 namespace {
 
-/// A new face is found within this many seconds, and one that lies on its side within the second.
-constexpr double kSearchInterval = 0.25;
-constexpr double kTurnedSearchInterval = 1;
 /// A face that was missed is still looked for in its own region this long.
 constexpr double kFollowTime = 0.2;
 
@@ -34,6 +31,13 @@ constexpr float kCloseUpStep = 6;
 constexpr float kTurnedStep = 2;
 /// So many faint detections are then tried in every direction.
 constexpr size_t kHintsASearch = 3;
+/// One that was no face is left alone for so many seconds, unless its score rises by this much.
+constexpr double kHintRestTime = 4;
+constexpr float kHintScoreGain = 0.15F;
+
+/// A new detection from the first score on gets a closer look, and is a face if that reaches the second.
+constexpr float kNearMissScore = 0.55F;
+constexpr float kSecondChanceScore = 0.75F;
 
 /// A followed face whose place is less sure than this share of its side gets the wide region.
 constexpr float kSureShareOfSide = 0.25F;
@@ -59,6 +63,9 @@ constexpr float kSameBoxOverlap = 0.4F;
 constexpr float kSameBoxShare = 0.8F;
 constexpr float kSameBoxAreas = 4;
 
+/// A region that holds less of a known face gives it a poor box, and leaves it to be followed.
+constexpr float kWholeShare = 0.95F;
+
 float covered_share(const Box& box, const Box& other) { return intersection(box, other).area() / box.area(); }
 
 bool is_same_face(const Box& a, const Box& b) {
@@ -73,7 +80,12 @@ FaceFinder::FaceFinder(const FaceModels& models, const PipelineOptions& options,
     : detector_(models),
       min_face_(options.min_face),
       searches_every_frame_(options.find_possible_faces),
-      times_(times) {}
+      times_(times),
+      schedule_(std::max(options.looks_back(), kSearchInterval)) {}
+
+int FaceFinder::grey_step(const ImageView& image) const {
+  return static_cast<int>(std::min(min_face(image) / kSmallestSide, float{kMaxSide}));
+}
 
 std::vector<Sighting> FaceFinder::find(const CurrentFrame& frame, std::span<const FaceTrack> tracks) {
   sightings_.clear();
@@ -97,24 +109,47 @@ void FaceFinder::follow_and_search(const CurrentFrame& frame, std::span<const Fa
   const bool starts_over = frame.is_cut || frame.interval < 0 || searches_every_frame_;
   const auto missed_for = [&](const FaceTrack& track) { return track.unseen_for(frame.time) - frame.interval; };
   const auto is_followed = [&](const FaceTrack& track) { return !frame.is_cut && missed_for(track) <= kFollowTime; };
-  // Turned faces come first, since a level search would give them the wrong landmarks.
+  const auto find_again = [&](const FaceTrack& track, float roll) {
+    const bool was_just_seen = missed_for(track) < frame.interval / 2;
+    if (starts_over || !was_just_seen || !carry(frame, track, tracks)) follow(frame, track, roll);
+  };
+  std::vector<Box> known;
   for (const FaceTrack& track : tracks) {
-    if (is_followed(track) && track.roll() != 0) follow(frame, track, track.roll());
+    if (!is_followed(track)) continue;
+    known.push_back(track.motion().predict(frame.time));
+    if (track.roll() != 0) find_again(track, track.roll());  // A level search would give it the wrong landmarks.
   }
-  bool has_searched = starts_over || frame.time + frame.interval > searched_at_ + kSearchInterval;
-  if (has_searched) search(frame);
+  const float scale = kSmallestSide / min_face(frame.image);
+  const std::vector<Box> regions =
+      starts_over ? std::vector{schedule_.everything(frame)} : schedule_.due(frame, scale, known);
+  hints_.clear();
+  search(frame, regions, known);
+  bool has_searched = !regions.empty();
   for (const FaceTrack& track : tracks) {
     const Box expected = track.motion().predict(frame.time);
     if (!is_followed(track) || ((has_searched || track.roll() != 0) && is_taken(expected, kSameBoxOverlap))) continue;
-    follow(frame, track, 0);
+    find_again(track, 0);
     // A clear face that is gone from one frame to the next has jumped, or the shot has.
     if (!has_searched && missed_for(track) < frame.interval / 2 && track.was_clear() &&
         !is_taken(expected, kTouchingOverlap)) {
-      search(frame);
+      search(frame, schedule_.now(frame, scale), known);
       has_searched = true;
     }
   }
-  if (starts_over || (has_searched && frame.time >= searched_turned_at_ + kTurnedSearchInterval)) search_turned(frame);
+  if (const auto sideways = schedule_.sideways(frame, starts_over)) search_turned(frame, *sideways);
+}
+
+// Next to another face, only the detector can tell which is which.
+bool FaceFinder::carry(const CurrentFrame& frame, const FaceTrack& track, std::span<const FaceTrack> tracks) {
+  const Box expected = track.motion().predict(frame.time);
+  const auto touches = [&](const FaceTrack& other) {
+    return &other != &track && other.unseen_for(frame.time) - frame.interval <= kFollowTime &&
+           iou(other.motion().predict(frame.time), expected) > kTouchingOverlap;
+  };
+  if (std::ranges::any_of(tracks, touches) || is_taken(expected, kTouchingOverlap)) return false;
+  std::optional<Sighting> carried = times_.measure(Stage::carry, [&] { return track.carry(frame); });
+  if (carried) sightings_.push_back(std::move(*carried));
+  return carried.has_value();
 }
 
 bool FaceFinder::is_taken(const Box& box, float overlap) const {
@@ -139,13 +174,13 @@ float FaceFinder::min_face(const ImageView& image) const {
   return min_face_.value_or(std::clamp(short_side * kMinFaceShare, kSmallestSide, kDefaultMinFace));
 }
 
-std::vector<Face> FaceFinder::search_level(const ImageView& image) {
-  const Box whole{0, 0, static_cast<float>(image.width), static_cast<float>(image.height)};
+std::vector<Face> FaceFinder::search_level(const ImageView& image, const Box& region) {
   float scale = kSmallestSide / min_face(image);
-  std::vector<Face> faces = detector_.detect_region(image, whole, scale, kHintScore);
-  while (std::min(whole.width, whole.height) * scale > kLargestSide) {  // A close-up is too large for the pass before.
+  std::vector<Face> faces = detector_.detect_region(image, region, scale, kHintScore);
+  while (std::min(region.width, region.height) * scale >
+         kLargestSide) {  // A close-up is too large for the pass before.
     scale /= kCloseUpStep;
-    for (const Face& face : detector_.detect_region(image, whole, scale, kHintScore)) {
+    for (const Face& face : detector_.detect_region(image, region, scale, kHintScore)) {
       if (face.box.side() * scale * kCloseUpStep > kLargestSide / 2) faces.push_back(face);
     }
     keep_best_of_each(faces);
@@ -154,35 +189,55 @@ std::vector<Face> FaceFinder::search_level(const ImageView& image) {
   return faces;
 }
 
-void FaceFinder::search(const CurrentFrame& frame) {
-  hints_.clear();
-  for (const Face& face : times_.measure(Stage::search, [&] { return search_level(frame.image); })) {
-    if (face.score >= kWeakScore) add(frame, face, true);
-    if (face.score < kFaceScore) hints_.push_back(face);
-  }
-  searched_at_ = frame.time;
+// Searches are few, so a face that falls just short in one may not meet another.
+Face FaceFinder::with_second_chance(const CurrentFrame& frame, const Face& face, std::span<const Box> known) {
+  const auto is_known = [&](const Box& box) { return iou(box, face.box) > kTouchingOverlap; };
+  if (face.score >= kFaceScore || face.score < kNearMissScore || std::ranges::any_of(known, is_known)) return face;
+  const std::optional<Face> closer =
+      times_.measure(Stage::follow, [&] { return look_again(detector_, frame.image, face, kFollowing, 0); });
+  return closer && closer->score >= kSecondChanceScore ? *closer : face;
 }
 
-void FaceFinder::search_turned(const CurrentFrame& frame) {
+void FaceFinder::search(const CurrentFrame& frame, std::span<const Box> regions, std::span<const Box> known) {
+  for (const Box& region : regions) {
+    for (const Face& face : times_.measure(Stage::search, [&] { return search_level(frame.image, region); })) {
+      const auto is_part_of = [&](const Box& box) {
+        return covered_share(face.box, box) > kSameBoxOverlap &&
+               covered_share(intersection(box, frame.whole()), region) < kWholeShare;
+      };
+      if (std::ranges::any_of(known, is_part_of)) continue;
+      if (face.score >= kWeakScore) add(frame, with_second_chance(frame, face, known), true);
+      if (face.score < kFaceScore) hints_.push_back(face);
+    }
+  }
+}
+
+void FaceFinder::search_turned(const CurrentFrame& frame, const SearchSchedule::Sideways& where) {
   std::vector<Face> faces;
   for (const Sighting& sighting : sightings_) {
     if (sighting.face.score >= kFaceScore) faces.push_back(sighting.face);
   }
   const auto find_all = [&] {
-    const auto width = static_cast<float>(frame.image.width), height = static_cast<float>(frame.image.height);
+    const auto& [region, roll] = where;
     std::vector<Face> hints =
-        detector_.detect_region(frame.image, Box::around({width / 2, height / 2}, height, width),
-                                kSmallestSide / min_face(frame.image) / kTurnedStep, kWeakScore, sideways_);
+        detector_.detect_region(frame.image, Box::around(region.centre(), region.height, region.width),
+                                kSmallestSide / min_face(frame.image) / kTurnedStep, kWeakScore, roll);
     hints.insert(hints.end(), hints_.begin(), hints_.end());
-    return follow_hints(detector_, frame.image, std::move(hints), kHintsASearch, faces);
+    std::erase_if(failed_hints_, [&](const FailedHint& it) { return std::abs(frame.time - it.time) > kHintRestTime; });
+    if (frame.is_cut || searches_every_frame_) failed_hints_.clear();
+    std::erase_if(hints, [&](const Face& hint) {
+      return std::ranges::any_of(failed_hints_, [&](const FailedHint& it) {
+        return is_same_face(it.face.box, hint.box) && hint.score < it.face.score + kHintScoreGain;
+      });
+    });
+    return follow_hints(detector_, frame.image, std::move(hints), kHintsASearch, faces,
+                        [&](const Face& hint) { failed_hints_.push_back({hint, frame.time}); });
   };
   for (const Face& face : times_.measure(Stage::search, find_all, 0)) {
     std::erase_if(sightings_,
                   [&](const Sighting& known) { return known.face.score < kFaceScore && covers(face, known.face); });
     if (face.box.side() >= kMinFaceTolerance * min_face(frame.image)) add(frame, face, true);
   }
-  searched_turned_at_ = frame.time;
-  sideways_ = -sideways_;
 }
 
 void FaceFinder::follow(const CurrentFrame& frame, const FaceTrack& track, float roll) {

@@ -4,29 +4,24 @@
 #include <optional>
 
 #include "engine/pipeline/face_track.h"
+#include "engine/pipeline/search_schedule.h"
 #include "engine/vision/detector.h"
-#include "engine/vision/roll.h"
 
 namespace l1face {
 
 /// Boxes whose intersection over union is less have nothing to do with each other.
 inline constexpr float kTouchingOverlap = 0.1F;
 
-/// The frame that a stream is working on.
-struct CurrentFrame {
-  ImageView image;
-  double time = 0;
-  double interval = 0;  ///< Since the frame before.
-  bool is_cut = false;
-  bool is_photo = false;
-};
-
 class FaceFinder {
  public:
   /// Books its work in `times`.
   FaceFinder(const FaceModels& models, const PipelineOptions& options, StageTimes& times);
 
-  /// Follows `tracks`, and now and then searches the whole frame.
+  Detector& detector() { return detector_; }
+  /// By how much a grey frame may be shrunk, and still show the smallest face.
+  int grey_step(const ImageView& image) const;
+
+  /// Follows `tracks`, and now and then searches what has changed.
   std::vector<Sighting> find(const CurrentFrame& frame, std::span<const FaceTrack> tracks);
   /// Sets `aligned`, from a closer look whose landmarks are good enough to embed. A face that proves to be turned is
   /// judged again.
@@ -38,9 +33,11 @@ class FaceFinder {
   void add(const CurrentFrame& frame, const Face& face, bool may_start_track);
   bool is_taken(const Box& box, float overlap) const;
   float min_face(const ImageView& image) const;
-  std::vector<Face> search_level(const ImageView& image);
-  void search(const CurrentFrame& frame);
-  void search_turned(const CurrentFrame& frame);
+  std::vector<Face> search_level(const ImageView& image, const Box& region);
+  Face with_second_chance(const CurrentFrame& frame, const Face& face, std::span<const Box> known);
+  void search(const CurrentFrame& frame, std::span<const Box> regions, std::span<const Box> known);
+  void search_turned(const CurrentFrame& frame, const SearchSchedule::Sideways& where);
+  bool carry(const CurrentFrame& frame, const FaceTrack& track, std::span<const FaceTrack> tracks);
   void follow(const CurrentFrame& frame, const FaceTrack& track, float roll);
   void follow_and_search(const CurrentFrame& frame, std::span<const FaceTrack> tracks);
 
@@ -48,11 +45,14 @@ class FaceFinder {
   std::optional<float> min_face_;
   bool searches_every_frame_;
   StageTimes& times_;
-  double searched_at_ = 0;
-  double searched_turned_at_ = 0;
-  float sideways_ = degrees(90);  ///< The two quarter turns take turns.
+  SearchSchedule schedule_;
   std::vector<Sighting> sightings_;
   std::vector<Face> hints_;  ///< What this frame's search saw too faintly.
+  struct FailedHint {
+    Face face;
+    double time;
+  };
+  std::vector<FailedHint> failed_hints_;
 };
 
 }  // namespace l1face

@@ -35,6 +35,10 @@ constexpr double kBetterInterval = 0.09;
 constexpr float kComparableGain = 0.75F;
 constexpr double kComparableInterval = 0.4;
 constexpr int kUsualLooks = tracking::Evidence::kKept;
+/// A face that is this like its last look adds little once its mirror image has been taken too, and waits longer.
+constexpr float kSameViewLikeness = 0.92F;
+constexpr int kLooksAtOneView = 2;
+constexpr double kSameViewInterval = 1.2;
 /// In their place, for a track whose owner has asked for more.
 constexpr double kEagerInterval = 0.2;
 constexpr int kEagerLooks = 12;
@@ -46,11 +50,21 @@ constexpr float kFairGain = 0.5F;
 constexpr float kDriftLikeness = 0.8F;
 constexpr double kDriftInterval = 0.6;
 
+// How long a patch stands in for the detector. Longer saves passes, and misses more of the frames that are worth a
+// look.
+/// Until then its speed is unknown, and so is whether it is a face.
+constexpr int kDetectionsToCarry = 3;
+constexpr double kCarryTime = 0.3;
+/// For a face that has hardly changed.
+constexpr float kStillLikeness = 0.97F;
+constexpr double kStillCarryTime = 1;
+
 /// A change of face is dated within so many moments, which must reach back to the last look before it.
 constexpr size_t kRememberedMoments = 160;
 /// A level view is cheaper, and finds a face that is tilted less.
 constexpr float kFollowedRoll = degrees(25);
-/// Every direction is tried once in so many looks, and when the score has fallen this far since the last.
+/// Every direction is tried once in so many looks at an unclear face, and when the score has fallen this far since the
+/// last.
 constexpr int kLooksATurnCheck = 6;
 constexpr float kTurnedScoreLoss = 0.08F;
 /// A face is clear from this worth on. Lower leaves more profiles to their own scores, and higher lets a seat and a
@@ -83,7 +97,8 @@ FaceOnTrack FaceTrack::face() const {
 bool FaceTrack::was_clear() const { return face_.score >= kClearScore; }
 
 bool FaceTrack::may_have_turned(const Sighting& sighting) const {
-  return evidence().count() % kLooksATurnCheck == 0 || sighting.face.score < embedded_score_ - kTurnedScoreLoss;
+  return (!state_->has_clear_face() && evidence().count() % kLooksATurnCheck == 0) ||
+         sighting.face.score < embedded_score_ - kTurnedScoreLoss;
 }
 
 // The moments since then are those that, taken together, look most like the newcomer and least like the owner.
@@ -110,19 +125,34 @@ double FaceTrack::disown(const Sighting& sighting, double time, float margin) {
   return since;
 }
 
+double FaceTrack::look_interval(float gain) const {
+  if (gain > kComparableGain && evidence().count() < (wants_more_looks_ ? kEagerLooks : kUsualLooks))
+    return wants_more_looks_ ? kEagerInterval : kComparableInterval;
+  return (gain > kFairGain ? 1 : 2) * kRoutineInterval;
+}
+
 bool FaceTrack::wants_evidence(const Sighting& sighting, double waited) const {
   const float gain = sighting.quality() / evidence().best_quality();
   if (sighting.quality() < kUselessQuality) return false;
   if (gain > kBetterGain) return waited >= kBetterInterval;
-  if (gain > kFairGain && waited >= kDriftInterval && evidence().first_good() &&
-      embedded_thumbnail_.likeness(sighting.pixels.thumbnail) < kDriftLikeness)
-    return true;
-  if (gain > kComparableGain && evidence().count() < (wants_more_looks_ ? kEagerLooks : kUsualLooks))
-    return waited >= (wants_more_looks_ ? kEagerInterval : kComparableInterval);
-  return waited >= (gain > kFairGain ? 1 : 2) * kRoutineInterval;
+  const float likeness = embedded_thumbnail_.likeness(sighting.pixels.thumbnail);
+  if (gain > kFairGain && waited >= kDriftInterval && evidence().first_good() && likeness < kDriftLikeness) return true;
+  const bool repeats = evidence().count() >= kLooksAtOneView && !wants_more_looks_ && likeness > kSameViewLikeness;
+  return waited >= std::max(look_interval(gain), repeats ? kSameViewInterval : 0);
+}
+
+std::optional<Sighting> FaceTrack::carry(const CurrentFrame& frame) const {
+  const double next_look = embedded_at_ + look_interval(quality_ / evidence().best_quality());
+  const bool may_embed = quality_ >= kUselessQuality && detected_at_ < next_look && frame.time >= next_look;
+  const double carried = frame.time - detected_at_;
+  if (detections_ < kDetectionsToCarry || may_embed || carried > kStillCarryTime) return std::nullopt;
+  const auto [face, likeness] = patch_.find(*frame.grey, motion_.predict(frame.time).centre());
+  if (likeness < (carried > kCarryTime ? kStillLikeness : kCarriedLikeness)) return std::nullopt;
+  return Sighting{.face = face, .pixels = pixels_, .carried_for = id()};
 }
 
 Doubt FaceTrack::doubt(const Sighting& sighting, double time, bool contested) const {
+  if (sighting.carried_for) return Doubt::none;
   const double waited = time - embedded_at_;
   const float likeness = thumbnail().likeness(sighting.pixels.thumbnail);
   const bool at_stake = std::max(evidence().best_quality(), sighting.quality()) >= 2 * kUselessQuality;
@@ -143,7 +173,8 @@ void FaceTrack::offer_view(const Sighting& sighting, const std::function<FaceCro
   if (views_.size() > kKeptViews) views_.pop_back();
 }
 
-void FaceTrack::observe(const Sighting& sighting, double time) {
+void FaceTrack::observe(const Sighting& sighting, const CurrentFrame& frame) {
+  const double time = frame.time;
   const float likeness = thumbnail().likeness(sighting.pixels.thumbnail);
   jump_likeness_ = std::min(jump_likeness_ + kRecoveryASecond * static_cast<float>(unseen_for(time)), kJumpLikeness);
   if (sighting.look) {
@@ -159,12 +190,18 @@ void FaceTrack::observe(const Sighting& sighting, double time) {
   if (time > motion_.last_seen()) motion_.observe(sighting.face.box, time);
   history_.push_back({time, sighting.pixels.thumbnail, sighting.look ? sighting.look->embedding : Embedding()});
   if (history_.size() > kRememberedMoments) history_.pop_front();
+  face_ = sighting.face;
+  state_->last_seen = time;
+  if (sighting.carried_for) return;
+
   roll_ = roll_of((sighting.look ? sighting.aligned : sighting.face).landmarks);
   if (std::abs(roll_) < kFollowedRoll) roll_ = 0;
-  face_ = sighting.face;
+  pixels_ = sighting.pixels;
   quality_ = sighting.quality();
-  state_->last_seen = time;
-  if (sighting.face.score >= kFaceScore) ++state_->strong_sightings;
+  if (frame.grey != nullptr) patch_ = FacePatch(*frame.grey, face_);
+  detected_at_ = time;
+  ++detections_;
+  if (face_.score >= kFaceScore) ++state_->strong_sightings;
 }
 
 }  // namespace l1face

@@ -3,6 +3,8 @@
 
 #include <deque>
 
+#include "engine/pipeline/current_frame.h"
+#include "engine/pipeline/face_patch.h"
 #include "engine/pipeline/pipeline.h"
 #include "engine/pipeline/sighting.h"
 #include "tracking/motion.h"
@@ -35,12 +37,14 @@ class FaceTrack {
   /// resembles them by `margin` more than its own face does. Returns when they came.
   double disown(const Sighting& sighting, double time, float margin);
 
+  /// Where its last detection has moved to. Empty if the detector should look again.
+  std::optional<Sighting> carry(const CurrentFrame& frame) const;
   /// Anything but `none` asks for an embedding. `contested` says that another track could have this sighting too.
   Doubt doubt(const Sighting& sighting, double time, bool contested) const;
   /// Keeps the view if it is among the best few. `crop` makes its picture only then.
   void offer_view(const Sighting& sighting, const std::function<FaceCrop()>& crop);
   const std::vector<FaceView>& views() const { return views_; }
-  void observe(const Sighting& sighting, double time);
+  void observe(const Sighting& sighting, const CurrentFrame& frame);
 
  private:
   struct Moment {
@@ -49,12 +53,17 @@ class FaceTrack {
     Embedding embedding;  ///< Empty unless one was taken then.
   };
 
+  double look_interval(float gain) const;
   bool wants_evidence(const Sighting& sighting, double waited) const;
   double time_of_change(const Sighting& newcomer, double time) const;
 
   std::shared_ptr<TrackState> state_;
   Face face_;
+  FaceLook pixels_;
   float quality_ = 0;
+  FacePatch patch_;  ///< Of the last detection.
+  double detected_at_ = 0;
+  int detections_ = 0;
   tracking::Motion motion_;
   float roll_ = 0;
   std::deque<Moment> history_;  ///< The last few seconds, and never empty.

@@ -10,6 +10,8 @@ namespace {
 constexpr double kLongestFilledGap = 0.5;
 /// No gap is filled where a box overlaps this much: that is the same face, or one that hides it.
 constexpr float kTakenOverlap = 0.55F;
+/// Going back in time, a face that overlaps another this much may be taken for it.
+constexpr float kSharedPlaceOverlap = 0.25F;
 /// Bounds the memory when the times of a file make no sense.
 constexpr size_t kMostFrames = 4096;
 /// A hand or a pattern passes for a face now and then, but seldom this often or this long.
@@ -34,17 +36,26 @@ void Hindsight::open_frame(double time, std::optional<int64_t> number, bool is_p
   ++frame_count_;
 }
 
-void Hindsight::add(const FaceOnTrack& face) {
-  fill_gap(face);
-  frames_.back().faces.push_back(face);
+double Hindsight::add(const FaceOnTrack& face, size_t age) {
+  const auto frame = frames_.rbegin() + static_cast<std::ptrdiff_t>(age);
+  fill_gap(face, frame);
+  frame->faces.push_back(face);
+  return frame->time;
 }
 
-void Hindsight::fill_gap(const FaceOnTrack& face) {
-  const double now = frames_.back().time;
-  for (auto frame = frames_.rbegin() + 1; frame != frames_.rend() && now - frame->time <= kLongestFilledGap; ++frame) {
+bool Hindsight::is_free(size_t age, const SharedTrack& track, const Box& box) const {
+  return age < frames_.size() &&
+         std::ranges::none_of(
+             frames_[frames_.size() - 1 - age].faces,
+             [&](const auto& face) { return face.track == track || iou(face.face.box, box) > kSharedPlaceOverlap; });
+}
+
+void Hindsight::fill_gap(const FaceOnTrack& face, const std::deque<TrackedFrame>::reverse_iterator& found) {
+  const double now = found->time;
+  for (auto frame = found + 1; frame != frames_.rend() && now - frame->time <= kLongestFilledGap; ++frame) {
     const auto last = std::ranges::find(frame->faces, face.track, &FaceOnTrack::track);
     if (last == frame->faces.end()) continue;
-    for (auto empty = frames_.rbegin() + 1; empty != frame && now > frame->time; ++empty) {
+    for (auto empty = found + 1; empty != frame && now > frame->time; ++empty) {
       const FaceOnTrack guess =
           between(*last, face, static_cast<float>((empty->time - frame->time) / (now - frame->time)));
       const auto is_there = [&](const FaceOnTrack& other) {

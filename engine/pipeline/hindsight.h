@@ -15,8 +15,11 @@ class Hindsight {
   Hindsight(double delay, Pipeline::Sink sink) : delay_(delay), sink_(std::move(sink)) {}
 
   void open_frame(double time, std::optional<int64_t> number, bool is_photo = false);
-  /// Puts a face in the open frame, and in those since it was last seen if the gap is short.
-  void add(const FaceOnTrack& face);
+  /// Puts a face in the frame that is `age` before the open one, and in those since it was last seen if the gap is
+  /// short. Returns that frame's time.
+  double add(const FaceOnTrack& face, size_t age = 0);
+  /// Whether that frame is still held, and shows neither `track` nor another face in `box`.
+  bool is_free(size_t age, const SharedTrack& track, const Box& box) const;
   void add(const PossibleFace& face) { frames_.back().possible_faces.push_back(face); }
   void set_turned_away(const std::vector<int64_t>& tracks) { frames_.back().turned_away = tracks; }
   /// Hands a track's faces from `time` on to the one that turns out to have been there.
@@ -26,7 +29,7 @@ class Hindsight {
   void flush();
 
  private:
-  void fill_gap(const FaceOnTrack& face);
+  void fill_gap(const FaceOnTrack& face, const std::deque<TrackedFrame>::reverse_iterator& found);
   bool is_brief(const TrackState& track) const;
   void release_oldest();
 

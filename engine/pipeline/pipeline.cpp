@@ -25,10 +25,10 @@ Pipeline::Pipeline(const FaceModels& models, float same_face, const PipelineOpti
 
 Pipeline::~Pipeline() = default;
 
-void Pipeline::push(const ImageView& frame, double time, std::optional<int64_t> number) {
+void Pipeline::push(const ImageView& frame, double time, std::optional<int64_t> number, bool is_last) {
   require_usable(frame);
   require(std::isfinite(time), "a frame's time must be a finite number");
-  stream_->push(frame, time, number);
+  stream_->push(frame, time, number, is_last);
 }
 
 void Pipeline::push_photo(const ImageView& photo) {

@@ -4,6 +4,7 @@
 
 #include <l1face/image.h>
 
+#include <algorithm>
 #include <functional>
 #include <memory>
 
@@ -16,19 +17,23 @@
 namespace l1face {
 
 /// Goes up with every change that gives other tracks for the same footage. Stored scans then count as older.
-inline constexpr int kPipelineVersion = 3;
+inline constexpr int kPipelineVersion = 4;
 
 struct PipelineOptions {
   std::optional<float> min_face;  ///< The smallest face to look for, in pixels. Empty: 40, or less in a small frame.
   /// Seconds that a frame is held back, to show what is learnt meanwhile. With 0, each push gives its own frame.
   double hindsight = 20;
+  /// With hindsight: seconds between the searches of a picture that changes much. A face that stays this long is found,
+  /// and followed back to its first frame.
+  double patience = 0.5;
   bool find_possible_faces = false;  ///< Search all of every frame, and fill in TrackedFrame::possible_faces.
-  bool skip_still = false;           ///< Repeat the last result while nothing in the picture moves.
   bool find_turned_away = false;     ///< Fill in TrackedFrame::turned_away.
   bool keep_views = false;           ///< Keep each track's best views in memory, for best_views().
   /// Gets each track as it ends, which may be before the sink has had its frames, and with `keep_views` its best crop.
   std::function<void(const TrackState&, const FaceCrop*)> on_track_end;
 
+  /// For how many seconds a late face can be followed back.
+  double looks_back() const { return find_possible_faces ? 0 : std::min(patience, hindsight); }
   /// Throws if one is out of range.
   void check() const;
 };
@@ -53,8 +58,8 @@ class Pipeline {
   ~Pipeline();
 
   /// Takes the next frame, shown at `time` seconds. Its pixels are not used after the call. Frames are counted from 0
-  /// unless they bring a `number`.
-  void push(const ImageView& frame, double time, std::optional<int64_t> number = {});
+  /// unless they bring a `number`. One that `is_last` is searched at once.
+  void push(const ImageView& frame, double time, std::optional<int64_t> number = {}, bool is_last = false);
   /// Takes a still picture as the whole stream, and searches it for faces of every size.
   void push_photo(const ImageView& photo);
   /// Ends the stream and hands the sink all that is left. Another may follow, whose tracks are counted on.

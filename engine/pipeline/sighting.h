@@ -14,6 +14,8 @@ struct Sighting {
   Face face;
   FaceLook pixels;
   bool may_start_track = false;
+  /// The track whose patch has put it here, without the detector. Its score and `pixels` are that track's last.
+  std::optional<int64_t> carried_for;
   float crowding = 0;  ///< The share of its box that another face covers, or that it covers.
   /// Only if it has been embedded: that look, and the face as it was aligned for it.
   std::optional<tracking::Look> look;

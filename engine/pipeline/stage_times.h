@@ -7,8 +7,8 @@
 
 namespace l1face {
 
-enum class Stage { cuts, search, follow, quality, embed, match };
-inline constexpr std::array kStageNames{"cuts", "search", "follow", "quality", "embed", "match"};
+enum class Stage { cuts, search, follow, quality, embed, match, carry };
+inline constexpr std::array kStageNames{"cuts", "search", "follow", "quality", "embed", "match", "carry"};
 
 /// Totals since the stream began.
 struct StageTimes {

@@ -14,9 +14,6 @@ using tracking::kUnassigned;
 /// A track waits this long for its face to come back.
 constexpr double kLostTime = 1.5;
 
-/// After this long without motion, every face has been found and judged. The picture is then looked at this seldom.
-constexpr double kSettleTime = 1;
-constexpr double kRestTime = 2;
 /// A face that was lost may still be there this long. Longer hides more of a turning head, and more of the scenery.
 constexpr double kPossibleFaceTime = 0.5;
 
@@ -47,6 +44,7 @@ constexpr float kTraceMargin = 0.2F;
 Pipeline::Stream::Stream(const FaceModels& models, float same_face, const PipelineOptions& options, Sink sink)
     : models_(models),
       options_(options),
+      recent_(options.looks_back()),
       finder_(models, options, times_),
       embedder_(models),
       surroundings_(models.pack().pair_threshold),
@@ -54,25 +52,16 @@ Pipeline::Stream::Stream(const FaceModels& models, float same_face, const Pipeli
       pair_threshold_(models.pack().pair_threshold),
       same_face_(same_face) {}
 
-void Pipeline::Stream::push(const ImageView& frame, double time, std::optional<int64_t> number) {
-  frame_.is_cut = times_.measure(Stage::cuts, [&] { return cuts_.starts_shot(frame); });
-  if (can_rest(time)) {
-    hindsight_.open_frame(time, number);
-    show_visible();
-    hindsight_.close_frame();
-    return;
-  }
-  frame_ = {frame, time, time - frame_.time, frame_.is_cut};
+void Pipeline::Stream::push(const ImageView& frame, double time, std::optional<int64_t> number, bool is_last) {
+  frame_ = {.image = frame, .time = time, .interval = time - frame_.time, .is_last = is_last};
+  frame_.grey = times_.measure(Stage::cuts, [&] {
+    frame_.is_cut = cuts_.starts_shot(frame);
+    return &recent_.add(frame, finder_.grey_step(frame), time, frame_.is_cut || frame_.interval < 0);
+  });
   end_tracks([&](const FaceTrack& track) {
     return frame_.interval < 0 || track.unseen_for(time) > kLostTime + frame_.interval;
   });
   process_frame(number);
-}
-
-bool Pipeline::Stream::can_rest(double time) {
-  if (frame_.is_cut || cuts_.moved() || time < frame_.time) moved_at_ = time;
-  return options_.skip_still && !options_.find_possible_faces && time > moved_at_ + kSettleTime &&
-         time < frame_.time + kRestTime;
 }
 
 void Pipeline::Stream::finish() {
@@ -116,13 +105,14 @@ void Pipeline::Stream::claim_by_motion() {
   std::ranges::transform(sightings_, detections.begin(), [](const Sighting& sighting) {
     return tracking::Detection{sighting.face.box, sighting.face.score >= kFaceScore};
   });
-  const std::vector<int> chosen =
-      tracking::associate(motions, detections, frame_.time, [&](size_t track, size_t sighting) {
-        return tracks_[track].thumbnail().likeness(sightings_[sighting].pixels.thumbnail);
-      });
+  std::vector<int> chosen = tracking::associate(motions, detections, frame_.time, [&](size_t track, size_t sighting) {
+    return tracks_[track].thumbnail().likeness(sightings_[sighting].pixels.thumbnail);
+  });
 
   claims_.clear();
   for (size_t t = 0; t < tracks_.size(); ++t) {
+    if (chosen[t] != kUnassigned && sightings_[chosen[t]].carried_for.value_or(tracks_[t].id()) != tracks_[t].id())
+      chosen[t] = kUnassigned;
     Doubt doubt = frame_.is_cut ? Doubt::cut : Doubt::break_in_continuity;
     if (chosen[t] != kUnassigned && !frame_.is_cut) {
       const Sighting& sighting = sightings_[chosen[t]];
@@ -236,16 +226,29 @@ void Pipeline::Stream::start_tracks() {
   }
 }
 
+// It ends where any face is shown already, which for a track that was not lost is at once.
+void Pipeline::Stream::follow_back(FaceTrack& track, const Face& face) {
+  const auto is_free = [&](size_t age, const Box& box) { return hindsight_.is_free(age, track.state(), box); };
+  const std::vector<Face> earlier =
+      times_.measure(Stage::follow, [&] { return recent_.follow_back(finder_.detector(), face, is_free); }, 0);
+  TrackState& state = *track.state();
+  for (size_t age = earlier.size(); age > 0; --age) {
+    state.first_seen = std::min(state.first_seen, hindsight_.add({track.state(), earlier[age - 1]}, age));
+    if (earlier[age - 1].score >= kFaceScore) ++state.strong_sightings;
+  }
+}
+
 void Pipeline::Stream::update_tracks() {
   std::vector<TrackState*> better_known;
   for (size_t t = 0; t < tracks_.size(); ++t) {
     if (claims_[t].sighting == kUnassigned) continue;
     const Sighting& sighting = sightings_[claims_[t].sighting];
     FaceTrack& track = tracks_[t];
-    track.observe(sighting, frame_.time);
+    if (sighting.look && !frame_.is_photo) follow_back(track, sighting.face);
+    track.observe(sighting, frame_);
     if (sighting.look && options_.keep_views)
       track.offer_view(sighting, [&] { return crop_face(frame_.image, sighting.aligned.landmarks); });
-    if (frame_.is_photo) continue;
+    if (frame_.is_photo || sighting.carried_for) continue;
     surroundings_.observe(track.state(), sighting.face, frame_, cuts_.backdrop());
     if (sighting.look) better_known.push_back(track.state().get());
   }

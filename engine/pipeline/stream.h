@@ -4,6 +4,7 @@
 
 #include "engine/pipeline/cut_detector.h"
 #include "engine/pipeline/hindsight.h"
+#include "engine/pipeline/recent_frames.h"
 #include "engine/pipeline/surroundings.h"
 
 namespace l1face {
@@ -12,7 +13,7 @@ class Pipeline::Stream {
  public:
   Stream(const FaceModels& models, float same_face, const PipelineOptions& options, Sink sink);
 
-  void push(const ImageView& frame, double time, std::optional<int64_t> number);
+  void push(const ImageView& frame, double time, std::optional<int64_t> number, bool is_last);
   void push_photo(const ImageView& photo);
   void finish();
   /// Null if it has ended.
@@ -28,7 +29,6 @@ class Pipeline::Stream {
   };
 
   void end_tracks(const std::function<bool(const FaceTrack&)>& is_over);
-  bool can_rest(double time);
   void show_visible();
   void show_possible_faces();
   void claim_by_motion();
@@ -39,6 +39,7 @@ class Pipeline::Stream {
   void claim_by_identity();
   bool repeats_a_track(const Sighting& sighting) const;
   void start_tracks();
+  void follow_back(FaceTrack& track, const Face& face);
   void update_tracks();
   void process_frame(std::optional<int64_t> number);
 
@@ -46,6 +47,7 @@ class Pipeline::Stream {
   PipelineOptions options_;
   StageTimes times_;
   CutDetector cuts_;
+  RecentFrames recent_;
   FaceFinder finder_;
   Embedder embedder_;
   Surroundings surroundings_;
@@ -54,7 +56,6 @@ class Pipeline::Stream {
   float same_face_;
   std::vector<FaceTrack> tracks_;
   int64_t track_count_ = 0;
-  double moved_at_ = 0;
 
   CurrentFrame frame_;
   std::vector<int64_t> turned_away_;

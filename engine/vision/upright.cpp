@@ -122,7 +122,7 @@ std::optional<Face> find_turned(Detector& detector, const ImageView& image, cons
 }
 
 std::vector<Face> follow_hints(Detector& detector, const ImageView& image, std::vector<Face> hints, size_t most,
-                               std::span<const Face> known) {
+                               std::span<const Face> known, const std::function<void(const Face&)>& failed) {
   std::erase_if(hints, [&](const Face& hint) {
     const auto explains = [&](const Face& face) {
       return covers(face, hint) ||
@@ -134,7 +134,11 @@ std::vector<Face> follow_hints(Detector& detector, const ImageView& image, std::
   std::vector<Face> faces;
   for (const Face& hint : std::span(hints).first(std::min(hints.size(), most))) {
     const std::optional<Face> face = find_turned(detector, image, {hint.box});
-    if (face && face->score >= kHintedScore) faces.push_back(*face);
+    if (face && face->score >= kHintedScore) {
+      faces.push_back(*face);
+    } else if (failed) {
+      failed(hint);
+    }
   }
   return faces;
 }

@@ -2,6 +2,7 @@
 // put the landmarks of a more upright one on them.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 
@@ -31,9 +32,9 @@ Face straighten(Detector& detector, const ImageView& image, Face face);
 /// clear face which scores better.
 std::optional<Face> find_turned(Detector& detector, const ImageView& image, const Face& face);
 /// The faces that the best `most` of some faint detections prove to be, in any direction but the level one. Those on or
-/// beside a face that is `known` are passed over.
+/// beside a face that is `known` are passed over. `failed` hears of those that were tried in vain.
 std::vector<Face> follow_hints(Detector& detector, const ImageView& image, std::vector<Face> hints, size_t most,
-                               std::span<const Face> known);
+                               std::span<const Face> known, const std::function<void(const Face&)>& failed = {});
 /// Straightens, and then tries other views unless the face is plainly upright.
 Face upright(Detector& detector, const ImageView& image, const Face& face);
 

@@ -54,8 +54,7 @@ int main(int argc, char** argv) try {
   int64_t tracks = 0;
   size_t events = 0;
   NamedStream stream(Internals::networks(gallery.models()), Internals::fresh_roster(gallery), {},
-                     {.min_face = 32, .hindsight = 0, .skip_still = true, .keep_views = true},
-                     [&](const FrameResult& result) {
+                     {.min_face = 32, .hindsight = 0, .keep_views = true}, [&](const FrameResult& result) {
                        for (const TrackedFace& face : result.faces) tracks = std::max(tracks, face.track);
                        events += presence.update(result, {}).size();
                      });

@@ -70,7 +70,7 @@ class Film : public testing::Test {
       }
       if (direct) direct(stream, frame);
       stream.pipeline().push(ImageView::packed(PixelFormat::bgr, picture.data, picture.cols, picture.rows),
-                             frame / kFps);
+                             frame / kFps, {}, frame + 1 == frames);
       EXPECT_EQ(results.size(), options.hindsight == 0 ? frame + 1 : 0);
     }
     stream.finish();
@@ -135,11 +135,23 @@ TEST_F(Film, HindsightNamesFromTheFirstFrameAndFillsAGap) {
               ElementsAre("0: unknown 0", testing::MatchesRegex("1[0-2]: Barack Obama"), "30: ", "34: Barack Obama"));
 }
 
-TEST_F(Film, ANewFaceIsFoundWithinAQuarterSecondForLittleWork) {
-  const auto results =
-      shoot(150, [](int frame) { return frame < 13 ? std::vector<Head>{} : std::vector{Head{kSimm, 300}}; });
-  EXPECT_EQ(results[13 + static_cast<int>(0.25 * kFps)].faces.size(), 1);
-  EXPECT_LE(times[Stage::search].calls, 27);
+TEST_F(Film, ANewFaceIsFoundWithinAQuarterSecondLiveAndFromItsFirstFrameInHindsight) {
+  for (const int first : {13, 16, 19, 22}) {
+    const Script script = [&](int frame) {
+      return frame < first ? std::vector<Head>{} : std::vector{Head{kSimm, 300 + 3 * static_cast<float>(frame)}};
+    };
+    EXPECT_EQ(shoot(30, script, {.hindsight = 0})[first + static_cast<int>(0.25 * kFps)].faces.size(), 1) << first;
+    const auto results = shoot(40, script);
+    EXPECT_THAT(changes(results), ElementsAre(std::to_string(first) + ": John Simm"));
+    EXPECT_NEAR(results[first].faces.at(0).box.centre().x, 300 + 3 * first, 8);
+  }
+}
+
+TEST_F(Film, AMovingFaceIsCarriedInMostFramesAndItsBoxKeepsUp) {
+  const auto x = [](int64_t frame) { return 320 + 150 * std::sin(static_cast<float>(frame) / 15); };
+  for (const FrameResult& result : shoot(150, [&](int frame) { return std::vector{Head{kSimm, x(frame)}}; }))
+    EXPECT_NEAR(result.faces.at(0).box.centre().x, x(result.frame), 10) << result.frame;
+  EXPECT_LE(times[Stage::quality].calls, 40);
   EXPECT_LE(times[Stage::embed].calls, 10);
 }
 
@@ -182,13 +194,16 @@ TEST_F(Film, AFaceIsEnrolledFromItsViewsAndARejectedNameStaysOff) {
                           "114: New, unknown 1"));
 }
 
-TEST_F(Film, AStillSceneIsSkippedUntilSomethingMoves) {
+TEST_F(Film, AStillSceneIsSearchedOnlyForHiding) {
   const Script script = [](int frame) {
-    return frame < 140 ? std::vector{Head{kObama, 150}} : std::vector{Head{kObama, 150}, Head{kSimm, 450}};
+    return frame < 100 ? std::vector{Head{kObama, 150}} : std::vector{Head{kObama, 150}, Head{kSimm, 450}};
   };
-  EXPECT_THAT(changes(shoot(142, script, {.hindsight = 0, .skip_still = true})),
-              ElementsAre("0: Barack Obama", "140: Barack Obama, John Simm"));
-  EXPECT_LT(times[Stage::quality].calls, 40);
+  EXPECT_THAT(changes(shoot(110, script)), ElementsAre("0: Barack Obama", "100: Barack Obama, John Simm"));
+  EXPECT_LE(times[Stage::search].calls, 3);
+  EXPECT_LT(times[Stage::quality].calls, 30);
+  shoot(10, script, {.find_possible_faces = true});
+  EXPECT_EQ(times[Stage::search].calls, 10);
+  EXPECT_EQ(times[Stage::carry].calls, 0);
 }
 
 TEST_F(Film, GlimpsesCoverAFaceThatIsTooBriefForATrack) {

@@ -53,6 +53,7 @@ class VideoReader::Decoder {
     VideoFrame shown = current_;
     std::swap(frame_, shown_frame_);
     has_frame_ = decode_wanted();
+    shown.is_last = !has_frame_;
     if (options_.fps > 0 || options_.quick) {
       shown.duration = (has_frame_ || reached_limit_ ? current_.time : end_time()) - shown.time;
     }

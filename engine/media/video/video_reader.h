@@ -19,9 +19,10 @@ namespace l1face {
 struct VideoFrame {
   /// Upright, with square pixels, I420 or NV12, and of the first frame's size. Valid until the reader's next call.
   ImageView image;
-  int64_t index = 0;    ///< From 0 in the whole file; estimated from the time after a seek. It always increases.
-  double time = 0;      ///< Seconds from the start of the file. It always increases.
-  double duration = 0;  ///< Seconds for which the frame is expected to show, or until the next that is handed over.
+  int64_t index = 0;     ///< From 0 in the whole file; estimated from the time after a seek. It always increases.
+  double time = 0;       ///< Seconds from the start of the file. It always increases.
+  double duration = 0;   ///< Seconds for which the frame is expected to show, or until the next that is handed over.
+  bool is_last = false;  ///< Of those that are handed over.
 };
 
 /// Which of a video's frames are wanted.

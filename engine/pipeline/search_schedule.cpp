@@ -1,0 +1,96 @@
+#include "engine/pipeline/search_schedule.h"
+
+#include <cmath>
+#include <utility>
+
+#include "engine/vision/roll.h"
+
+namespace l1face {
+namespace {
+
+/// Everything is searched this often, for what came too slowly or too faintly to count as a change.
+constexpr double kWholeSearchInterval = 5;
+constexpr double kSidewaysSearchInterval = 1;
+/// A search of up to this share of the picture is not put off, so that even a brief face in a calm one is found.
+constexpr float kSmallSearchShare = 0.1F;
+
+// In the detector's own pixels.
+/// Around a change. Less cuts off faces that have only partly changed.
+constexpr float kChangeMargin = 14;
+/// Regions start on the grid of its finest cells, so it sees the same as in the whole picture.
+constexpr float kRegionGrid = 8;
+/// It pads a region to a multiple of this, which may as well be picture.
+constexpr float kRegionStep = 32;
+
+/// Grows a span along one axis to what the detector takes, within a picture of `length`.
+std::pair<float, float> fitted(float from, float to, float length, float scale) {
+  const float grid = kRegionGrid / scale, step = kRegionStep / scale;
+  from = std::floor(std::max(from, 0.0F) / grid) * grid;
+  const float needed = std::min(to, length) - from;
+  const float size = std::ceil(needed / step) * step;
+  from = std::max(from - std::floor((size - needed) / 2 / grid) * grid, 0.0F);
+  return {from, std::min(size, length - from)};
+}
+
+float area_of(std::span<const Box> regions) {
+  float area = 0;
+  for (const Box& region : regions) area += region.area();
+  return area;
+}
+
+}  // namespace
+
+std::vector<Box> SearchSchedule::changes(const CurrentFrame& frame, float scale, std::span<const Box> known) {
+  map_.update(*frame.grey);
+  std::vector<Box> regions = map_.changed_regions(kChangeMargin / scale, known);
+  for (Box& region : regions) {
+    const auto [x, width] = fitted(region.x, region.right(), frame.whole().width, scale);
+    const auto [y, height] = fitted(region.y, region.bottom(), frame.whole().height, scale);
+    region = {x, y, width, height};
+  }
+  return area_of(regions) < frame.whole().area() ? regions : std::vector{frame.whole()};
+}
+
+std::vector<Box> SearchSchedule::take(const CurrentFrame& frame, std::vector<Box> regions) {
+  for (const Box& region : regions) {
+    map_.settle(region);
+    for (Box& unturned : unturned_) unturned = enclosing(unturned, region);
+    if (region.area() >= frame.whole().area()) searched_all_at_ = frame.time;
+  }
+  searched_at_ = frame.time;
+  is_waiting_ = false;
+  return regions;
+}
+
+Box SearchSchedule::everything(const CurrentFrame& frame) {
+  map_.update(*frame.grey);
+  unturned_ = {};
+  return take(frame, {frame.whole()}).front();
+}
+
+std::vector<Box> SearchSchedule::now(const CurrentFrame& frame, float scale) {
+  return take(frame, changes(frame, scale, {}));
+}
+
+std::vector<Box> SearchSchedule::due(const CurrentFrame& frame, float scale, std::span<const Box> known) {
+  const auto would_pass = [&](double seconds) {
+    return frame.is_last || frame.time + frame.interval > searched_at_ + seconds;
+  };
+  if (!would_pass(is_waiting_ ? patience_ : kSearchInterval)) return {};
+  if (frame.time >= searched_all_at_ + kWholeSearchInterval) return {everything(frame)};
+  std::vector<Box> regions = changes(frame, scale, known);
+  is_waiting_ = !would_pass(patience_) && area_of(regions) > kSmallSearchShare * frame.whole().area();
+  return is_waiting_ ? std::vector<Box>() : take(frame, std::move(regions));
+}
+
+std::optional<SearchSchedule::Sideways> SearchSchedule::sideways(const CurrentFrame& frame, bool at_once) {
+  const bool is_due =
+      searched_at_ == frame.time && frame.time + frame.interval > searched_sideways_at_ + kSidewaysSearchInterval;
+  if (!at_once && !is_due) return std::nullopt;
+  searched_sideways_at_ = frame.time;
+  const Sideways next{std::exchange(unturned_.at(turn_), {}), degrees(turn_ == 0 ? 90 : -90)};
+  turn_ = 1 - turn_;
+  return next.region.area() > 0 ? std::optional(next) : std::nullopt;
+}
+
+}  // namespace l1face
