@@ -31,6 +31,19 @@ void Evidence::add(const Look& look) {
   pool();
 }
 
+void Evidence::add_all(std::span<const Look> looks, int count) {
+  const int before = count_;
+  for (const Look& look : looks) add(look);
+  count_ = before + count;
+}
+
+std::vector<Look> Evidence::looks() const {
+  std::vector<Look> looks = best_;
+  if (first_good_ && std::ranges::count(best_, first_good_->time, &Look::time) == 0) looks.push_back(*first_good_);
+  std::ranges::stable_sort(looks, {}, &Look::time);
+  return looks;
+}
+
 void Evidence::remove_traces_of(std::span<const float> intruder, float margin) {
   if (!first_good_) return;
   const float limit = dot(first_good_->embedding, intruder) + margin;

@@ -29,10 +29,14 @@ class Evidence {
   static constexpr size_t kKept = 8;
 
   void add(const Look& look);
+  /// Takes what another's looks() and count() give, of a later part of the same track.
+  void add_all(std::span<const Look> looks, int count);
   /// Takes out the looks that are more like `intruder` than the first good one is, by `margin`: those were partly of
   /// that other face.
   void remove_traces_of(std::span<const float> intruder, float margin);
 
+  /// The best few and the first good one, by time.
+  std::vector<Look> looks() const;
   /// How many were added, kept or not.
   int count() const { return count_; }
   /// Goes up with every change.

@@ -6,6 +6,7 @@
 #include "engine/archive/file_identity.h"
 #include "engine/archive/indexer.h"
 #include "engine/archive/questions.h"
+#include "engine/archive/scan_task.h"
 #include "engine/archive/suggestions.h"
 #include "engine/core/progress.h"
 #include "engine/media/media_kind.h"
@@ -100,7 +101,8 @@ struct Archive::State {
     const IndexingOptions indexing{{options.settings, keep.keep_frames, keep.keep_crops},
                                    options.refresh || options.settings.for_hiding,
                                    options.threads,
-                                   reading};
+                                   reading,
+                                   options.remote};
     IndexedFiles indexed =
         index_files(index(), models(), {Internals::fresh_roster(gallery), forgettings}, files, indexing);
 
@@ -301,6 +303,10 @@ size_t Archive::forget(std::string_view name, std::optional<float> threshold, co
 size_t Archive::count_to_forget(std::string_view name, std::optional<float> threshold, const ProgressSink& progress) {
   Catalogue catalogue = state_->catalogue({.threshold = threshold});
   return track_count(tracks_to_forget(catalogue, state_->id_of(catalogue, name), progress));
+}
+
+std::string scan_task(const Models& models, std::string_view task, const ProgressSink& progress) {
+  return answer_task(task, Internals::networks(models), progress);
 }
 
 void for_each_appearance(const Findings& findings, const std::function<void(const Appearance&)>& visit) {

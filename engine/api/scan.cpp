@@ -17,7 +17,10 @@ namespace {
 constexpr int kSavedJpegQuality = 90;
 
 ScanSettings settings_of(const ScanOptions& options) {
-  return {.from = options.from, .to = options.to, .fps = options.fps, .min_face = options.recognizer.min_face};
+  const ScanSettings settings{
+      .from = options.from, .to = options.to, .fps = options.fps, .min_face = options.recognizer.min_face};
+  settings.check();
+  return settings;
 }
 
 }  // namespace
@@ -29,7 +32,7 @@ struct Scan::State {
         stream(Internals::networks(people.models()), Internals::fresh_roster(people),
                naming_options(options.recognizer), pipeline_options(settings_of(options)),
                [this](FrameResult frame) { ready.push_back(std::move(frame)); }),
-        feed(file, settings_of(options), stream.pipeline()) {}
+        feed(file, read_options(settings_of(options)), stream.pipeline()) {}
 
   Gallery gallery;
   ProgressSink progress;

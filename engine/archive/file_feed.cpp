@@ -33,9 +33,8 @@ PipelineOptions pipeline_options(const ScanSettings& settings) {
   return options;
 }
 
-FileFeed::FileFeed(std::filesystem::path file, const ScanSettings& settings, Pipeline& pipeline)
-    : file_(std::move(file)), read_(read_options(settings)), pipeline_(pipeline) {
-  settings.check();
+FileFeed::FileFeed(std::filesystem::path file, const ReadOptions& read, Pipeline& pipeline)
+    : file_(std::move(file)), read_(read), pipeline_(pipeline) {
   const MediaKind kind = media_kind(file_);
   if (kind == MediaKind::other) throw Error(Errc::bad_format, file_, "not a video or a photo");
   if (kind == MediaKind::video) video_.emplace(file_, read_);
@@ -47,6 +46,7 @@ void FileFeed::step() {
     about_file(file_, [&] { pipeline_.push_photo(photo.view()); });
   } else if (const std::optional<VideoFrame> frame = video_->next()) {
     about_file(file_, [&] { pipeline_.push(frame->image, frame->time, frame->index, frame->is_last); });
+    size_ = {frame->image.width, frame->image.height};
     seconds_ = frame->time + frame->duration;
     return;
   } else {
@@ -57,7 +57,7 @@ void FileFeed::step() {
 }
 
 double FileFeed::share_read() const {
-  const double length = video_ ? std::min(video_->duration(), read_.to) - read_.from : 0;
+  const double length = video_ ? (read_.overlaps ? read_.to : std::min(video_->duration(), read_.to)) - read_.from : 0;
   return length > 0 ? std::clamp((seconds_ - read_.from) / length, 0.0, 1.0) : 0;
 }
 

@@ -14,13 +14,15 @@ PipelineOptions pipeline_options(const ScanSettings& settings);
 class FileFeed {
  public:
   /// `pipeline` must outlive the feed. Its frames bear their numbers in the file.
-  FileFeed(std::filesystem::path file, const ScanSettings& settings, Pipeline& pipeline);
+  FileFeed(std::filesystem::path file, const ReadOptions& read, Pipeline& pipeline);
 
   /// Reads a frame, or at the end finishes the pipeline.
   void step();
   bool has_ended() const { return has_ended_; }
 
   bool is_photo() const { return !video_; }
+  /// A video's width and height, from its first step on.
+  std::pair<int, int> size() const { return size_; }
   /// When the last frame that was read goes off.
   double seconds() const { return seconds_; }
   /// 0 if the file does not say how long it is.
@@ -33,6 +35,7 @@ class FileFeed {
   ReadOptions read_;
   std::optional<VideoReader> video_;
   Pipeline& pipeline_;
+  std::pair<int, int> size_;
   double seconds_ = 0;
   bool has_ended_ = false;
   std::optional<Error> damage_;

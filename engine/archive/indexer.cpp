@@ -6,6 +6,7 @@
 #include <random>
 
 #include "engine/archive/file_identity.h"
+#include "engine/archive/file_reader.h"
 #include "engine/core/workers.h"
 
 namespace l1face {
@@ -17,6 +18,8 @@ using Clock = std::chrono::steady_clock;
 constexpr std::chrono::seconds kStoreInterval{1};
 /// Files that are looked up under one lock: others get their turn at the index, and a killed run keeps most of this.
 constexpr size_t kFilesABatch = 1024;
+/// Each is a thread. A two-hour video has about as many stretches.
+constexpr size_t kMostHelpers = 512;
 
 /// One file of the run, and what became of it.
 struct Entry {
@@ -30,7 +33,7 @@ struct Entry {
 /// What reading one file gave. It counts for each of `entries`.
 struct Reading {
   std::vector<Entry*> entries;
-  ScanRecord record;
+  FileRecord file;
   std::optional<Error> failure;
   /// If the file changed meanwhile: what it is now, under a fingerprint that no file will ever have.
   std::optional<NewFile> unsettled;
@@ -159,16 +162,31 @@ class Indexer {
     Clock::time_point stored_at = Clock::now();
     const auto store_all = [&] {
       if (unstored.empty()) return;
+      const std::lock_guard turn(index_turn_);
       index_.write([&] {
         for (Reading& reading : unstored) store(reading);
+        index_.checkpoints().drop_old_stretches();
       });
       unstored.clear();
       stored_at = Clock::now();
     };
-    run_on_workers({.items = jobs.size(),
+    SharedParts cores(jobs.size());
+    const FileReader reader(
+        {index_, index_turn_, models_, options_.record, options_.remote, cores, people_.forgettings});
+    // After the last file, each spare worker gets an item in which it helps with the videos that are under way.
+    bytes.resize(jobs.size() + std::min(worker_count(options_.threads) - 1, kMostHelpers));
+    const auto work = [&](size_t i, const ProgressSink& progress) {
+      if (i >= jobs.size()) return cores.help(progress);
+      read(reader, jobs[i], progress);
+      cores.item_ended();
+    };
+    run_on_workers({.items = bytes.size(),
                     .threads = options_.threads,
-                    .work = [&](size_t i, const ProgressSink& progress) { read(jobs[i], progress); },
-                    .finished = [&](size_t i) { std::ranges::move(jobs[i].readings, std::back_inserter(unstored)); },
+                    .work = work,
+                    .finished =
+                        [&](size_t i) {
+                          if (i < jobs.size()) std::ranges::move(jobs[i].readings, std::back_inserter(unstored));
+                        },
                     .progress =
                         [&](double share) {
                           if (Clock::now() > stored_at + kStoreInterval) store_all();
@@ -179,16 +197,17 @@ class Indexer {
   }
 
   /// A copy speaks for the others only if it is still the same after it was read.
-  void read(Job& job, const ProgressSink& progress) const {
+  void read(const FileReader& reader, Job& job, const ProgressSink& progress) const {
     for (auto copy = job.copies.begin(); copy != job.copies.end(); ++copy) {
       const Entry& entry = **copy;
       Reading& reading = job.readings.emplace_back(Reading{{*copy}});
       try {
-        reading.record = record_file(entry.path, models_, options_.record, progress).record;
+        reading.file = reader.read(entry.path, entry.fingerprint, progress);
         if (state_of(entry.path, entry.stamp.text) != FileState::unchanged)
           reading.unsettled = unsettled_file(entry.path);
       } catch (const Error& error) {
-        if (error.code() == Errc::cancelled) throw;
+        const bool is_the_indexes = !error.file().empty() && error.file() == index_.file();
+        if (error.code() == Errc::cancelled || is_the_indexes) throw;
         reading.failure = Error(error.code(), entry.path, error.file() == entry.path ? error.cause() : error.what());
       }
       if (reading.failure || reading.unsettled) continue;
@@ -206,15 +225,32 @@ class Indexer {
     const std::string& fingerprint =
         reading.unsettled ? reading.unsettled->fingerprint : reading.entries.front()->fingerprint;
     std::optional<StoredScan> scan = usable_scan(fingerprint);  // Another program may have been quicker.
-    if (!scan) {
-      scan = {0, fingerprint, settings_, scanner_, reading.record.summary};
-      inherit(index_, models_.pack(), people_, *scan, reading.record);
-      scan->id = index_.add_scan(*scan, reading.record);
-    }
+    if (!scan) scan = add_scan(fingerprint, reading.file);
     for (Entry* entry : reading.entries) entry->scan = scan;
+
+    const fs::path& path = reading.entries.front()->path;
+    if (!reading.file.may_grow && !reading.unsettled) {
+      index_.checkpoints().drop(path);
+    } else if (reading.file.opening.packets > 0) {
+      index_.checkpoints().save_recording(path, {fingerprint, reading.file.opening});
+    }
+  }
+
+  /// What was found in a shorter state of the file goes, unless a copy of that is still known.
+  StoredScan add_scan(const std::string& fingerprint, FileRecord& file) {
+    Outgrown outgrown{file.grown_from != fingerprint ? file.grown_from : ""};
+    outgrown.is_replaced = !outgrown.fingerprint.empty() && !index_.has_file_with(outgrown.fingerprint);
+    StoredScan scan{0, fingerprint, settings_, scanner_, file.record.summary};
+    inherit(index_, models_.pack(), people_, scan, outgrown, file.record);
+    scan.id = index_.add_scan(scan, file.record);
+    if (outgrown.is_replaced) {
+      for (const StoredScan& stale : index_.scans_of(outgrown.fingerprint)) index_.remove_scan(stale.id);
+    }
+    return scan;
   }
 
   ScanIndex& index_;
+  std::mutex index_turn_;
   const FaceModels& models_;
   const PeopleAtStart& people_;
   const IndexingOptions& options_;

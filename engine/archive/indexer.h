@@ -12,6 +12,7 @@ struct IndexingOptions {
   bool refresh = false;
   int threads = 0;
   ProgressSink progress;  ///< Gets the share of the bytes to read.
+  RemoteScanner remote;
 };
 
 /// Both lists are in the order of the files, whichever finished first.
@@ -21,8 +22,8 @@ struct IndexedFiles {
   size_t decoded = 0;
 };
 
-/// Scans the files that the index lacks, and stores them about once a second, so a run that is stopped loses only the
-/// files under way. If it lacks none, nothing is written.
+/// Scans the files that the index lacks, and stores them about once a second, and a video's stretches as they end. So a
+/// run that is stopped loses only what is under way. If it lacks none, nothing is written.
 IndexedFiles index_files(ScanIndex& index, const FaceModels& models, const PeopleAtStart& people,
                          std::span<const std::filesystem::path> files, const IndexingOptions& options);
 

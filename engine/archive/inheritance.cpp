@@ -64,18 +64,22 @@ void add_forgotten(std::vector<MatchedTrack> tracks, const Namer& namer, const s
 }  // namespace
 
 void inherit(ScanIndex& index, const Pack& pack, const PeopleAtStart& people, const StoredScan& about,
-             ScanRecord& record) {
+             const Outgrown& outgrown, ScanRecord& record) {
   std::set<int64_t> heirs;
   std::set<int64_t> erased;
   std::vector<StoredScan> earlier;
-  for (const std::string& fingerprint : index.fingerprints_like(about.fingerprint)) {
+  std::vector<std::string> sources = index.fingerprints_like(about.fingerprint);
+  if (!outgrown.fingerprint.empty()) sources.push_back(outgrown.fingerprint);
+  for (const std::string& fingerprint : sources) {
     std::ranges::move(index.scans_of(fingerprint), std::back_inserter(earlier));
     for (const std::string& places : index.erasures(fingerprint)) {
       for (const SameTrack& pair : same_tracks(places, frames_of(record))) erased.insert(pair.later);
     }
   }
   const auto is_replaced = [&](const StoredScan& scan) {
-    return scan.fingerprint == about.fingerprint && scan.settings == about.settings;
+    return scan.fingerprint == outgrown.fingerprint
+               ? outgrown.is_replaced
+               : scan.fingerprint == about.fingerprint && scan.settings == about.settings;
   };
   // A track keeps the first number that it is given, and that should be the one which the user saw.
   std::ranges::sort(earlier, {}, [&](const StoredScan& scan) { return std::pair(!is_replaced(scan), -scan.id); });

@@ -12,8 +12,14 @@ struct PeopleAtStart {
   size_t forgettings = 0;  ///< How many the index had then.
 };
 
+/// The shorter state of a recording that has grown.
+struct Outgrown {
+  std::string fingerprint;   ///< Empty if there is none.
+  bool is_replaced = false;  ///< Whether its scans are about to go.
+};
+
 /// Changes `record`, which is about to be stored as `about`. Call it within the same write.
 void inherit(ScanIndex& index, const Pack& pack, const PeopleAtStart& people, const StoredScan& about,
-             ScanRecord& record);
+             const Outgrown& outgrown, ScanRecord& record);
 
 }  // namespace l1face

@@ -18,55 +18,71 @@ constexpr int kTrackJpegQuality = 90;  // An index holds far more crops than a g
 /// Turns what a pipeline hands out into a record.
 class Recorder {
  public:
-  Recorder(ScanResult& result, bool keep_frames) : result_(result), keep_frames_(keep_frames) {}
+  Recorder(StretchRecord& stretch, const ReadOptions& read, bool keep_frames)
+      : stretch_(stretch), record_(stretch.record), read_(read), keep_frames_(keep_frames) {}
 
   void add(const TrackedFrame& frame) {
     end_frame(frame.time);
-    ++result_.frames;
     StoredFrame stored{frame.number, frame.time};
+    for (const FaceOnTrack& face : frame.faces) stored.boxes.push_back({face.track->id, face.face.box});
+    if (read_.key && !stretch_.start) stretch_.start = {stored};
+    if (read_.overlaps && is_from(frame.time, read_.to)) {
+      stretch_.end = {stored};
+      return;
+    }
     for (const FaceOnTrack& face : frame.faces) {
       TrackRecord& track = *on_screen_.emplace_back(&tracks_[face.track->id]);
       track.is_doubtful = face.is_doubtful;
       if (track.spans.empty() || frame.time - track.spans.back().to > kMaxGapSeconds)
         track.spans.push_back({frame.time, frame.time});
-      stored.boxes.push_back({face.track->id, face.face.box});
     }
     for (const PossibleFace& face : frame.possible_faces) stored.boxes.push_back({face.track, face.box, true});
     if (keep_frames_) pack_frame(stored, packed_);
     if (packed_.size() >= kFrameRunBytes) end_run();
   }
 
-  void add(const TrackState& ended, const FaceCrop* best_view) {
-    TrackRecord& track = tracks_[ended.id];
-    track.number = ended.id;
-    track.vector = ended.evidence.pooled();
-    track.quality = ended.evidence.best_quality();
-    track.traits = traits_of(ended);
-    if (best_view == nullptr) return;
-    const StoredCrop crop = stored_crop(*best_view, kTrackJpegQuality);
-    track.crop = {result_.record.spool.append(crop.jpeg), crop.landmarks};
+  void add(const EndedTrack& ended) {
+    const TrackState& state = ended.state;
+    TrackRecord& track = tracks_[state.id];
+    track.number = state.id;
+    track.vector = state.evidence.pooled();
+    track.quality = state.evidence.best_quality();
+    track.traits = traits_of(state);
+    if (read_.key || read_.overlaps) histories_[state.id] = {state, ended.ends};
+    if (ended.best_view == nullptr) return;
+    const StoredCrop crop = stored_crop(*ended.best_view, kTrackJpegQuality);
+    track.crop = {record_.spool.append(crop.jpeg), crop.landmarks};
   }
 
-  void finish() {
+  void finish(const FileFeed& feed) {
+    record_.summary = {feed.is_photo(), feed.seconds(), feed.damage() ? feed.damage()->cause() : ""};
     if (!packed_.empty()) end_run();
-    end_frame(result_.record.summary.duration);
+    end_frame(feed.seconds());
+    for (std::optional<Seam>* seam : {&stretch_.start, &stretch_.end}) {
+      if (*seam) std::tie((*seam)->width, (*seam)->height) = feed.size();
+    }
     for (auto& [number, track] : tracks_) {
-      if (!track.spans.empty()) result_.record.tracks.push_back(std::move(track));
+      if (track.spans.empty()) continue;
+      record_.tracks.push_back(std::move(track));
+      if (stretch_.start || stretch_.end) stretch_.histories.push_back(std::move(histories_.at(number)));
     }
   }
 
  private:
-  void end_run() { result_.record.frames.push_back(result_.record.spool.append(std::exchange(packed_, {}))); }
+  void end_run() { record_.frames.push_back(record_.spool.append(std::exchange(packed_, {}))); }
 
   void end_frame(double time) {
     for (TrackRecord* track : on_screen_) track->spans.back().to = time;
     on_screen_.clear();
   }
 
-  ScanResult& result_;
+  StretchRecord& stretch_;
+  ScanRecord& record_;
+  const ReadOptions& read_;
   bool keep_frames_;
   std::string packed_;
   std::map<int64_t, TrackRecord> tracks_;
+  std::map<int64_t, TrackHistory> histories_;
   std::vector<TrackRecord*> on_screen_;
 };
 
@@ -101,23 +117,25 @@ std::string scanner_of(const FaceModels& models) {
                      name_of(models.detector_precision()), name_of(models.embedder_precision()));
 }
 
-ScanResult record_file(const std::filesystem::path& file, const FaceModels& models, const RecordOptions& options,
-                       const ProgressSink& progress) {
+ScanResult record_stretch(const std::filesystem::path& file, const FaceModels& models, const RecordOptions& options,
+                          const ReadOptions& read, const ProgressSink& progress) {
   ScanResult result;
-  Recorder recorder(result, options.keep_frames);
+  Recorder recorder(result.stretch, read, options.keep_frames);
   PipelineOptions tracking = pipeline_options(options.settings);
   tracking.keep_views = options.keep_crops;
-  tracking.on_track_end = [&](const TrackState& track, const FaceCrop* best_view) { recorder.add(track, best_view); };
-  Pipeline pipeline(models, same_face_threshold(models.pack()), tracking,
-                    [&](const TrackedFrame& frame) { recorder.add(frame); });
-  FileFeed feed(file, options.settings, pipeline);
+  tracking.takes_over = read.key.has_value();
+  tracking.on_track_end = [&](const EndedTrack& track) { recorder.add(track); };
+  Pipeline pipeline(models, same_face_threshold(models.pack()), tracking, [&](const TrackedFrame& frame) {
+    recorder.add(frame);
+    ++result.frames;
+  });
+  FileFeed feed(file, read, pipeline);
   while (!feed.has_ended()) {
     feed.step();
     if (progress) progress(feed.share_read());
   }
-  result.record.summary = {feed.is_photo(), feed.seconds(), feed.damage() ? feed.damage()->cause() : ""};
+  recorder.finish(feed);
   result.times = pipeline.times();
-  recorder.finish();
   return result;
 }
 

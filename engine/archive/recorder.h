@@ -1,8 +1,8 @@
-// Records the tracks of one video or photo. It runs on the calling thread, and any number may run at once.
+// Records the tracks of one photo, video or stretch. It runs on the calling thread, and any number may run at once.
 #pragma once
 
 #include "engine/archive/file_feed.h"
-#include "engine/archive/scan_record.h"
+#include "engine/archive/stretch_record.h"
 
 namespace l1face {
 
@@ -20,12 +20,13 @@ ScanSettings settings_from(const std::string& text);
 std::string scanner_of(const FaceModels& models);
 
 struct ScanResult {
-  ScanRecord record;
+  StretchRecord stretch;
   int64_t frames = 0;
   StageTimes times;
 };
 
-ScanResult record_file(const std::filesystem::path& file, const FaceModels& models, const RecordOptions& options = {},
-                       const ProgressSink& progress = {});
+/// `read` is what the settings ask for, or a stretch of that.
+ScanResult record_stretch(const std::filesystem::path& file, const FaceModels& models, const RecordOptions& options,
+                          const ReadOptions& read, const ProgressSink& progress);
 
 }  // namespace l1face

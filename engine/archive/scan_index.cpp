@@ -87,7 +87,9 @@ std::unique_ptr<ScanIndex> ScanIndex::open_or_create(const fs::path& file, const
 std::unique_ptr<ScanIndex> ScanIndex::temporary(const EmbedderId& embedder, sqlite::Scratch place) {
   auto database = std::make_unique<Database>(kIndexFormat, place);
   create_index_tables(*database, embedder);
-  return std::make_unique<ScanIndex>(std::move(database), embedder);
+  auto index = std::make_unique<ScanIndex>(std::move(database), embedder);
+  index->is_temporary_ = true;
+  return index;
 }
 
 Statement& ScanIndex::statement(const char* sql) { return statements_.try_emplace(sql, *database_, sql).first->second; }
@@ -140,6 +142,10 @@ void ScanIndex::for_each_file(const FileFilter& is_wanted, const std::function<v
   statement("SELECT path, stamp, fingerprint FROM files").with().for_each_row([&](const Statement& row) {
     if (!is_wanted || is_wanted(row.text(2))) visit(file_in(row));
   });
+}
+
+bool ScanIndex::has_file_with(std::string_view fingerprint) {
+  return !collect(statement("SELECT 1 FROM files WHERE fingerprint = ? LIMIT 1").with(fingerprint), integer_in).empty();
 }
 
 void ScanIndex::add_file(const NewFile& file) {
@@ -209,10 +215,7 @@ int64_t ScanIndex::add_scan(const StoredScan& about, const ScanRecord& record) {
   // An id is never used again, or a question that is under way would mix two scans.
   const int64_t scan = database_->integer("SELECT ifnull(max(id), 0) + 1 FROM scans");
   for (const StoredScan& earlier : scans_of(about.fingerprint)) {
-    if (earlier.settings != about.settings) continue;
-    for (const char* sql :
-         {"DELETE FROM frames WHERE scan = ?", "DELETE FROM tracks WHERE scan = ?", "DELETE FROM scans WHERE id = ?"})
-      statement(sql).with(earlier.id).run();
+    if (earlier.settings == about.settings) remove_scan(earlier.id);
   }
   const ScanSummary& summary = record.summary;
   statement("INSERT INTO scans VALUES (?, ?, ?, ?, ?, ?)")
@@ -224,6 +227,12 @@ int64_t ScanIndex::add_scan(const StoredScan& about, const ScanRecord& record) {
     statement("INSERT INTO frames VALUES (?, ?, ?)").with(scan, part++, as_blob(record.spool.read(piece))).run();
   for (const TrackRecord& track : record.tracks) add_track(scan, track, record.spool);
   return scan;
+}
+
+void ScanIndex::remove_scan(int64_t id) {
+  for (const char* sql :
+       {"DELETE FROM frames WHERE scan = ?", "DELETE FROM tracks WHERE scan = ?", "DELETE FROM scans WHERE id = ?"})
+    statement(sql).with(id).run();
 }
 
 void ScanIndex::add_track(int64_t scan, const TrackRecord& track, const Spool& spool) {

@@ -4,6 +4,7 @@
 
 #include <unordered_map>
 
+#include "engine/archive/checkpoints.h"
 #include "engine/archive/index_schema.h"
 #include "engine/archive/places.h"
 
@@ -54,6 +55,8 @@ class ScanIndex {
 
   const std::filesystem::path& file() const { return database_->file(); }
   bool is_writable() const { return database_->is_writable(); }
+  bool is_temporary() const { return is_temporary_; }
+  Checkpoints checkpoints() { return Checkpoints(*database_); }
   /// Changes whenever another connection writes.
   int64_t revision() { return database_->revision(); }
   /// Upgrades a file of an earlier version if that needs no waiting, and notices if another program has.
@@ -69,6 +72,7 @@ class ScanIndex {
   // Files.
   std::optional<KnownFile> known_file(const std::filesystem::path& media);
   void for_each_file(const FileFilter& is_wanted, const std::function<void(KnownFile)>& visit);
+  bool has_file_with(std::string_view fingerprint);
   void add_file(const NewFile& file);
   /// Files of this size from version 1, which kept no `content`, whose corrections or erasures another might share.
   std::vector<KnownFile> unknown_contents(int64_t size);
@@ -84,6 +88,7 @@ class ScanIndex {
   size_t count_older(std::string_view scanner);
   /// Replaces the one with that fingerprint and those settings, if there is one.
   int64_t add_scan(const StoredScan& about, const ScanRecord& record);
+  void remove_scan(int64_t id);
   FrameSource frames(int64_t scan);
 
   // Tracks.
@@ -146,6 +151,7 @@ class ScanIndex {
   std::unordered_map<const char*, sqlite::Statement> statements_;
   size_t dim_;
   bool has_stand_ins_ = false;
+  bool is_temporary_ = false;
 };
 
 }  // namespace l1face

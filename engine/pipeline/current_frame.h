@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/pipeline/grey_frame.h"
+#include "engine/vision/face.h"
 
 namespace l1face {
 
@@ -12,7 +13,8 @@ struct CurrentFrame {
   bool is_cut = false;
   bool is_last = false;
   bool is_photo = false;
-  const GreyFrame* grey = nullptr;  ///< Null for a photo.
+  float least_new_score = kFaceScore;  ///< For a detection to start a track.
+  const GreyFrame* grey = nullptr;     ///< Null for a photo.
 
   Box whole() const { return {0, 0, static_cast<float>(image.width), static_cast<float>(image.height)}; }
 };

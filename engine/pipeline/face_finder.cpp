@@ -157,7 +157,7 @@ bool FaceFinder::is_taken(const Box& box, float overlap) const {
 }
 
 void FaceFinder::add(const CurrentFrame& frame, const Face& face, bool may_start_track) {
-  may_start_track = may_start_track && face.score >= kFaceScore;
+  may_start_track = may_start_track && face.score >= frame.least_new_score;
   for (Sighting& known : sightings_) {
     if (!is_same_face(known.face.box, face.box)) continue;
     // What was followed in the wrong direction gives way.

@@ -83,6 +83,10 @@ bool TrackState::is_no_face() const {
   return evidence.clarity() < kComparableClarity && looks_as_face * kLooksForOneAsFace < evidence.count();
 }
 
+bool TrackState::is_brief(double interval) const {
+  return strong_sightings < kLeastStrongSightings && strong_sightings * interval < kLeastStrongSeconds;
+}
+
 FaceTrack::FaceTrack(int64_t id, const Sighting& sighting, double time)
     : state_(std::make_shared<TrackState>(TrackState{.id = id, .first_seen = time})),
       motion_(sighting.face.box, time),

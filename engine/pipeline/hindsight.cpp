@@ -14,9 +14,6 @@ constexpr float kTakenOverlap = 0.55F;
 constexpr float kSharedPlaceOverlap = 0.25F;
 /// Bounds the memory when the times of a file make no sense.
 constexpr size_t kMostFrames = 4096;
-/// A hand or a pattern passes for a face now and then, but seldom this often or this long.
-constexpr int kLeastStrongSightings = 3;
-constexpr double kLeastStrongSeconds = 0.3;
 
 FaceOnTrack between(const FaceOnTrack& before, const FaceOnTrack& after, float share) {
   const auto mix = [&](float from, float to) { return std::lerp(from, to, share); };
@@ -92,9 +89,8 @@ void Hindsight::flush() {
 }
 
 bool Hindsight::is_brief(const TrackState& track) const {
-  const bool had_no_chance = delay_ == 0 || (ended_ && frame_count_ < 2 * kLeastStrongSightings);
-  return !had_no_chance && track.strong_sightings < kLeastStrongSightings &&
-         track.strong_sightings * interval_ < kLeastStrongSeconds;
+  const bool had_no_chance = delay_ == 0 || (ended_ && frame_count_ < 2 * TrackState::kLeastStrongSightings);
+  return !had_no_chance && track.is_brief(interval_);
 }
 
 void Hindsight::release_oldest() {

@@ -8,6 +8,7 @@
 #include <functional>
 #include <memory>
 
+#include "engine/pipeline/place.h"
 #include "engine/pipeline/stage_times.h"
 #include "engine/pipeline/tracked_frame.h"
 #include "engine/vision/embedder.h"
@@ -19,6 +20,15 @@ namespace l1face {
 /// Goes up with every change that gives other tracks for the same footage. Stored scans then count as older.
 inline constexpr int kPipelineVersion = 4;
 
+/// A track waits so many seconds for its face to come back.
+inline constexpr double kLostTime = 1.5;
+
+struct EndedTrack {
+  const TrackState& state;
+  const FaceCrop* best_view;  ///< Null without `keep_views`.
+  std::optional<TrackEnds> ends;
+};
+
 struct PipelineOptions {
   std::optional<float> min_face;  ///< The smallest face to look for, in pixels. Empty: 40, or less in a small frame.
   /// Seconds that a frame is held back, to show what is learnt meanwhile. With 0, each push gives its own frame.
@@ -29,8 +39,10 @@ struct PipelineOptions {
   bool find_possible_faces = false;  ///< Search all of every frame, and fill in TrackedFrame::possible_faces.
   bool find_turned_away = false;     ///< Fill in TrackedFrame::turned_away.
   bool keep_views = false;           ///< Keep each track's best views in memory, for best_views().
-  /// Gets each track as it ends, which may be before the sink has had its frames, and with `keep_views` its best crop.
-  std::function<void(const TrackState&, const FaceCrop*)> on_track_end;
+  /// The stream takes over from another, so even the faint faces of its first frame get a track.
+  bool takes_over = false;
+  /// Gets each track as it ends, which may be before the sink has had its frames.
+  std::function<void(const EndedTrack&)> on_track_end;
 
   /// For how many seconds a late face can be followed back.
   double looks_back() const { return find_possible_faces ? 0 : std::min(patience, hindsight); }

@@ -11,9 +11,6 @@ namespace {
 
 using tracking::kUnassigned;
 
-/// A track waits this long for its face to come back.
-constexpr double kLostTime = 1.5;
-
 /// A face that was lost may still be there this long. Longer hides more of a turning head, and more of the scenery.
 constexpr double kPossibleFaceTime = 0.5;
 
@@ -53,7 +50,11 @@ Pipeline::Stream::Stream(const FaceModels& models, float same_face, const Pipeli
       same_face_(same_face) {}
 
 void Pipeline::Stream::push(const ImageView& frame, double time, std::optional<int64_t> number, bool is_last) {
-  frame_ = {.image = frame, .time = time, .interval = time - frame_.time, .is_last = is_last};
+  frame_ = {.image = frame,
+            .time = time,
+            .interval = time - frame_.time,
+            .is_last = is_last,
+            .least_new_score = std::exchange(options_.takes_over, false) ? kWeakScore : kFaceScore};
   frame_.grey = times_.measure(Stage::cuts, [&] {
     frame_.is_cut = cuts_.starts_shot(frame);
     return &recent_.add(frame, finder_.grey_step(frame), time, frame_.is_cut || frame_.interval < 0);
@@ -75,7 +76,8 @@ void Pipeline::Stream::finish() {
 void Pipeline::Stream::end_tracks(const std::function<bool(const FaceTrack&)>& is_over) {
   for (const FaceTrack& track : tracks_) {
     if (options_.on_track_end && is_over(track))
-      options_.on_track_end(*track.state(), track.views().empty() ? nullptr : &track.views().front().crop);
+      options_.on_track_end({*track.state(), track.views().empty() ? nullptr : &track.views().front().crop,
+                             surroundings_.ends_of(track.id())});
   }
   std::erase_if(tracks_, is_over);
 }
@@ -212,7 +214,7 @@ void Pipeline::Stream::start_tracks() {
     const Sighting& sighting = sightings_[s];
     const size_t owner = std::ranges::find(claims_, s, &Claim::sighting) - claims_.begin();
     if (owner == claims_.size()) {
-      if (!sighting.look || sighting.face.score < kFaceScore || repeats_a_track(sighting)) continue;
+      if (!sighting.look || sighting.face.score < frame_.least_new_score || repeats_a_track(sighting)) continue;
       tracks_.emplace_back(++track_count_, sighting, frame_.time);
       claims_.push_back({kUnassigned, Doubt::none, s});
     }

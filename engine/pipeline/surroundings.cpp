@@ -35,17 +35,27 @@ constexpr float kTurnedAwayDifference = 0.15F;
 
 }  // namespace
 
+Surroundings::Remembered& Surroundings::entry_for(const std::shared_ptr<TrackState>& track, const Place& first) {
+  if (const auto found = tracks_.find(track->id); found != tracks_.end()) return found->second;
+  const auto oldest =
+      std::ranges::min_element(tracks_, {}, [](const auto& entry) { return entry.second.track->last_seen; });
+  if (tracks_.size() >= kRemembered && oldest->second.track->last_seen < first.time) tracks_.erase(oldest);
+  return tracks_.emplace(track->id, Remembered{track, first, first, {first, first}}).first->second;
+}
+
+void Surroundings::remember(const std::shared_ptr<TrackState>& track, const TrackEnds& ends) {
+  entry_for(track, ends.first).last = ends.last;
+}
+
+std::optional<TrackEnds> Surroundings::ends_of(int64_t track) const {
+  const auto found = tracks_.find(track);
+  return found != tracks_.end() ? std::optional(TrackEnds{found->second.first, found->second.last}) : std::nullopt;
+}
+
 void Surroundings::observe(const std::shared_ptr<TrackState>& track, const Face& face, const CurrentFrame& frame,
                            const Backdrop& backdrop) {
   const Place place{face, Outfit(frame.image, face), backdrop, frame.time};
-  auto found = tracks_.find(track->id);
-  if (found == tracks_.end()) {
-    const auto oldest =
-        std::ranges::min_element(tracks_, {}, [](const auto& entry) { return entry.second.track->last_seen; });
-    if (tracks_.size() >= kRemembered && oldest->second.track->last_seen < frame.time) tracks_.erase(oldest);
-    found = tracks_.emplace(track->id, Remembered{track, place, place, {place, place}}).first;
-  }
-  Remembered& remembered = found->second;
+  Remembered& remembered = entry_for(track, place);
   if (frame.time > remembered.earlier[1].time + kEarlierInterval) remembered.earlier = {remembered.earlier[1], place};
   remembered.last = place;
   remembered.may_be_there = true;

@@ -3,9 +3,8 @@
 
 #include <map>
 
-#include "engine/pipeline/backdrop.h"
 #include "engine/pipeline/face_finder.h"
-#include "engine/vision/outfit.h"
+#include "engine/pipeline/place.h"
 
 namespace l1face {
 
@@ -19,6 +18,10 @@ class Surroundings {
   /// Notes where a track is in this frame.
   void observe(const std::shared_ptr<TrackState>& track, const Face& face, const CurrentFrame& frame,
                const Backdrop& backdrop);
+  /// In place of that, for a track that another stream has followed.
+  void remember(const std::shared_ptr<TrackState>& track, const TrackEnds& ends);
+  /// Empty if the track has been pushed out by others.
+  std::optional<TrackEnds> ends_of(int64_t track) const;
   /// Says that what was observed of a track from `time` on was someone else.
   void disown(int64_t track, double time);
   /// For TrackState::forerunner, of a track that has been observed.
@@ -30,12 +33,6 @@ class Surroundings {
   void clear() { tracks_.clear(); }
 
  private:
-  struct Place {
-    Face face;
-    Outfit outfit;
-    Backdrop backdrop;
-    double time = 0;
-  };
   struct Remembered {
     std::shared_ptr<const TrackState> track;
     Place first;
@@ -50,6 +47,7 @@ class Surroundings {
     float outfit_difference;
   };
 
+  Remembered& entry_for(const std::shared_ptr<TrackState>& track, const Place& first);
   std::optional<Fit> fit(const Remembered& earlier, const Remembered& later) const;
   /// In shares of the way from the pair threshold to 1.
   float similarity(const TrackState& a, const TrackState& b) const;

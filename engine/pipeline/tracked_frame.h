@@ -11,6 +11,10 @@ namespace l1face {
 
 /// All that is known of a track so far. Frames that wait in hindsight share it, and so get what is learnt later.
 struct TrackState {
+  /// A hand or a pattern passes for a face now and then, but seldom this often or this long.
+  static constexpr int kLeastStrongSightings = 3;
+  static constexpr double kLeastStrongSeconds = 0.3;
+
   int64_t id = 0;  ///< Counted from 1.
   double first_seen = 0;
   double last_seen = 0;
@@ -24,6 +28,8 @@ struct TrackState {
   bool has_clear_face() const;
   /// Whether it is a pot, an ear or a shadow.
   bool is_no_face() const;
+  /// Whether it was seen too seldom to tell, in frames that are `interval` seconds apart.
+  bool is_brief(double interval) const;
 };
 
 struct FaceOnTrack {

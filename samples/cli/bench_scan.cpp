@@ -59,10 +59,10 @@ void add_bench_scan(Command& bench) {
   verb.on_run([&options](Context& context) {
     const FaceModels& models = Internals::networks(context.models());
     const auto start = std::chrono::steady_clock::now();
-    const ScanResult result = record_file(options.video, models, {}, [](double) { throw_if_interrupted(); });
+    const ScanResult result = record_stretch(options.video, models, {}, {}, [](double) { throw_if_interrupted(); });
     print(
         report(result, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(), options.json));
-    const std::string& damage = result.record.summary.damage;
+    const std::string& damage = result.stretch.record.summary.damage;
     if (!damage.empty()) warn(options.video.string() + ": " + damage);
     return damage.empty() ? Exit::done : Exit::failed;
   });

@@ -40,6 +40,17 @@ bool is_still(const AVInputFormat& format) {
   return name.ends_with("_pipe") || name == "ico";
 }
 
+/// While they are being written, these are searched by reading them from the start.
+bool lacks_own_index(const AVInputFormat& format) {
+  const std::string_view name = format.name;
+  return name.starts_with("matroska") || name == "flv";
+}
+
+/// A fragmented MP4's header counts no frames.
+bool is_fragmented(const AVFormatContext& format, const AVStream* video) {
+  return std::string_view(format.iformat->name).starts_with("mov") && video != nullptr && video->nb_frames == 0;
+}
+
 Error damaged(const fs::path& file, int error) {
   return Error(Errc::bad_format, file, "the video is damaged or cut short (" + av::describe(error) + ")");
 }
@@ -68,6 +79,15 @@ Demuxer::Content Demuxer::content_of(const fs::path& file) {
   }
 }
 
+bool Demuxer::is_finished_within(const fs::path& file, double seconds) {
+  Demuxer demuxer;
+  demuxer.open(file, kFullProbeBytes);
+  const AVStream* video = demuxer.main_stream(AVMEDIA_TYPE_VIDEO);
+  if (video == nullptr || is_fragmented(*demuxer.format_, video)) return false;
+  const double length = std::max(demuxer.duration(), static_cast<double>(video->duration) * av_q2d(video->time_base));
+  return length > 0 && length < seconds;
+}
+
 Demuxer::Demuxer(const fs::path& file, double from) {
   open(file, kFullProbeBytes);
   find_streams(file);
@@ -81,6 +101,48 @@ Demuxer::Demuxer(const fs::path& file, double from) {
   if (skipped_start_) return;
   open(file, kFullProbeBytes);
   find_streams(file);
+}
+
+Demuxer::Demuxer(const fs::path& file, const KeyFrame& key) : skipped_start_(true) {
+  for (const bool jumps : {true, false}) {
+    open(file, kFullProbeBytes);
+    find_streams(file);
+    AVStream* video = main_stream(AVMEDIA_TYPE_VIDEO);
+    if (video == nullptr) break;
+    if (jumps) jump_to(*video, key);
+    reached_ = longest_step_ = 0;
+    read_failed_ = false;
+    if (skip_to(*video, key)) return;
+  }
+  throw Error(Errc::bad_format, file, "the file changed while it was being read");
+}
+
+KeyFrame Demuxer::place_of(AVStream& stream, const AVPacket& packet) const {
+  // Matroska is entered at the cluster that holds a frame, which reading has put in the index.
+  const AVIndexEntry* entry = avformat_index_get_entry_from_timestamp(&stream, packet.pts, AVSEEK_FLAG_BACKWARD);
+  if (entry != nullptr && lacks_own_index(*format_->iformat)) return {packet.pts, entry->timestamp, entry->pos};
+  return {packet.pts, packet.pts, packet.pos};
+}
+
+void Demuxer::jump_to(AVStream& stream, const KeyFrame& key) {
+  if ((format_->iformat->flags & AVFMT_TS_DISCONT) != 0 && (format_->iformat->flags & AVFMT_NO_BYTE_SEEK) == 0 &&
+      key.position >= 0) {
+    av_seek_frame(format_.get(), stream.index, key.position, AVSEEK_FLAG_BYTE);
+    return;
+  }
+  if (lacks_own_index(*format_->iformat) && key.position >= 0)
+    av_add_index_entry(&stream, key.position, key.indexed, 0, 0, AVINDEX_KEYFRAME);
+  av_seek_frame(format_.get(), stream.index, key.indexed, AVSEEK_FLAG_BACKWARD);
+}
+
+bool Demuxer::skip_to(const AVStream& stream, const KeyFrame& key) {
+  av::Owned<AVPacket> packet = av::own(av_packet_alloc());
+  while (read(stream, *packet) && packet->pts <= key.shown) {
+    if (packet->pts != key.shown || (packet->flags & AV_PKT_FLAG_KEY) == 0) continue;
+    held_ = std::move(packet);
+    return true;
+  }
+  return false;
 }
 
 void Demuxer::open(const fs::path& file, unsigned probe_bytes) {
@@ -136,6 +198,11 @@ AVStream* Demuxer::main_stream(AVMediaType type) const {
 
 double Demuxer::duration() const { return std::max(0.0, static_cast<double>(format_->duration) / AV_TIME_BASE); }
 
+bool Demuxer::states_length() const {
+  return format_->duration_estimation_method == AVFMT_DURATION_FROM_STREAM && duration() > 0 &&
+         !is_fragmented(*format_, main_stream(AVMEDIA_TYPE_VIDEO));
+}
+
 double Demuxer::seconds(const AVStream& stream, int64_t timestamp) const {
   const int64_t start = format_->start_time == AV_NOPTS_VALUE ? 0 : format_->start_time;
   const int64_t start_tick = av_rescale_q(start, {1, AV_TIME_BASE}, stream.time_base);
@@ -143,6 +210,11 @@ double Demuxer::seconds(const AVStream& stream, int64_t timestamp) const {
 }
 
 bool Demuxer::read(const AVStream& stream, AVPacket& packet) {
+  if (const av::Owned<AVPacket> held = std::move(held_)) {
+    av_packet_unref(&packet);
+    av_packet_move_ref(&packet, held.get());
+    return true;
+  }
   constexpr int kMaxFailuresInARow = 100;
   for (int failures = 0; failures < kMaxFailuresInARow;) {
     av_packet_unref(&packet);

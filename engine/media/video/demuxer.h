@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "engine/media/ffmpeg.h"
+#include "engine/media/video/key_frame.h"
 
 namespace l1face {
 
@@ -16,8 +17,13 @@ class Demuxer {
   /// What `file` holds, from as little of it as will tell. A file that is unreadable or damaged is unknown.
   static Content content_of(const std::filesystem::path& file);
 
+  /// Whether its header says that it is whole, and shorter than `seconds`.
+  static bool is_finished_within(const std::filesystem::path& file, double seconds);
+
   /// If `from` is above 0 and the file allows, reading starts at a key frame of the video at or before that time.
   explicit Demuxer(const std::filesystem::path& file, double from = 0);
+  /// Starts at a key frame of the video, from place_of().
+  Demuxer(const std::filesystem::path& file, const KeyFrame& key);
 
   /// Whether the start of the file was passed over.
   bool skipped_start() const { return skipped_start_; }
@@ -26,11 +32,15 @@ class Demuxer {
   AVStream* main_stream(AVMediaType type) const;
   /// The length in seconds that the file claims, or 0.
   double duration() const;
+  /// A recording that is still being written does not.
+  bool states_length() const;
   /// The time in seconds at which a player shows this timestamp of `stream`.
   double seconds(const AVStream& stream, int64_t timestamp) const;
 
   /// Replaces `packet` with the next one of `stream`, or returns false at the end.
   bool read(const AVStream& stream, AVPacket& packet);
+  /// For a key frame that read() has just given.
+  KeyFrame place_of(AVStream& stream, const AVPacket& packet) const;
   /// Once read() has returned false: whether that came before the end that the file promised.
   bool ended_early() const;
 
@@ -41,11 +51,15 @@ class Demuxer {
   void find_streams(const std::filesystem::path& file);
   /// Returns false, with the position unknown, if it cannot reach a key frame at or before `time`.
   bool seek(const AVStream& stream, double time);
+  void jump_to(AVStream& stream, const KeyFrame& key);
+  /// Returns false if `key` does not come.
+  bool skip_to(const AVStream& stream, const KeyFrame& key);
 
   av::Owned<AVIOContext> file_;
   av::Owned<AVFormatContext> format_;
-  double reached_ = 0;       ///< The latest end of any packet, in seconds of the file's own clock.
-  double longest_step_ = 0;  ///< The most that one packet has added to that.
+  av::Owned<AVPacket> held_;  ///< What read() gives next, if anything.
+  double reached_ = 0;        ///< The latest end of any packet, in seconds of the file's own clock.
+  double longest_step_ = 0;   ///< The most that one packet has added to that.
   bool read_failed_ = false;
   bool skipped_start_ = false;
 };

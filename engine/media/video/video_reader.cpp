@@ -13,9 +13,6 @@ namespace fs = std::filesystem;
 
 namespace {
 
-/// Containers round their times, Matroska to this.
-constexpr double kRoundingSeconds = 0.001;
-
 int64_t ticks_shown(const AVFrame& frame) {
 #if LIBAVUTIL_VERSION_MAJOR >= 58
   return frame.duration;
@@ -31,7 +28,7 @@ class VideoReader::Decoder {
   Decoder(const fs::path& file, const ReadOptions& options)
       : file_(file),
         options_(options),
-        demuxer_(file, options.from),
+        demuxer_(options.key ? Demuxer(file, *options.key) : Demuxer(file, options.from)),
         stream_(video_stream(demuxer_, file)),
         codec_(open_decoder(*stream_.codecpar, stream_.time_base, file)),
         orientation_(orientation_of(stream_)) {
@@ -81,14 +78,13 @@ class VideoReader::Decoder {
 
   /// Decodes up to the next frame that the options ask for, or returns false at the end.
   bool decode_wanted() {
-    while (decode()) {
+    while (!reached_limit_ && decode()) {
       advance_clock();
-      const double time = current_.time + kRoundingSeconds / 2;
-      reached_limit_ = time >= options_.to;
-      if (reached_limit_) return false;
-      if (time < options_.from) continue;
+      reached_limit_ = is_from(current_.time, options_.to);
+      if (reached_limit_) return options_.overlaps;
+      if (!is_from(current_.time, options_.from)) continue;
       if (options_.fps <= 0) return true;
-      const double period = std::floor(time * options_.fps);
+      const double period = std::floor((current_.time + kRoundingSeconds / 2) * options_.fps);
       if (std::exchange(last_period_, period) != period) return true;
     }
     return false;

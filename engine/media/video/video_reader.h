@@ -14,6 +14,8 @@
 #include <optional>
 #include <string>
 
+#include "engine/media/video/key_frame.h"
+
 namespace l1face {
 
 struct VideoFrame {
@@ -31,7 +33,15 @@ struct ReadOptions {
   double to = std::numeric_limits<double>::infinity();  ///< Frames from this time on are not read.
   double fps = 0;                                       ///< If above 0, the most frames to hand over for each second.
   bool quick = false;                                   ///< Lets the decoder skip work, and with it some frames.
+  bool overlaps = false;                                ///< The first frame from `to` on is handed over too.
+  std::optional<KeyFrame> key{};                        ///< Where to start decoding, for `from`.
 };
+
+/// Containers round their times, Matroska to this.
+inline constexpr double kRoundingSeconds = 0.001;
+
+/// Whether a frame at `time` counts as at or after `limit`.
+inline bool is_from(double time, double limit) { return time + kRoundingSeconds / 2 >= limit; }
 
 class VideoReader {
  public:

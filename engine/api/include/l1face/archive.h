@@ -32,7 +32,8 @@ class Archive {
   ~Archive();
 
   /// Scans those of the videos, photos and folders' files that the index lacks. A bad file stops nothing, and a call
-  /// that is stopped keeps the files that it finished. This object's answers spell these files as they are given here.
+  /// that is stopped keeps the files and stretches that it finished. This object's answers spell these files as they
+  /// are given here.
   AddResult add(const std::vector<std::filesystem::path>& paths, const AddOptions& options = {});
   /// The files that add() would take from `paths`. Faster than list_media(), since it opens none that the index knows.
   std::vector<std::filesystem::path> files_in(const std::vector<std::filesystem::path>& paths,
@@ -88,6 +89,10 @@ class Archive {
 
   std::shared_ptr<State> state_;
 };
+
+/// The other end of AddOptions::remote. It needs the same version, models and precision, and the files under the same
+/// paths. Its answer holds faces. Any thread may call it.
+std::string scan_task(const Models& models, std::string_view task, const ProgressSink& progress = {});
 
 /// The rows of `findings`.
 std::vector<Appearance> appearances_of(const Findings& findings);

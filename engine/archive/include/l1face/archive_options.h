@@ -33,11 +33,16 @@ struct ScanSettings {
   bool operator==(const ScanSettings&) const = default;
 };
 
+/// Has another process or machine call scan_task() with these bytes, and returns its answer. Several threads call it at
+/// once. While it waits, it calls `progress`, which throws when the work is stopped.
+using RemoteScanner = std::function<std::string(const std::string& task, const ProgressSink& progress)>;
+
 struct AddOptions {
   ScanSettings settings{};
   bool refresh = false;  ///< Read files again whose scans are older: by another detector, precision or pipeline.
-  int threads = 0;       ///< How many files are read at once. 0: one a core.
+  int threads = 0;       ///< How many files, or stretches of a video, are read at once. 0: one a core.
   ProgressSink progress{};
+  RemoteScanner remote{};  ///< If set, it does the decoding and the inference.
 };
 
 struct AddResult {

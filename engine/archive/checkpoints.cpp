@@ -1,0 +1,63 @@
+#include "engine/archive/checkpoints.h"
+
+#include "engine/archive/file_identity.h"
+
+namespace l1face {
+
+// Most indexes never need them.
+void Checkpoints::add_tables() {
+  database_.execute(R"(
+CREATE TABLE IF NOT EXISTS stretches (key TEXT PRIMARY KEY, path BLOB NOT NULL, saved INTEGER NOT NULL, record BLOB NOT NULL);
+CREATE INDEX IF NOT EXISTS stretches_by_path ON stretches (path);
+CREATE INDEX IF NOT EXISTS stretches_by_age ON stretches (saved);
+CREATE TABLE IF NOT EXISTS recordings (path BLOB PRIMARY KEY, fingerprint TEXT NOT NULL, packets INTEGER NOT NULL, digest INTEGER NOT NULL) WITHOUT ROWID;
+)");
+}
+
+bool Checkpoints::has_tables() {
+  return database_.integer("SELECT count(*) FROM sqlite_schema WHERE name = 'stretches'") != 0;
+}
+
+std::optional<std::string> Checkpoints::stretch(std::string_view key) {
+  if (!has_tables()) return std::nullopt;
+  sqlite::Statement row(database_, "SELECT record FROM stretches WHERE key = ?");
+  return row.with(key).next() ? std::optional<std::string>(row.text(0)) : std::nullopt;
+}
+
+void Checkpoints::save_stretch(std::string_view key, const std::filesystem::path& media, std::string_view record) {
+  add_tables();
+  sqlite::Statement(database_, "INSERT OR REPLACE INTO stretches VALUES (?, ?, strftime('%s'), ?)")
+      .with(key, sqlite::as_blob(index_path(media).native()), sqlite::as_blob(record))
+      .run();
+}
+
+std::optional<EarlierRecording> Checkpoints::recording(const std::filesystem::path& media) {
+  if (!has_tables()) return std::nullopt;
+  sqlite::Statement row(database_, "SELECT fingerprint, packets, digest FROM recordings WHERE path = ?");
+  if (!row.with(sqlite::as_blob(index_path(media).native())).next()) return std::nullopt;
+  return EarlierRecording{std::string(row.text(0)), {row.integer(1), static_cast<uint64_t>(row.integer(2))}};
+}
+
+void Checkpoints::save_recording(const std::filesystem::path& media, const EarlierRecording& recording) {
+  add_tables();
+  sqlite::Statement(database_, "INSERT OR REPLACE INTO recordings VALUES (?, ?, ?, ?)")
+      .with(sqlite::as_blob(index_path(media).native()), recording.fingerprint, recording.opening.packets,
+            static_cast<int64_t>(recording.opening.digest))
+      .run();
+}
+
+void Checkpoints::drop(const std::filesystem::path& media) {
+  if (!has_tables()) return;
+  for (const char* sql : {"DELETE FROM stretches WHERE path = ?", "DELETE FROM recordings WHERE path = ?"})
+    sqlite::Statement(database_, sql).with(sqlite::as_blob(index_path(media).native())).run();
+}
+
+void Checkpoints::drop_old_stretches() {
+  if (has_tables()) database_.execute("DELETE FROM stretches WHERE saved < 0 + strftime('%s', 'now', '-30 days')");
+}
+
+void Checkpoints::drop_all_stretches() {
+  if (has_tables()) database_.execute("DELETE FROM stretches");
+}
+
+}  // namespace l1face

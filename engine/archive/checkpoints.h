@@ -1,0 +1,40 @@
+// What an index keeps so that a video need not be read again from its start: the finished stretches of one that is
+// under way or may still grow, and how the last scan of such a one began. Losing any of it costs only time.
+#pragma once
+
+#include "engine/media/video/stretches.h"
+#include "engine/storage/sqlite.h"
+
+namespace l1face {
+
+/// A file as it was when it was last scanned.
+struct EarlierRecording {
+  std::string fingerprint;
+  Opening opening;
+};
+
+/// Members that change anything are called within ScanIndex::write().
+class Checkpoints {
+ public:
+  explicit Checkpoints(sqlite::Database& database) : database_(database) {}
+
+  std::optional<std::string> stretch(std::string_view key);
+  void save_stretch(std::string_view key, const std::filesystem::path& media, std::string_view record);
+  std::optional<EarlierRecording> recording(const std::filesystem::path& media);
+  void save_recording(const std::filesystem::path& media, const EarlierRecording& recording);
+
+  /// Drops all about `media`.
+  void drop(const std::filesystem::path& media);
+  /// Drops the stretches that have waited for a month.
+  void drop_old_stretches();
+  /// Stretches hold faces, and are not searched for those of a person who is forgotten.
+  void drop_all_stretches();
+
+ private:
+  bool has_tables();
+  void add_tables();
+
+  sqlite::Database& database_;
+};
+
+}  // namespace l1face

@@ -1,0 +1,45 @@
+// Gets the record of one file: its stretches from the index if they are there, and else from a core or another machine.
+// Any number of threads may use a FileReader at once.
+#pragma once
+
+#include "engine/archive/recorder.h"
+#include "engine/archive/scan_index.h"
+#include "engine/core/shared_parts.h"
+
+namespace l1face {
+
+struct FileRecord {
+  ScanRecord record;
+  bool may_grow = false;
+  Opening opening;
+  std::string grown_from;  ///< The fingerprint of a shorter state of it that was scanned before, if any.
+};
+
+class FileReader {
+ public:
+  struct Setup {
+    ScanIndex& index;
+    std::mutex& index_turn;  ///< Held by whoever uses the index.
+    const FaceModels& models;
+    const RecordOptions& options;
+    const RemoteScanner& remote;
+    SharedParts& cores;
+    size_t forgettings;  ///< How many the index had at the start.
+  };
+
+  explicit FileReader(const Setup& setup) : setup_(setup) {}
+
+  FileRecord read(const std::filesystem::path& file, const std::string& fingerprint,
+                  const ProgressSink& progress) const;
+
+ private:
+  StretchRecord record(const std::filesystem::path& file, const ReadOptions& read, const ProgressSink& progress) const;
+  std::string key_of(const Stretch& stretch) const;
+  std::optional<StretchRecord> saved(const Stretch& stretch) const;
+  void save(const std::filesystem::path& file, const Stretch& stretch, const StretchRecord& record) const;
+  bool has_erasures(const std::string& fingerprint) const;
+
+  Setup setup_;
+};
+
+}  // namespace l1face
