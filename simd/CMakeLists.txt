@@ -1,5 +1,5 @@
 l1face_library(simd
-  SOURCES cpu.cpp denormals.cpp dispatch.cpp scalar/match.cpp scalar/network.cpp scalar/table.cpp
+  SOURCES cpu.cpp denormals.cpp dispatch.cpp scalar/match.cpp scalar/network.cpp scalar/picture.cpp scalar/table.cpp
   PRIVATE l1face::core)
 
 # isa/NAME.cpp alone is built with these flags. It is optimised in every build type, because a template that is not

@@ -132,9 +132,6 @@ struct NetworkKernels {
   /// Copies `count` runs of `length` floats. It may read and write up to kChannelStep - 1 floats past each run.
   void (*copy_runs)(const float* from, size_t from_stride, float* to, size_t to_stride, size_t length,
                     size_t count) noexcept;
-  /// out[i] = sum of weights[r] * rows[r][i]: the vertical half of resizing a picture. Any length and alignment.
-  void (*blend_rows)(const uint8_t* const* rows, const float* weights, size_t row_count, size_t length,
-                     float* out) noexcept;
 };
 
 }  // namespace l1face::simd

@@ -19,32 +19,33 @@ float ramp(float value, float bad, float good) { return std::clamp((value - bad)
 
 float square(float value) { return value * value; }
 
+/// Sums `term(x, y)` inside a margin. Each column has its own sum, so that the compiler can use vectors.
+template <class Term>
+float sum_within(int margin, Term term) {
+  std::array<float, kSide> sums{};
+  for (int y = margin; y < kSide - margin; ++y) {
+    for (int x = margin; x < kSide - margin; ++x) sums[x] += term(x, y);
+  }
+  return std::reduce(sums.begin(), sums.end());
+}
+
 /// Fine detail as a share of coarse, along the worse axis: motion blurs only one.
 float sharpness_of(const Luma& luma) {
-  std::array<float, 2> fine{};
-  std::array<float, 2> coarse{1e-3F, 1e-3F};
-  for (int y = 2; y < kSide - 2; ++y) {
-    for (int x = 2; x < kSide - 2; ++x) {
-      fine[0] += square(luma[y][x - 1] - 2 * luma[y][x] + luma[y][x + 1]);
-      fine[1] += square(luma[y - 1][x] - 2 * luma[y][x] + luma[y + 1][x]);
-      coarse[0] += square(luma[y][x - 2] - luma[y][x + 2]);
-      coarse[1] += square(luma[y - 2][x] - luma[y + 2][x]);
-    }
-  }
-  return ramp(std::sqrt(std::min(fine[0] / coarse[0], fine[1] / coarse[1])), 0.08F, 0.36F);
+  const auto detail_along = [&](int right, int down) {
+    const float fine = sum_within(2, [&](int x, int y) {
+      return square(luma[y - down][x - right] - 2 * luma[y][x] + luma[y + down][x + right]);
+    });
+    const float coarse = sum_within(
+        2, [&](int x, int y) { return square(luma[y - 2 * down][x - 2 * right] - luma[y + 2 * down][x + 2 * right]); });
+    return fine / (coarse + 1e-3F);
+  };
+  return ramp(std::sqrt(std::min(detail_along(1, 0), detail_along(0, 1))), 0.08F, 0.36F);
 }
 
 float exposure_of(const Luma& luma) {
-  float sum = 0;
-  float squares = 0;
-  float burnt = 0;
-  for (const auto& row : luma) {
-    for (const float value : row) {
-      sum += value;
-      squares += value * value;
-      burnt += value > 250 ? 1 : 0;
-    }
-  }
+  const float sum = sum_within(0, [&](int x, int y) { return luma[y][x]; });
+  const float squares = sum_within(0, [&](int x, int y) { return square(luma[y][x]); });
+  const float burnt = sum_within(0, [&](int x, int y) { return static_cast<float>(luma[y][x] > 250); });
   constexpr float kCount = kSide * kSide;
   const float contrast = std::sqrt(std::max(squares / kCount - square(sum / kCount), 0.0F));
   return ramp(contrast, 2, 16) * ramp(burnt / kCount, 0.8F, 0.2F);
@@ -116,13 +117,18 @@ FaceLook look_at(const ImageView& image, const Face& face) {
   Luma luma;
   FaceThumbnail::Values colours{};
   constexpr int kCell = kSide / FaceThumbnail::kSide;
-  for (int y = 0; y < kSide; ++y) {
-    std::array<float, 3 * kSide + 1> row;
-    picture.read(y, {0, kSide}, row.data());
+  for (int top = 0; top < kSide; top += kCell) {
+    std::array<float, 3 * kSide> columns{};
+    for (int y = top; y < top + kCell; ++y) {
+      std::array<float, 3 * kSide + 1> row;
+      picture.read(y, {0, kSide}, row.data());
+      for (int x = 0; x < kSide; ++x)
+        luma[y][x] = 0.299F * row[3 * x] + 0.587F * row[3 * x + 1] + 0.114F * row[3 * x + 2];
+      for (size_t i = 0; i < columns.size(); ++i) columns[i] += row[i];
+    }
+    float* cells = &colours[3 * (top / kCell) * FaceThumbnail::kSide];
     for (int x = 0; x < kSide; ++x) {
-      const float* pixel = &row[3 * x];
-      luma[y][x] = 0.299F * pixel[0] + 0.587F * pixel[1] + 0.114F * pixel[2];
-      for (int c = 0; c < 3; ++c) colours[3 * (y / kCell * FaceThumbnail::kSide + x / kCell) + c] += pixel[c];
+      for (int c = 0; c < 3; ++c) cells[3 * (x / kCell) + c] += columns[3 * x + c];
     }
   }
   return {{ramp(face.box.height, 12, 64), sharpness_of(luma), pose_of(face.landmarks, placement), exposure_of(luma),

@@ -13,22 +13,24 @@ namespace l1face {
 class ResizedPicture : public nn::PictureSource {
  public:
   explicit ResizedPicture(ChannelOrder order = ChannelOrder::bgr, float mean = 0, float std = 1)
-      : order_(order), gain_(1 / std), black_(-mean / std) {}
+      : order_(order), mean_(mean), std_(std) {}
 
   /// Shows `image` from `origin` on, times `scale`, as a picture of `size`. Buffers are kept between calls.
   void show(const ImageView& image, Point origin, float scale, nn::Size size);
   void read(int y, nn::Range columns, float* out) override;
-  float largest() const override { return std::max(std::abs(black_), std::abs(black_ + 255 * gain_)); }
+  float largest() const override { return std::max(std::abs(mean_), std::abs(255 - mean_)) / std::abs(std_); }
 
  private:
   /// For each output along one axis, a fixed number of neighbouring samples and their weights.
   struct Filter {
     void make(int outputs, double start, double step, int samples);
+    simd::RowFilter from(int output) const { return {&first[output], &weights[output], first.size(), taps}; }
 
-    int taps = 0;
-    nn::Range covered;  ///< The outputs that lie on the picture.
-    std::vector<int> first;
-    std::vector<float> weights;
+    size_t taps = 0;
+    bool copies = false;  ///< Whether each output on the picture is the sample after the last one's.
+    nn::Range covered;    ///< The outputs that lie on the picture.
+    std::vector<int32_t> first;
+    std::vector<float> weights;  ///< [tap][output]
   };
 
   struct Filters {
@@ -36,16 +38,18 @@ class ResizedPicture : public nn::PictureSource {
     Filter y;
   };
 
-  /// Blends the rows of the plane of `component` that output row `y` needs. The result is indexed like a stored row.
-  const float* blend(const Component& component, int y, nn::Range columns);
+  /// The rows of `plane` that output row `y` needs, cut to the `samples` of each.
+  simd::RowBlend rows_for(size_t plane, int y, nn::Range samples) const;
+  /// Takes columns that lie on the picture.
+  void read_inside(int y, nn::Range columns, float* out);
 
   ChannelOrder order_;
-  float gain_;
-  float black_;
+  float mean_;
+  float std_;
   ImageView image_;
-  std::array<Filters, 2> filters_;  ///< For full-size and half-size components.
-  std::array<std::vector<float>, 3> blended_;
-  std::vector<const uint8_t*> rows_;
+  simd::ColourMap colours_{};
+  std::array<Filters, 2> filters_;             ///< For the first plane, and for the others.
+  std::array<std::vector<float>, 3> blended_;  ///< Indexed like a stored row.
 };
 
 }  // namespace l1face

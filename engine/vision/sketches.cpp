@@ -5,10 +5,11 @@
 #include <random>
 #include <vector>
 
-#include "engine/vision/colour.h"
-
 namespace l1face {
 namespace {
+
+/// Three channels and a spare lane.
+using Pixel [[gnu::vector_size(16)]] = float;
 
 constexpr int kSketchSide = 112;
 constexpr Pixel kSkin{190, 142, 118};

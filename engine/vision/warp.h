@@ -16,28 +16,22 @@ class WarpedPicture : public nn::PictureSource {
                 const std::array<float, 3>& mean = {0, 0, 0}, const std::array<float, 3>& std = {1, 1, 1});
 
   /// Quicker, and keeps the aliasing of a sharp face.
-  void take_one_sample_a_pixel() { samples_ = 1; }
+  void take_one_sample_a_pixel() { warp_.samples = 1; }
   /// Flips the output about the vertical line through `x`.
   void mirror_about(float x) { mirror_axis_ = x; }
   /// Takes a point of the picture, not of the output.
   bool is_inside(Point point) const {
-    return point.x >= -0.5F && point.x < static_cast<float>(image_.width) - 0.5F && point.y >= -0.5F &&
-           point.y < static_cast<float>(image_.height) - 0.5F;
+    return point.x >= -0.5F && point.x < static_cast<float>(warp_.width) - 0.5F && point.y >= -0.5F &&
+           point.y < static_cast<float>(warp_.height) - 0.5F;
   }
   void read(int y, nn::Range columns, float* out) override;
   float largest() const override;
 
  private:
-  Pixel colour_at(Point point) const;
-
-  ImageView image_;
-  std::array<Component, 3> components_;
-  ColourMap colours_;
-  Similarity to_source_;
-  int samples_;  ///< Along each axis of an output pixel.
+  simd::Warp warp_;
+  simd::ColourMap colours_;
+  const simd::PictureKernels* kernels_;
   std::optional<float> mirror_axis_;
-  Pixel gain_;
-  Pixel offset_;
 };
 
 }  // namespace l1face

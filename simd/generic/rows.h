@@ -40,27 +40,5 @@ void copy_runs(const float* from, size_t from_stride, float* to, size_t to_strid
   }
 }
 
-template <class Isa>
-void blend_rows(const uint8_t* const* rows, const float* weights, size_t row_count, size_t length,
-                float* out) noexcept {
-  using F = Floats<Isa>;
-  size_t i = 0;
-  for (; i + 2 * F::size <= length; i += 2 * F::size) {
-    F left(0.0F);
-    F right(0.0F);
-    for (size_t row = 0; row < row_count; ++row) {
-      left = multiply_add(Isa::widen(rows[row] + i), F(weights[row]), left);
-      right = multiply_add(Isa::widen(rows[row] + i + F::size), F(weights[row]), right);
-    }
-    left.store_unaligned(out + i);
-    right.store_unaligned(out + i + F::size);
-  }
-  for (; i < length; ++i) {
-    float sum = 0;
-    for (size_t row = 0; row < row_count; ++row) sum += weights[row] * static_cast<float>(rows[row][i]);
-    out[i] = sum;
-  }
-}
-
 }  // namespace
 }  // namespace l1face::simd

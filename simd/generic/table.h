@@ -9,22 +9,30 @@
 #include "simd/generic/max_pool.h"
 #include "simd/generic/peaks.h"
 #include "simd/generic/product.h"
+#include "simd/generic/resize.h"
 #include "simd/generic/rounding.h"
 #include "simd/generic/rows.h"
 #include "simd/generic/short_product.h"
+#include "simd/generic/warp.h"
 #include "simd/generic/word_product.h"
 
 namespace l1face::simd {
 namespace {
 
 template <class Isa>
-constexpr Kernels make_table(const char* name) {
+constexpr PictureKernels make_picture_table() {
+  return {blend_rows<Isa>, resize_row<Isa>, warp_row<Isa>, turn_row<Isa>};
+}
+
+template <class Isa>
+constexpr Kernels make_table(const char* name, const PictureKernels& picture) {
   return {
       name,
       {Isa::kSignedLimit, dot<Isa>, round<Isa>, bound_scores<Isa>, bound_axis_codes<Isa>, select<Isa>, scan_codes<Isa>},
       {kPanelChannels<Isa>, kSumsInWords<Isa>, Isa::kWordsPay, Isa::kUnsignedBias - 128, multiply<Isa>,
        multiply_shorts<Isa>, multiply_words<Isa>, round_pixels<Isa>, multiply_bytes<Isa>, depthwise<Isa>, max_pool<Isa>,
-       scale<Isa>, copy_runs<Isa>, blend_rows<Isa>},
+       scale<Isa>, copy_runs<Isa>},
+      picture,
       {float_multiply_adds<Isa>, byte_multiply_adds<Isa>, look_ups<Isa>, read<Isa>},
   };
 }

@@ -14,6 +14,8 @@
 //   table(bytes)             16 bytes, made fit for `look_up`
 //   look_up(table, indices)  one of those for each byte
 //   widen(bytes)             a vector of floats from as many bytes
+//   permute(floats, lanes)   one of a vector's worth of floats for each lane; optional
+//   permute_from<First>(others, floats, lanes)  the same from lane First on, and `others` before it
 //   leaky(x, slope)          x < 0 ? slope * x : x
 //   larger_magnitude(a, b)   the larger of |a| and |b|
 //   nearest(floats)          rounds to integers

@@ -2,6 +2,7 @@
 
 namespace l1face::simd {
 
-constinit const Kernels kArmv8 = make_table<Armv8>("armv8");
+constinit const PictureKernels kArmv8Picture = make_picture_table<Armv8>();
+constinit const Kernels kArmv8 = make_table<Armv8>("armv8", kArmv8Picture);
 
 }  // namespace l1face::simd

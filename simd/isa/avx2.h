@@ -29,6 +29,11 @@ struct Avx2 {
   }
   static B look_up(B table, B indices) { return _mm256_shuffle_epi8(table, indices); }
   static F widen(const uint8_t* bytes) { return _mm256_cvtepi32_ps(_mm256_cvtepu8_epi32(_mm_loadu_si64(bytes))); }
+  static F permute(const float* values, I lanes) { return _mm256_permutevar8x32_ps(_mm256_loadu_ps(values), lanes); }
+  template <size_t First>
+  static F permute_from(F others, const float* values, I lanes) {
+    return _mm256_blend_ps(others, permute(values, lanes), 0xFF << First & 0xFF);
+  }
   static F leaky(F x, F slope) { return _mm256_blendv_ps(x, x * slope, x); }
   static F larger_magnitude(F a, F b) { return xsimd::max(xsimd::abs(a), xsimd::abs(b)); }
   static I nearest(F values) { return _mm256_cvtps_epi32(values); }

@@ -18,6 +18,6 @@ struct Avx512 : Avx512Bw {
 
 }  // namespace
 
-constinit const Kernels kAvx512 = make_table<Avx512>("avx512");
+constinit const Kernels kAvx512 = make_table<Avx512>("avx512", kAvx512Picture);
 
 }  // namespace l1face::simd

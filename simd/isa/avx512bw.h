@@ -25,6 +25,11 @@ struct Avx512Bw {
   static B table(const uint8_t* bytes) { return _mm512_broadcast_i32x4(_mm_loadu_epi8(bytes)); }
   static B look_up(B table, B indices) { return _mm512_shuffle_epi8(table, indices); }
   static F widen(const uint8_t* bytes) { return _mm512_cvtepi32_ps(_mm512_cvtepu8_epi32(_mm_loadu_epi8(bytes))); }
+  static F permute(const float* values, I lanes) { return _mm512_permutexvar_ps(lanes, _mm512_loadu_ps(values)); }
+  template <size_t First>
+  static F permute_from(F others, const float* values, I lanes) {
+    return _mm512_mask_permutexvar_ps(others, 0xFFFF << First & 0xFFFF, lanes, _mm512_loadu_ps(values));
+  }
   static F leaky(F x, F slope) { return _mm512_mask_mul_ps(x, _mm512_cmplt_ps_mask(x, F(0.0F)), x, slope); }
   static F larger_magnitude(F a, F b) { return _mm512_range_ps(a, b, 0b1011); }
   static I nearest(F values) { return _mm512_cvtps_epi32(values); }

@@ -18,6 +18,6 @@ struct AvxVnni : Avx2 {
 
 }  // namespace
 
-constinit const Kernels kAvxVnni = make_table<AvxVnni>("avxvnni");
+constinit const Kernels kAvxVnni = make_table<AvxVnni>("avxvnni", kAvx2Picture);
 
 }  // namespace l1face::simd

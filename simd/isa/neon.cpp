@@ -11,6 +11,6 @@ struct Neon : Armv8 {
 
 }  // namespace
 
-constinit const Kernels kNeon = make_table<Neon>("neon");
+constinit const Kernels kNeon = make_table<Neon>("neon", kArmv8Picture);
 
 }  // namespace l1face::simd

@@ -32,8 +32,10 @@ struct Sse41 {
   }
 };
 
+constexpr PictureKernels kSse41Picture = make_picture_table<Sse41>();
+
 }  // namespace
 
-constinit const Kernels kSse41 = make_table<Sse41>("sse41");
+constinit const Kernels kSse41 = make_table<Sse41>("sse41", kSse41Picture);
 
 }  // namespace l1face::simd

@@ -159,12 +159,4 @@ void copy_runs(const float* from, size_t from_stride, float* to, size_t to_strid
   for (size_t run = 0; run < count; ++run) std::copy_n(from + run * from_stride, length, to + run * to_stride);
 }
 
-void blend_rows(const uint8_t* const* rows, const float* weights, size_t row_count, size_t length,
-                float* out) noexcept {
-  std::fill_n(out, length, 0.0F);
-  for (size_t row = 0; row < row_count; ++row) {
-    for (size_t i = 0; i < length; ++i) out[i] += weights[row] * static_cast<float>(rows[row][i]);
-  }
-}
-
 }  // namespace l1face::simd::scalar

@@ -24,6 +24,10 @@ void max_pool(const WindowRow& window, float* out, size_t pixels, size_t channel
 void scale(const float* in, const float* scale, const Finish& finish) noexcept;
 void copy_runs(const float* from, size_t from_stride, float* to, size_t to_stride, size_t length,
                size_t count) noexcept;
-void blend_rows(const uint8_t* const* rows, const float* weights, size_t row_count, size_t length, float* out) noexcept;
+
+void blend_rows(const RowBlend& blend, float* out) noexcept;
+void resize_row(const RowResize& row, const ColourMap& colours, float* out) noexcept;
+void warp_row(const Warp& warp, const WarpedRow& row, const ColourMap& colours, float* out) noexcept;
+void turn_row(const Turn& turn, const WarpedRow& row, float* out) noexcept;
 
 }  // namespace l1face::simd::scalar

@@ -1,4 +1,4 @@
-add_library(kernel_cases OBJECT match_cases.cpp network_cases.cpp)
+add_library(kernel_cases OBJECT match_cases.cpp network_cases.cpp picture_cases.cpp)
 l1face_configure(kernel_cases)
 target_link_libraries(kernel_cases PUBLIC l1face::core l1face::simd)
 l1face_test(simd SOURCES kernels_test.cpp LIBRARIES kernel_cases l1face::simd)

@@ -38,10 +38,12 @@ KernelCase make_case(const std::string& kernel, double tolerance, double work, S
 
 std::vector<KernelCase> match_cases();
 std::vector<KernelCase> network_cases();
+std::vector<KernelCase> picture_cases();
 
 inline std::vector<KernelCase> all_cases() {
   std::vector<KernelCase> cases = match_cases();
   for (KernelCase& more : network_cases()) cases.push_back(std::move(more));
+  for (KernelCase& more : picture_cases()) cases.push_back(std::move(more));
   return cases;
 }
 

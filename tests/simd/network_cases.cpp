@@ -211,25 +211,6 @@ struct CopyRuns : KernelCall {
   AlignedVector<float> from, to;
 };
 
-struct BlendRows : KernelCall {
-  BlendRows(const Kernels& table, const Kernels& /*tested*/, size_t row_count, size_t row_length)
-      : kernels(table.network),
-        length(row_length),
-        bytes(noise<uint8_t>(row_count * length, 1, 0, 255.9F)),
-        weights(noise(row_count, 2)),
-        out(guarded(length)) {
-    for (size_t row = 0; row < row_count; ++row) rows.push_back(bytes.data() + row * length);
-  }
-  void run() override { kernels.blend_rows(rows.data(), weights.data(), rows.size(), length, out.data()); }
-  std::vector<double> results() const override { return joined(out); }
-
-  const simd::NetworkKernels& kernels;
-  size_t length;
-  AlignedVector<uint8_t> bytes;
-  AlignedVector<float> weights, out;
-  std::vector<const uint8_t*> rows;
-};
-
 void add_window_cases(std::vector<KernelCase>& cases) {
   int ending = 0;
   for (const size_t size : {2, 3, 5}) {
@@ -286,8 +267,6 @@ std::vector<KernelCase> network_cases() {
   add_window_cases(cases);
   for (const size_t length : {0, 1, 9, 16, 31, 32, 33, 1280}) {
     cases.push_back(make_case<CopyRuns>("copy_runs", 0, length == 9 ? 9 * 48 : 0, length, 48));
-    cases.push_back(
-        make_case<BlendRows>("blend_rows", 255 * sum_tolerance(3), length == 1280 ? 3 * 1280 : 0, 3, length));
   }
   return cases;
 }

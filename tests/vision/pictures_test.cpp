@@ -1,6 +1,11 @@
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <opencv2/imgproc.hpp>
 
 #include "engine/vision/resized_picture.h"
+#include "engine/vision/roll.h"
+#include "engine/vision/turned_picture.h"
 #include "engine/vision/warp.h"
 #include "tests/support/support.h"
 
@@ -97,6 +102,65 @@ TEST(Pictures, EveryFormatGivesTheSameColours) {
   cv::Mat three;
   cv::cvtColor(grey, three, cv::COLOR_GRAY2BGR);
   EXPECT_EQ(largest_difference(resized(view_of(grey, PixelFormat::grey), 1, {kWidth, kHeight}), three), 0);
+}
+
+TEST(TurnedPicture, EqualsAWarpAtItsOwnScale) {
+  const cv::Mat picture = smooth_picture();
+  for (const float roll : {0.01F, 0.4F, degrees(90), 2.3F, degrees(180), -0.9F}) {
+    ResizedPicture upright;
+    TurnedPicture turned(upright);
+    turned.show(view_of(picture), turning(roll, 1, {48, 32}, {120, 90}), {96, 64});
+    WarpedPicture warped(view_of(picture), turning(roll, 1, {47.5F, 31.5F}, {119.5F, 89.5F}).inverse(),
+                         ChannelOrder::bgr);
+    EXPECT_LE(largest_difference(read_all(turned, {96, 64}), read_all(warped, {96, 64})), 0.01) << roll;
+  }
+}
+
+/// A page of one value, between two that cannot be read.
+class FencedPage {
+ public:
+  explicit FencedPage(uint8_t value)
+      : pages_(static_cast<uint8_t*>(mmap(nullptr, 3 * size_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))) {
+    EXPECT_EQ(mprotect(pages_ + size_, size_, PROT_READ | PROT_WRITE), 0);
+    std::fill_n(pages_ + size_, size_, value);
+  }
+  FencedPage(const FencedPage&) = delete;
+  FencedPage& operator=(const FencedPage&) = delete;
+  ~FencedPage() { munmap(pages_, 3 * size_); }
+
+  /// Its top row starts the page, or else its rows run upwards and the top one ends it.
+  Plane plane(std::ptrdiff_t row_bytes, bool upwards) const {
+    return upwards ? Plane{pages_ + 2 * size_ - row_bytes, -row_bytes} : Plane{pages_ + size_, row_bytes};
+  }
+
+ private:
+  size_t size_ = sysconf(_SC_PAGESIZE);
+  uint8_t* pages_;
+};
+
+TEST(Pictures, ReadNothingOutsideTheirPlanes) {
+  const FencedPage page(128);
+  using enum PixelFormat;
+  for (const PixelFormat format : {bgr, rgba, grey, nv12, i420}) {
+    for (const int width : {1, 2, 3, 4, 17, 67}) {
+      for (const int height : {1, 2, 5}) {
+        for (const bool upwards : {false, true}) {
+          ImageView view{format, width, height, {}, {.full_range = true}};
+          for (size_t i = 0; i < 3 && view.row_bytes(i) > 0; ++i)
+            view.planes[i] = page.plane(view.row_bytes(i), upwards);
+          for (const int scale : {1, 4}) {
+            const nn::Size size{width * scale + 8, height * scale};
+            cv::Mat expected(size.height, size.width, CV_32FC3, cv::Scalar::all(0));
+            expected.colRange(0, width * scale) = cv::Scalar::all(128);
+            const auto factor = static_cast<float>(scale);
+            WarpedPicture warped(view, {factor, 0, {(factor - 1) / 2, (factor - 1) / 2}}, ChannelOrder::bgr);
+            ASSERT_LE(largest_difference(read_all(warped, size), expected), 0.01);
+            ASSERT_LE(largest_difference(resized(view, factor, size), expected), 0.01);
+          }
+        }
+      }
+    }
+  }
 }
 
 }  // namespace
