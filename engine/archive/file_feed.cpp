@@ -11,7 +11,7 @@ namespace {
 
 /// Fewer would begin to miss people who only pass through.
 constexpr double kFastPresetFps = 5;
-constexpr double kFastPresetPatience = 1;
+constexpr double kFastPresetPatience = 0.6;
 
 }  // namespace
 

@@ -130,6 +130,7 @@ double FaceTrack::disown(const Sighting& sighting, double time, float margin) {
 }
 
 double FaceTrack::look_interval(float gain) const {
+  if (is_suspect_ && gain > kFairGain) return kComparableInterval;
   if (gain > kComparableGain && evidence().count() < (wants_more_looks_ ? kEagerLooks : kUsualLooks))
     return wants_more_looks_ ? kEagerInterval : kComparableInterval;
   return (gain > kFairGain ? 1 : 2) * kRoutineInterval;
@@ -141,7 +142,8 @@ bool FaceTrack::wants_evidence(const Sighting& sighting, double waited) const {
   if (gain > kBetterGain) return waited >= kBetterInterval;
   const float likeness = embedded_thumbnail_.likeness(sighting.pixels.thumbnail);
   if (gain > kFairGain && waited >= kDriftInterval && evidence().first_good() && likeness < kDriftLikeness) return true;
-  const bool repeats = evidence().count() >= kLooksAtOneView && !wants_more_looks_ && likeness > kSameViewLikeness;
+  const bool repeats =
+      evidence().count() >= kLooksAtOneView && !wants_more_looks_ && !is_suspect_ && likeness > kSameViewLikeness;
   return waited >= std::max(look_interval(gain), repeats ? kSameViewInterval : 0);
 }
 

@@ -33,6 +33,9 @@ class FaceTrack {
   /// Whether its next look should try every direction, which costs half as much as an embedding.
   bool may_have_turned(const Sighting& sighting) const;
   void set_wants_more_looks(bool wanted) { wants_more_looks_ = wanted; }
+  /// Whether its last good look was unlike its early ones. The next then comes soon.
+  bool is_suspect() const { return is_suspect_; }
+  void set_suspect(bool is_suspect) { is_suspect_ = is_suspect; }
   /// Says that `sighting` is someone else, who has taken this face's place. Forgets what it saw of them, which is what
   /// resembles them by `margin` more than its own face does. Returns when they came.
   double disown(const Sighting& sighting, double time, float margin);
@@ -74,6 +77,7 @@ class FaceTrack {
   float jump_likeness_;
   float weakest_likeness_ = 1;
   bool wants_more_looks_ = false;
+  bool is_suspect_ = false;
 };
 
 }  // namespace l1face

@@ -11,6 +11,8 @@ namespace {
 /// Everything is searched this often, for what came too slowly or too faintly to count as a change.
 constexpr double kWholeSearchInterval = 5;
 constexpr double kSidewaysSearchInterval = 1;
+/// So that rounding does not decide whether a frame is on time.
+constexpr double kTimeSlack = 0.002;
 /// A search of up to this share of the picture is not put off, so that even a brief face in a calm one is found.
 constexpr float kSmallSearchShare = 0.1F;
 
@@ -74,7 +76,7 @@ std::vector<Box> SearchSchedule::now(const CurrentFrame& frame, float scale) {
 
 std::vector<Box> SearchSchedule::due(const CurrentFrame& frame, float scale, std::span<const Box> known) {
   const auto would_pass = [&](double seconds) {
-    return frame.is_last || frame.time + frame.interval > searched_at_ + seconds;
+    return frame.is_last || frame.time + frame.interval > searched_at_ + seconds + kTimeSlack;
   };
   if (!would_pass(is_waiting_ ? patience_ : kSearchInterval)) return {};
   if (frame.time >= searched_all_at_ + kWholeSearchInterval) return {everything(frame)};

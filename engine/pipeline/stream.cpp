@@ -151,12 +151,19 @@ void Pipeline::Stream::embed_where_needed() {
   }
 }
 
+bool Pipeline::Stream::has_drifted(const FaceTrack& track, const Sighting& seen, float limit) const {
+  return track.evidence().first_good() && seen.look->is_good() &&
+         share_of(track.evidence().similarity_to_past(*seen.look)) < limit;
+}
+
+bool Pipeline::Stream::may_be_another(const FaceTrack& track, const Sighting& seen) const {
+  return has_drifted(track, seen, kDriftSimilarity) &&
+         !surroundings_.is_unchanged(track.id(), seen.face, frame_, cuts_.backdrop());
+}
+
+// A grimace passes, and a dissolve does not, so a small drift must be seen twice.
 bool Pipeline::Stream::has_become_another(const FaceTrack& track, const Sighting& seen) const {
-  if (!track.evidence().first_good() || !seen.look->is_good()) return false;
-  const float similarity = share_of(track.evidence().similarity_to_past(*seen.look));
-  return similarity < kLeastSimilarity ||
-         (similarity < kDriftSimilarity &&
-          !surroundings_.is_unchanged(track.id(), seen.face, frame_, cuts_.backdrop()));
+  return has_drifted(track, seen, kLeastSimilarity) || (track.is_suspect() && may_be_another(track, seen));
 }
 
 // Similarities are measured in shares of the way from the pair threshold to 1, which makes packs alike.
@@ -246,6 +253,7 @@ void Pipeline::Stream::update_tracks() {
     if (claims_[t].sighting == kUnassigned) continue;
     const Sighting& sighting = sightings_[claims_[t].sighting];
     FaceTrack& track = tracks_[t];
+    if (sighting.look && sighting.look->is_good()) track.set_suspect(may_be_another(track, sighting));
     if (sighting.look && !frame_.is_photo) follow_back(track, sighting.face);
     track.observe(sighting, frame_);
     if (sighting.look && options_.keep_views)

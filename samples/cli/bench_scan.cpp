@@ -12,6 +12,7 @@ namespace {
 
 struct Options {
   std::filesystem::path video;
+  std::string preset = "full";
   bool json = false;
 };
 
@@ -55,11 +56,14 @@ void add_bench_scan(Command& bench) {
   Command& verb = bench.verb("scan", "Frames a second on a video, and each stage's share of the time");
   auto& options = verb.storage<Options>();
   verb.argument("VIDEO", options.video, "The video to scan");
+  verb.choice("--preset", options.preset, {"full", "fast"}, "As for scan");
   verb.flag("--json", options.json, "Print JSON");
   verb.on_run([&options](Context& context) {
     const FaceModels& models = Internals::networks(context.models());
+    const ScanSettings settings{options.preset == "fast" ? Preset::fast : Preset::full};
     const auto start = std::chrono::steady_clock::now();
-    const ScanResult result = record_stretch(options.video, models, {}, {}, [](double) { throw_if_interrupted(); });
+    const ScanResult result = record_stretch(options.video, models, {settings}, read_options(settings),
+                                             [](double) { throw_if_interrupted(); });
     print(
         report(result, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(), options.json));
     const std::string& damage = result.stretch.record.summary.damage;
