@@ -11,7 +11,8 @@ namespace {
 
 /// Fewer would begin to miss people who only pass through.
 constexpr double kFastPresetFps = 5;
-constexpr double kFastPresetPatience = 0.6;
+/// Longer saves searches, and misses more of those who come just before a cut.
+constexpr double kFastPresetPatience = 0.8;
 
 }  // namespace
 

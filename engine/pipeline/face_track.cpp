@@ -36,7 +36,7 @@ constexpr float kComparableGain = 0.75F;
 constexpr double kComparableInterval = 0.4;
 constexpr int kUsualLooks = tracking::Evidence::kKept;
 /// A face that is this like its last look adds little once its mirror image has been taken too, and waits longer.
-constexpr float kSameViewLikeness = 0.92F;
+constexpr float kSameViewLikeness = 0.95F;
 constexpr int kLooksAtOneView = 2;
 constexpr double kSameViewInterval = 1.2;
 /// In their place, for a track whose owner has asked for more.
@@ -54,7 +54,8 @@ constexpr double kDriftInterval = 0.6;
 // look.
 /// Until then its speed is unknown, and so is whether it is a face.
 constexpr int kDetectionsToCarry = 3;
-constexpr double kCarryTime = 0.3;
+/// The longest that a face which changes goes without the detector.
+constexpr double kCarryTime = 0.34;
 /// For a face that has hardly changed.
 constexpr float kStillLikeness = 0.97F;
 constexpr double kStillCarryTime = 1;
@@ -153,7 +154,7 @@ std::optional<Sighting> FaceTrack::carry(const CurrentFrame& frame) const {
   const double carried = frame.time - detected_at_;
   if (detections_ < kDetectionsToCarry || may_embed || carried > kStillCarryTime) return std::nullopt;
   const auto [face, likeness] = patch_.find(*frame.grey, motion_.predict(frame.time).centre());
-  if (likeness < (carried > kCarryTime ? kStillLikeness : kCarriedLikeness)) return std::nullopt;
+  if (likeness < (carried + frame.interval > kCarryTime ? kStillLikeness : kCarriedLikeness)) return std::nullopt;
   return Sighting{.face = face, .pixels = pixels_, .carried_for = id()};
 }
 

@@ -24,13 +24,14 @@ void GreyFrame::assign(const ImageView& frame, int step) {
   const int bytes = bytes_per_pixel(frame.format);
   const int stride = step_ * bytes;
   const int first = step_ / 4, second = first + step_ / 2;
-  for (int y = 0; y < height; ++y) {
+  uint8_t* out = pixels_.row(0);
+  for (int y = 0; y < height; ++y, out += width) {
     const auto start = [&](int row) { return frame.planes[0].row(y * step_ + row) + first * bytes + (bytes > 1); };
     if (stride == 1) {
-      std::copy_n(start(0), width, pixels_.row(y));
+      std::copy_n(start(0), width, out);
     } else {
       const auto shrink = stride == 2 ? shrink_row<2> : shrink_row<0>;
-      shrink(start(first), start(second), stride, (second - first) * bytes, width, pixels_.row(y));
+      shrink(start(first), start(second), stride, (second - first) * bytes, width, out);
     }
   }
 }

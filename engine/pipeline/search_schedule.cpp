@@ -9,7 +9,7 @@ namespace l1face {
 namespace {
 
 /// Everything is searched this often, for what came too slowly or too faintly to count as a change.
-constexpr double kWholeSearchInterval = 5;
+constexpr double kWholeSearchInterval = 8;
 constexpr double kSidewaysSearchInterval = 1;
 /// So that rounding does not decide whether a frame is on time.
 constexpr double kTimeSlack = 0.002;
@@ -66,7 +66,7 @@ std::vector<Box> SearchSchedule::take(const CurrentFrame& frame, std::vector<Box
 
 Box SearchSchedule::everything(const CurrentFrame& frame) {
   map_.update(*frame.grey);
-  unturned_ = {};
+  unturned_ = {};  // It may have had another size.
   return take(frame, {frame.whole()}).front();
 }
 
@@ -79,10 +79,13 @@ std::vector<Box> SearchSchedule::due(const CurrentFrame& frame, float scale, std
     return frame.is_last || frame.time + frame.interval > searched_at_ + seconds + kTimeSlack;
   };
   if (!would_pass(is_waiting_ ? patience_ : kSearchInterval)) return {};
-  if (frame.time >= searched_all_at_ + kWholeSearchInterval) return {everything(frame)};
   std::vector<Box> regions = changes(frame, scale, known);
   is_waiting_ = !would_pass(patience_) && area_of(regions) > kSmallSearchShare * frame.whole().area();
-  return is_waiting_ ? std::vector<Box>() : take(frame, std::move(regions));
+  if (is_waiting_) return {};
+  regions = take(frame, std::move(regions));
+  if (frame.time < searched_all_at_ + kWholeSearchInterval) return regions;
+  searched_all_at_ = frame.time;
+  return {frame.whole()};
 }
 
 std::optional<SearchSchedule::Sideways> SearchSchedule::sideways(const CurrentFrame& frame, bool at_once) {
