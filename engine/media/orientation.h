@@ -24,5 +24,8 @@ struct Orientation {
 
 /// Writes `stored` into `upright`, whose memory is kept if it has the right shape.
 void turn_upright(const ImageView& stored, Orientation orientation, Image& upright);
+/// The same for a piece of a plane with a byte a sample: `rows` shows `count` stored rows, from row `first` on.
+/// `upright` must already have its size.
+void turn_rows_upright(Plane rows, int first, int count, Orientation orientation, Image& upright, int plane);
 
 }  // namespace l1face

@@ -6,7 +6,9 @@
 
 #include <csetjmp>
 #include <optional>
+#include <utility>
 
+#include "engine/media/photo/jpeg_planes.h"
 #include "engine/media/photo/photo_codecs.h"
 
 namespace l1face {
@@ -23,12 +25,12 @@ class JpegDecoder {
       auto* self = static_cast<JpegDecoder*>(jpeg->client_data);
       const int code = jpeg->err->msg_code;
       const bool lost = code == JWRN_HIT_MARKER || (code == JWRN_JPEG_EOF && self->jpeg_.progressive_mode != 0);
-      if (lost && !self->first_bad_row_) self->first_bad_row_ = self->jpeg_.output_scanline;
+      if (lost && !self->first_bad_row_) self->first_bad_row_ = self->jpeg_.output_scanline * self->jpeg_.scale_denom;
     };
   }
   ~JpegDecoder() { jpeg_destroy_decompress(&jpeg_); }
 
-  StoredPhoto decode(std::string_view bytes) {
+  StoredPhoto decode(std::string_view bytes, const JpegChooser& choose) {
     // libjpeg leaves by longjmp, so whatever has a destructor is a member.
     if (setjmp(on_failure_) != 0) throw damaged_photo("JPEG", message_.data());
     jpeg_create_decompress(&jpeg_);
@@ -37,7 +39,14 @@ class JpegDecoder {
     jpeg_read_header(&jpeg_, TRUE);
     require_usable_size(jpeg_.image_width, jpeg_.image_height);
     read_orientation();
-    read_pixels();
+    const JpegChoice choice = choose ? ask(choose) : JpegChoice{};
+    jpeg_.scale_num = 1;
+    jpeg_.scale_denom = choice.reduction;
+    if (choice.allows_i420 && JpegPlanes::can_read(jpeg_)) {
+      planes_.read(jpeg_, std::exchange(photo_.orientation, {}), photo_.pixels);
+    } else {
+      read_pixels();
+    }
     if (first_bad_row_) photo_.damage = describe_damage(*first_bad_row_);
     return std::move(photo_);
   }
@@ -64,6 +73,11 @@ class JpegDecoder {
     }
   }
 
+  JpegChoice ask(const JpegChooser& choose) const {
+    const int across = static_cast<int>(jpeg_.image_width), down = static_cast<int>(jpeg_.image_height);
+    return photo_.orientation.transpose ? choose(down, across) : choose(across, down);
+  }
+
   void read_pixels() {
     const bool cmyk = jpeg_.num_components == 4;
     jpeg_.out_color_space = cmyk ? JCS_CMYK : JCS_EXT_BGR;
@@ -87,6 +101,7 @@ class JpegDecoder {
   std::jmp_buf on_failure_{};
   std::array<char, JMSG_LENGTH_MAX> message_{};
   std::vector<uint8_t> inks_;
+  JpegPlanes planes_;
   std::optional<unsigned> first_bad_row_;
   StoredPhoto photo_;
 };
@@ -134,7 +149,9 @@ class JpegEncoder {
 
 }  // namespace
 
-StoredPhoto decode_jpeg(std::string_view bytes) { return JpegDecoder().decode(bytes); }
+StoredPhoto decode_jpeg(std::string_view bytes, const JpegChooser& choose) {
+  return JpegDecoder().decode(bytes, choose);
+}
 
 std::string encode_bgr_as_jpeg(const ImageView& bgr, int quality) { return JpegEncoder().encode(bgr, quality); }
 

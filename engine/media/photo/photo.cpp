@@ -15,13 +15,16 @@ namespace {
 
 constexpr uintmax_t kMaxPhotoBytes = 2'000'000'000;
 constexpr std::string_view kNotAPhoto = "not a photo (JPEG, PNG, HEIC, AVIF, WebP, TIFF, BMP or PNM)";
+/// In pixels. A face of this side fills an embedder's input of 112, whose margin shows hair and background.
+constexpr float kAmpleFaceSide = 100;
+constexpr int kMostJpegReduction = 8;
 
-StoredPhoto decode_as_stored(std::string_view bytes) {
+StoredPhoto decode_as_stored(std::string_view bytes, const JpegChooser& choose) {
   switch (photo_format(bytes)) {
     case PhotoFormat::none:
       throw Error(Errc::bad_format, std::string(kNotAPhoto));
     case PhotoFormat::jpeg:
-      return decode_jpeg(bytes);
+      return decode_jpeg(bytes, choose);
     case PhotoFormat::png:
       return decode_png(bytes);
     case PhotoFormat::heif:
@@ -35,8 +38,8 @@ StoredPhoto decode_as_stored(std::string_view bytes) {
   }
 }
 
-Image decode_upright(std::string_view bytes, std::string* damage) {
-  StoredPhoto stored = decode_as_stored(bytes);
+Image decode_upright(std::string_view bytes, std::string* damage, const JpegChooser& choose) {
+  StoredPhoto stored = decode_as_stored(bytes, choose);
   if (!stored.damage.empty()) {
     if (damage == nullptr) throw Error(Errc::bad_format, stored.damage);
     *damage = stored.damage;
@@ -45,6 +48,17 @@ Image decode_upright(std::string_view bytes, std::string* damage) {
   Image upright;
   turn_upright(stored.pixels.view(), stored.orientation, upright);
   return upright;
+}
+
+Image read_upright(const std::filesystem::path& file, const ErrorSink& damaged, const JpegChooser& choose) {
+  const MediaKind kind = media_kind(file);
+  if (kind == MediaKind::video) throw Error(Errc::bad_format, file, "is a video or a sound file, not a photo");
+  if (kind == MediaKind::other) throw Error(Errc::bad_format, file, kNotAPhoto);
+  const std::string bytes = read_file(file, kMaxPhotoBytes);
+  std::string damage;
+  Image photo = about_file(file, [&] { return decode_upright(bytes, damaged ? &damage : nullptr, choose); });
+  if (!damage.empty()) damaged({Errc::bad_format, file, damage});
+  return photo;
 }
 
 }  // namespace
@@ -60,16 +74,27 @@ void keep_what_was_read(StoredPhoto& photo, const std::string& format, std::stri
                              photo.pixels.height());
 }
 
-Image decode_photo(std::string_view bytes) { return decode_upright(bytes, nullptr); }
+Image decode_photo(std::string_view bytes) { return decode_upright(bytes, nullptr, {}); }
 
 Image read_photo(const std::filesystem::path& file, const ErrorSink& damaged) {
-  const MediaKind kind = media_kind(file);
-  if (kind == MediaKind::video) throw Error(Errc::bad_format, file, "is a video or a sound file, not a photo");
-  if (kind == MediaKind::other) throw Error(Errc::bad_format, file, kNotAPhoto);
-  const std::string bytes = read_file(file, kMaxPhotoBytes);
-  std::string damage;
-  Image photo = about_file(file, [&] { return decode_upright(bytes, damaged ? &damage : nullptr); });
-  if (!damage.empty()) damaged({Errc::bad_format, file, damage});
+  return read_upright(file, damaged, {});
+}
+
+ReducedPhoto read_reduced_photo(const std::filesystem::path& file, const SmallestFace& smallest_face,
+                                const ErrorSink& damaged) {
+  ReducedPhoto photo;
+  const auto note_size = [&](int width, int height) {
+    photo.width = width;
+    photo.height = height;
+    photo.min_face = smallest_face(width, height);
+  };
+  photo.image = read_upright(file, damaged, [&](int width, int height) {
+    note_size(width, height);
+    for (; photo.reduction < kMostJpegReduction && photo.min_face >= 2 * kAmpleFaceSide; photo.reduction *= 2)
+      photo.min_face /= 2;
+    return JpegChoice{photo.reduction, photo.min_face > 0};
+  });
+  if (photo.width == 0) note_size(photo.image.width(), photo.image.height());
   return photo;
 }
 

@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -17,6 +18,25 @@ namespace l1face {
 Image read_photo(const std::filesystem::path& file, const ErrorSink& damaged = {});
 /// The same, for the bytes of a whole file.
 Image decode_photo(std::string_view bytes);
+
+/// From a photo's upright size to the side of the smallest face that is wanted in it, both in its own pixels. 0 wants
+/// every face.
+using SmallestFace = std::function<float(int width, int height)>;
+
+struct ReducedPhoto {
+  Image image;  ///< Upright, as BGR or I420.
+  /// 1, 2, 4 or 8. A place in `image` times this is the place in the photo, to within one of `image`'s pixels.
+  int reduction = 1;
+  int width = 0;  ///< Of the upright photo.
+  int height = 0;
+  float min_face = 0;  ///< The smallest wanted face, in `image`'s pixels.
+};
+
+/// Like read_photo, but a JPEG is decoded only as finely as embedding the smallest wanted face needs. If every face is
+/// wanted, the pixels are read_photo's.
+ReducedPhoto read_reduced_photo(const std::filesystem::path& file, const SmallestFace& smallest_face,
+                                const ErrorSink& damaged = {});
+
 /// Takes any pixel format, and a quality from 1 to 100.
 std::string encode_jpeg(const ImageView& image, int quality);
 std::string encode_png(const ImageView& image);

@@ -5,6 +5,7 @@
 #include <l1face/error.h>
 #include <l1face/image.h>
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -14,12 +15,20 @@
 namespace l1face {
 
 struct StoredPhoto {
-  Image pixels;  ///< BGR.
+  Image pixels;  ///< BGR, unless a JpegChoice allows more.
   Orientation orientation;
   std::string damage;  ///< If only part could be read, says where it stopped.
 };
 
-StoredPhoto decode_jpeg(std::string_view bytes);
+/// What a caller lets the JPEG decoder leave out.
+struct JpegChoice {
+  int reduction = 1;  ///< 1, 2, 4 or 8. Sides are rounded up.
+  bool allows_i420 = false;
+};
+/// Takes the photo's upright size.
+using JpegChooser = std::function<JpegChoice(int width, int height)>;
+
+StoredPhoto decode_jpeg(std::string_view bytes, const JpegChooser& choose = {});
 StoredPhoto decode_png(std::string_view bytes);
 StoredPhoto decode_heif(std::string_view bytes);
 StoredPhoto decode_webp(std::string_view bytes);
