@@ -38,6 +38,12 @@ inline simd::ColourMap colour_map(const ImageView& image, ChannelOrder order, co
   return map;
 }
 
+/// Takes a colour from 0 to 255. Unlike lrint, it lets a loop use vectors.
+inline uint8_t nearest_byte(float colour) {
+  constexpr float kNoFraction = 1 << 23;
+  return static_cast<uint8_t>(colour + kNoFraction - kNoFraction);
+}
+
 inline simd::Placement placement_of(const Similarity& to_source) {
   return {to_source.a, to_source.b, to_source.shift.x, to_source.shift.y};
 }

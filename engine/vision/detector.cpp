@@ -61,22 +61,26 @@ Detector::Detector(const FaceModels& models)
 
 Detector::~Detector() = default;
 
-std::vector<Face> Detector::detect_region(const ImageView& image, const Box& region, float scale, float min_score,
+std::vector<Face> Detector::detect_region(const SearchedPicture& image, const Box& region, float scale, float min_score,
                                           float roll) {
   std::vector<Face> faces;
-  if (image.width < 1 || image.height < 1) return faces;
+  if (image.whole.width < 1 || image.whole.height < 1) return faces;
   const auto padded = [&](float side) {
     return round_up(std::max(static_cast<int>(std::lround(side * scale)), 1), kDetectorStrides.back());
   };
   const nn::Size size{padded(region.width), padded(region.height)};
   Similarity to_image{1 / scale, 0, {region.x, region.y}};
   auto& [session, upright, turned] = *scratch_;
+  const bool copy_serves = scale <= image.copy_scale;
+  const ImageView& source = copy_serves ? image.copy : image.whole;
+  const float shrink = copy_serves ? image.copy_scale : 1;
+  const auto shrunk = [&](Point point) { return Point{point.x * shrink, point.y * shrink}; };
   if (roll == 0) {
-    upright.show(image, to_image.shift, scale, size);
+    upright.show(source, shrunk(to_image.shift), scale / shrink, size);
     session.run(size, upright);
   } else {
     to_image = turning(roll, 1 / scale, {region.width * scale / 2, region.height * scale / 2}, region.centre());
-    turned.show(image, to_image, size);
+    turned.show(source, {to_image.a * shrink, to_image.b * shrink, shrunk(to_image.shift)}, size);
     session.run(size, turned);
   }
   for (size_t level = 0; level < kDetectorStrides.size(); ++level) family_.decode(session, level, min_score, faces);
@@ -91,7 +95,7 @@ std::vector<Face> Detector::detect_region(const ImageView& image, const Box& reg
   return faces;
 }
 
-std::vector<Face> Detector::look_around(const ImageView& image, const Box& box, CloseUp close_up, float roll) {
+std::vector<Face> Detector::look_around(const SearchedPicture& image, const Box& box, CloseUp close_up, float roll) {
   const float scale = close_up.face_side / box.side();
   const Box region = Box::around(box.centre(), close_up.region_side / scale, close_up.region_side / scale);
   std::vector<Face> faces = detect_region(image, region, scale, kWeakScore, roll);

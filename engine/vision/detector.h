@@ -8,6 +8,7 @@
 
 #include "engine/vision/face.h"
 #include "engine/vision/face_models.h"
+#include "engine/vision/searched_picture.h"
 
 namespace l1face {
 
@@ -40,10 +41,10 @@ class Detector {
   /// One pass over `region`, resized by `scale`. It finds faces of about 10 to 300 px after resizing, which are about
   /// upright once the region is turned about its centre by `roll`. The region may reach outside the picture.
   /// Results are in the picture's pixels, the most confident first.
-  std::vector<Face> detect_region(const ImageView& image, const Box& region, float scale, float min_score,
+  std::vector<Face> detect_region(const SearchedPicture& image, const Box& region, float scale, float min_score,
                                   float roll = 0);
   /// The faces of about the size of `box` around it, from kWeakScore on.
-  std::vector<Face> look_around(const ImageView& image, const Box& box, CloseUp close_up, float roll);
+  std::vector<Face> look_around(const SearchedPicture& image, const Box& box, CloseUp close_up, float roll);
 
  private:
   struct Scratch;

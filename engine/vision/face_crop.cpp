@@ -7,8 +7,6 @@ namespace l1face {
 FaceCrop crop_face(const ImageView& image, const Landmarks& landmarks) {
   // The eyes are 48 px apart: about as far as in any embedder's input, which then lies well inside the crop.
   constexpr Landmarks kLayout{{{72, 84}, {120, 84}, {96, 111}, {76, 137}, {116, 137}}};
-  // A float this large has no fraction, so adding it rounds as lrint does, but in vectors and without a call.
-  constexpr float kWholeOnly = 1 << 23;
   const Similarity placement = Similarity::fit(landmarks, kLayout);
   FaceCrop crop{Image(PixelFormat::bgr, FaceCrop::kSize, FaceCrop::kSize)};
   std::ranges::transform(landmarks, crop.landmarks.begin(), placement);
@@ -16,8 +14,7 @@ FaceCrop crop_face(const ImageView& image, const Landmarks& landmarks) {
   std::array<float, 3 * FaceCrop::kSize + 1> row{};
   for (int y = 0; y < FaceCrop::kSize; ++y) {
     picture.read(y, {0, FaceCrop::kSize}, row.data());
-    std::transform(row.begin(), row.end() - 1, crop.image.row(y),
-                   [](float value) { return static_cast<uint8_t>(value + kWholeOnly - kWholeOnly); });
+    std::transform(row.begin(), row.end() - 1, crop.image.row(y), nearest_byte);
   }
   return crop;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/vision/detector_family.h"
+#include "engine/vision/resized_picture.h"
 #include "engine/vision/roll.h"
 #include "engine/vision/upright.h"
 
@@ -27,6 +28,14 @@ constexpr float kLeastCorrection = degrees(4);
 /// Up to this roll, the level pass draws the better box.
 constexpr float kLevelBoxRoll = degrees(35);
 
+// For a search that has a smallest face.
+/// That face's side in the finest pass. Less misses profiles and dim faces, and time goes as its square.
+constexpr float kSmallestWantedSide = 20;
+/// A coarse pass draws rough boxes, so those down to this share of the smallest face are followed up.
+constexpr float kRoughSideShare = 0.75F;
+/// A closer look replaces a detection unless it scores this much lower.
+constexpr float kCloserScoreLoss = 0.1F;
+
 // For a box that the caller brings.
 /// The caller vouches for the face, so a faint detection is better than none.
 constexpr float kVouchedScore = 0.3F;
@@ -40,8 +49,9 @@ Box whole_of(const ImageView& image) {
 }
 
 // Tiles overlap by more than the largest face, and each keeps the faces centred in its own part.
-std::vector<Face> search_tiles(Detector& detector, const ImageView& image, float scale, float min_score, float roll) {
-  const Box whole = whole_of(image);
+std::vector<Face> search_tiles(Detector& detector, const SearchedPicture& image, float scale, float min_score,
+                               float roll) {
+  const Box whole = whole_of(image.whole);
   const float side = (roll != 0 ? kTurnedTileSide : kTileSide) / scale;
   const float margin = 0.75F * kLargestFace / scale;
   std::vector<Face> faces;
@@ -61,11 +71,11 @@ std::vector<Face> search_tiles(Detector& detector, const ImageView& image, float
 
 /// All level passes, with what they find twice. Landmarks are best from the finest pass that sees a face at a size it
 /// knows, so those detections come first.
-std::vector<Face> search_scales(Detector& detector, const ImageView& image, float min_score) {
+std::vector<Face> search_scales(Detector& detector, const SearchedPicture& image, float finest, float min_score) {
   std::vector<Face> faces;
   std::vector<Face> too_large;
   for (int level = 0;; ++level) {
-    const float scale = std::pow(kPyramidStep, static_cast<float>(-level));
+    const float scale = finest * std::pow(kPyramidStep, static_cast<float>(-level));
     for (const Face& face : search_tiles(detector, image, scale, min_score, 0)) {
       const float side = face.box.side() * scale;
       if (side > kLargestFace) {
@@ -74,14 +84,27 @@ std::vector<Face> search_scales(Detector& detector, const ImageView& image, floa
         faces.push_back(face);
       }
     }
-    if (static_cast<float>(std::min(image.width, image.height)) * scale <= kLargestFace) break;
+    if (static_cast<float>(std::min(image.whole.width, image.whole.height)) * scale <= kLargestFace) break;
   }
   faces.insert(faces.end(), too_large.begin(), too_large.end());
   return faces;
 }
 
+bool are_one(const Face& a, const Face& b) { return iou(a.box, b.box) > 0.6F; }
+
+/// Gives the faces that were small in the `finest` pass the landmarks and scores that a finer one would have.
+void look_closer(Detector& detector, const SearchedPicture& image, float finest, std::vector<Face>& faces) {
+  thin_out(faces, are_one);
+  for (Face& face : faces) {
+    if (face.box.side() * finest >= kLargestFace / kPyramidStep) continue;
+    const std::optional<Face> closer = look_again(detector, image, face, kAligning, 0);
+    if (closer && closer->score > face.score - kCloserScoreLoss)
+      face = {closer->box, closer->landmarks, std::max(closer->score, face.score)};
+  }
+}
+
 /// Takes a detection from a level pass.
-Face aligned(Detector& detector, const ImageView& image, const Face& face) {
+Face aligned(Detector& detector, const SearchedPicture& image, const Face& face) {
   const Face turned = upright(detector, image, face);
   if (std::abs(turned.roll) > kLevelBoxRoll)
     return {turned.box, turned.landmarks, std::max(turned.score, face.score), turned.roll};
@@ -90,7 +113,7 @@ Face aligned(Detector& detector, const ImageView& image, const Face& face) {
 }
 
 /// Adds the hints that prove to be faces in some direction.
-void add_turned(Detector& detector, const ImageView& image, std::vector<Face> hints, size_t most,
+void add_turned(Detector& detector, const SearchedPicture& image, std::vector<Face> hints, size_t most,
                 std::vector<Face>& faces) {
   std::ranges::copy(follow_hints(detector, image, std::move(hints), most, faces), std::back_inserter(faces));
   keep_best_of_each(faces);
@@ -100,15 +123,29 @@ bool is_sideways(const Face& face) { return std::abs(std::abs(face.roll) - kQuar
 
 }  // namespace
 
-std::vector<Face> search_photo(Detector& detector, const ImageView& image, float min_score) {
+std::vector<Face> search_photo(Detector& detector, const ImageView& photo, float min_score, float min_face) {
+  const float side = whole_of(photo).side();
+  const float finest = kSmallestWantedSide / std::max(kSmallestWantedSide, std::min(min_face, side));
+  SearchedPicture image = photo;
+  const Image copy = finest < 1 ? resized_copy(photo, finest) : Image();
+  if (!copy.empty()) {
+    image.copy = copy.view();
+    image.copy_scale = finest;
+  }
+  const auto wanted = [&](std::vector<Face> found) {
+    std::erase_if(found, [&](const Face& face) { return face.box.side() < kRoughSideShare * min_face; });
+    return found;
+  };
+
   std::vector<Face> faces;
   std::vector<Face> hints;
-  const float coarse = std::min(1 / kPyramidStep, kSidewaysSide / whole_of(image).side());
+  const float coarse = std::min({1 / kPyramidStep, kSidewaysSide / side, finest});
   for (const float roll : {kQuarterTurn, -kQuarterTurn})
-    std::ranges::copy(search_tiles(detector, image, coarse, kWeakScore, roll), std::back_inserter(hints));
-  for (const Face& face : search_scales(detector, image, std::min(min_score, kHintScore)))
-    (face.score >= std::min(min_score, kFaceScore) ? faces : hints).push_back(face);
-  thin_out(faces, [](const Face& a, const Face& b) { return iou(a.box, b.box) > 0.6F; });
+    std::ranges::copy(wanted(search_tiles(detector, image, coarse, kWeakScore, roll)), std::back_inserter(hints));
+  std::vector<Face> level = wanted(search_scales(detector, image, finest, std::min(min_score, kHintScore)));
+  if (finest < 1) look_closer(detector, image, finest, level);
+  for (const Face& face : level) (face.score >= std::min(min_score, kFaceScore) ? faces : hints).push_back(face);
+  thin_out(faces, are_one);
   keep_best_of_each(faces);
   for (Face& face : faces) face = aligned(detector, image, face);
   add_turned(detector, image, std::move(hints), kMostHints, faces);
@@ -116,7 +153,7 @@ std::vector<Face> search_photo(Detector& detector, const ImageView& image, float
   if (const auto sideways = std::ranges::count_if(faces, is_sideways);
       sideways > 0 && 2 * sideways >= std::ssize(faces)) {
     const float roll = std::copysign(kQuarterTurn, std::ranges::find_if(faces, is_sideways)->roll);
-    add_turned(detector, image, search_tiles(detector, image, 1, kFaceScore, roll), kMaxFaces, faces);
+    add_turned(detector, image, wanted(search_tiles(detector, image, finest, kFaceScore, roll)), kMaxFaces, faces);
   }
   std::erase_if(faces, [&](const Face& face) { return face.score < min_score; });
   return faces;

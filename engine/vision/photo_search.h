@@ -6,7 +6,10 @@
 namespace l1face {
 
 /// Every face, from 20 px to one that fills the picture and at any roll, the most confident first.
-std::vector<Face> search_photo(Detector& detector, const ImageView& image, float min_score = kFaceScore);
+/// With `min_face`, the search is only as fine as faces of that side need, in pixels of `photo`. Some that are a little
+/// smaller may be returned too.
+std::vector<Face> search_photo(Detector& detector, const ImageView& photo, float min_score = kFaceScore,
+                               float min_face = 0);
 
 /// The landmarks of the face that another detector has put `box` around. Where there seems to be none, those that a
 /// frontal face in that box would have.

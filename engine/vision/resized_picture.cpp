@@ -111,4 +111,19 @@ void ResizedPicture::read(int y, nn::Range columns, float* out) {
   std::fill_n(start + 3 * inside.size(), 3 * (columns.end - inside.end), black);
 }
 
+Image resized_copy(const ImageView& image, float scale) {
+  const auto scaled = [&](int side) {
+    return std::max(static_cast<int>(std::lround(static_cast<float>(side) * scale)), 1);
+  };
+  Image copy(PixelFormat::bgr, scaled(image.width), scaled(image.height));
+  ResizedPicture picture;
+  picture.show(image, {}, scale, {copy.width(), copy.height()});
+  std::vector<float> row(3 * static_cast<size_t>(copy.width()));
+  for (int y = 0; y < copy.height(); ++y) {
+    picture.read(y, {0, copy.width()}, row.data());
+    std::ranges::transform(row, copy.row(y), nearest_byte);
+  }
+  return copy;
+}
+
 }  // namespace l1face

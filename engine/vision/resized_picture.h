@@ -52,4 +52,7 @@ class ResizedPicture : public nn::PictureSource {
   std::array<std::vector<float>, 3> blended_;  ///< Indexed like a stored row.
 };
 
+/// A BGR copy of `image` times `scale`, with at least one pixel.
+Image resized_copy(const ImageView& image, float scale);
+
 }  // namespace l1face

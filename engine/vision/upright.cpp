@@ -45,7 +45,7 @@ float full_step(const Detector& detector, const Face& face) {
 }
 
 /// How much better the face scores in a view that is turned further clockwise than in one that is turned back.
-float lean_of(Detector& detector, const ImageView& image, const Face& face) {
+float lean_of(Detector& detector, const SearchedPicture& image, const Face& face) {
   const auto score_at = [&](float turn) {
     return look_again(detector, image, face, kGlimpse, wrapped(face.roll + turn))
         .value_or(Face{.score = kWeakScore})
@@ -55,7 +55,7 @@ float lean_of(Detector& detector, const ImageView& image, const Face& face) {
 }
 
 /// Takes a face that has been straightened.
-Face balance(Detector& detector, const ImageView& image, const Face& face) {
+Face balance(Detector& detector, const SearchedPicture& image, const Face& face) {
   if (detector.family().reported_tilt == 1 || face.box.side() < kSmallestToTurn) return face;
   const float lean = lean_of(detector, image, face);
   if (std::abs(lean) < kLopsidedScores) return face;
@@ -70,7 +70,7 @@ Face balance(Detector& detector, const ImageView& image, const Face& face) {
 
 }  // namespace
 
-std::optional<Face> look_again(Detector& detector, const ImageView& image, const Face& face, CloseUp close_up,
+std::optional<Face> look_again(Detector& detector, const SearchedPicture& image, const Face& face, CloseUp close_up,
                                float roll) {
   for (const Face& found : detector.look_around(image, face.box, close_up, roll)) {
     if (iou(found.box, face.box) > kSameFaceOverlap) return found;
@@ -78,7 +78,7 @@ std::optional<Face> look_again(Detector& detector, const ImageView& image, const
   return std::nullopt;
 }
 
-float second_opinion(Detector& detector, const ImageView& image, const Face& face) {
+float second_opinion(Detector& detector, const SearchedPicture& image, const Face& face) {
   const auto score_in = [&](CloseUp close_up) {
     return look_again(detector, image, face, close_up, face.roll).value_or(Face{}).score;
   };
@@ -90,7 +90,7 @@ float likely_roll(const Detector& detector, const Face& face) {
   return is_harmless ? face.roll : wrapped(face.roll + full_step(detector, face));
 }
 
-Face straighten(Detector& detector, const ImageView& image, Face face) {
+Face straighten(Detector& detector, const SearchedPicture& image, Face face) {
   if (face.box.side() < kSmallestToTurn) return face;
   const DetectorFamily& family = detector.family();
   float harmless = family.harmless_tilt;
@@ -105,7 +105,7 @@ Face straighten(Detector& detector, const ImageView& image, Face face) {
   return face;
 }
 
-std::optional<Face> find_turned(Detector& detector, const ImageView& image, const Face& face) {
+std::optional<Face> find_turned(Detector& detector, const SearchedPicture& image, const Face& face) {
   if (face.box.side() < kSmallestToTurn) return std::nullopt;
   std::optional<Face> best;
   float to_beat = 0;
@@ -121,7 +121,7 @@ std::optional<Face> find_turned(Detector& detector, const ImageView& image, cons
   return best && best->score >= std::max(face.score, kClearScore) ? best : std::nullopt;
 }
 
-std::vector<Face> follow_hints(Detector& detector, const ImageView& image, std::vector<Face> hints, size_t most,
+std::vector<Face> follow_hints(Detector& detector, const SearchedPicture& image, std::vector<Face> hints, size_t most,
                                std::span<const Face> known, const std::function<void(const Face&)>& failed) {
   std::erase_if(hints, [&](const Face& hint) {
     const auto explains = [&](const Face& face) {
@@ -143,7 +143,7 @@ std::vector<Face> follow_hints(Detector& detector, const ImageView& image, std::
   return faces;
 }
 
-Face upright(Detector& detector, const ImageView& image, const Face& face) {
+Face upright(Detector& detector, const SearchedPicture& image, const Face& face) {
   const Face straight = balance(detector, image, straighten(detector, image, face));
   const bool is_plain = std::min(face.score, straight.score) > kPlainScore + kTurnScoreGain / 2 &&
                         std::abs(wrapped(straight.roll - face.roll)) < kSuspectTurn;

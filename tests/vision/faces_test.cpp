@@ -5,6 +5,7 @@
 #include "engine/media/photo/photo.h"
 #include "engine/vision/embedder.h"
 #include "engine/vision/face_crop.h"
+#include "engine/vision/roll.h"
 #include "engine/vision/stills.h"
 #include "tests/vision/packs.h"
 
@@ -53,7 +54,32 @@ TEST_F(Faces, AreFoundFromTwentyPixelsToAllOfTwentyFourMegapixels) {
   }
 }
 
+TEST_F(Faces, ASearchWithASmallestFaceFindsLargerOnesAsWellAndPassesOverTinyOnes) {
+  constexpr float kMinFace = 150;
+  Detector detector(*models);
+  for (const auto& [height, roll] : {std::pair{155.0F, 0.0F}, {400, 0}, {1400, 0}, {260, degrees(90)}, {60, 0}}) {
+    SCOPED_TRACE(height);
+    const Similarity to_scene = turning(roll, height / face.box.height, face.box.centre(), {1100, 800});
+    cv::Mat scene;
+    cv::warpAffine(pixels(), scene,
+                   cv::Matx23f(to_scene.a, -to_scene.b, to_scene.shift.x, to_scene.b, to_scene.a, to_scene.shift.y),
+                   {2200, 1600});
+    const ImageView view = ImageView::packed(PixelFormat::bgr, scene.data, scene.cols, scene.rows);
+    const std::vector<Face> all = search_photo(detector, view),
+                            large = search_photo(detector, view, kFaceScore, kMinFace);
+    ASSERT_EQ(all.size(), 1);
+    ASSERT_EQ(large.size(), height < kMinFace ? 0 : 1);
+    if (large.empty()) continue;
+    EXPECT_GT(iou(large[0].box, all[0].box), 0.8);
+    float error = 0;
+    for (size_t i = 0; i < 5; ++i) error += distance(large[0].landmarks[i], all[0].landmarks[i]) / 5;
+    EXPECT_LT(error, 0.05 * height);
+  }
+}
+
 TEST_F(Faces, ATinyPictureHasNone) {
+  Detector detector(*models);
+  EXPECT_THAT(search_photo(detector, Image(PixelFormat::i420, 900, 1).view(), kFaceScore, 1e9), testing::IsEmpty());
   EXPECT_THAT(Stills(*models).detect(Image(PixelFormat::i420, 1, 1).view()), testing::IsEmpty());
 }
 
