@@ -13,6 +13,8 @@ namespace {
 constexpr double kFastPresetFps = 5;
 /// Longer saves searches, and misses more of those who come just before a cut.
 constexpr double kFastPresetPatience = 0.8;
+/// The smallest face in a photo, as a share of its height. The search's time goes as the inverse square.
+constexpr float kFastPresetPhotoShare = 1.0F / 20;
 
 }  // namespace
 
@@ -30,7 +32,9 @@ ReadOptions read_options(const ScanSettings& settings) {
 
 PipelineOptions pipeline_options(const ScanSettings& settings) {
   PipelineOptions options{.min_face = settings.min_face, .find_possible_faces = settings.for_hiding};
-  if (settings.preset == Preset::fast) options.patience = kFastPresetPatience;
+  if (settings.preset != Preset::fast) return options;
+  options.patience = kFastPresetPatience;
+  if (!settings.for_hiding) options.min_photo_share = kFastPresetPhotoShare;
   return options;
 }
 
@@ -43,8 +47,10 @@ FileFeed::FileFeed(std::filesystem::path file, const ReadOptions& read, Pipeline
 
 void FileFeed::step() {
   if (!video_) {
-    const Image photo = read_photo(file_, [&](const Error& damage) { damage_ = damage; });
-    about_file(file_, [&] { pipeline_.push_photo(photo.view()); });
+    const ReducedPhoto photo = read_reduced_photo(
+        file_, [&](int /*width*/, int height) { return pipeline_.smallest_face(height); },
+        [&](const Error& damage) { damage_ = damage; });
+    about_file(file_, [&] { pipeline_.push_photo(photo.image.view(), photo.reduction); });
   } else if (const std::optional<VideoFrame> frame = video_->next()) {
     about_file(file_, [&] { pipeline_.push(frame->image, frame->time, frame->index, frame->is_last); });
     size_ = {frame->image.width, frame->image.height};

@@ -1,6 +1,8 @@
 // Which parts of a picture have changed since they were last searched.
 #pragma once
 
+#include <l1face/geometry.h>
+
 #include <span>
 #include <vector>
 

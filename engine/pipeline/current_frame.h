@@ -13,6 +13,7 @@ struct CurrentFrame {
   bool is_cut = false;
   bool is_last = false;
   bool is_photo = false;
+  float reduction = 1;                 ///< A photo's own pixels for one of the image's.
   float least_new_score = kFaceScore;  ///< For a detection to start a track.
   const GreyFrame* grey = nullptr;     ///< Null for a photo.
 

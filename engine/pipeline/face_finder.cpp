@@ -79,6 +79,7 @@ bool is_same_face(const Box& a, const Box& b) {
 FaceFinder::FaceFinder(const FaceModels& models, const PipelineOptions& options, StageTimes& times)
     : detector_(models),
       min_face_(options.min_face),
+      min_photo_share_(options.min_photo_share),
       searches_every_frame_(options.find_possible_faces),
       times_(times),
       schedule_(std::max(options.looks_back(), kSearchInterval)) {}
@@ -90,9 +91,7 @@ int FaceFinder::grey_step(const ImageView& image) const {
 std::vector<Sighting> FaceFinder::find(const CurrentFrame& frame, std::span<const FaceTrack> tracks) {
   sightings_.clear();
   if (frame.is_photo) {
-    for (const Face& face : times_.measure(Stage::search, [&] { return search_photo(detector_, frame.image); })) {
-      if (face.box.side() >= min_face_.value_or(0)) add(frame, face, true);
-    }
+    search_whole_photo(frame);
   } else {
     follow_and_search(frame, tracks);
   }
@@ -103,6 +102,18 @@ std::vector<Sighting> FaceFinder::find(const CurrentFrame& frame, std::span<cons
     }
   }
   return std::move(sightings_);
+}
+
+float FaceFinder::smallest_in_photo(int height) const {
+  return min_face_.value_or(min_photo_share_ * static_cast<float>(height));
+}
+
+void FaceFinder::search_whole_photo(const CurrentFrame& frame) {
+  const float smallest = min_face_ ? *min_face_ / frame.reduction : smallest_in_photo(frame.image.height);
+  const auto search = [&] { return search_photo(detector_, frame.image, kFaceScore, smallest); };
+  for (const Face& face : times_.measure(Stage::search, search)) {
+    if (!min_face_ || face.box.side() >= smallest) add(frame, face, true);
+  }
 }
 
 void FaceFinder::follow_and_search(const CurrentFrame& frame, std::span<const FaceTrack> tracks) {

@@ -20,6 +20,7 @@ class FaceFinder {
   Detector& detector() { return detector_; }
   /// By how much a grey frame may be shrunk, and still show the smallest face.
   int grey_step(const ImageView& image) const;
+  float smallest_in_photo(int height) const;
 
   /// Follows `tracks`, and now and then searches what has changed.
   std::vector<Sighting> find(const CurrentFrame& frame, std::span<const FaceTrack> tracks);
@@ -39,10 +40,12 @@ class FaceFinder {
   void search_turned(const CurrentFrame& frame, const SearchSchedule::Sideways& where);
   bool carry(const CurrentFrame& frame, const FaceTrack& track, std::span<const FaceTrack> tracks);
   void follow(const CurrentFrame& frame, const FaceTrack& track, float roll);
+  void search_whole_photo(const CurrentFrame& frame);
   void follow_and_search(const CurrentFrame& frame, std::span<const FaceTrack> tracks);
 
   Detector detector_;
   std::optional<float> min_face_;
+  float min_photo_share_;
   bool searches_every_frame_;
   StageTimes& times_;
   SearchSchedule schedule_;

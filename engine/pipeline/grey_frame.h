@@ -1,7 +1,6 @@
 // A frame's light alone, shrunk by a whole factor. It is cheap to make and to keep, and enough to see what has moved.
 #pragma once
 
-#include <l1face/geometry.h>
 #include <l1face/image.h>
 
 namespace l1face {
@@ -19,9 +18,5 @@ class GreyFrame {
   Image pixels_;
   int step_ = 1;
 };
-
-inline Box scaled(const Box& box, float factor) {
-  return {box.x * factor, box.y * factor, box.width * factor, box.height * factor};
-}
 
 }  // namespace l1face

@@ -31,10 +31,12 @@ void Pipeline::push(const ImageView& frame, double time, std::optional<int64_t> 
   stream_->push(frame, time, number, is_last);
 }
 
-void Pipeline::push_photo(const ImageView& photo) {
+void Pipeline::push_photo(const ImageView& photo, int reduction) {
   require_usable(photo);
-  stream_->push_photo(photo);
+  stream_->push_photo(photo, reduction);
 }
+
+float Pipeline::smallest_face(int photo_height) const { return stream_->finder().smallest_in_photo(photo_height); }
 
 void Pipeline::finish() { stream_->finish(); }
 

@@ -31,6 +31,8 @@ struct EndedTrack {
 
 struct PipelineOptions {
   std::optional<float> min_face;  ///< The smallest face to look for, in pixels. Empty: 40, or less in a small frame.
+  /// Without `min_face`, the smallest in a photo, as a share of its height.
+  float min_photo_share = 0;
   /// Seconds that a frame is held back, to show what is learnt meanwhile. With 0, each push gives its own frame.
   double hindsight = 20;
   /// With hindsight: seconds between the searches of a picture that changes much. A face that stays this long is found,
@@ -72,8 +74,11 @@ class Pipeline {
   /// Takes the next frame, shown at `time` seconds. Its pixels are not used after the call. Frames are counted from 0
   /// unless they bring a `number`. One that `is_last` is searched at once.
   void push(const ImageView& frame, double time, std::optional<int64_t> number = {}, bool is_last = false);
-  /// Takes a still picture as the whole stream, and searches it for faces of every size.
-  void push_photo(const ImageView& photo);
+  /// Takes a still picture as the whole stream. It is `reduction` times smaller than the photo in whose pixels sizes
+  /// and results are.
+  void push_photo(const ImageView& photo, int reduction = 1);
+  /// In a photo of this height. 0: faces of every size are wanted.
+  float smallest_face(int photo_height) const;
   /// Ends the stream and hands the sink all that is left. Another may follow, whose tracks are counted on.
   void finish();
 

@@ -11,12 +11,6 @@ constexpr size_t kMostRecentFrames = 32;
 /// A grey frame has few pixels to a face, so a larger view shows no more.
 constexpr CloseUp kLookingBack{42, 96};
 
-Face scaled(Face face, float factor) {
-  face.box = scaled(face.box, factor);
-  for (Point& point : face.landmarks) point = {point.x * factor, point.y * factor};
-  return face;
-}
-
 std::optional<Face> detect_in_grey(Detector& detector, const GreyFrame& frame, const Face& expected) {
   const auto step = static_cast<float>(frame.step());
   const std::optional<Face> found =

@@ -82,8 +82,8 @@ void Pipeline::Stream::end_tracks(const std::function<bool(const FaceTrack&)>& i
   std::erase_if(tracks_, is_over);
 }
 
-void Pipeline::Stream::push_photo(const ImageView& photo) {
-  frame_ = {.image = photo, .time = frame_.time, .is_photo = true};
+void Pipeline::Stream::push_photo(const ImageView& photo, int reduction) {
+  frame_ = {.image = photo, .time = frame_.time, .is_photo = true, .reduction = static_cast<float>(reduction)};
   process_frame({});
 }
 
@@ -269,14 +269,18 @@ void Pipeline::Stream::update_tracks() {
 
 void Pipeline::Stream::show_visible() {
   for (const FaceTrack& track : tracks_) {
-    if (track.unseen_for(frame_.time) == 0) hindsight_.add(track.face());
+    if (track.unseen_for(frame_.time) != 0) continue;
+    FaceOnTrack shown = track.face();
+    shown.face = scaled(shown.face, frame_.reduction);
+    hindsight_.add(shown);
   }
   hindsight_.set_turned_away(turned_away_);
 }
 
 void Pipeline::Stream::show_possible_faces() {
   for (int s = 0; s < std::ssize(sightings_); ++s) {
-    if (std::ranges::count(claims_, s, &Claim::sighting) == 0) hindsight_.add(PossibleFace{sightings_[s].face.box});
+    if (std::ranges::count(claims_, s, &Claim::sighting) == 0)
+      hindsight_.add(PossibleFace{scaled(sightings_[s].face.box, frame_.reduction)});
   }
   for (const FaceTrack& track : tracks_) {
     const double unseen = track.unseen_for(frame_.time);

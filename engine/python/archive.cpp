@@ -42,6 +42,27 @@ void write_files(Archive& archive, const std::map<std::string, fs::path>& files,
   archive.write(wanted, {person, sources, as_progress_sink(progress)});
 }
 
+/// `remote` takes a task, and a function that says whether to stop waiting. It returns the answer, or a str that says
+/// why there is none.
+RemoteScanner as_remote_scanner(const py::object& remote) {
+  if (remote.is_none()) return {};
+  return [&remote](const std::string& task, const ProgressSink& progress) {
+    const py::gil_scoped_acquire held;
+    std::exception_ptr stop;
+    const py::object answer = remote(py::bytes(task), py::cpp_function([&] {
+                                       try {
+                                         progress(0);
+                                       } catch (const Error&) {
+                                         stop = std::current_exception();
+                                       }
+                                       return stop != nullptr;
+                                     }));
+    if (stop) std::rethrow_exception(stop);
+    if (py::isinstance<py::str>(answer)) throw Error(Errc::io, answer.cast<std::string>());
+    return answer.cast<std::string>();
+  };
+}
+
 }  // namespace
 
 void bind_archive(py::module_& module) {
@@ -52,6 +73,11 @@ void bind_archive(py::module_& module) {
         return settings;
       }));
 
+  module.def("scan_task", [](const Models& models, const std::string& task) {
+    const py::object none = py::none();
+    return py::bytes(released([&] { return scan_task(models, task, as_progress_sink(none)); }));
+  });
+
   py::class_<Archive>(module, "Archive")
       .def(py::init<const fs::path&, const Gallery&, const NamingOptions&>())
       .def_static("temporary",
@@ -60,9 +86,10 @@ void bind_archive(py::module_& module) {
                   })
       .def("add",
            [](Archive& archive, const Paths& paths, const ScanSettings& settings, bool refresh, int threads,
-              const py::object& progress) {
-             return result_tuple(released(
-                 [&] { return archive.add(paths, {settings, refresh, threads, as_progress_sink(progress)}); }));
+              const py::object& progress, const py::object& remote) {
+             const AddOptions options{settings, refresh, threads, as_progress_sink(progress),
+                                      as_remote_scanner(remote)};
+             return result_tuple(released([&] { return archive.add(paths, options); }));
            })
       .def("refresh",
            [](Archive& archive, int threads, const py::object& progress) {

@@ -80,6 +80,11 @@ void bind_models(py::module_& module) {
   py::class_<Models>(module, "Models")
       .def(py::init(&load_models))
       .def_property_readonly("name", &Models::name)
+      .def_property_readonly("runs_int8",
+                             [](const Models& models) {
+                               const RuntimeInfo runtime = models.runtime();
+                               return runtime.detector == Precision::int8 && runtime.embedder == Precision::int8;
+                             })
       .def_property_readonly("embedder_hash", &Models::embedder_hash)
       .def_property_readonly("dim", &Models::dim)
       .def_property_readonly("pair_threshold", &Models::pair_threshold)

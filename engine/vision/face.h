@@ -21,4 +21,15 @@ struct Face {
   float roll = 0;   ///< Of the view in which it was found: radians, clockwise.
 };
 
+inline Box scaled(const Box& box, float factor) {
+  return {box.x * factor, box.y * factor, box.width * factor, box.height * factor};
+}
+
+/// In the pixels of a picture that is `factor` times as large.
+inline Face scaled(Face face, float factor) {
+  face.box = scaled(face.box, factor);
+  for (Point& point : face.landmarks) point = {point.x * factor, point.y * factor};
+  return face;
+}
+
 }  // namespace l1face

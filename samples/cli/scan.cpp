@@ -203,7 +203,8 @@ void add_scan(Command& program) {
               "Write a page with everyone's picture and each video's timeline");
   verb.option("--video", "FILE", arguments.video, "Write a copy with boxes and names (.mp4, .mov or .mkv)");
   verb.flag("--blur-unknown", arguments.blur_unknown, "In that copy, hide every face that has no name");
-  verb.choice("--preset", arguments.preset, {"full", "fast"}, "fast looks at 5 frames a second, and decodes roughly");
+  verb.choice("--preset", arguments.preset, {"full", "fast"},
+              "fast looks at 5 frames a second, and in photos only for larger faces");
   verb.number("--fps", arguments.fps, 0.001F, 1000, "Look at no more frames a second than this");
   verb.option("--from", "TIME", arguments.from, "Start here in each video: seconds, or 1:02:03.5");
   verb.option("--to", "TIME", arguments.to, "Stop here");

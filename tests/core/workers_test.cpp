@@ -1,5 +1,10 @@
 #include "engine/core/workers.h"
 
+#include <latch>
+#include <thread>
+
+#include "engine/core/shared_parts.h"
+
 #include <algorithm>
 #include <thread>
 
@@ -31,6 +36,21 @@ TEST(Workers, AnErrorOnOneThreadStopsTheOthers) {
     while (true) progress(0.5);
   };
   EXPECT_THAT([&] { run_on_workers({.items = 9, .threads = 2, .work = work}); }, test::FailsWith(Errc::io, "b.mp4"));
+}
+
+TEST(SharedParts, AHelpingThreadTakesPartsAndAFailureThereReachesTheOwner) {
+  SharedParts parts(1);
+  const std::jthread helper([&] { parts.help([](double) {}); });
+  const std::thread::id owner = std::this_thread::get_id();
+  std::latch both(2);
+  const auto work = [&](size_t /*part*/, const ProgressSink& progress) {
+    both.arrive_and_wait();
+    if (std::this_thread::get_id() != owner) throw Error(Errc::io, "the helper's");
+    while (true) progress(0);
+  };
+  EXPECT_THAT([&] { parts.run(std::array{1.0, 1.0, 1.0}, work, [](double) {}); },
+              testing::ThrowsMessage<Error>(testing::HasSubstr("the helper's")));
+  parts.item_ended();
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 import math
 import os
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, Self
 
 import numpy as np
@@ -86,13 +86,23 @@ class Archive:
     ) -> Added:
         """Scans those of the videos, photos and folders' files that the index lacks, by default on every core.
 
-        `progress` gets the share that is done. A bad file is a warning, and Ctrl-C keeps the files that are finished.
+        `progress` gets the share that is done. A bad file is a warning, and Ctrl-C keeps what is finished.
         `refresh` reads files again whose scans are older. The other options are those of l1face.scan().
         """
-        settings = scan_settings(preset, start, end, fps, min_face)
+        return self._add(paths, scan_settings(preset, start, end, fps, min_face), refresh, threads or 0, progress)
+
+    def _add(
+        self,
+        paths: Path | Iterable[Path],
+        settings: _core.ScanSettings,
+        refresh: bool,
+        threads: int,
+        progress: Progress,
+        remote: Callable[[bytes, Callable[[], bool]], bytes | str] | None = None,
+    ) -> Added:
         files = [os.path.expanduser(path) for path in list_of(paths)]
         with self._turn:
-            return self._report(self._core.add(files, settings, refresh, threads or 0, progress))
+            return self._report(self._core.add(files, settings, refresh, threads, progress, remote))
 
     def refresh(self, threads: int | None = None, progress: Progress = None) -> Added:
         """Reads all files again that another detector, precision or version scanned. What users corrected stays."""

@@ -45,6 +45,8 @@ class Models:
         folder = os.path.expanduser(folder or os.environ.get("L1FACE_MODELS") or "")
         self._core = _core.Models(os.fsencode(pack), folder, download, int8, warn)
         pack = os.path.abspath(pack) if os.path.isfile(pack) else pack or self.name
+        # Another machine may not have tried this pack at int8 yet.
+        precision = "int8" if self._core.runs_int8 else precision
         self._recipe = (pack, folder and os.path.abspath(folder), download, precision)
 
     @property

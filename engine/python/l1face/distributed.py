@@ -1,11 +1,12 @@
 """Scans files on many machines, through Ray: pip install 'l1face[ray]'."""
 
 import functools
+import math
 import os
 import sys
 import uuid
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
@@ -13,16 +14,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from . import _core
+from ._archive import Archive
 from ._gallery import Gallery
 from ._messages import warn
 from ._models import Models
-from ._options import Path, given_or_default
-from ._results import Frame
+from ._options import Path, Preset, Progress, given_or_default, scan_settings
+from ._results import Added, Frame
 from ._scan import FILE_ERRORS, Settings, files_in, is_one_file
 
-__all__ = ["scan"]
+__all__ = ["add", "scan"]
 
 _FILES_A_CORE = 4  # Asked for ahead: enough that one long video leaves few cores idle.
+_TASKS_A_CORE = 2  # One at work, and one on its way.
+_PATIENCE = 0.2  # Seconds before a wait notices Ctrl-C.
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,43 @@ class _People:
     embedder_hash: str
     names: list[str]
     vectors: NDArray[np.float32]
+
+
+def add(
+    archive: Archive,
+    paths: Path | Iterable[Path],
+    preset: Preset = "full",
+    progress: Progress = None,
+    *,
+    retries: int = 3,
+    refresh: bool = False,
+    start: float = 0,
+    end: float = math.inf,
+    fps: float | None = None,
+    min_face: float | None = None,
+) -> Added:
+    """Does what archive.add() does, with each photo and each stretch of a video on a core of Ray's.
+
+    The cluster is chosen as for scan(), and has the same needs. It is sent nothing of the gallery. A stretch whose
+    worker is lost is tried again `retries` times, and its file then counts as unreadable.
+    """
+    settings = scan_settings(preset, start, end, fps, min_face)
+    ray = _connect()
+    on_worker = ray.remote(num_cpus=1, max_retries=retries)(_answer_on_worker)
+    recipe = archive.gallery.models._recipe
+
+    def remote(task: bytes, is_stopped: Callable[[], bool]) -> bytes | str:
+        answer = on_worker.remote(recipe, task)
+        while not ray.wait([answer], timeout=_PATIENCE)[0]:
+            if is_stopped():
+                ray.cancel(answer)
+                return "it was stopped"
+        try:
+            return bytes(ray.get(answer))
+        except _losses(ray):
+            return f"its worker was lost {retries + 1} times"
+
+    return archive._add(paths, settings, refresh, _TASKS_A_CORE * _cores(ray), progress, remote)
 
 
 def scan(
@@ -68,19 +110,28 @@ def _connect() -> Any:
     return ray
 
 
+def _cores(ray: Any) -> int:
+    return max(int(ray.cluster_resources().get("CPU", 1)), 1)
+
+
+def _losses(ray: Any) -> tuple[type[Exception], ...]:
+    errors = ray.exceptions
+    return errors.WorkerCrashedError, errors.OutOfMemoryError, errors.NodeDiedError, errors.ObjectLostError
+
+
 def _gather(
     ray: Any, files: list[str], people: _People, settings: Settings, retries: int, strict: bool
 ) -> Iterator[Frame]:
     task = ray.remote(num_cpus=1, max_retries=retries)(_scan_on_worker)
     run, shared = uuid.uuid4(), [ray.put(people)]  # In a list, it is fetched only when a worker asks.
     calls = ((file, task.remote(os.path.abspath(file), file, run, shared, settings)) for file in files)
-    pending = deque(islice(calls, _FILES_A_CORE * max(int(ray.cluster_resources().get("CPU", 1)), 1)))
+    pending = deque(islice(calls, _FILES_A_CORE * _cores(ray)))
     try:
         while pending:
             file, answer = pending[0]
             try:
                 frames, problem = ray.get(answer)
-            except (ray.exceptions.WorkerCrashedError, ray.exceptions.OutOfMemoryError, ray.exceptions.NodeDiedError):
+            except _losses(ray):
                 frames, problem = [], OSError(f"{file}: its worker was lost {retries + 1} times")
             pending.popleft()
             pending.extend(islice(calls, 1))
@@ -98,6 +149,10 @@ def _gather(
 def _models(recipe: tuple[Any, ...]) -> Models:
     pack, folder, download, precision = recipe
     return Models(pack, folder, download=download, precision=precision)
+
+
+def _answer_on_worker(recipe: tuple[Any, ...], task: bytes) -> bytes:
+    return _core.scan_task(_models(recipe)._core, task)
 
 
 _galleries: dict[uuid.UUID, Gallery] = {}

@@ -16,7 +16,7 @@ namespace l1face {
 
 enum class Preset {
   full,
-  fast,  ///< Looks at 5 frames a second, and lets the decoder skip work.
+  fast,  ///< Looks at 5 frames a second, and in a photo for faces over a twentieth of its height.
 };
 
 /// All that changes what a scan finds. An index keeps a file's scans with different settings side by side.
