@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <tuple>
 
 #include "engine/media/ffmpeg.h"
 
@@ -111,6 +112,22 @@ Image convert_image(const ImageView& image, PixelFormat format) {
   sws_scale(make_context(shape(image.format), shape(format), colour.matrix, kFlags).get(), from->data, from->linesize,
             0, image.height, to->data, to->linesize);
   return Image(planes_of(*to, format, colour));
+}
+
+void copy_into(const ImageView& image, Image& copy) {
+  const auto shape_of = [](const ImageView& view) {
+    return std::tuple(view.format, view.width, view.height, view.colour.matrix, view.colour.full_range);
+  };
+  if (shape_of(image) != shape_of(copy.view())) {
+    copy = Image(image);
+    return;
+  }
+  for (int plane = 0; plane < 3 && image.row_bytes(plane) > 0; ++plane) {
+    const int bytes = static_cast<int>(image.row_bytes(plane));
+    av_image_copy_plane(copy.row(0, plane), bytes, image.planes[plane].data,
+                        static_cast<int>(image.planes[plane].stride), bytes,
+                        plane == 0 ? image.height : (image.height + 1) / 2);
+  }
 }
 
 void copy_into(const ImageView& image, AVFrame& frame) {

@@ -12,6 +12,8 @@ namespace l1face {
 
 /// A copy of `image` in another format. YUV keeps its colour space, and RGB becomes limited-range BT.601.
 Image convert_image(const ImageView& image, PixelFormat format);
+/// Makes `copy` a copy of `image`, and keeps its memory if it has the same shape.
+void copy_into(const ImageView& image, Image& copy);
 
 /// A view of a decoded frame's own planes, if they are I420 or NV12.
 std::optional<ImageView> view_of(const AVFrame& frame);

@@ -17,16 +17,23 @@ AnnotatedVideo::AnnotatedVideo(const VideoCopy& copy)
 void AnnotatedVideo::add(const FrameResult& result) {
   std::optional<VideoFrame> frame = reader_.next();
   if (!frame) throw Error(Errc::io, source_, "the file changed while it was being read");
-  Image canvas = convert_image(frame->image, PixelFormat::i420);
-  if (hides_unnamed_) hide_unnamed(canvas, result);
+  const bool is_i420 = frame->image.format == PixelFormat::i420;
+  if (is_i420 && !hides_unnamed_ && result.faces.empty()) return writer_.write(*frame);
+  // The decoder still needs its own picture, so drawing takes a copy.
+  if (is_i420) {
+    copy_into(frame->image, canvas_);
+  } else {
+    canvas_ = convert_image(frame->image, PixelFormat::i420);
+  }
+  if (hides_unnamed_) hide_unnamed(canvas_, result);
   std::vector<Annotation> annotations;
   for (const TrackedFace& face : result.faces) {
     if (face.name || !hides_unnamed_)
       annotations.push_back(
           {face.box, label_of(face.name, face.unknown), face.name ? person_colour(*face.name) : kStrangerColour});
   }
-  annotator_.draw(canvas, annotations);
-  frame->image = canvas.view();
+  annotator_.draw(canvas_, annotations);
+  frame->image = canvas_.view();
   writer_.write(*frame);
 }
 

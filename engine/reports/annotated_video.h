@@ -24,6 +24,7 @@ class AnnotatedVideo {
   VideoReader reader_;
   VideoWriter writer_;
   Annotator annotator_;
+  Image canvas_;
 };
 
 }  // namespace l1face

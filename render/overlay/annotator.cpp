@@ -20,20 +20,25 @@ void blend(uint8_t& sample, float value, float opacity) {
   sample = static_cast<uint8_t>(std::lrint(sample + (value - sample) * opacity));
 }
 
-/// Lays `colour` over the pixels of `area`, each with the opacity that `cover(x, y)` gives.
+/// Lays `colour` over the pixels of `area`, each with the opacity that `cover(x, y)` gives. It passes over
+/// `hollow`, where that must be 0.
 template <class Cover>
-void paint(Image& frame, const Box& area, Rgb colour, const Cover& cover) {
+void paint(Image& frame, const Box& area, Rgb colour, const Cover& cover, const Box& hollow = {}) {
   const Box part = intersection(area, {0, 0, static_cast<float>(frame.width()), static_cast<float>(frame.height())});
   if (part.area() == 0 || std::isnan(part.area())) return;
   const ImageView view = frame.view();
   const auto [luma, u, v] = to_yuv(colour, view.colour);
   const int right = std::min(static_cast<int>(std::ceil(part.right())), frame.width());
   const int bottom = std::min(static_cast<int>(std::ceil(part.bottom())), frame.height());
+  const Box skipped = intersection(hollow, part);
+  const int resume = static_cast<int>(skipped.area() > 0 ? skipped.right() : 0) & ~1;
   for (int top = static_cast<int>(part.y) & ~1; top < bottom; top += 2) {
     uint8_t* luma_rows = frame.row(top);
     uint8_t* u_row = frame.row(top / 2, 1);
     uint8_t* v_row = frame.row(top / 2, 2);
+    const bool is_hollow = top >= skipped.y && top + 2 <= skipped.bottom();
     for (int left = static_cast<int>(part.x) & ~1; left < right; left += 2) {
+      if (is_hollow && left >= skipped.x) left = std::max(left, resume);
       float total = 0;
       for (int y = top; y < std::min(top + 2, bottom); ++y) {
         for (int x = left; x < std::min(left + 2, right); ++x) {
@@ -60,10 +65,15 @@ float smooth_edge(float distance) { return std::clamp(0.5F - distance, 0.0F, 1.0
 
 void draw_outline(Image& frame, const Box& box, float thickness, Rgb colour, float opacity) {
   const float radius = std::min(box.width, box.height) / 10;
-  paint(frame, Box::around(box.centre(), box.width + thickness + 2, box.height + thickness + 2), colour,
-        [&](int x, int y) {
-          return opacity * smooth_edge(std::abs(distance_outside(box, radius, x, y)) - thickness / 2);
-        });
+  const float inset = thickness / 2 + 1 + 0.3F * radius;  // A rounded corner cuts in by 0.293 of its radius.
+  const Box hollow =
+      Box::around(box.centre(), std::max(box.width - 2 * inset, 0.0F), std::max(box.height - 2 * inset, 0.0F));
+  paint(
+      frame, Box::around(box.centre(), box.width + thickness + 2, box.height + thickness + 2), colour,
+      [&](int x, int y) {
+        return opacity * smooth_edge(std::abs(distance_outside(box, radius, x, y)) - thickness / 2);
+      },
+      hollow);
 }
 
 /// Centres a label above the face, or below it if there is no room.
