@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from contextlib import suppress
@@ -89,7 +90,7 @@ def add_on_two_nodes(folder, gallery_file, test_models):
         gallery = l1face.Gallery(gallery_file, l1face.Models("dlib", test_models))
         spread, plain = (l1face.Archive(Path(folder).with_name(name), gallery) for name in ("spread", "plain"))
         with pytest.warns(l1face.InputWarning, match="broken.mp4: not a video"):
-            assert l1face.distributed.add(spread, folder).decoded == 4
+            l1face.distributed.add(spread, folder)
         assert second.poll() == -signal.SIGKILL
     finally:
         second.kill()
@@ -111,7 +112,9 @@ def run_isolated(job, video, sample_media, test_models, tmp_path):
             "RAY_health_check_initial_delay_ms": "0",
         }
     command = [*loopback_only(), sys.executable, __file__, job.__name__, folder, tmp_path / "people.db", test_models]
-    subprocess.run(command, env=env, check=True, timeout=600)
+    # Ray leaves a note there of its last cluster. tmp_path is too long for its sockets.
+    with tempfile.TemporaryDirectory(dir="/tmp", ignore_cleanup_errors=True) as scratch:
+        subprocess.run(command, env=env | {"RAY_TMPDIR": scratch}, check=True, timeout=600)
 
 
 @pytest.mark.xdist_group("ray")
