@@ -7,10 +7,13 @@
 
 namespace l1face {
 
-/// A file as it was when it was last scanned.
+/// A file as it was when it was last scanned with these settings.
 struct EarlierRecording {
+  std::string settings;
   std::string fingerprint;
   Opening opening;
+
+  bool operator==(const EarlierRecording&) const = default;
 };
 
 /// Members that change anything are called within ScanIndex::write().
@@ -20,11 +23,11 @@ class Checkpoints {
 
   std::optional<std::string> stretch(std::string_view key);
   void save_stretch(std::string_view key, const std::filesystem::path& media, std::string_view record);
-  std::optional<EarlierRecording> recording(const std::filesystem::path& media);
+  std::vector<EarlierRecording> recordings(const std::filesystem::path& media);
   void save_recording(const std::filesystem::path& media, const EarlierRecording& recording);
 
-  /// Drops all about `media`.
-  void drop(const std::filesystem::path& media);
+  /// For a file that has been scanned to its end.
+  void drop(const std::filesystem::path& media, std::string_view settings);
   /// Drops the stretches that have waited for a month.
   void drop_old_stretches();
   /// Stretches hold faces, and are not searched for those of a person who is forgotten.

@@ -100,7 +100,6 @@ TrackSet forget_person(Catalogue& catalogue, int64_t person, const ProgressSink&
   // First, so that a scan which is running has either stored a file by the time of the search, or hears of this.
   index.write([&] {
     for (const int64_t mark : catalogue.roster().marks_of(person)) index.add_forgetting({mark, catalogue.threshold()});
-    index.checkpoints().drop_all_stretches();
   });
   TrackSet doomed = tracks_to_forget(catalogue, person, progress);
   index.write([&] {
@@ -112,6 +111,7 @@ TrackSet forget_person(Catalogue& catalogue, int64_t person, const ProgressSink&
       }
     }
     index.clear_matches();
+    index.checkpoints().drop_all_stretches();
   });
   index.compact();
   return doomed;

@@ -14,21 +14,26 @@ FileRecord FileReader::read(const std::filesystem::path& file, const std::string
   if (media_kind(file) != MediaKind::video) return {record(file, whole, progress).record};
 
   std::unique_lock turn(setup_.index_turn);
-  const EarlierRecording earlier = setup_.index.checkpoints().recording(file).value_or(EarlierRecording{});
-  // What was erased is left out only when a whole record is stored.
-  const bool saves = !setup_.index.is_temporary() && !has_erasures(fingerprint) && !has_erasures(earlier.fingerprint);
+  std::vector<EarlierRecording> earlier = setup_.index.checkpoints().recordings(file);
   turn.unlock();
+  std::vector<Opening> openings(earlier.size());
+  std::ranges::transform(earlier, openings.begin(), &EarlierRecording::opening);
+  VideoPlan plan = plan_video(file, whole, openings, progress);
+  std::erase_if(earlier,
+                [&](const EarlierRecording& it) { return std::ranges::count(plan.continues, it.opening) > 0; });
+  // Behind a seam, a face that is only followed, or was just lost, would show.
+  if (setup_.options.settings.for_hiding) plan.stretches = {{whole}};
 
-  const VideoPlan plan = plan_video(file, whole, earlier.opening, progress);
   const auto get = [&](const Stretch& stretch, const ProgressSink& part_progress) {
-    const bool is_kept = saves && stretch.read.overlaps;  // The last one depends on how the file ends.
+    // The last one depends on how the file ends.
+    const bool is_kept = !setup_.index.is_temporary() && stretch.read.overlaps;
     if (std::optional<StretchRecord> found = is_kept ? saved(stretch) : std::nullopt) return std::move(*found);
     StretchRecord recorded = record(file, stretch.read, part_progress);
-    if (is_kept) save(file, stretch, recorded);
+    if (is_kept) save(file, fingerprint, stretch, recorded);
     return recorded;
   };
-  return {record_stretches(plan.stretches, get, setup_.models.pack(), setup_.cores, progress), plan.may_grow,
-          plan.opening, plan.continues ? earlier.fingerprint : ""};
+  return {record_stretches(file, plan.stretches, get, setup_.models.pack(), setup_.cores, progress), plan.may_grow,
+          plan.opening, std::move(earlier)};
 }
 
 StretchRecord FileReader::record(const std::filesystem::path& file, const ReadOptions& read,
@@ -50,18 +55,22 @@ std::optional<StretchRecord> FileReader::saved(const Stretch& stretch) const {
   return bytes ? unpack_stretch(*bytes, setup_.models.dim()) : std::nullopt;
 }
 
-void FileReader::save(const std::filesystem::path& file, const Stretch& stretch, const StretchRecord& record) const {
+void FileReader::save(const std::filesystem::path& file, const std::string& fingerprint, const Stretch& stretch,
+                      const StretchRecord& record) const {
   const std::string bytes = pack_stretch(record);
   const std::lock_guard turn(setup_.index_turn);
-  ScanIndex& index = setup_.index;
-  index.write([&] {
-    if (index.forgettings(setup_.forgettings).empty()) index.checkpoints().save_stretch(key_of(stretch), file, bytes);
+  setup_.index.write([&] {
+    if (!may_hold_forgotten(file, fingerprint)) setup_.index.checkpoints().save_stretch(key_of(stretch), file, bytes);
   });
 }
 
-bool FileReader::has_erasures(const std::string& fingerprint) const {
-  return std::ranges::any_of(setup_.index.fingerprints_like(fingerprint),
-                             [&](const std::string& like) { return !setup_.index.erasures(like).empty(); });
+// They are left out only when a whole record is stored.
+bool FileReader::may_hold_forgotten(const std::filesystem::path& file, const std::string& fingerprint) const {
+  ScanIndex& index = setup_.index;
+  std::vector<std::string> states = index.fingerprints_like(fingerprint);
+  for (const EarlierRecording& earlier : index.checkpoints().recordings(file)) states.push_back(earlier.fingerprint);
+  return !index.forgettings(setup_.forgettings).empty() ||
+         std::ranges::any_of(states, [&](const std::string& state) { return !index.erasures(state).empty(); });
 }
 
 }  // namespace l1face

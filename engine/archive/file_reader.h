@@ -12,7 +12,7 @@ struct FileRecord {
   ScanRecord record;
   bool may_grow = false;
   Opening opening;
-  std::string grown_from;  ///< The fingerprint of a shorter state of it that was scanned before, if any.
+  std::vector<EarlierRecording> unrelated;  ///< Those under its path that it does not continue.
 };
 
 class FileReader {
@@ -36,8 +36,9 @@ class FileReader {
   StretchRecord record(const std::filesystem::path& file, const ReadOptions& read, const ProgressSink& progress) const;
   std::string key_of(const Stretch& stretch) const;
   std::optional<StretchRecord> saved(const Stretch& stretch) const;
-  void save(const std::filesystem::path& file, const Stretch& stretch, const StretchRecord& record) const;
-  bool has_erasures(const std::string& fingerprint) const;
+  void save(const std::filesystem::path& file, const std::string& fingerprint, const Stretch& stretch,
+            const StretchRecord& record) const;
+  bool may_hold_forgotten(const std::filesystem::path& file, const std::string& fingerprint) const;
 
   Setup setup_;
 };

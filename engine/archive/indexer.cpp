@@ -207,7 +207,7 @@ class Indexer {
           reading.unsettled = unsettled_file(entry.path);
       } catch (const Error& error) {
         const bool is_the_indexes = !error.file().empty() && error.file() == index_.file();
-        if (error.code() == Errc::cancelled || is_the_indexes) throw;
+        if (error.code() == Errc::cancelled || error.code() == Errc::wrong_model || is_the_indexes) throw;
         reading.failure = Error(error.code(), entry.path, error.file() == entry.path ? error.cause() : error.what());
       }
       if (reading.failure || reading.unsettled) continue;
@@ -225,26 +225,38 @@ class Indexer {
     const std::string& fingerprint =
         reading.unsettled ? reading.unsettled->fingerprint : reading.entries.front()->fingerprint;
     std::optional<StoredScan> scan = usable_scan(fingerprint);  // Another program may have been quicker.
-    if (!scan) scan = add_scan(fingerprint, reading.file);
+    const fs::path& path = reading.entries.front()->path;
+    if (!scan) scan = add_scan(fingerprint, outgrown_by(path, fingerprint, reading.file), reading.file.record);
     for (Entry* entry : reading.entries) entry->scan = scan;
 
-    const fs::path& path = reading.entries.front()->path;
     if (!reading.file.may_grow && !reading.unsettled) {
-      index_.checkpoints().drop(path);
+      index_.checkpoints().drop(path, settings_);
     } else if (reading.file.opening.packets > 0) {
-      index_.checkpoints().save_recording(path, {fingerprint, reading.file.opening});
+      index_.checkpoints().save_recording(path, {settings_, fingerprint, reading.file.opening});
     }
   }
 
-  /// What was found in a shorter state of the file goes, unless a copy of that is still known.
-  StoredScan add_scan(const std::string& fingerprint, FileRecord& file) {
-    Outgrown outgrown{file.grown_from != fingerprint ? file.grown_from : ""};
-    outgrown.is_replaced = !outgrown.fingerprint.empty() && !index_.has_file_with(outgrown.fingerprint);
-    StoredScan scan{0, fingerprint, settings_, scanner_, file.record.summary};
-    inherit(index_, models_.pack(), people_, scan, outgrown, file.record);
-    scan.id = index_.add_scan(scan, file.record);
-    if (outgrown.is_replaced) {
-      for (const StoredScan& stale : index_.scans_of(outgrown.fingerprint)) index_.remove_scan(stale.id);
+  /// Looked up only now, since another program may have scanned the recording meanwhile.
+  Outgrown outgrown_by(const fs::path& path, const std::string& fingerprint, const FileRecord& file) const {
+    Outgrown outgrown;
+    for (const EarlierRecording& earlier : index_.checkpoints().recordings(path)) {
+      if (file.record.summary.is_photo || earlier.fingerprint == fingerprint ||
+          std::ranges::count(file.unrelated, earlier) > 0)
+        continue;
+      outgrown.states.push_back(earlier.fingerprint);
+      if (earlier.settings == settings_ && !index_.has_file_with(earlier.fingerprint))
+        outgrown.replaced = earlier.fingerprint;
+    }
+    return outgrown;
+  }
+
+  StoredScan add_scan(const std::string& fingerprint, const Outgrown& outgrown, ScanRecord& record) {
+    StoredScan scan{0, fingerprint, settings_, scanner_, record.summary};
+    inherit(index_, models_.pack(), people_, scan, outgrown, record);
+    scan.id = index_.add_scan(scan, record);
+    if (outgrown.replaced.empty()) return scan;
+    for (const StoredScan& stale : index_.scans_of(outgrown.replaced)) {
+      if (stale.settings == settings_) index_.remove_scan(stale.id);
     }
     return scan;
   }

@@ -69,7 +69,7 @@ void inherit(ScanIndex& index, const Pack& pack, const PeopleAtStart& people, co
   std::set<int64_t> erased;
   std::vector<StoredScan> earlier;
   std::vector<std::string> sources = index.fingerprints_like(about.fingerprint);
-  if (!outgrown.fingerprint.empty()) sources.push_back(outgrown.fingerprint);
+  std::ranges::copy(outgrown.states, std::back_inserter(sources));
   for (const std::string& fingerprint : sources) {
     std::ranges::move(index.scans_of(fingerprint), std::back_inserter(earlier));
     for (const std::string& places : index.erasures(fingerprint)) {
@@ -77,13 +77,24 @@ void inherit(ScanIndex& index, const Pack& pack, const PeopleAtStart& people, co
     }
   }
   const auto is_replaced = [&](const StoredScan& scan) {
-    return scan.fingerprint == outgrown.fingerprint
-               ? outgrown.is_replaced
-               : scan.fingerprint == about.fingerprint && scan.settings == about.settings;
+    return (scan.fingerprint == about.fingerprint || scan.fingerprint == outgrown.replaced) &&
+           scan.settings == about.settings;
   };
   // A track keeps the first number that it is given, and that should be the one which the user saw.
   std::ranges::sort(earlier, {}, [&](const StoredScan& scan) { return std::pair(!is_replaced(scan), -scan.id); });
   for (const StoredScan& scan : earlier) inherit_from(index, scan, is_replaced(scan), record, heirs);
+
+  // Whoever this scan has not found must stay erased for the next.
+  double known_until = -1;
+  for (const std::string& state : outgrown.states) index.copy_erasures(state, about.fingerprint);
+  for (const StoredScan& scan : earlier) {
+    if (is_replaced(scan) && scan.fingerprint != about.fingerprint) known_until = scan.summary.duration;
+  }
+  std::set<int64_t> noted = erased;
+  std::erase_if(noted, [&](int64_t number) {
+    const TrackRecord* track = numbered(record.tracks, number);
+    return track == nullptr || track->extent().to > known_until;
+  });
 
   const std::vector<Forgetting> forgettings = index.forgettings(people.forgettings);
   if (erased.empty() && forgettings.empty()) return;
@@ -96,8 +107,9 @@ void inherit(ScanIndex& index, const Pack& pack, const PeopleAtStart& people, co
     add_forgotten(matched, {was_default ? usual : NameThreshold(cosine), pack.pair_threshold},
                   people.roster->owners_of({&mark, 1}), erased);
   }
-  index.add_erasure(about.fingerprint,
-                    places_of(frames_of(record), [&](int64_t number) { return erased.contains(number); }));
+  index.add_erasure(about.fingerprint, places_of(frames_of(record), [&](int64_t number) {
+                      return erased.contains(number) && !noted.contains(number);
+                    }));
   std::erase_if(record.tracks, [&](const TrackRecord& track) { return erased.contains(track.number); });
 }
 

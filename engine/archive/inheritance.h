@@ -12,10 +12,10 @@ struct PeopleAtStart {
   size_t forgettings = 0;  ///< How many the index had then.
 };
 
-/// The shorter state of a recording that has grown.
+/// The shorter states of a recording that has grown, by their fingerprints.
 struct Outgrown {
-  std::string fingerprint;   ///< Empty if there is none.
-  bool is_replaced = false;  ///< Whether its scans are about to go.
+  std::vector<std::string> states;
+  std::string replaced;  ///< The one whose scan with the same settings is about to go, if any.
 };
 
 /// Changes `record`, which is about to be stored as `about`. Call it within the same write.

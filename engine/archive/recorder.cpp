@@ -48,7 +48,11 @@ class Recorder {
     track.vector = state.evidence.pooled();
     track.quality = state.evidence.best_quality();
     track.traits = traits_of(state);
-    if (read_.key || read_.overlaps) histories_[state.id] = {state, ended.ends};
+    if (read_.key || read_.overlaps) {
+      // Only its looks outlast packing, and a stretch must join alike whether it was packed or not.
+      tracking::Evidence& kept = (histories_[state.id] = {state, ended.ends}).state.evidence = {};
+      kept.add_all(state.evidence.looks(), state.evidence.count());
+    }
     if (ended.best_view == nullptr) return;
     const StoredCrop crop = stored_crop(*ended.best_view, kTrackJpegQuality);
     track.crop = {record_.spool.append(crop.jpeg), crop.landmarks};

@@ -346,6 +346,14 @@ void ScanIndex::add_erasure(std::string_view fingerprint, std::string_view place
   if (!places.empty()) statement("INSERT INTO erasures VALUES (?, ?)").with(fingerprint, as_blob(places)).run();
 }
 
+void ScanIndex::copy_erasures(std::string_view from, std::string_view to) {
+  statement(
+      "INSERT INTO erasures SELECT ?2, boxes FROM erasures WHERE fingerprint = ?1 "
+      "EXCEPT SELECT ?2, boxes FROM erasures WHERE fingerprint = ?2")
+      .with(from, to)
+      .run();
+}
+
 std::vector<std::string> ScanIndex::erasures(std::string_view fingerprint) {
   return collect(statement("SELECT boxes FROM erasures WHERE fingerprint = ?").with(fingerprint), bytes_in);
 }

@@ -102,6 +102,7 @@ class ScanIndex {
   void correct(int64_t track, const Correction& correction);
   void erase(int64_t track);
   void add_erasure(std::string_view fingerprint, std::string_view places);
+  void copy_erasures(std::string_view from, std::string_view to);
   std::vector<std::string> erasures(std::string_view fingerprint);
   void add_forgetting(const Forgetting& forgetting);
   /// In order, leaving out the first `known`.

@@ -1,11 +1,16 @@
 #include "engine/archive/stretch_runner.h"
 
 #include <atomic>
+#include <thread>
 
 #include "engine/archive/stretch_joiner.h"
 
 namespace l1face {
 namespace {
+
+/// Bounds the memory and the open files while one stretch is slow, and also the cores that one video can use.
+constexpr size_t kMostAhead = 128;
+constexpr std::chrono::milliseconds kAheadPause{20};
 
 /// Joins stretches as they come, in any order, and holds only those that wait for an earlier one.
 class JoiningQueue {
@@ -23,8 +28,8 @@ class JoiningQueue {
   }
 
   bool is_broken() const { return is_broken_; }
-  // The rest are for when all have been added.
   size_t joined() const { return joined_; }
+  // These are for when all have been added.
   StretchRecord take_last() { return std::move(waiting_.at(joined_)); }
   ScanRecord finish(StretchRecord last) {
     if (joined_ == 0) return std::move(last.record);
@@ -36,25 +41,30 @@ class JoiningQueue {
   std::mutex mutex_;
   StretchJoiner joiner_;
   std::map<size_t, StretchRecord> waiting_;
-  size_t joined_ = 0;
+  std::atomic<size_t> joined_ = 0;
   std::atomic<bool> is_broken_ = false;
 };
 
 }  // namespace
 
-ScanRecord record_stretches(std::span<const Stretch> stretches, const StretchRecorder& record, const Pack& pack,
-                            SharedParts& cores, const ProgressSink& progress) {
+ScanRecord record_stretches(const std::filesystem::path& file, std::span<const Stretch> stretches,
+                            const StretchRecorder& record, const Pack& pack, SharedParts& cores,
+                            const ProgressSink& progress) {
   if (stretches.size() == 1) return record(stretches.front(), progress).record;
   JoiningQueue queue(pack);
   std::vector<double> weights(stretches.size());
   std::ranges::transform(stretches, weights.begin(), &Stretch::bytes);
   const auto work = [&](size_t number, const ProgressSink& part_progress) {
+    while (!queue.is_broken() && number > queue.joined() + kMostAhead) {
+      part_progress(0);
+      std::this_thread::sleep_for(kAheadPause);
+    }
     if (queue.is_broken()) return;
     StretchRecord stretch;
     try {
       stretch = record(stretches[number], part_progress);
     } catch (const Error& error) {
-      if (error.code() != Errc::bad_format) throw;
+      if (error.code() != Errc::bad_format || error.file() != file) throw;
     }
     queue.add(number, std::move(stretch));
   };

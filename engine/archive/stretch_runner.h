@@ -11,7 +11,8 @@ namespace l1face {
 using StretchRecorder = std::function<StretchRecord(const Stretch&, const ProgressSink&)>;
 
 /// Where two stretches do not meet, as at a damaged key frame, the rest of the video is read in one piece.
-ScanRecord record_stretches(std::span<const Stretch> stretches, const StretchRecorder& record, const Pack& pack,
-                            SharedParts& cores, const ProgressSink& progress);
+ScanRecord record_stretches(const std::filesystem::path& file, std::span<const Stretch> stretches,
+                            const StretchRecorder& record, const Pack& pack, SharedParts& cores,
+                            const ProgressSink& progress);
 
 }  // namespace l1face

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 namespace l1face {
 namespace {
@@ -11,8 +12,8 @@ constexpr int kCellSide = 4;
 constexpr int kCellPixels = kCellSide * kCellSide;
 /// A cell has changed by so many grey levels and this share of its light. Less takes a sensor's noise and a key frame
 /// for motion, and more misses a dim face.
-constexpr int kLeastChange = 5;
-constexpr int kLightShareDivisor = 12;
+constexpr int kLeastChange = 6;
+constexpr int kLightShareDivisor = 16;
 constexpr int16_t kNeverSearched = -1000;
 
 /// Adds `box`, and merges whatever then overlaps.
@@ -66,14 +67,16 @@ void ChangeMap::update(const GreyFrame& frame) {
 
 std::vector<Box> ChangeMap::changed_regions(float margin, std::span<const Box> known) const {
   std::vector<uint8_t> changed(now_.size());
-  std::ranges::transform(now_, searched_, changed.begin(), [](int now, int then) {
-    return std::abs(now - then) > kLeastChange * kCellPixels + now / kLightShareDivisor;
+  std::ranges::transform(now_, searched_, changed.begin(), [](int16_t now, int16_t then) {
+    return static_cast<int16_t>(std::abs(now - then)) >
+           static_cast<int16_t>(kLeastChange * kCellPixels + now / kLightShareDivisor);
   });
   for (const Box& box : known) for_each_cell(box, [&](size_t cell) { changed[cell] = 0; });
 
   std::vector<Box> regions;
-  for (int y = 0; y < rows_; ++y) {
+  for (int y = 0; y < rows_ && columns_ > 0; ++y) {
     const auto row = std::span(changed).subspan(static_cast<size_t>(y) * columns_, columns_);
+    if (std::memchr(row.data(), 1, row.size()) == nullptr) continue;
     for (auto run = std::ranges::find(row, 1); run != row.end();) {
       const auto end = std::find(run, row.end(), 0);
       add_region(regions, {static_cast<float>(run - row.begin()) * cell_side_ - margin,

@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median, quantiles
@@ -27,6 +28,10 @@ RATE = 30
 ALONE_SECONDS = 2
 LOOP_SECONDS = 4
 WARM_UP_SECONDS = 1
+VISIT = f"x='(t-{ALONE_SECONDS})*150':enable='gte(t,{ALONE_SECONDS})'"
+ALWAYS = f"x='200+150*sin(2*PI*t/{LOOP_SECONDS})'"
+EMPTY_ROOM = ["-f", "lavfi", "-i", f"smptebars=size=1280x720:rate={RATE}:duration=1,noise=c0s=5:c0f=t"]
+CAMERA_BITRATE = ("-maxrate", "2M", "-bufsize", "2M")
 CAMERAS: dict[str, type[RtspCamera] | type[MjpegCamera]] = {"RTSP, H.264": RtspCamera, "HTTP, MJPEG": MjpegCamera}
 
 
@@ -64,9 +69,9 @@ class Run:
         return [(now.seen, now.seen % LOOP_SECONDS) for last, now in pairs if last.named and not now.named]
 
 
-def scene(still: bool) -> list[object]:
+def scene(still: bool, visit: str = VISIT) -> list[object]:
     """FFmpeg's input: two people in a room, with noise. A larger visitor would pass for a cut, and be found at once."""
-    visitor = "x=100" if still else f"x='(t-{ALONE_SECONDS})*150':enable='gte(t,{ALONE_SECONDS})'"
+    visitor = "x=100" if still else visit
     stranger = "x=860" if still else f"x='860+60*sin(2*PI*t/{LOOP_SECONDS})'"
     graph = (
         "[1]crop=626:626:0:120,scale=240:240[visitor];[2]scale=340:-2[stranger];"
@@ -145,6 +150,29 @@ class Benchmark:
         rows = zip(measures, *columns, measures.values(), strict=True)
         print_table("720p at 30 frames a second", ["Measure", *CAMERAS, "Target"], rows)
 
+    def cameras_a_core(self, count: int, seconds: float) -> None:
+        """The program and all its cameras' decoding are held to one core. They are served from the others."""
+        rows = []
+        for label, source in (("An empty room", EMPTY_ROOM), ("Two people who move", scene(False, ALWAYS))):
+            frames = RtspCamera.encode(*source, *CAMERA_BITRATE)
+            with ExitStack() as stack:
+                cameras = [stack.enter_context(RtspCamera(frames, RATE)).address() for _ in range(count)]
+                pinned = ["taskset", "--cpu-list", str(max(os.sched_getaffinity(0))), self.binary]
+                lines = stack.enter_context(tempfile.TemporaryFile())
+                process = subprocess.Popen(
+                    [*pinned, "live", *cameras, "--headless", "--jsonl", "-", *self.options], stdout=lines
+                )
+                time.sleep(3 * WARM_UP_SECONDS)
+                cpu, written = cpu_seconds(process.pid), os.fstat(lines.fileno()).st_size
+                time.sleep(seconds)
+                load = (cpu_seconds(process.pid) - cpu) / seconds
+                rate = os.pread(lines.fileno(), 1 << 30, written).count(b"\n") / seconds / count
+                process.terminate()
+                process.wait()
+            rows.append([label, f"{rate:.1f}", f"{load:.0%}", f"{count / load:.0f}"])
+        header = ["Scene", "Frames a second, each", "Load", "Cameras at full load"]
+        print_table(f"{count} RTSP cameras on one core, 720p at 2 Mbit/s", header, rows)
+
     def overload(self, minutes: int, isa: str) -> None:
         camera = RtspCamera(RtspCamera.encode(*scene(still=False)), RATE)
         run = self.watch(camera, 60 * minutes, L1FACE_ISA=isa)
@@ -163,6 +191,7 @@ class Benchmark:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=30, help="for each camera's timings; 0 leaves them out")
+    parser.add_argument("--cameras", type=int, default=10, help="that share one core; 0 leaves that out")
     parser.add_argument("--minutes", type=int, default=5, help="with slowed recognition; 0 leaves that out")
     parser.add_argument("--isa", default="scalar", help="the instruction set that slows it")
     parser.add_argument("--pack", default="dlib")
@@ -173,6 +202,8 @@ def main() -> None:
         benchmark = Benchmark(arguments.pack, Path(folder) / "gallery.db")
         if arguments.seconds:
             benchmark.timings(arguments.seconds)
+        if arguments.cameras:
+            benchmark.cameras_a_core(arguments.cameras, 15)
         if arguments.minutes:
             benchmark.overload(arguments.minutes, arguments.isa)
 

@@ -65,13 +65,15 @@ TEST_F(Stretches, StayTheSameAsARecordingGrows) {
   for (const char* name : {"whole.ts", "whole.mkv"}) {
     const auto whole = ffmpeg("-i whole.mp4 -c copy", name);
     const VideoPlan early = plan_video(first_half_of(whole), {});
-    const VideoPlan late = plan_video(whole, {}, early.opening);
-    EXPECT_TRUE(early.may_grow && late.continues) << name;
+    const VideoPlan late = plan_video(whole, {}, std::array{early.opening});
+    EXPECT_TRUE(early.may_grow) << name;
+    EXPECT_THAT(late.continues, SizeIs(1)) << name;
+    EXPECT_THAT(plan_video(whole, {.from = 4, .to = 6}, std::array{early.opening}).continues, SizeIs(1)) << name;
     ASSERT_THAT(early.stretches, SizeIs(2));
     EXPECT_EQ(early.stretches[0].digest, late.stretches[0].digest);
 
-    const VideoPlan other = plan_video(ffmpeg(kFiftySeconds + "-vf hflip", "other.ts"), {}, early.opening);
-    EXPECT_FALSE(other.continues);
+    const VideoPlan other = plan_video(ffmpeg(kFiftySeconds + "-vf hflip", "other.ts"), {}, std::array{early.opening});
+    EXPECT_THAT(other.continues, SizeIs(0));
     EXPECT_NE(early.stretches[0].digest, other.stretches[0].digest);
   }
 }

@@ -115,6 +115,23 @@ def test_whoever_was_forgotten_stays_out_of_a_growing_recording(gallery, long_me
     archive.add(recording)
     assert archive.forget("Simm") == 1
     shutil.copy(whole, recording)
+    archive.add(recording, start=1, end=2)
+    archive.add(recording, min_face=300)
     archive.add(recording)
     assert not archive.appearances("Simm")
     assert not sql(index, "SELECT key FROM stretches")
+
+
+def test_another_machine_refuses_other_files_and_other_models(gallery, test_models, sample_media, tmp_path):
+    photo = shutil.copy(sample_media / "photos/simm.jpg", tmp_path)
+    archive, settings = l1face.Archive.temporary(gallery), l1face._options.scan_settings("full", 0, 1, None, None)
+
+    def with_another_file(task, _is_stopped):
+        shutil.copy(sample_media / "photos/obama-speaking.jpg", photo)
+        return l1face._core.scan_task(gallery.models._core, task)
+
+    with pytest.warns(l1face.InputWarning, match="simm.jpg: the other machine has a different file"):
+        archive._add(photo, settings, False, 1, None, with_another_file)
+    others = l1face.Models("dlib", test_models, precision="int8")._core
+    with pytest.raises(ValueError, match="but this machine has"):
+        archive._add(photo, settings, False, 1, None, lambda task, _: l1face._core.scan_task(others, task))

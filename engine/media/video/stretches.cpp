@@ -1,5 +1,6 @@
 #include "engine/media/video/stretches.h"
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 
@@ -52,39 +53,52 @@ double first_time_after(double key, double fps) {
   return fps > 0 ? (std::floor((key + kRoundingSeconds) * fps) + 1) / fps : key;
 }
 
+/// A recording that may grow is read from its start, by which it will be known again.
+Demuxer open_for_planning(const std::filesystem::path& file, double from) {
+  Demuxer demuxer(file, from);
+  return demuxer.skipped_start() && !demuxer.states_length() ? Demuxer(file) : std::move(demuxer);
+}
+
 class Planner {
  public:
-  Planner(const std::filesystem::path& file, const ReadOptions& whole)
+  Planner(const std::filesystem::path& file, const ReadOptions& whole, std::span<const Opening> earlier)
       : whole_(whole),
-        demuxer_(file, whole.from),
+        earlier_(earlier),
+        demuxer_(open_for_planning(file, earlier.empty() ? whole.from : 0)),
         stream_(video_stream(demuxer_, file)),
         digest_(digest_of_header(stream_)),
         plan_{{{whole}}} {}
 
-  VideoPlan run(const Opening& earlier, const ProgressSink& progress) {
+  VideoPlan run(const ProgressSink& progress) {
+    const int64_t known = earlier_.empty() ? 0 : std::ranges::max(earlier_, {}, &Opening::packets).packets;
     const av::Owned<AVPacket> packet = av::own(av_packet_alloc());
-    for (Opening read; latest_ < whole_.to && demuxer_.read(stream_, *packet);) {
+    Opening read;
+    const auto wants_more = [&] { return latest_ < whole_.to + kLongestReordering || read.packets <= known; };
+    while (wants_more() && demuxer_.read(stream_, *packet)) {
       if (progress && read.packets % kPacketsAReport == 0) progress(0);
-      plan_.opening = read;
-      plan_.continues = plan_.continues || (read == earlier && read.packets > 0);
+      if (std::ranges::count(earlier_, read) > 0) plan_.continues.push_back(read);
+      if (!demuxer_.skipped_start()) plan_.opening = read;
       digest_.add(packet->data, packet->size);
       digest_.add({packet->pts});
       read = {read.packets + 1, digest_.value()};
       take(*packet);
     }
-    if (plan_.stretches.size() > 1 && is_steady_ && latest_ < plan_.stretches.back().read.from + kShortestStretch) {
+    const double last_length = std::min(latest_, whole_.to) - plan_.stretches.back().read.from;
+    if (plan_.stretches.size() > 1 && is_steady_ && last_length < kShortestStretch) {
       plan_.stretches.pop_back();
       plan_.stretches.back().read.to = whole_.to;
       plan_.stretches.back().read.overlaps = false;
     }
-    plan_.may_grow = !demuxer_.states_length() || (latest_ < whole_.to && demuxer_.ended_early());
-    if (demuxer_.skipped_start()) plan_.opening = {};
+    plan_.may_grow = !demuxer_.states_length() || (wants_more() ? demuxer_.ended_early() : !plan_.continues.empty());
     return std::move(plan_);
   }
 
  private:
   void take(const AVPacket& packet) {
-    plan_.stretches.back().bytes += packet.size;
+    if (latest_ < whole_.to) plan_.stretches.back().bytes += packet.size;
+    // A stretch reads on a little way into the next.
+    if (plan_.stretches.size() > 1 && latest_ < plan_.stretches.back().read.from + kLongestReordering)
+      plan_.stretches.end()[-2].digest = digest_.value();
     const double time = demuxer_.seconds(stream_, packet.pts);
     is_steady_ = is_steady_ && packet.pts != AV_NOPTS_VALUE && time > latest_ - kLongestReordering;
     if (!is_steady_) return;
@@ -106,6 +120,7 @@ class Planner {
   }
 
   ReadOptions whole_;
+  std::span<const Opening> earlier_;
   Demuxer demuxer_;
   AVStream& stream_;
   Digest digest_;
@@ -116,11 +131,11 @@ class Planner {
 
 }  // namespace
 
-VideoPlan plan_video(const std::filesystem::path& file, const ReadOptions& whole, const Opening& earlier,
+VideoPlan plan_video(const std::filesystem::path& file, const ReadOptions& whole, std::span<const Opening> earlier,
                      const ProgressSink& progress) {
   // Most clips are spared a second opening.
-  if (earlier.packets == 0 && Demuxer::is_finished_within(file, kStretchSeconds + kShortestStretch)) return {{{whole}}};
-  return Planner(file, whole).run(earlier, progress);
+  if (earlier.empty() && Demuxer::is_finished_within(file, kStretchSeconds + kShortestStretch)) return {{{whole}}};
+  return Planner(file, whole, earlier).run(progress);
 }
 
 }  // namespace l1face

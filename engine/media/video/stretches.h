@@ -2,6 +2,7 @@
 // so a file always gives the same stretches, and one that has grown gives its earlier ones again.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "engine/media/video/video_reader.h"
@@ -26,12 +27,12 @@ struct Stretch {
 struct VideoPlan {
   std::vector<Stretch> stretches;  ///< At least one. Together they give the frames of the whole.
   bool may_grow = false;           ///< Whether it states no length, or ends before that.
-  Opening opening;                 ///< Up to its last packet, which may be unfinished. Empty if it was not all read.
-  bool continues = false;          ///< Whether it starts with the `earlier` one.
+  Opening opening;  ///< What was read of it, but for the last packet, which may be unfinished. May be empty.
+  std::vector<Opening> continues;  ///< Those of `earlier` that it starts with.
 };
 
 /// From where its times are missing or start again, the rest of a video is one stretch.
-VideoPlan plan_video(const std::filesystem::path& file, const ReadOptions& whole, const Opening& earlier = {},
+VideoPlan plan_video(const std::filesystem::path& file, const ReadOptions& whole, std::span<const Opening> earlier = {},
                      const ProgressSink& progress = {});
 
 }  // namespace l1face
