@@ -21,6 +21,10 @@ std::array<PlaneSize, 3> plane_sizes(PixelFormat format, int width, int height) 
   return {first};
 }
 
+void require_size(int width, int height) {
+  if (width < 0 || height < 0) throw Error(Errc::invalid_argument, "a picture cannot have a negative size");
+}
+
 }  // namespace
 
 YuvToRgb yuv_to_rgb(ColourSpace space) {
@@ -71,18 +75,20 @@ void require_usable(const ImageView& picture) {
 
 Image::Image(PixelFormat format, int width, int height, ColourSpace colour)
     : format_(format), width_(width), height_(height), colour_(colour) {
-  if (width < 0 || height < 0) throw Error(Errc::invalid_argument, "a picture cannot have a negative size");
+  require_size(width, height);
   const auto sizes = plane_sizes(format, width, height);
   pixels_.resize(sizes[0].bytes() + sizes[1].bytes() + sizes[2].bytes());
 }
 
-Image::Image(const ImageView& view) : Image(view.format, view.width, view.height, view.colour) {
+// Appending spares each live frame a pass of zeros.
+Image::Image(const ImageView& view)
+    : format_(view.format), width_(view.width), height_(view.height), colour_(view.colour) {
+  require_size(width_, height_);
   const auto sizes = plane_sizes(format_, width_, height_);
-  uint8_t* next = pixels_.data();
+  pixels_.reserve(sizes[0].bytes() + sizes[1].bytes() + sizes[2].bytes());
   for (size_t plane = 0; plane < sizes.size(); ++plane) {
-    for (int y = 0; y < sizes[plane].rows; ++y, next += sizes[plane].row_bytes) {
-      std::memcpy(next, view.planes[plane].row(y), sizes[plane].row_bytes);
-    }
+    for (int y = 0; y < sizes[plane].rows; ++y)
+      pixels_.insert(pixels_.end(), view.planes[plane].row(y), view.planes[plane].row(y) + sizes[plane].row_bytes);
   }
 }
 

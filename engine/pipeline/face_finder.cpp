@@ -122,7 +122,7 @@ void FaceFinder::follow_and_search(const CurrentFrame& frame, std::span<const Fa
   const auto is_followed = [&](const FaceTrack& track) { return !frame.is_cut && missed_for(track) <= kFollowTime; };
   const auto find_again = [&](const FaceTrack& track, float roll) {
     const bool was_just_seen = missed_for(track) < frame.interval / 2;
-    if (starts_over || !was_just_seen || !carry(frame, track, tracks)) follow(frame, track, roll);
+    if (starts_over || frame.is_last || !was_just_seen || !carry(frame, track, tracks)) follow(frame, track, roll);
   };
   std::vector<Box> known;
   for (const FaceTrack& track : tracks) {

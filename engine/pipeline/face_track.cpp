@@ -148,6 +148,10 @@ bool FaceTrack::wants_evidence(const Sighting& sighting, double waited) const {
   return waited >= std::max(look_interval(gain), repeats ? kSameViewInterval : 0);
 }
 
+bool FaceTrack::looks_changed(const Sighting& sighting) const {
+  return evidence().first_good() && embedded_thumbnail_.likeness(sighting.pixels.thumbnail) < kSameViewLikeness;
+}
+
 std::optional<Sighting> FaceTrack::carry(const CurrentFrame& frame) const {
   const double next_look = embedded_at_ + look_interval(quality_ / evidence().best_quality());
   const bool may_embed = quality_ >= kUselessQuality && detected_at_ < next_look && frame.time >= next_look;

@@ -42,6 +42,8 @@ class FaceTrack {
 
   /// Where its last detection has moved to. Empty if the detector should look again.
   std::optional<Sighting> carry(const CurrentFrame& frame) const;
+  /// Whether `sighting` is unlike its last look.
+  bool looks_changed(const Sighting& sighting) const;
   /// Anything but `none` asks for an embedding. `contested` says that another track could have this sighting too.
   Doubt doubt(const Sighting& sighting, double time, bool contested) const;
   /// Keeps the view if it is among the best few. `crop` makes its picture only then.

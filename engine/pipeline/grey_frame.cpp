@@ -1,6 +1,7 @@
 #include "engine/pipeline/grey_frame.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace l1face {
 namespace {
@@ -19,6 +20,15 @@ void shrink_row(const uint8_t* __restrict upper, const uint8_t* __restrict lower
 
 void GreyFrame::assign(const ImageView& frame, int step) {
   step_ = std::clamp(step, 1, std::min(frame.width, frame.height));
+  unread_ = frame;
+}
+
+ImageView GreyFrame::view() const {
+  if (unread_) shrink(*std::exchange(unread_, std::nullopt));
+  return pixels_.view();
+}
+
+void GreyFrame::shrink(const ImageView& frame) const {
   const int width = frame.width / step_, height = frame.height / step_;
   if (pixels_.width() != width || pixels_.height() != height) pixels_ = Image(PixelFormat::grey, width, height);
   const int bytes = bytes_per_pixel(frame.format);
@@ -26,12 +36,12 @@ void GreyFrame::assign(const ImageView& frame, int step) {
   const int first = step_ / 4, second = first + step_ / 2;
   uint8_t* out = pixels_.row(0);
   for (int y = 0; y < height; ++y, out += width) {
-    const auto start = [&](int row) { return frame.planes[0].row(y * step_ + row) + first * bytes + (bytes > 1); };
+    const auto start = [&](int down) { return frame.planes[0].row(y * step_ + down) + first * bytes + (bytes > 1); };
     if (stride == 1) {
       std::copy_n(start(0), width, out);
     } else {
-      const auto shrink = stride == 2 ? shrink_row<2> : shrink_row<0>;
-      shrink(start(first), start(second), stride, (second - first) * bytes, width, out);
+      const auto row = stride == 2 ? shrink_row<2> : shrink_row<0>;
+      row(start(first), start(second), stride, (second - first) * bytes, width, out);
     }
   }
 }

@@ -3,19 +3,24 @@
 
 #include <l1face/image.h>
 
+#include <optional>
+
 namespace l1face {
 
 class GreyFrame {
  public:
-  /// Takes luma, or else green. Its memory is kept if the size stays.
+  /// Takes luma, or else green. `frame` is read by the first view(), and not at all without one.
   void assign(const ImageView& frame, int step);
 
-  ImageView view() const { return pixels_.view(); }
+  ImageView view() const;
   /// Pixels of the frame for one of these, along each axis.
   int step() const { return step_; }
 
  private:
-  Image pixels_;
+  void shrink(const ImageView& frame) const;
+
+  mutable std::optional<ImageView> unread_;
+  mutable Image pixels_;
   int step_ = 1;
 };
 

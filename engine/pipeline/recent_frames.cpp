@@ -28,6 +28,7 @@ const GreyFrame& RecentFrames::add(const ImageView& frame, int step, double time
     frames_.pop_back();
   }
   spare.grey.assign(frame, step);
+  if (seconds_ > 0) spare.grey.view();  // It may be wanted after `frame` has gone.
   spare.time = time;
   return frames_.emplace_front(std::move(spare)).grey;
 }

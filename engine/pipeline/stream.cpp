@@ -122,6 +122,8 @@ void Pipeline::Stream::claim_by_motion() {
         return &other != &tracks_[t] && iou(other.motion().predict(frame_.time), sighting.face.box) > kContestedOverlap;
       });
       doubt = tracks_[t].doubt(sighting, frame_.time, contested);
+      // No later look will tell if it has dissolved into another.
+      if (frame_.is_last && tracks_[t].looks_changed(sighting)) doubt = std::max(doubt, Doubt::routine);
     }
     claims_.push_back({chosen[t], doubt, doubt == Doubt::none ? chosen[t] : kUnassigned});
   }
@@ -163,7 +165,8 @@ bool Pipeline::Stream::may_be_another(const FaceTrack& track, const Sighting& se
 
 // A grimace passes, and a dissolve does not, so a small drift must be seen twice.
 bool Pipeline::Stream::has_become_another(const FaceTrack& track, const Sighting& seen) const {
-  return has_drifted(track, seen, kLeastSimilarity) || (track.is_suspect() && may_be_another(track, seen));
+  return has_drifted(track, seen, kLeastSimilarity) ||
+         ((track.is_suspect() || frame_.is_last) && may_be_another(track, seen));
 }
 
 // Similarities are measured in shares of the way from the pair threshold to 1, which makes packs alike.

@@ -57,7 +57,7 @@ def presets(folder: Path) -> None:
         footage = seconds = 0.0
         for seed in SEEDS:
             gallery, results = Scanner([], reenroll=False).gallery(scene(seed) / "people"), folder / "frames.jsonl"
-            options = ("--gallery", gallery, "--preset", preset, "--jsonl", results)
+            options = ("--gallery", gallery, "--preset", preset, "--jsonl", results, "--threads", 1)
             seconds += cost_of("scan", scene(seed) / "scene.mp4", *options).seconds
             truth = [json.loads(line) for line in (scene(seed) / "truth.jsonl").read_text().splitlines()]
             footage += len(truth) / SCENE_FPS
@@ -74,7 +74,7 @@ def memory(folder: Path) -> None:
     output_of("ffmpeg", "-i", scene(1) / "scene.mp4", "-t", 30, "-s", "1920x1080", "-preset", "veryfast", short)
     output_of("ffmpeg", "-stream_loop", 9, "-i", short, "-c", "copy", long)
     outputs = ("--index", folder / "index", "--jsonl", folder / "frames.jsonl", "--report", folder / "report.html")
-    peaks = [f"{cost_of('scan', video, *outputs).megabytes:.0f} MB" for video in (short, long)]
+    peaks = [f"{cost_of('scan', video, *outputs, '--threads', 1).megabytes:.0f} MB" for video in (short, long)]
     print_table("Peak memory at 1080p", ["30 seconds", "5 minutes", "target"], [[*peaks, "< 500 MB, within 10%"]])
 
 

@@ -16,6 +16,7 @@ import onnxruntime
 from insightface.app import FaceAnalysis
 from judging import PACKS
 from PIL import Image
+from precision_peers import read_labels
 from scan_runs import BINARY, MODELS, PACK, Face, cost_of, output_of, read_frames, scene, tool
 from scan_scores import found_of
 from shared_data import SHARED, exit_without
@@ -77,13 +78,17 @@ def cores(folder: Path) -> None:
 def photos(folder: Path) -> None:
     """WIDER's photos, enlarged and given a sensor's noise. Start-up is taken off by scanning the first alone too."""
     noise = np.random.default_rng(1).normal(0, 3, (*PHOTO_SIZE[::-1], 3))
-    files = []
-    for source in sorted((SHARED / "data/wider").rglob("*.jpg"))[::3]:
-        picture = Image.open(source).convert("RGB")
-        if picture.width > picture.height:
-            pixels = np.clip(np.asarray(picture.resize(PHOTO_SIZE)) + noise, 0, 255).astype(np.uint8)
-            files.append(folder / source.name)
-            Image.fromarray(pixels).save(files[-1], quality=92)
+    files, labelled = [], []
+    for name, boxes in list(read_labels(SHARED / "data/wider").items())[::2]:
+        picture = Image.open(SHARED / "data/wider" / name).convert("RGB")
+        if picture.width <= picture.height:
+            continue
+        scale = max(np.divide(PHOTO_SIZE, picture.size))
+        enlarged = picture.resize(PHOTO_SIZE, box=(0, 0, *np.minimum(np.divide(PHOTO_SIZE, scale), picture.size)))
+        files.append(folder / name)
+        Image.fromarray(np.clip(enlarged + noise, 0, 255).astype(np.uint8)).save(files[-1], quality=92)
+        inside = [box for box in scale * boxes[boxes[:, 6] > 0, :4] if all(box[:2] + box[2:] <= PHOTO_SIZE)]
+        labelled.append([{"box": box} for box in inside if box[3] > PHOTO_SIZE[1] / 20])
 
     def scan(preset: str, chosen: list[Path]) -> Callable[[], object]:
         results = folder / f"{preset}{len(chosen)}.jsonl"
@@ -98,16 +103,17 @@ def photos(folder: Path) -> None:
     bare, first_fast, fast, first_full, full = race(
         decode, *(scan(p, some) for p in ("fast", "full") for some in (files[:1], files))
     )
-    by_fast, by_full = (read_frames(folder / f"{preset}{len(files)}.jsonl") for preset in ("fast", "full"))
-    found, faces = found_of(by_fast, by_full, PHOTO_SIZE[1] / 20)
-    row = [
-        f"{1000 * bare / (len(files) - 1):.0f} ms",
-        f"{(fast - first_fast) / bare:.2f}",
-        f"{(full - first_full) / bare:.2f}",
-        f"{found} of {faces}",
+    found = [found_of(read_frames(folder / f"{preset}{len(files)}.jsonl"), labelled, 0) for preset in ("fast", "full")]
+    rows = [
+        [preset, f"{seconds / bare:.2f}", "{} of {}".format(*share)]
+        for preset, seconds, share in zip(("fast", "full"), (fast - first_fast, full - first_full), found, strict=True)
     ]
-    header = ["libjpeg-turbo's decoding", "fast, over that", "full, over that", "large faces that fast finds too"]
-    print_table(f"{len(files)} JPEGs of 12 megapixels", header, [row])
+    header = [
+        "preset",
+        f"over libjpeg-turbo's {1000 * bare / (len(files) - 1):.0f} ms",
+        "faces over a twentieth of the height",
+    ]
+    print_table(f"{len(files)} JPEGs of 12 megapixels", header, rows)
 
 
 def copy(folder: Path) -> None:
