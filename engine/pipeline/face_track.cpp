@@ -35,10 +35,6 @@ constexpr double kBetterInterval = 0.09;
 constexpr float kComparableGain = 0.75F;
 constexpr double kComparableInterval = 0.4;
 constexpr int kUsualLooks = tracking::Evidence::kKept;
-/// A face that is this like its last look adds little once its mirror image has been taken too, and waits longer.
-constexpr float kSameViewLikeness = 0.95F;
-constexpr int kLooksAtOneView = 2;
-constexpr double kSameViewInterval = 1.2;
 /// In their place, for a track whose owner has asked for more.
 constexpr double kEagerInterval = 0.2;
 constexpr int kEagerLooks = 12;
@@ -49,6 +45,8 @@ constexpr float kFairGain = 0.5F;
 /// A dissolve changes a thumbnail too slowly to jump, so a good face is checked when it has drifted this far.
 constexpr float kDriftLikeness = 0.8F;
 constexpr double kDriftInterval = 0.6;
+/// At a stream's end, it is checked unless it is this like its last look.
+constexpr float kSameViewLikeness = 0.95F;
 
 // How long a patch stands in for the detector. Longer saves passes, and misses more of the frames that are worth a
 // look.
@@ -59,6 +57,8 @@ constexpr double kCarryTime = 0.34;
 /// For a face that has hardly changed.
 constexpr float kStillLikeness = 0.97F;
 constexpr double kStillCarryTime = 1;
+/// Such a face keeps its box unless a new detection overlaps that less.
+constexpr float kStillOverlap = 0.7F;
 
 /// A change of face is dated within so many moments, which must reach back to the last look before it.
 constexpr size_t kRememberedMoments = 160;
@@ -143,9 +143,7 @@ bool FaceTrack::wants_evidence(const Sighting& sighting, double waited) const {
   if (gain > kBetterGain) return waited >= kBetterInterval;
   const float likeness = embedded_thumbnail_.likeness(sighting.pixels.thumbnail);
   if (gain > kFairGain && waited >= kDriftInterval && evidence().first_good() && likeness < kDriftLikeness) return true;
-  const bool repeats =
-      evidence().count() >= kLooksAtOneView && !wants_more_looks_ && !is_suspect_ && likeness > kSameViewLikeness;
-  return waited >= std::max(look_interval(gain), repeats ? kSameViewInterval : 0);
+  return waited >= look_interval(gain);
 }
 
 bool FaceTrack::looks_changed(const Sighting& sighting) const {
@@ -157,8 +155,9 @@ std::optional<Sighting> FaceTrack::carry(const CurrentFrame& frame) const {
   const bool may_embed = quality_ >= kUselessQuality && detected_at_ < next_look && frame.time >= next_look;
   const double carried = frame.time - detected_at_;
   if (detections_ < kDetectionsToCarry || may_embed || carried > kStillCarryTime) return std::nullopt;
-  const auto [face, likeness] = patch_.find(*frame.grey, motion_.predict(frame.time).centre());
+  auto [face, likeness] = patch_.find(*frame.grey, motion_.predict(frame.time).centre());
   if (likeness < (carried + frame.interval > kCarryTime ? kStillLikeness : kCarriedLikeness)) return std::nullopt;
+  face.score = face_.score;
   return Sighting{.face = face, .pixels = pixels_, .carried_for = id()};
 }
 
@@ -198,7 +197,14 @@ void FaceTrack::observe(const Sighting& sighting, const CurrentFrame& frame) {
     embedded_thumbnail_ = sighting.pixels.thumbnail;
   }
   weakest_likeness_ = sighting.look ? 1 : std::min(weakest_likeness_, likeness);
-  if (time > motion_.last_seen()) motion_.observe(sighting.face.box, time);
+  // The detector's boxes wander even on a still face, and each would be carried for a while.
+  std::optional<Box> still;
+  if (!sighting.carried_for && detections_ > 0 && frame.grey != nullptr) {
+    const FacePatch::Match match = patch_.find(*frame.grey, motion_.predict(time).centre());
+    if (match.likeness >= kStillLikeness && iou(match.face.box, sighting.face.box) > kStillOverlap)
+      still = match.face.box;
+  }
+  if (time > motion_.last_seen()) motion_.observe(still.value_or(sighting.face.box), time);
   history_.push_back({time, sighting.pixels.thumbnail, sighting.look ? sighting.look->embedding : Embedding()});
   if (history_.size() > kRememberedMoments) history_.pop_front();
   face_ = sighting.face;
@@ -209,7 +215,7 @@ void FaceTrack::observe(const Sighting& sighting, const CurrentFrame& frame) {
   if (std::abs(roll_) < kFollowedRoll) roll_ = 0;
   pixels_ = sighting.pixels;
   quality_ = sighting.quality();
-  if (frame.grey != nullptr) patch_ = FacePatch(*frame.grey, face_);
+  if (frame.grey != nullptr && !still) patch_ = FacePatch(*frame.grey, face_);
   detected_at_ = time;
   ++detections_;
   if (face_.score >= kFaceScore) ++state_->strong_sightings;

@@ -155,6 +155,11 @@ TEST_F(Film, AMovingFaceIsCarriedInMostFramesAndItsBoxKeepsUp) {
   EXPECT_LE(times[Stage::embed].calls, 10);
 }
 
+TEST_F(Film, AStillFacesBoxStaysStill) {
+  const auto results = shoot(60, [](int) { return std::vector{Head{kSimm, 300}}; });
+  for (const FrameResult& result : results) EXPECT_GT(iou(result.faces.at(0).box, results[0].faces[0].box), 0.98);
+}
+
 TEST_F(Film, TwoFacesShareANameOnlyIfBothAreSure) {
   const auto named_at = [&](float threshold) {
     const auto results =
