@@ -40,7 +40,7 @@ void Evidence::add_all(std::span<const Look> looks, int count) {
 std::vector<Look> Evidence::looks() const {
   std::vector<Look> looks = best_;
   if (first_good_ && std::ranges::count(best_, first_good_->time, &Look::time) == 0) looks.push_back(*first_good_);
-  std::ranges::stable_sort(looks, {}, &Look::time);
+  std::ranges::sort(looks, {}, &Look::time);
   return looks;
 }
 

@@ -184,8 +184,7 @@ void StretchJoiner::add_frames(const StretchRecord& stretch, const std::map<int6
         const auto found = numbers.find(box.track);
         box = found != numbers.end() ? StoredBox{found->second, box.box, box.is_guess} : StoredBox{0, box.box, true};
       }
-      std::ranges::stable_sort(frame.boxes, {},
-                               [](const StoredBox& box) { return std::pair(box.is_guess, box.track); });
+      std::ranges::sort(frame.boxes, {}, &StoredBox::track);
       pack_frame(frame, packed);
     });
     whole_.frames.push_back(whole_.spool.append(packed));

@@ -31,7 +31,9 @@ constexpr float kRoutineAllowance = 0.25F;
 constexpr float kReachDeviations = 3;
 /// A good look that matches a track's early ones less is someone else, however slowly the one became the other.
 constexpr float kDriftSimilarity = 0.04F;
-/// In its place where nothing else has changed, since a grimace or a pair of glasses can do as much.
+/// Below this, it may be on the way there.
+constexpr float kSuspectSimilarity = 0.12F;
+/// In place of the first where nothing else has changed, since a grimace or a pair of glasses can do as much.
 constexpr float kLeastSimilarity = -0.13F;
 /// A look that is this much more like them than the first one is, was partly of them.
 constexpr float kTraceMargin = 0.2F;
@@ -158,15 +160,15 @@ bool Pipeline::Stream::has_drifted(const FaceTrack& track, const Sighting& seen,
          share_of(track.evidence().similarity_to_past(*seen.look)) < limit;
 }
 
-bool Pipeline::Stream::may_be_another(const FaceTrack& track, const Sighting& seen) const {
-  return has_drifted(track, seen, kDriftSimilarity) &&
+bool Pipeline::Stream::may_be_another(const FaceTrack& track, const Sighting& seen, float limit) const {
+  return has_drifted(track, seen, limit) &&
          !surroundings_.is_unchanged(track.id(), seen.face, frame_, cuts_.backdrop());
 }
 
 // A grimace passes, and a dissolve does not, so a small drift must be seen twice.
 bool Pipeline::Stream::has_become_another(const FaceTrack& track, const Sighting& seen) const {
   return has_drifted(track, seen, kLeastSimilarity) ||
-         ((track.is_suspect() || frame_.is_last) && may_be_another(track, seen));
+         ((track.is_suspect() || frame_.is_last) && may_be_another(track, seen, kDriftSimilarity));
 }
 
 // Similarities are measured in shares of the way from the pair threshold to 1, which makes packs alike.
@@ -256,7 +258,8 @@ void Pipeline::Stream::update_tracks() {
     if (claims_[t].sighting == kUnassigned) continue;
     const Sighting& sighting = sightings_[claims_[t].sighting];
     FaceTrack& track = tracks_[t];
-    if (sighting.look && sighting.look->is_good()) track.set_suspect(may_be_another(track, sighting));
+    if (sighting.look && sighting.look->is_good())
+      track.set_suspect(may_be_another(track, sighting, kSuspectSimilarity));
     if (sighting.look && !frame_.is_photo) follow_back(track, sighting.face);
     track.observe(sighting, frame_);
     if (sighting.look && options_.keep_views)

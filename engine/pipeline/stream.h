@@ -36,7 +36,7 @@ class Pipeline::Stream {
   void embed_where_needed();
   float share_of(float cosine) const { return (cosine - pair_threshold_) / (1 - pair_threshold_); }
   bool has_drifted(const FaceTrack& track, const Sighting& seen, float limit) const;
-  bool may_be_another(const FaceTrack& track, const Sighting& seen) const;
+  bool may_be_another(const FaceTrack& track, const Sighting& seen, float limit) const;
   bool has_become_another(const FaceTrack& track, const Sighting& seen) const;
   float gain_by_identity(size_t track, int sighting) const;
   void claim_by_identity();

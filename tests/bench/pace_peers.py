@@ -84,7 +84,8 @@ def photos(folder: Path) -> None:
         if picture.width <= picture.height:
             continue
         scale = max(np.divide(PHOTO_SIZE, picture.size))
-        enlarged = picture.resize(PHOTO_SIZE, box=(0, 0, *np.minimum(np.divide(PHOTO_SIZE, scale), picture.size)))
+        width, height = np.minimum(np.divide(PHOTO_SIZE, scale), picture.size)
+        enlarged = np.asarray(picture.resize(PHOTO_SIZE, box=(0, 0, width, height)))
         files.append(folder / name)
         Image.fromarray(np.clip(enlarged + noise, 0, 255).astype(np.uint8)).save(files[-1], quality=92)
         inside = [box for box in scale * boxes[boxes[:, 6] > 0, :4] if all(box[:2] + box[2:] <= PHOTO_SIZE)]

@@ -1,13 +1,10 @@
 #include "engine/core/workers.h"
 
+#include <algorithm>
 #include <latch>
 #include <thread>
 
 #include "engine/core/shared_parts.h"
-
-#include <algorithm>
-#include <thread>
-
 #include "tests/support/support.h"
 
 namespace l1face {
