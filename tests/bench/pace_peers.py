@@ -48,6 +48,7 @@ def race(*contenders: Callable[[], object]) -> list[float]:
 
 
 def decoding(folder: Path) -> None:
+    output_of(BINARY, "enroll", VIDEOS / "people", *OPTIONS, "--gallery", folder / "gallery.db")
     lines = tool("pace.py", *CLIPS, "--", BINARY, *OPTIONS, "--gallery", folder / "gallery.db").splitlines()
     figures = {name: json.loads(text) for name, text in (line.split(" ", 1) for line in lines)}
     header = ["footage", "full", "fast", "two cores", "seconds seen", "seconds seen, fast"]
