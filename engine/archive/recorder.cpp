@@ -50,8 +50,10 @@ class Recorder {
     track.traits = traits_of(state);
     if (read_.key || read_.overlaps) {
       // Only its looks outlast packing, and a stretch must join alike whether it was packed or not.
-      tracking::Evidence& kept = (histories_[state.id] = {state, ended.ends}).state.evidence = {};
-      kept.add_all(state.evidence.looks(), state.evidence.count());
+      TrackState kept = state;
+      kept.evidence = {};
+      kept.evidence.add_all(state.evidence.looks(), state.evidence.count());
+      histories_[state.id] = {std::move(kept), ended.ends};
     }
     if (ended.best_view == nullptr) return;
     const StoredCrop crop = stored_crop(*ended.best_view, kTrackJpegQuality);

@@ -41,8 +41,6 @@ constexpr float kSecondChanceScore = 0.75F;
 
 /// A followed face whose place is less sure than this share of its side gets the wide region.
 constexpr float kSureShareOfSide = 0.25F;
-/// A closer look replaces a detection unless it scores this much lower.
-constexpr float kAlignedScoreLoss = 0.1F;
 /// A face that proves to be turned further was judged by landmarks that were not its own.
 constexpr float kMisjudgedRoll = degrees(30);
 
@@ -67,6 +65,18 @@ constexpr float kSameBoxAreas = 4;
 constexpr float kWholeShare = 0.95F;
 
 float covered_share(const Box& box, const Box& other) { return intersection(box, other).area() / box.area(); }
+
+double missed_for(const FaceTrack& track, const CurrentFrame& frame) {
+  return track.unseen_for(frame.time) - frame.interval;
+}
+
+bool is_followed(const FaceTrack& track, const CurrentFrame& frame) {
+  return !frame.is_cut && missed_for(track, frame) <= kFollowTime;
+}
+
+bool was_just_seen(const FaceTrack& track, const CurrentFrame& frame) {
+  return missed_for(track, frame) < frame.interval / 2;
+}
 
 bool is_same_face(const Box& a, const Box& b) {
   const auto [smaller, larger] = std::ranges::minmax({a, b}, {}, &Box::area);
@@ -118,15 +128,13 @@ void FaceFinder::search_whole_photo(const CurrentFrame& frame) {
 
 void FaceFinder::follow_and_search(const CurrentFrame& frame, std::span<const FaceTrack> tracks) {
   const bool starts_over = frame.is_cut || frame.interval < 0 || searches_every_frame_;
-  const auto missed_for = [&](const FaceTrack& track) { return track.unseen_for(frame.time) - frame.interval; };
-  const auto is_followed = [&](const FaceTrack& track) { return !frame.is_cut && missed_for(track) <= kFollowTime; };
   const auto find_again = [&](const FaceTrack& track, float roll) {
-    const bool was_just_seen = missed_for(track) < frame.interval / 2;
-    if (starts_over || frame.is_last || !was_just_seen || !carry(frame, track, tracks)) follow(frame, track, roll);
+    if (starts_over || frame.is_last || !was_just_seen(track, frame) || !carry(frame, track, tracks))
+      follow(frame, track, roll);
   };
   std::vector<Box> known;
   for (const FaceTrack& track : tracks) {
-    if (!is_followed(track)) continue;
+    if (!is_followed(track, frame)) continue;
     known.push_back(track.motion().predict(frame.time));
     if (track.roll() != 0) find_again(track, track.roll());  // A level search would give it the wrong landmarks.
   }
@@ -138,11 +146,11 @@ void FaceFinder::follow_and_search(const CurrentFrame& frame, std::span<const Fa
   bool has_searched = !regions.empty();
   for (const FaceTrack& track : tracks) {
     const Box expected = track.motion().predict(frame.time);
-    if (!is_followed(track) || ((has_searched || track.roll() != 0) && is_taken(expected, kSameBoxOverlap))) continue;
+    if (!is_followed(track, frame) || ((has_searched || track.roll() != 0) && is_taken(expected, kSameBoxOverlap)))
+      continue;
     find_again(track, 0);
     // A clear face that is gone from one frame to the next has jumped, or the shot has.
-    if (!has_searched && missed_for(track) < frame.interval / 2 && track.was_clear() &&
-        !is_taken(expected, kTouchingOverlap)) {
+    if (!has_searched && was_just_seen(track, frame) && track.was_clear() && !is_taken(expected, kTouchingOverlap)) {
       search(frame, schedule_.now(frame, scale), known);
       has_searched = true;
     }
@@ -154,7 +162,7 @@ void FaceFinder::follow_and_search(const CurrentFrame& frame, std::span<const Fa
 bool FaceFinder::carry(const CurrentFrame& frame, const FaceTrack& track, std::span<const FaceTrack> tracks) {
   const Box expected = track.motion().predict(frame.time);
   const auto touches = [&](const FaceTrack& other) {
-    return &other != &track && other.unseen_for(frame.time) - frame.interval <= kFollowTime &&
+    return &other != &track && is_followed(other, frame) &&
            iou(other.motion().predict(frame.time), expected) > kTouchingOverlap;
   };
   if (std::ranges::any_of(tracks, touches) || is_taken(expected, kTouchingOverlap)) return false;
@@ -188,8 +196,8 @@ float FaceFinder::min_face(const ImageView& image) const {
 std::vector<Face> FaceFinder::search_level(const ImageView& image, const Box& region) {
   float scale = kSmallestSide / min_face(image);
   std::vector<Face> faces = detector_.detect_region(image, region, scale, kHintScore);
-  while (std::min(region.width, region.height) * scale >
-         kLargestSide) {  // A close-up is too large for the pass before.
+  // A close-up is too large for the pass before.
+  while (std::min(region.width, region.height) * scale > kLargestSide) {
     scale /= kCloseUpStep;
     for (const Face& face : detector_.detect_region(image, region, scale, kHintScore)) {
       if (face.box.side() * scale * kCloseUpStep > kLargestSide / 2) faces.push_back(face);

@@ -35,6 +35,7 @@ const GreyFrame& RecentFrames::add(const ImageView& frame, int step, double time
 
 std::vector<Face> RecentFrames::follow_back(Detector& detector, Face face, const IsFree& is_free) const {
   std::vector<Face> earlier;
+  if (frames_.size() < 2 || !is_free(1, face.box)) return earlier;  // As at most looks, which need no patch.
   FacePatch patch(frames_.front().grey, face);
   Point stride;
   for (size_t age = 1; age < frames_.size(); ++age) {

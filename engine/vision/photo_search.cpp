@@ -33,8 +33,6 @@ constexpr float kLevelBoxRoll = degrees(35);
 constexpr float kSmallestWantedSide = 20;
 /// A coarse pass draws rough boxes, so those down to this share of the smallest face are followed up.
 constexpr float kRoughSideShare = 0.75F;
-/// A closer look replaces a detection unless it scores this much lower.
-constexpr float kCloserScoreLoss = 0.1F;
 
 // For a box that the caller brings.
 /// The caller vouches for the face, so a faint detection is better than none.
@@ -98,7 +96,7 @@ void look_closer(Detector& detector, const SearchedPicture& image, float finest,
   for (Face& face : faces) {
     if (face.box.side() * finest >= kLargestFace / kPyramidStep) continue;
     const std::optional<Face> closer = look_again(detector, image, face, kAligning, 0);
-    if (closer && closer->score > face.score - kCloserScoreLoss)
+    if (closer && closer->score > face.score - kAlignedScoreLoss)
       face = {closer->box, closer->landmarks, std::max(closer->score, face.score)};
   }
 }

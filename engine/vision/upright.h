@@ -18,6 +18,8 @@ inline constexpr float kHintScore = 0.25F;
 inline constexpr float kSmallestToTurn = 30;
 /// The least view that gives the best landmarks.
 inline constexpr CloseUp kAligning{104, 160};
+/// What it shows replaces a detection unless it scores this much lower.
+inline constexpr float kAlignedScoreLoss = 0.1F;
 
 /// `face` again, from a view turned by `roll`. Empty if it is not seen there.
 std::optional<Face> look_again(Detector& detector, const SearchedPicture& image, const Face& face, CloseUp close_up,

@@ -112,7 +112,6 @@ class Planner {
       return;
     current.read.to = seam;
     current.read.overlaps = true;
-    current.digest = digest_.value();
     ReadOptions next = whole_;
     next.from = seam;
     next.key = demuxer_.place_of(stream_, packet);
