@@ -1,0 +1,81 @@
+// A gallery and a scan index, kept ready for browsing and correcting. An Archive reads its file for each question. A
+// Collection holds every track's name and times in memory, and follows what other programs change in either file.
+//
+//   l1face::Collection collection(gallery, "videos.l1x");
+//   collection.wait();
+//   const l1face::Change named = collection.name(collection.profiles(l1face::Shelf::strangers).items.at(0).who, "Ada");
+//   collection.undo(named.id);
+//
+// A change is on the disk when its call returns, and every Archive of the index sees it. Answers show it at once. What
+// a changed gallery means for a large index's other faces follows in the background.
+//
+// Threads: any thread may call any method at any time. Changes take turns, and questions do not wait for them.
+#pragma once
+
+#include <l1face/browsing.h>
+#include <l1face/gallery.h>
+
+namespace l1face {
+
+class Collection {
+ public:
+  /// Without an `index`, or until that exists, it has people and no faces. Throws if the index is damaged or another
+  /// embedder's. It is read in the background.
+  explicit Collection(const Gallery& gallery, const std::filesystem::path& index = {},
+                      const NamingOptions& naming = {});
+  Collection(Collection&&) noexcept;
+  Collection& operator=(Collection&&) noexcept;
+  ~Collection();
+
+  CollectionStatus status() const;
+  /// Returns once answers hold all that was in both files at the call.
+  void wait() const;
+
+  // Questions. A subject, face or file that is not there is Errc::not_found.
+  /// The most seen first. `text` is part of their labels, in any case and with or without accents.
+  Listing<Profile> profiles(Shelf shelf, std::string_view text = {}, const Page& page = {}) const;
+  Profile profile(Who who) const;
+  /// The least sure first, and the confirmed last.
+  Listing<SeenFace> faces(Who who, const Page& page = {}) const;
+  /// A JPEG of 192 pixels square. Empty if none was kept.
+  std::string face_picture(int64_t face) const;
+  /// The most useful first.
+  Listing<Question> questions(const Page& page = {}) const;
+  /// The newest first.
+  Listing<Timeline> search(const Search& search, const Page& page = {}) const;
+  /// Those whose paths hold `text`, in order.
+  Listing<FolderCount> folders(std::string_view text = {}, const Page& page = {}) const;
+  Timeline timeline(int64_t file) const;
+  /// Throws if the file has changed or gone since it was scanned.
+  std::filesystem::path path_of(int64_t file) const;
+  FramedFaces boxes(int64_t file, double from, double to) const;
+
+  // Changes. Those to faces and strangers need an index that can be written.
+  /// Renames a person. A stranger's best faces are enrolled, and the name holds for the whole group from then on.
+  Change name(Who who, std::string_view name);
+  /// Of a person and a stranger, the person stays.
+  Change merge(Who who, Who into);
+  Change set_hidden(Who who, bool hidden);
+  /// Takes faces from their person or stranger. They become new strangers.
+  Change reject(std::span<const int64_t> faces);
+  /// Says that these are no faces.
+  Change dismiss(std::span<const int64_t> faces);
+  /// To their own person, this confirms them.
+  Change move(std::span<const int64_t> faces, Who to);
+  /// A new name is enrolled from the best of them.
+  Change move(std::span<const int64_t> faces, std::string_view name);
+  Change answer(const QuestionId& question, bool same);
+  /// Calls `enroll`, which adds templates to `name` by any means, so that it can be undone.
+  Change enroll(std::string_view name, const std::function<void(const EnrollOptions&)>& enroll);
+  Change remove_template(int64_t id);
+  /// Takes back the latest change that still stands, which must be `change`. The last hundred are kept, in memory.
+  Change undo(int64_t change);
+  /// Erases a person or a stranger from both files, as Archive::forget() does. No change so far can be undone then.
+  Change forget(Who who);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace l1face
