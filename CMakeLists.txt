@@ -47,6 +47,7 @@ if(L1FACE_WITH_ENGINE AND L1FACE_BUILD_PROGRAM)
   if(L1FACE_WITH_WINDOW)
     add_subdirectory(render/window)
   endif()
+  add_subdirectory(samples/server)
   add_subdirectory(samples/cli)
 endif()
 

@@ -69,6 +69,11 @@ void Command::add(const std::string& name, const std::string& placeholder, Targe
   if (std::holds_alternative<std::vector<std::filesystem::path>*>(target)) option->expected(1, -1)->allow_extra_args();
 }
 
+void Command::repeated(const std::string& name, const std::string& placeholder, std::vector<std::string>& values,
+                       const std::string& help) {
+  app_->add_option(name, values, help)->type_name(placeholder)->allow_extra_args(false);
+}
+
 void Command::number(const std::string& name, int& value, int low, int high, const std::string& help) {
   app_->add_option(name, value, help)->type_name("N")->check(within(low, high));
 }

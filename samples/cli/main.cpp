@@ -18,6 +18,7 @@ Exit run(int argc, const char* const* argv) {
   add_scan(program);
   add_find(program);
   add_live(program);
+  add_serve(program);
   add_detect(program);
   add_embed(program);
   add_compare(program);

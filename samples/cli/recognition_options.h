@@ -1,4 +1,4 @@
-// The options that say how faces are found and named, for `scan` and `live`.
+// The options that say how faces are found and named, for `scan`, `live` and `serve`.
 #pragma once
 
 #include <l1face/naming.h>

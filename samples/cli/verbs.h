@@ -9,6 +9,7 @@ void add_enroll(Command& program);
 void add_scan(Command& program);
 void add_find(Command& program);
 void add_live(Command& program);
+void add_serve(Command& program);
 void add_detect(Command& program);
 void add_embed(Command& program);
 void add_compare(Command& program);

@@ -10,6 +10,8 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "samples/server/turns.h"
+
 namespace l1face::server {
 
 using Json = nlohmann::json;
@@ -28,7 +30,10 @@ struct Request {
   std::multimap<std::string, std::string> query;  ///< Decoded.
   std::map<std::string, std::string> parts;       ///< What stood for each {name} of the route.
   std::string body;
+  std::function<bool()> client_has_left = [] { return false; };
 
+  /// Empty if there is none. `name` is in lower case.
+  std::string_view header(const std::string& name) const;
   /// The route's {id}.
   int64_t id() const;
   std::optional<std::string> text(const std::string& name) const;
@@ -54,18 +59,32 @@ struct Response {
 Response json(const Json& value, int status = 200);
 /// A 404 if there are no bytes.
 Response jpeg(std::string bytes);
+Response refusal(int status, const std::string& message);
+/// The response to the exception that is being handled.
+Response refusal_of_exception();
+
+/// The parts of `text` between its `separator`s, without the spaces around them.
+std::vector<std::string_view> split(std::string_view text, char separator);
+std::string lower_case(std::string_view text);
+/// Empty unless all of `text` is one.
+std::optional<int64_t> parse_integer(std::string_view text);
 
 template <class T>
 Json or_null(const std::optional<T>& value) {
   return value ? Json(*value) : Json();
 }
 
+/// Heavy requests, such as those that decode a picture, take turns.
+enum class Cost { light, heavy };
+
 class Router {
  public:
   using Handler = std::function<Response(const Request&)>;
 
-  /// A {name} in `pattern` stands for one segment of the path.
-  void add(std::string method, std::string_view pattern, Handler handler);
+  explicit Router(int heavy_at_once) : turns_(heavy_at_once) {}
+
+  /// A {name} in `pattern` stands for one segment of the path. A route for GET answers HEAD too.
+  void add(std::string method, std::string_view pattern, Handler handler, Cost cost = Cost::light);
   /// Never throws.
   Response answer(Request& request) const;
 
@@ -74,9 +93,15 @@ class Router {
     std::string method;
     std::vector<std::string> segments;
     Handler handler;
+    Cost cost;
+
+    bool matches(std::span<const std::string_view> path) const;
   };
 
+  Response dispatch(Request& request) const;
+
   std::vector<Route> routes_;
+  mutable Turns turns_;
 };
 
 }  // namespace l1face::server

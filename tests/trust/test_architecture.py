@@ -34,7 +34,8 @@ def test_each_library_includes_only_what_it_is_drawn_on():
 def test_the_program_reaches_the_engine_through_public_headers_alone():
     folders = [*ROOT.glob("engine/*/include"), ROOT / "tracking/include"]
     public = {str(h.relative_to(folder)): h for folder in folders for h in folder.glob("l1face/*.h")}
-    waiting = [file for file in (ROOT / "samples/cli").glob("*.cpp") if not file.name.startswith("bench")]
+    program = [ROOT / "samples/cli", ROOT / "samples/server"]
+    waiting = [file for folder in program for file in folder.glob("*.cpp") if not file.name.startswith("bench")]
     reached = set(waiting)
     while waiting:
         source = waiting.pop()
@@ -43,7 +44,7 @@ def test_the_program_reaches_the_engine_through_public_headers_alone():
                 (it for it in (ROOT / header, source.parent / header) if it.is_file()), None
             )
             if file and file not in reached:
-                assert header in public or file.parent == ROOT / "samples/cli" or header.startswith("render/window/"), (
+                assert header in public or file.parent in program or header.startswith("render/window/"), (
                     f"{source} includes {header}"
                 )
                 reached.add(file)

@@ -1,0 +1,93 @@
+#include <fmt/format.h>
+
+#include <csignal>
+#include <thread>
+
+#include "samples/cli/console.h"
+#include "samples/cli/context.h"
+#include "samples/cli/interrupt.h"
+#include "samples/cli/recognition_options.h"
+#include "samples/cli/verbs.h"
+#include "samples/server/server.h"
+
+namespace l1face::cli {
+namespace {
+namespace fs = std::filesystem;
+
+constexpr int kLastPort = 65535;
+constexpr std::chrono::milliseconds kStopInterval{50};
+
+struct ServeArguments {
+  std::vector<fs::path> sources;
+  RecognitionOptions recognition;
+  server::ServerOptions server;
+};
+
+void check_serve_usage(const server::ServerOptions& options) {
+  if (!options.folders.empty() && options.index.empty())
+    throw UsageError(options.folders.front().string() + " is a folder, and adding one needs --index FILE");
+  if (options.tls_certificate.empty() != options.tls_key.empty())
+    throw UsageError("--tls-cert and --tls-key go together");
+  for (const std::string& host : options.allowed_hosts) {
+    if (host.empty() || host.find_first_of("/* ") != std::string::npos)
+      throw UsageError("--allow-host takes a name such as faces.example.org, not '" + host + "'");
+  }
+}
+
+server::ServerOptions server_options(const ServeArguments& arguments, const Context& context) {
+  server::ServerOptions options = arguments.server;
+  for (const fs::path& source : arguments.sources) {
+    if (std::error_code ignored; fs::is_directory(source, ignored)) {
+      options.folders.push_back(source);
+    } else {
+      options.sources.push_back(source);
+    }
+  }
+  check_serve_usage(options);
+  if (options.token_file.empty()) options.token_file = Gallery::default_file().replace_filename("token");
+  options.naming = arguments.recognition.naming();
+  options.min_face = arguments.recognition.min_face();
+  options.threads = context.options.threads;
+  options.warn = warn;
+  return options;
+}
+
+Exit serve(const ServeArguments& arguments, Context& context) {
+  const server::ServerOptions options = server_options(arguments, context);
+  std::signal(SIGPIPE, SIG_IGN);  // A client that hangs up must not end the server.
+  const server::Server server(context.gallery(), options);
+  print(server.address() + "\n");
+  while (!interrupted()) std::this_thread::sleep_for(kStopInterval);
+  return Exit::done;
+}
+
+}  // namespace
+
+void add_serve(Command& program) {
+  Command& verb = program.verb("serve", "See, name and correct people in a browser, and watch cameras there");
+  auto& arguments = verb.storage<ServeArguments>();
+  server::ServerOptions& options = arguments.server;
+  verb.argument("SOURCE", arguments.sources, "A camera, as for `live`, or a folder that the page may add to the index",
+                Need::optional);
+  verb.option("--index", "FILE", options.index, "The scan index to show and correct");
+  verb.number("--port", options.port, 0, kLastPort,
+              fmt::format("The port to listen on; 0 takes a free one (default: {})", options.port));
+  verb.option("--host", "ADDRESS", options.host,
+              fmt::format("Where to listen; 0.0.0.0 lets other machines in (default: {})", options.host));
+  verb.repeated("--allow-host", "NAME", options.allowed_hosts,
+                "Another name by which it is reached, such as a reverse proxy's; may be repeated");
+  verb.option("--token-file", "FILE", options.token_file,
+              "Holds the token, and is made if need be (default: ~/.local/share/l1face/token)");
+  verb.option("--tls-cert", "FILE", options.tls_certificate, "Serve HTTPS with this certificate, in PEM");
+  verb.option("--tls-key", "FILE", options.tls_key, "The certificate's private key, in PEM");
+  arguments.recognition.add_to(verb);
+  verb.footer(
+      "It prints the address to open, and runs until Ctrl-C. Whoever has that address can see and change "
+      "everything.\n\n"
+      "Examples:\n"
+      "  l1face serve ~/Pictures ~/Videos --index family.l1x\n"
+      "  l1face serve @door.url --host 0.0.0.0 --tls-cert box.crt --tls-key box.key");
+  verb.on_run([&arguments](Context& context) { return serve(arguments, context); });
+}
+
+}  // namespace l1face::cli

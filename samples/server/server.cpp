@@ -1,0 +1,63 @@
+#include "samples/server/server.h"
+
+#include <fmt/format.h>
+#include <l1face/about.h>
+
+#include "samples/server/listener.h"
+#include "samples/server/page_routes.h"
+#include "samples/server/token.h"
+
+namespace l1face::server {
+namespace {
+
+/// With one, a video's clip would hold up every picture.
+constexpr int kLeastHeavyAtOnce = 2;
+
+int heavy_at_once(const ServerOptions& options) {
+  return std::max(kLeastHeavyAtOnce, options.threads > 0 ? options.threads : describe_machine().cores);
+}
+
+std::vector<std::string> names_of(const ServerOptions& options) {
+  std::vector<std::string> names = options.allowed_hosts;
+  names.push_back(fmt::format("{}:{}", options.host, options.port));
+  return names;
+}
+
+}  // namespace
+
+/// The port is taken first, so that a busy one fails early. The listener ends first, since its handlers use the rest.
+struct Server::Parts {
+  Parts(Gallery people, ServerOptions given) : options(std::move(given)), gallery(std::move(people)) {
+    add_page_routes(router, access);
+
+    listener.emplace(std::move(socket.descriptor), options.tls_certificate, options.tls_key, access, router);
+  }
+
+  const ServerOptions options;
+  const bool tls = !options.tls_certificate.empty();
+  Socket socket = listen_on(options.host, options.port);
+  const Access access{kept_token(options.token_file, options.warn), socket.port, tls, names_of(options)};
+
+  Gallery gallery;
+
+  Router router{heavy_at_once(options)};
+  std::optional<Listener> listener;
+};
+
+Server::Server(const Gallery& gallery, const ServerOptions& options)
+    : parts_(std::make_unique<Parts>(gallery, options)) {
+  if (options.warn && !parts_->tls && !parts_->socket.is_loopback) {
+    options.warn(
+        "listening beyond this machine without TLS, so others on the network can read the faces and the token; add "
+        "--tls-cert and --tls-key");
+  }
+}
+
+Server::~Server() = default;
+
+std::string Server::address() const {
+  return fmt::format("{}://{}:{}/?token={}", parts_->tls ? "https" : "http", parts_->socket.host, parts_->socket.port,
+                     parts_->access.token());
+}
+
+}  // namespace l1face::server

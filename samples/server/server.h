@@ -1,0 +1,44 @@
+// All of `l1face serve`: the page and its routes, over a gallery, an index and cameras.
+//
+//   const l1face::server::Server server(gallery, {.index = "videos.l1x", .token_file = "token"});
+//   std::puts(server.address().c_str());
+//
+// Threads: it answers on threads of its own, from its construction to its end.
+#pragma once
+
+#include <l1face/gallery.h>
+
+namespace l1face::server {
+
+struct ServerOptions {
+  std::filesystem::path index{};
+  std::vector<std::filesystem::path> folders{};  ///< Those that the page may add to the index.
+  std::vector<std::string> sources{};            ///< Of cameras.
+  NamingOptions naming{};
+  std::optional<float> min_face{};
+  int threads = 0;  ///< 0: one a core.
+
+  std::string host = "127.0.0.1";
+  int port = 8642;                           ///< 0: a free one.
+  std::vector<std::string> allowed_hosts{};  ///< Further names by which it is reached.
+  std::filesystem::path token_file{};        ///< It is made if it does not exist.
+  std::filesystem::path tls_certificate{};   ///< Both are PEM files, or both are empty.
+  std::filesystem::path tls_key{};
+
+  WarningSink warn{};  ///< Called on any thread.
+};
+
+class Server {
+ public:
+  Server(const Gallery& gallery, const ServerOptions& options);
+  ~Server();
+
+  /// What to open in a browser. It holds the token.
+  std::string address() const;
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace l1face::server

@@ -1,0 +1,11 @@
+// The secret that opens the server.
+#pragma once
+
+#include <l1face/error.h>
+
+namespace l1face::server {
+
+/// The UUID in `file`. If there is no such file, a random one is written there, for its owner alone.
+std::string kept_token(const std::filesystem::path& file, const WarningSink& warn);
+
+}  // namespace l1face::server
