@@ -1,9 +1,13 @@
 # Puts each file of this folder in place of its {{name}} in page.html, and the result in report_page.h.
+# The modules become one script, so their top-level names must differ, and none may be renamed on import.
 block()
   file(READ ${CMAKE_CURRENT_LIST_DIR}/page.html page)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/page.html)
-  foreach(part page.css data.js elements.js viewer.js timeline.js page.js)
+  foreach(part shared/base.css page.css
+      shared/format.js shared/elements.js shared/lanes.js data.js faces.js viewer.js timeline.js page.js)
     file(READ ${CMAKE_CURRENT_LIST_DIR}/${part} text)
+    string(REGEX REPLACE "\nimport [^;]*;" "" text "${text}")
+    string(REPLACE "\nexport " "\n" text "${text}")
     string(REPLACE "{{${part}}}" "${text}" page "${page}")
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/${part})
   endforeach()

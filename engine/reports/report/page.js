@@ -1,27 +1,39 @@
 // The page's sections, and the filter that decides what they hold.
+import { appearances, data, fileName, filePath, fileUrl, files, label, select, subjects } from "./data.js";
+import { face } from "./faces.js";
+import { byId, caption, element, paged } from "./shared/elements.js";
+import { counted, number, span } from "./shared/format.js";
+import { timeline } from "./timeline.js";
+import { view } from "./viewer.js";
+
+const filter = /** @type {HTMLInputElement} */ (byId("filter"));
+/** @type {number | null} */
 let chosen = null;
 
+/** @param {number | null} subject */
 function choose(subject) {
   chosen = subject === chosen ? null : subject;
-  for (const card of document.querySelectorAll(".subject")) card.ariaPressed = card.subject === chosen;
+  for (const card of document.querySelectorAll(".subject"))
+    card.ariaPressed = String(card.getAttribute("value") === String(chosen));
   byId("chosen").hidden = chosen === null;
   if (chosen !== null) byId("chosen").replaceChildren(face(chosen), element("bdi", {}, label(chosen)), "×");
-  const found = select(byId("filter").value, chosen);
+  const found = select(filter.value, chosen);
   showFiles(found);
   if (chosen !== null) byId(found.videos.length ? "videos" : "photos").scrollIntoView();
 }
 
+/** @param {number} subject */
 function subjectButton(subject) {
-  const onclick = () => choose(subject);
-  return element("button.subject", { subject, ariaPressed: subject === chosen, title: label(subject), onclick },
+  const state = { value: String(subject), ariaPressed: String(subject === chosen) };
+  return element("button.subject", { ...state, title: label(subject), onclick: () => choose(subject) },
     face(subject),
-    element("span.caption", {},
-      element("bdi", {}, label(subject)),
-      element("small", {}, `${span(subjects.time[subject])} · ${counted(subjects.files[subject], "file")}`)));
+    caption(label(subject), `${span(subjects.time[subject])} · ${counted(subjects.files[subject], "file")}`));
 }
 
+/** @param {string} text */
 const shellWord = (text) => (/^[\w./][\w./-]*$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
 
+/** @param {number} subject */
 function strangerCard(subject) {
   if (subject >= data.subjects.recognisable) {
     return element("div.card", {}, subjectButton(subject), element("small.unclear", {}, "Too unclear to be named"));
@@ -32,6 +44,7 @@ function strangerCard(subject) {
   return element("div.card", {}, subjectButton(subject), command);
 }
 
+/** @type {(file: number, rows: number[]) => HTMLElement} */
 function photoCard(file, rows) {
   const who = [...new Set(rows.map((row) => label(appearances.subject[row])))].join(" · ");
   const subject = appearances.subject[rows[0]];
@@ -43,26 +56,29 @@ function photoCard(file, rows) {
   }
   return element("button.card.photo", { title: `${who}\n${filePath(file)}`, onclick: () => view(file, rows, 0) },
     picture,
-    element("span.caption", {}, element("bdi", {}, who), element("small", {}, fileName(file))));
+    caption(who, fileName(file)));
 }
 
+/** @param {{kind: string, text: string}} problem */
 const problemRow = ({ kind, text }) => element("p.problem", {}, element("b", {}, kind), element("bdi", {}, text));
 
+/** @type {<T>(id: string, items: T[], pageSize: number, render: (item: T) => Node) => void} */
 function showSection(id, items, pageSize, render) {
-  const link = document.querySelector(`nav a[href="#${id}"]`);
+  const link = byId(`to-${id}`);
   byId(id).hidden = link.hidden = !items.length;
-  link.lastChild.textContent = number(items.length);
-  paged(byId(id).querySelector(".items"), items, pageSize, render);
+  link.children[0].textContent = number(items.length);
+  paged(byId(id).getElementsByClassName("items")[0], items, pageSize, render);
 }
 
+/** @param {ReturnType<typeof select>} found */
 function showFiles(found) {
-  showSection("videos", found.videos, 10, (file) => videoCard(file, found.inFile(file)));
+  showSection("videos", found.videos, 10, (file) => timeline(file, found.inFile(file)));
   showSection("photos", found.photos, 16, (file) => photoCard(file, found.inFile(file)));
   byId("matches").textContent = found.everything ? "" : counted(found.count, "appearance");
 }
 
 function showAll() {
-  const found = select(byId("filter").value, chosen);
+  const found = select(filter.value, chosen);
   showSection("people", found.people, 16, (subject) => element("div.card", {}, subjectButton(subject)));
   showSection("strangers", found.strangers, 12, strangerCard);
   showSection("problems", found.problems, 20, problemRow);
@@ -78,8 +94,8 @@ function showTotals() {
     `${counted(subjects.count - people, "stranger")}, in ${counted(files.count - photos, "video")}` +
     `${footage ? ` (${span(footage)})` : ""} and ${counted(photos, "photo")}.`;
 
-  const pictured = (table) =>
-    `${number(table.picture.reduce((sum, picture) => sum + (picture > 0), 0))} of ${number(table.count)}`;
+  const pictured = (/** @type {{count: number, picture: Float64Array}} */ table) =>
+    `${number(table.picture.reduce((sum, picture) => sum + Number(picture > 0), 0))} of ${number(table.count)}`;
   byId("left-out").hidden = !data.picturesIncomplete;
   byId("left-out").textContent =
     `Some pictures were left out to keep this file small: ${pictured(subjects)} people and strangers have one, ` +
@@ -87,13 +103,13 @@ function showTotals() {
 }
 
 for (const section of document.querySelectorAll("section")) {
-  const title = section.querySelector("h2").textContent;
-  document.querySelector("nav").append(element("a", { href: `#${section.id}` }, title, element("small")));
+  const link = { id: `to-${section.id}`, href: `#${section.id}` };
+  document.querySelector("nav")?.append(element("a", link, section.querySelector("h2")?.textContent, element("small")));
 }
 byId("no-index").hidden = Boolean(data.index);
 byId("chosen").onclick = () => choose(null);
-let typing;
-byId("filter").oninput = () => {
+let typing = 0;
+filter.oninput = () => {
   clearTimeout(typing);
   typing = setTimeout(showAll, 80);
 };

@@ -1,0 +1,154 @@
+// The answers of openapi.yaml, for checking the page's types.
+type Picture = string | null;
+type Box = [x: number, y: number, width: number, height: number];
+
+interface Listing<Item> {
+  total: number;
+  items: Item[];
+}
+
+interface Subject {
+  id: string;
+  name: string | null;
+  label: string;
+  faces: number;
+  files: number;
+  seconds: number;
+  hidden: boolean;
+  recognisable: boolean;
+  picture: Picture;
+}
+
+interface Template {
+  id: number;
+  picture: Picture;
+}
+
+interface Face {
+  id: number;
+  file: number;
+  file_name: string;
+  photo: boolean;
+  time: number;
+  score: number | null;
+  confirmed: boolean;
+  picture: Picture;
+}
+
+interface Change {
+  id: number | null;
+  description: string;
+  subject: string | null;
+  warnings: string[];
+}
+
+interface Question {
+  id: string;
+  subject: Subject | null;
+  faces: Face[];
+  other: Subject;
+  other_pictures: Picture[];
+  score: number;
+}
+
+interface FileLane {
+  subject: Subject;
+  marks: { from: number; to: number; face: number }[];
+}
+
+interface IndexedFile {
+  id: number;
+  folder: string;
+  name: string;
+  photo: boolean;
+  duration: number;
+  date: string;
+  damage: string | null;
+  lanes: FileLane[];
+  more_lanes: number;
+}
+
+interface Media {
+  width: number;
+  height: number;
+  type: string | null;
+  clip_type: string | null;
+}
+
+interface ShownFile extends IndexedFile {
+  problem: string | null;
+  media: Media | null;
+}
+
+interface Boxes {
+  subjects: Record<string, Subject>;
+  frames: { time: number; faces: { face: number; subject: string; box: Box }[] }[];
+}
+
+interface Folder {
+  path: string;
+  files: number;
+}
+
+interface Place {
+  id: string;
+  name: string;
+  path: string;
+}
+
+interface Scan {
+  folder: string;
+  state: "running" | "done" | "stopped" | "failed";
+  progress: number;
+  files: number;
+  added: number;
+  problems: string[];
+}
+
+interface Status {
+  version: string;
+  revision: number;
+  state: "loading" | "updating" | "ready";
+  problem: string | null;
+  index: boolean;
+  places: boolean;
+  cameras: number;
+  history_days: number | null;
+  people: number;
+  strangers: number;
+  hidden: number;
+  files: number;
+  faces: number;
+  questions: number;
+  undo: Change | null;
+  scan: Scan | null;
+}
+
+interface Camera {
+  id: number;
+  name: string;
+  state: "connecting" | "running" | "stalled" | "retrying" | "ended";
+  problem: string | null;
+  fps: number;
+  zones: Box[];
+  present: Visit[];
+}
+
+interface CameraFrame {
+  serial: number;
+  width: number;
+  height: number;
+  jpeg: string;
+  faces: { track: number; name: string | null; label: string; box: Box; visit: number | null }[];
+}
+
+interface Visit {
+  id: number;
+  camera: string;
+  name: string | null;
+  label: string;
+  score: number;
+  arrived: number;
+  left: number | null;
+  picture: Picture;
+}

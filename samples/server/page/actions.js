@@ -1,0 +1,136 @@
+// What can be done to a person, a stranger or their faces. Each resolves to the change, or to null if none was made.
+import { get, hasCode } from "./api.js";
+import { change } from "./changes.js";
+import { button } from "./controls.js";
+import { ask, confirm } from "./dialogs.js";
+import { element, portrait } from "./elements.js";
+import { counted } from "./format.js";
+import { enrolPhotos, pickPhotos } from "./photos.js";
+import { MAX_NAME, askWho, extent, face } from "./subjects.js";
+
+/** @type {(subject: Subject, name: string) => Promise<Change>} */
+export const giveName = (subject, name) => change("PUT", `/subjects/${subject.id}/name`, { name });
+
+/** @type {(subject: Subject, other: Subject) => Promise<Change>} */
+const mergeInto = (subject, other) => change("POST", `/subjects/${subject.id}/merge`, { into: other.id });
+
+/** @type {(picture: HTMLElement, title: string, detail: string) => HTMLElement} */
+export const introduction = (picture, title, detail) =>
+  element("div.introduction", {}, picture,
+    element("div", {}, element("bdi", {}, title), element("p.hint", {}, detail)));
+
+/** @param {Subject} subject */
+async function rename(subject) {
+  /** @type {string | null} */
+  const name = await ask(`Rename ${subject.label}`, (answer) => {
+    const input = element("input.field", {
+      value: subject.label, ariaLabel: "Name", required: true, maxLength: MAX_NAME, autofocus: true,
+    });
+    input.onfocus = () => input.select();
+    const submit = () => input.reportValidity() && answer(input.value.trim());
+    input.addEventListener("keydown", (event) => {
+      if (event.key !== "Enter" || event.isComposing) return;
+      event.preventDefault(); // Or the key would go on to press the button that opened the dialog.
+      submit();
+    });
+    return [input, element("footer", {}, button("Rename", submit, { look: "primary" }))];
+  });
+  if (!name || name === subject.name) return null;
+  try {
+    return await giveName(subject, name);
+  } catch (error) {
+    if (!hasCode(error, 409)) throw error;
+    /** @type {Listing<Subject>[]} */
+    const pages = await Promise.all(["people", "hidden"].map((kind) => get("/subjects", { kind, q: name })));
+    const other = pages.flatMap((page) => page.items).find((it) => it.name === name.normalize());
+    if (!other) throw error;
+    const consequence = `If they are one person, ${subject.label}’s photos and faces go to ${other.label}.`;
+    const agreed = await confirm(`${other.label} is enrolled already`, consequence, "Merge", "primary");
+    return agreed ? mergeInto(subject, other) : null;
+  }
+}
+
+/** @param {Subject} subject */
+async function merge(subject) {
+  const above = [introduction(face(subject), subject.label, extent(subject))];
+  const who = await askWho("Who is the same person?", { strangers: true, except: [subject.id], above });
+  return who?.subject ? mergeInto(subject, who.subject) : null;
+}
+
+/** @param {Subject} subject */
+async function forget(subject) {
+  const consequence = "This erases their face from the gallery, the index and the history. Your photos and videos " +
+    "stay. It cannot be undone, and neither can any change before it.";
+  const agreed = await confirm(`Forget ${subject.label}?`, consequence, "Forget", "danger");
+  return agreed ? change("DELETE", `/subjects/${subject.id}`) : null;
+}
+
+/**
+ * @param {Subject} subject
+ * @param {(made: Change | null) => unknown} [then] After a change that may have put an end to the subject.
+ * @returns {import("./dialogs.js").Action[]}
+ */
+export function actionsOn(subject, then) {
+  const { id, name, hidden } = subject;
+  const toggle = () => change("PUT", `/subjects/${id}/hidden`, { hidden: !hidden });
+  /** @type {import("./dialogs.js").Action[]} */
+  const ofPeople = name === null ? [] : [
+    { text: "Add photos", icon: "photo", run: () => pickPhotos((files) => enrolPhotos(files, name)) },
+    { text: "Rename", icon: "rename", run: () => rename(subject).then(then) },
+  ];
+  return [
+    ...ofPeople,
+    { text: "Merge", icon: "merge", run: () => merge(subject).then(then) },
+    { text: hidden ? "Show again" : "Hide", icon: hidden ? "show" : "hide", run: toggle },
+    { text: "Forget", icon: "trash", danger: true, run: () => forget(subject).then(then) },
+  ];
+}
+
+/** @param {number[]} faces */
+export const rejectFaces = (faces) => change("POST", "/faces/reject", { faces });
+
+/** @param {number[]} faces */
+export const dismissFaces = (faces) => change("POST", "/faces/dismiss", { faces });
+
+/** @type {(faces: number[], who: import("./subjects.js").Who) => Promise<Change>} */
+const giveFaces = (faces, { name, subject }) => change("POST", "/faces/move", { faces, name, subject: subject?.id });
+
+/** @type {(faces: number[], from: Subject) => Promise<Change | null>} */
+export async function moveFaces(faces, from) {
+  const options = { strangers: true, newNames: true, except: [from.id] };
+  const who = await askWho(`Move ${counted(faces.length, "face")} to…`, options);
+  return who && giveFaces(faces, who);
+}
+
+/**
+ * Names or corrects one face, which `subject` has now.
+ * @type {(id: number, subject: Subject) => Promise<Change | null>}
+ */
+export async function nameFace(id, subject) {
+  const isStranger = subject.name === null;
+  const wholeGroup = element("input", { type: "checkbox", checked: isStranger });
+  const picture = portrait(`/v1/faces/${id}/picture`, subject.name, null);
+  /** @type {((faces: number[]) => Promise<Change>) | undefined} */
+  let correction;
+  const who = await askWho("Who is this?", {
+    newNames: true,
+    except: [subject.id],
+    above: [
+      introduction(picture, subject.label, extent(subject)),
+      isStranger && subject.faces > 1 &&
+        element("label.option", {}, wholeGroup, `Name all ${counted(subject.faces, "face")} of ${subject.label}`),
+    ],
+    below: (close) => {
+      const correct = (/** @type {typeof correction} */ how) => () => {
+        correction = how;
+        close();
+      };
+      return [element("footer", {},
+        (!isStranger || subject.faces > 1) && button(`Not ${subject.label}`, correct(rejectFaces)),
+        button("Not a face", correct(dismissFaces)))];
+    },
+  });
+  if (!who) return correction?.([id]) ?? null;
+  if (!wholeGroup.checked) return giveFaces([id], who);
+  return who.subject ? mergeInto(subject, who.subject) : giveName(subject, who.name);
+}

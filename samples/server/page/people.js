@@ -1,0 +1,129 @@
+// People: everyone who has a name, and then the strangers, each with a field for theirs.
+import { actionsOn, giveName } from "./actions.js";
+import { get } from "./api.js";
+import { button, code, empty, heading, linkButton, setText } from "./controls.js";
+import { menuButton } from "./dialogs.js";
+import { caption, element, fill } from "./elements.js";
+import { counted, number } from "./format.js";
+import { keyed, pager } from "./lists.js";
+import { dropTarget, enrolPhotos, pickPhotos } from "./photos.js";
+import { rememberFilters } from "./router.js";
+import { status } from "./status.js";
+import { extent, face, nameField, subjectLink } from "./subjects.js";
+import { afterTyping } from "./timing.js";
+
+/** @param {HTMLInputElement} input */
+function focusNextField(input) {
+  const fields = [...(input.closest(".cards")?.querySelectorAll("input") ?? [])];
+  const next = fields.slice(fields.indexOf(input) + 1).find((field) => !field.readOnly);
+  if (next) next.focus();
+  else input.blur();
+}
+
+/**
+ * Enter goes on to the next stranger at once, so that the user need not wait for the server.
+ * @param {Subject} subject
+ */
+function strangerField(subject) {
+  const { node, input } = nameField(`Name ${subject.label}`, async (name) => {
+    Object.assign(input, { value: name, readOnly: true });
+    focusNextField(input);
+    await giveName(subject, name).catch((error) => {
+      input.readOnly = false;
+      throw error;
+    });
+  });
+  return node;
+}
+
+/** @param {Subject} subject */
+function card(subject) {
+  const { id, name, label } = subject;
+  const node = element("div.card", { className: name === null ? "stranger" : "person" },
+    element("a.subject", { href: subjectLink(id), title: label }, face(subject), caption(label, extent(subject))),
+    menuButton(label, () => actionsOn(subject)));
+  if (name !== null) return dropTarget(node, "Add to them", (files) => enrolPhotos(files, name));
+  node.append(subject.recognisable ? strangerField(subject) : element("small.unclear", {}, "Too unclear to be named"));
+  return node;
+}
+
+/** What to do first, for a user who has nobody yet. */
+function welcome() {
+  if (status.state === "loading" || status.scan?.state === "running")
+    return empty("people", "Looking for faces", ["They appear here as they are found."]);
+  const addFolder = status.index && status.places && linkButton("Add a folder", "#/add", "folder", "primary");
+  const watch = status.cameras > 0 && linkButton("Watch the cameras", "#/cameras", "camera");
+  return empty("people", "Nobody is here yet", [
+    addFolder && "Add a folder of photos and videos, and its faces are sorted into groups for you to name. ",
+    watch && "Click a visitor’s face to name them. ",
+    `You can ${addFolder || watch ? "also " : ""}drop someone’s photos on this page.`,
+  ], element("div.tools", {}, addFolder, watch));
+}
+
+/** Says which parts of the page the command line has left off. */
+const switchedOff = () =>
+  element("p.hint.footnote", {},
+    ...(status.index ? [] : ["With ", code("--index FILE"), ", this page shows an archive of photos and videos. "]),
+    ...(status.cameras ? [] : ["With ", code("l1face serve SOURCE"), ", it shows cameras."]));
+
+/** @type {import("./router.js").MakeView} */
+export function peopleView(params) {
+  const showsHidden = params.has("hidden");
+  const filter = element("input.field", {
+    type: "search", value: params.get("q") ?? "", placeholder: "Find a name", ariaLabel: "Find a name",
+  });
+
+  /** @type {(kind: string, size: number, ...top: import("./elements.js").Child[]) => Section} */
+  function section(kind, size, ...top) {
+    const cards = element("div.cards");
+    const show = keyed(cards, card);
+    const list = pager({
+      size,
+      endless: kind !== "people",
+      load: (page) => get("/subjects", { kind, q: filter.value.trim(), ...page }),
+      show: (/** @type {Subject[]} */ items, total) => {
+        show(items);
+        node.hidden = !cards.childElementCount;
+        const count = node.querySelector("h2 small");
+        if (count) setText(count, number(total));
+      },
+    });
+    const node = element("section", { id: kind, hidden: true }, ...top, cards, list.more);
+    return { ...list, node };
+  }
+  /** @typedef {ReturnType<typeof pager> & {node: HTMLElement}} Section */
+
+  const sections = showsHidden ? [section("hidden", 48)] : [
+    section("people", 28),
+    section("strangers", 48,
+      element("h2", {}, "Strangers ", element("small")),
+      element("p.hint", {}, "Faces that seem to show one person, the most seen first. Type a name and press Enter.")),
+  ];
+  const totals = element("span");
+  const nothing = element("div");
+  const other = showsHidden ? linkButton("Back to People", "#/people", "left") :
+    linkButton("Hidden", "#/people?hidden=1", "hide");
+
+  function showTotals() {
+    const seen = ` and ${counted(status.strangers, "stranger")}, in ${counted(status.files, "file")}`;
+    setText(totals, showsHidden ? "They are left out of People and Review." :
+      `${counted(status.people, "person", "people")}${status.index ? seen : ""}`);
+    other.hidden = !showsHidden && !status.hidden;
+    if (sections.some((it) => !it.node.hidden)) fill(nothing);
+    else if (filter.value.trim()) fill(nothing, empty("search", "Nobody has that name", []));
+    else fill(nothing, showsHidden ? empty("hide", "Nobody is hidden", []) : welcome());
+  }
+
+  filter.oninput = afterTyping(() => {
+    if (node.isConnected) rememberFilters({ hidden: showsHidden ? 1 : null, q: filter.value.trim() });
+    return Promise.all(sections.map((it) => it.restart())).then(showTotals);
+  });
+
+  const title = showsHidden ? "Hidden" : "People";
+  const addPhotos = !showsHidden && button("Add photos", () => pickPhotos(enrolPhotos), { icon: "photo" });
+  const node = dropTarget(
+    element("div.people", {},
+      heading(title, totals, filter, other, addPhotos), ...sections.map((it) => it.node), nothing, switchedOff()),
+    "Drop photos of one person to enrol them", enrolPhotos);
+  return { title, node, refresh: () => Promise.all(sections.map((it) => it.refresh())).then(showTotals) };
+}

@@ -1,0 +1,72 @@
+// What surrounds every view: the tabs, Undo, the state of the server, and the progress of adding a folder.
+import { undo } from "./changes.js";
+import { button, linkButton, setText } from "./controls.js";
+import { byId, element } from "./elements.js";
+import { number } from "./format.js";
+import { icon } from "./icons.js";
+import { currentRoute } from "./router.js";
+import { outcome, scanProgress } from "./scan.js";
+import { connection, status } from "./status.js";
+import { toast } from "./toasts.js";
+
+/** @type {(section: string, text: string, picture: import("./icons.js").Icon) => HTMLAnchorElement} */
+const tab = (section, text, picture) =>
+  element("a", { href: `#/${section}`, hidden: true }, icon(picture), element("span", {}, text));
+
+const tabs = {
+  people: tab("people", "People", "people"),
+  review: tab("review", "Review", "review"),
+  search: tab("search", "Search", "search"),
+  cameras: tab("cameras", "Cameras", "camera"),
+  history: tab("history", "History", "history"),
+};
+const questions = tabs.review.appendChild(element("span.badge"));
+const undoButton = button("Undo", () => undo(), { icon: "undo", look: "quiet" });
+const addButton = linkButton("Add a folder", "#/add", "folder");
+const progress = scanProgress();
+undoButton.hidden = addButton.hidden = true;
+byId("tabs").append(...Object.values(tabs));
+byId("tools").append(undoButton, addButton);
+byId("adding").append(progress.node);
+
+let wasAdding = false;
+
+function bannerText() {
+  if (connection === "lost") return "The server does not answer. The page keeps trying.";
+  if (connection === "locked") return "";
+  if (status.problem) return status.problem;
+  return status.state === "loading" ? "Reading the index. Faces appear when that is done." : "";
+}
+
+/** @type {(section: string) => void} */
+function updateAdding(section) {
+  const { scan } = status;
+  const adding = scan?.state === "running";
+  byId("adding").hidden = !adding || section === "add" || connection !== "up";
+  if (adding) progress.show(scan);
+  if (scan && wasAdding && !adding && section !== "add")
+    toast(outcome(scan), { action: scan.problems.length ? linkButton("Details", "#/add") : null });
+  wasAdding = adding;
+}
+
+export function updateShell() {
+  const banner = bannerText();
+  setText(byId("banner"), banner);
+  byId("banner").hidden = !banner;
+  byId("tabs").hidden = byId("tools").hidden = connection === "locked" || !status.version;
+  if (!status.version) return;
+
+  const { section } = currentRoute();
+  tabs.people.hidden = false;
+  tabs.review.hidden = tabs.search.hidden = addButton.hidden = !status.index;
+  tabs.cameras.hidden = !status.cameras;
+  tabs.history.hidden = !status.cameras && status.history_days === null;
+  for (const [name, link] of Object.entries(tabs))
+    link.ariaCurrent = name === (section === "subject" ? "people" : section) ? "page" : null;
+  questions.hidden = !status.questions;
+  setText(questions, status.questions > 99 ? "99+" : number(status.questions));
+  undoButton.hidden = !status.undo;
+  undoButton.title = status.undo ? `${status.undo.description} (Ctrl+Z)` : "";
+  byId("top").classList.toggle("updating", connection === "up" && status.state !== "ready");
+  updateAdding(section);
+}
