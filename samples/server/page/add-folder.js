@@ -31,7 +31,7 @@ function report(scan) {
 export function addFolderView() {
   const title = "Add a folder";
   if (!status.index || !status.places) {
-    const advice = ["Start ", code("l1face serve"), " with ", code("--allow DIR"), " to add folders within it."];
+    const advice = ["Name one on the command line, as in ", code("l1face serve ~/Pictures --index FILE"), "."];
     const node = status.index ? empty("folder", "No folder may be added", advice) : noIndex();
     return { title, node, refresh: async () => {} };
   }

@@ -11,7 +11,7 @@ import { reviewView } from "./review.js";
 import { currentRoute, currentView, dropViews, showRoute } from "./router.js";
 import { searchView } from "./search.js";
 import { updateShell } from "./shell.js";
-import { showSignIn, signInFromAddress } from "./sign-in.js";
+import { showSignIn } from "./sign-in.js";
 import { connection, onStatus, pollWhileVisible, status } from "./status.js";
 import { subjectView } from "./subject.js";
 import { showFailure } from "./toasts.js";
@@ -74,6 +74,6 @@ addEventListener("keydown", (event) => {
 });
 
 history.scrollRestoration = "manual";
-addEventListener("hashchange", () => signInFromAddress().then(navigate));
+addEventListener("hashchange", navigate);
 ignoreStrayDrops();
-signInFromAddress().then(pollWhileVisible);
+pollWhileVisible();

@@ -10,14 +10,6 @@ async function signIn(token) {
   await poll();
 }
 
-/** Takes the token of "#token=…" out of the address, and so out of the browser's history. */
-export async function signInFromAddress() {
-  const token = new URLSearchParams(location.hash.slice(1)).get("token");
-  if (token === null) return;
-  history.replaceState(null, "", "#/people");
-  await signIn(token).catch(() => {}); // The form comes next.
-}
-
 export function showSignIn() {
   if (document.getElementById("token")) return;
   const input = element("input.field", {
