@@ -21,12 +21,7 @@ bool has_at(std::string_view bytes, size_t at, std::initializer_list<std::string
          std::ranges::any_of(choices, [&](std::string_view choice) { return bytes.substr(at).starts_with(choice); });
 }
 
-bool starts_like_photo(const fs::path& file) {
-  std::array<char, 64> start{};
-  std::ifstream stream(file, std::ios::binary);
-  stream.read(start.data(), start.size());
-  return photo_format({start.data(), static_cast<size_t>(stream.gcount())}) != PhotoFormat::none;
-}
+bool starts_like_photo(const fs::path& file) { return photo_format_of(file) != PhotoFormat::none; }
 
 constexpr std::array kPhotoExtensions{".jpg",  ".jpeg", ".png",  ".webp", ".tif",
                                       ".tiff", ".bmp",  ".heic", ".heif", ".avif"};
@@ -99,6 +94,13 @@ PhotoFormat photo_format(std::string_view start) {
   if (has_at(start, 0, {"P5\n", "P6\n", "P5 ", "P6 "})) return PhotoFormat::pnm;
   if (has_at(start, 4, {"ftypheic", "ftypheix", "ftypmif1", "ftypavif"})) return PhotoFormat::heif;
   return PhotoFormat::none;
+}
+
+PhotoFormat photo_format_of(const fs::path& file) {
+  std::array<char, 64> start{};
+  std::ifstream stream(file, std::ios::binary);
+  stream.read(start.data(), start.size());
+  return photo_format({start.data(), static_cast<size_t>(stream.gcount())});
 }
 
 MediaKind media_kind(const fs::path& file) {

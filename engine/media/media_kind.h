@@ -17,6 +17,7 @@ enum class PhotoFormat { none, jpeg, png, webp, tiff, bmp, pnm, heif };
 MediaKind media_kind(const std::filesystem::path& file);
 /// The format of the photo whose file starts with these bytes. 64 of them are enough.
 PhotoFormat photo_format(std::string_view start);
+PhotoFormat photo_format_of(const std::filesystem::path& file);
 
 /// The photos in `folder` and below, sorted by the bytes of each name in their paths. A file counts if its content or
 /// its extension is a photo's, so that a damaged one gets reported. Hidden names and cameras' raw files are passed

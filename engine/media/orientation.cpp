@@ -4,6 +4,8 @@
 #include <cstring>
 #include <opencv2/core.hpp>
 
+#include "engine/media/exif.h"
+
 namespace l1face {
 namespace {
 
@@ -60,33 +62,9 @@ void mirror_bytes(const uint8_t* from, int count, uint8_t* to) {
   std::reverse_copy(from, from + count, to);
 }
 
-/// The value of the orientation tag in the first directory of a TIFF structure, or 0.
-uint32_t orientation_tag(std::string_view tiff) {
-  constexpr uint32_t kTag = 0x0112;
-  constexpr size_t kEntryBytes = 12;
-  const bool big_endian = tiff.starts_with("MM");
-  const auto number = [&](size_t at, size_t bytes) {
-    uint32_t value = 0;
-    if (at + bytes > tiff.size()) return value;
-    for (size_t i = 0; i < bytes; ++i)
-      value = value << 8 | static_cast<uint8_t>(tiff[at + (big_endian ? i : bytes - 1 - i)]);
-    return value;
-  };
-  const size_t directory = number(4, 4);
-  for (size_t i = 0, entries = number(directory, 2); i < entries; ++i) {
-    const size_t entry = directory + 2 + i * kEntryBytes;
-    if (number(entry, 2) == kTag) return number(entry + 8, 2);
-  }
-  return 0;
-}
-
 }  // namespace
 
-Orientation Orientation::from_exif(std::string_view exif) {
-  constexpr std::string_view kPrefix{"Exif\0\0", 6};
-  if (exif.starts_with(kPrefix)) exif.remove_prefix(kPrefix.size());
-  return from_tag(orientation_tag(exif));
-}
+Orientation Orientation::from_exif(std::string_view exif) { return from_tag(Exif(exif).orientation()); }
 
 Orientation Orientation::from_tag(uint32_t tag) {
   return {.transpose = tag >= 5 && tag <= 8,

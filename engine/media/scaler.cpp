@@ -97,27 +97,46 @@ void paint_black(AVFrame& i420, bool full_range) {
   for (const int plane : {1, 2}) std::memset(i420.data[plane], 128, i420.linesize[plane] * ((i420.height + 1) / 2));
 }
 
+/// Turns pictures of one shape into another.
+class Conversion {
+ public:
+  Conversion(const ImageView& like, PixelFormat format, int width, int height, int flags)
+      : format_(format), colour_(is_yuv(like.format) ? like.colour : ColourSpace{}) {
+    const auto is_full = [&](PixelFormat pixels) { return !is_yuv(pixels) || colour_.full_range; };
+    const Shape from{av_format(like.format), like.width, like.height, is_full(like.format)};
+    const Shape to{av_format(format), width, height, is_full(format)};
+    from_ = make_frame(from);
+    to_ = make_frame(to);
+    context_ = make_context(from, to, colour_.matrix, flags);
+  }
+
+  ImageView convert(const ImageView& image) {
+    copy_into(image, *from_);
+    sws_scale(context_.get(), from_->data, from_->linesize, 0, from_->height, to_->data, to_->linesize);
+    return planes_of(*to_, format_, colour_);
+  }
+
+ private:
+  PixelFormat format_;
+  ColourSpace colour_;
+  av::Owned<AVFrame> from_;
+  av::Owned<AVFrame> to_;
+  av::Owned<SwsContext> context_;
+};
+
+auto shape_of(const ImageView& view) {
+  return std::tuple(view.format, view.width, view.height, view.colour.matrix, view.colour.full_range);
+}
+
 }  // namespace
 
 Image convert_image(const ImageView& image, PixelFormat format) {
   if (image.format == format) return Image(image);
-  const ColourSpace colour = is_yuv(image.format) ? image.colour : ColourSpace{};
-  const auto shape = [&](PixelFormat pixels) {
-    return Shape{av_format(pixels), image.width, image.height, !is_yuv(pixels) || colour.full_range};
-  };
-  const av::Owned<AVFrame> from = make_frame(shape(image.format));
-  const av::Owned<AVFrame> to = make_frame(shape(format));
-  copy_into(image, *from);
   constexpr int kFlags = SWS_BILINEAR | SWS_ACCURATE_RND | SWS_FULL_CHR_H_INT;
-  sws_scale(make_context(shape(image.format), shape(format), colour.matrix, kFlags).get(), from->data, from->linesize,
-            0, image.height, to->data, to->linesize);
-  return Image(planes_of(*to, format, colour));
+  return Image(Conversion(image, format, image.width, image.height, kFlags).convert(image));
 }
 
 void copy_into(const ImageView& image, Image& copy) {
-  const auto shape_of = [](const ImageView& view) {
-    return std::tuple(view.format, view.width, view.height, view.colour.matrix, view.colour.full_range);
-  };
   if (shape_of(image) != shape_of(copy.view())) {
     copy = Image(image);
     return;
@@ -145,6 +164,24 @@ std::optional<ImageView> view_of(const AVFrame& frame) {
   const bool i420 = frame.format == AV_PIX_FMT_YUV420P || frame.format == AV_PIX_FMT_YUVJ420P;
   if ((!i420 && frame.format != AV_PIX_FMT_NV12) || frame.linesize[0] < 0) return std::nullopt;
   return planes_of(frame, i420 ? PixelFormat::i420 : PixelFormat::nv12, colour_of(frame));
+}
+
+struct Resizer::State {
+  ImageView to;  ///< These two are only shapes.
+  ImageView from{};
+  std::optional<Conversion> conversion{};
+};
+
+Resizer::Resizer(PixelFormat format, int width, int height) : state_(new State{{format, width, height}}) {}
+Resizer::~Resizer() = default;
+
+ImageView Resizer::resize(const ImageView& image) {
+  auto& [to, from, conversion] = *state_;
+  if (image.format == to.format && image.width == to.width && image.height == to.height) return image;
+  if (!conversion || shape_of(image) != shape_of(from))
+    conversion.emplace(image, to.format, to.width, to.height, SWS_BILINEAR);
+  from = image;
+  return conversion->convert(image);
 }
 
 struct Scaler::State {

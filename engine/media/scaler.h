@@ -20,6 +20,20 @@ std::optional<ImageView> view_of(const AVFrame& frame);
 /// Copies as much of `image` as fits into a frame of the same pixel format.
 void copy_into(const ImageView& image, AVFrame& frame);
 
+/// Brings pictures to one size and format, quickly rather than exactly. One thread at a time uses a Resizer.
+class Resizer {
+ public:
+  Resizer(PixelFormat format, int width, int height);
+  ~Resizer();
+
+  /// Valid until the next call, and while `image` is. Colours are kept as by convert_image().
+  ImageView resize(const ImageView& image);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
 /// Brings decoded frames of any format and size to one. One thread at a time uses a Scaler.
 class Scaler {
  public:

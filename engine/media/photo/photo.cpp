@@ -19,6 +19,8 @@ constexpr std::string_view kNotAPhoto = "not a photo (JPEG, PNG, HEIC, AVIF, Web
 constexpr float kAmpleFaceSide = 100;
 constexpr int kMostJpegReduction = 8;
 
+void accept_damage(const Error& /*damage*/) {}
+
 StoredPhoto decode_as_stored(std::string_view bytes, const JpegChooser& choose) {
   switch (photo_format(bytes)) {
     case PhotoFormat::none:
@@ -96,6 +98,24 @@ ReducedPhoto read_reduced_photo(const std::filesystem::path& file, const Smalles
   });
   if (photo.width == 0) note_size(photo.image.width(), photo.image.height());
   return photo;
+}
+
+Image read_photo_to_show(const std::filesystem::path& file, int side) {
+  return read_upright(file, accept_damage, [&](int width, int height) {
+    int reduction = 1;
+    while (reduction < kMostJpegReduction && std::max(width, height) / (2 * reduction) >= side) reduction *= 2;
+    return JpegChoice{reduction, true};
+  });
+}
+
+std::pair<int, int> photo_size(const std::filesystem::path& file) {
+  if (photo_format_of(file) == PhotoFormat::heif) {  // It is slow to decode, at any size.
+    const std::string bytes = read_file(file, kMaxPhotoBytes);
+    return about_file(file, [&] { return heif_size(bytes); });
+  }
+  const ReducedPhoto coarsest =
+      read_reduced_photo(file, [](int /*width*/, int /*height*/) { return float{kMaxSide}; }, accept_damage);
+  return {coarsest.width, coarsest.height};
 }
 
 std::string encode_jpeg(const ImageView& image, int quality) {

@@ -37,6 +37,12 @@ struct ReducedPhoto {
 ReducedPhoto read_reduced_photo(const std::filesystem::path& file, const SmallestFace& smallest_face,
                                 const ErrorSink& damaged = {});
 
+/// What can be read of the upright photo, as BGR or I420. A JPEG is decoded only so finely that its longer side keeps
+/// `side` pixels.
+Image read_photo_to_show(const std::filesystem::path& file, int side);
+/// Its upright width and height.
+std::pair<int, int> photo_size(const std::filesystem::path& file);
+
 /// Takes any pixel format, and a quality from 1 to 100.
 std::string encode_jpeg(const ImageView& image, int quality);
 std::string encode_png(const ImageView& image);

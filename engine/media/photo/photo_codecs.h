@@ -36,6 +36,10 @@ StoredPhoto decode_tiff(std::string_view bytes);
 /// BMP and PNM.
 StoredPhoto decode_bitmap(std::string_view bytes);
 
+/// These two decode no pixels. The size is the upright photo's.
+std::string exif_in_heif(const std::filesystem::path& path);
+std::pair<int, int> heif_size(std::string_view bytes);
+
 std::string encode_bgr_as_jpeg(const ImageView& bgr, int quality);
 
 inline Error damaged_photo(const std::string& format, std::string_view detail) {

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <span>
+#include <utility>
 
 #include "engine/core/files.h"
 
@@ -79,9 +81,59 @@ Demuxer::Content Demuxer::content_of(const fs::path& file) {
   }
 }
 
-bool Demuxer::is_finished_within(const fs::path& file, double seconds) {
+Demuxer Demuxer::header_of(const fs::path& file) {
   Demuxer demuxer;
   demuxer.open(file, kFullProbeBytes);
+  return demuxer;
+}
+
+std::optional<KeyFrame> Demuxer::key_before(const fs::path& file, double time) {
+  constexpr int kClockChecks = 32;         // A restart is missed only if what came before it is a smaller share.
+  constexpr int64_t kNearBytes = 1 << 15;  // Decoding so much takes no longer than another look.
+  if (time <= 0) return std::nullopt;
+  Demuxer demuxer = header_of(file);
+  const std::string_view container = demuxer.format_->iformat->name;
+  if (container != "mpeg" && container != "mpegts") return std::nullopt;
+  demuxer.find_streams(file);
+  AVStream* video = demuxer.main_stream(AVMEDIA_TYPE_VIDEO);
+  if (video == nullptr) return std::nullopt;
+
+  const int64_t size = avio_size(demuxer.file_.get());
+  std::optional<KeyFrame> found;
+  int64_t low = 0, high = size;
+  const auto narrow = [&](int64_t position) {
+    const std::optional<KeyFrame> key = demuxer.key_after(*video, position);
+    if (key && demuxer.seconds(*video, key->shown) <= time) {
+      found = key;
+      low = std::max(position, key->position);
+    } else {
+      high = std::min(high, position);
+    }
+    return key;
+  };
+  int64_t latest = INT64_MIN;
+  for (int check = 0; check < kClockChecks; ++check) {
+    const std::optional<KeyFrame> key = narrow(size / kClockChecks * check);
+    if (!key) break;
+    if (key->shown < std::exchange(latest, key->shown)) return std::nullopt;
+  }
+  while (high - low > kNearBytes) narrow(std::midpoint(low, high));
+  return found;
+}
+
+std::optional<KeyFrame> Demuxer::key_after(AVStream& stream, int64_t position) {
+  const av::Owned<AVPacket> packet = av::own(av_packet_alloc());
+  av_seek_frame(format_.get(), stream.index, position, AVSEEK_FLAG_BYTE);
+  read(stream, *packet);  // The tail of a frame, which may pass for a key frame.
+  while (read(stream, *packet)) {
+    if ((packet->flags & AV_PKT_FLAG_KEY) != 0 && packet->pts != AV_NOPTS_VALUE && packet->pos >= 0)
+      return place_of(stream, *packet);
+  }
+  return std::nullopt;
+}
+
+bool Demuxer::is_finished_within(const fs::path& file, double seconds) {
+  const Demuxer demuxer = header_of(file);
   const AVStream* video = demuxer.main_stream(AVMEDIA_TYPE_VIDEO);
   if (video == nullptr || is_fragmented(*demuxer.format_, video)) return false;
   const double length = std::max(demuxer.duration(), static_cast<double>(video->duration) * av_q2d(video->time_base));

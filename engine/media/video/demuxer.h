@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 
 #include "engine/media/ffmpeg.h"
 #include "engine/media/video/key_frame.h"
@@ -19,6 +20,13 @@ class Demuxer {
 
   /// Whether its header says that it is whole, and shorter than `seconds`.
   static bool is_finished_within(const std::filesystem::path& file, double seconds);
+
+  /// Only its format() may be used, which lacks whatever the header does not say.
+  static Demuxer header_of(const std::filesystem::path& file);
+
+  /// MPEG streams have no index and may restart their clock, so a Demuxer reads them from the start. This searches one
+  /// for a key frame shortly before `time`. It gives nothing for other formats, or if it finds that the clock restarts.
+  static std::optional<KeyFrame> key_before(const std::filesystem::path& file, double time);
 
   /// If `from` is above 0 and the file allows, reading starts at a key frame of the video at or before that time.
   explicit Demuxer(const std::filesystem::path& file, double from = 0);
@@ -52,6 +60,8 @@ class Demuxer {
   /// Returns false, with the position unknown, if it cannot reach a key frame at or before `time`.
   bool seek(const AVStream& stream, double time);
   void jump_to(AVStream& stream, const KeyFrame& key);
+  /// The first that follows a place in an MPEG stream.
+  std::optional<KeyFrame> key_after(AVStream& stream, int64_t position);
   /// Returns false if `key` does not come.
   bool skip_to(const AVStream& stream, const KeyFrame& key);
 

@@ -46,6 +46,11 @@ class VideoReader::Decoder {
     if (current_.index < 0) {
       throw Error(Errc::bad_format, file_, "the video is damaged or cut short (no frame can be decoded)");
     }
+    if (std::optional<VideoFrame> earlier = std::exchange(earlier_, std::nullopt)) {
+      earlier->duration = (has_frame_ || reached_limit_ ? current_.time : end_time()) - earlier->time;
+      earlier->is_last = !has_frame_;
+      if (!is_from(options_.from, earlier->time + earlier->duration)) return present(*earlier);
+    }
     if (!has_frame_) return std::nullopt;
     VideoFrame shown = current_;
     std::swap(frame_, shown_frame_);
@@ -54,9 +59,7 @@ class VideoReader::Decoder {
     if (options_.fps > 0 || options_.quick) {
       shown.duration = (has_frame_ || reached_limit_ ? current_.time : end_time()) - shown.time;
     }
-    const AVRational pixel = av_guess_sample_aspect_ratio(&demuxer_.format(), &stream_, shown_frame_.get());
-    shown.image = presenter_.present(*shown_frame_, pixel, orientation_);
-    return shown;
+    return present(shown);
   }
 
   std::optional<Error> damage() const {
@@ -71,6 +74,13 @@ class VideoReader::Decoder {
  private:
   double end_time() const { return current_.time + current_.duration; }
 
+  /// Gives `shown` the picture of shown_frame_.
+  VideoFrame present(VideoFrame shown) {
+    const AVRational pixel = av_guess_sample_aspect_ratio(&demuxer_.format(), &stream_, shown_frame_.get());
+    shown.image = presenter_.present(*shown_frame_, pixel, orientation_);
+    return shown;
+  }
+
   void note_fault() {
     // A recording that starts between key frames cannot be decoded at first, and is none the worse for it.
     if (seen_key_frame_ && !first_fault_ && end_time() >= options_.from) first_fault_ = end_time();
@@ -82,7 +92,13 @@ class VideoReader::Decoder {
       advance_clock();
       reached_limit_ = is_from(current_.time, options_.to);
       if (reached_limit_) return options_.overlaps;
-      if (!is_from(current_.time, options_.from)) continue;
+      if (!is_from(current_.time, options_.from)) {
+        if (options_.shown_at_from) {
+          earlier_ = current_;
+          std::swap(frame_, shown_frame_);
+        }
+        continue;
+      }
       if (options_.fps <= 0) return true;
       const double period = std::floor((current_.time + kRoundingSeconds / 2) * options_.fps);
       if (std::exchange(last_period_, period) != period) return true;
@@ -164,8 +180,9 @@ class VideoReader::Decoder {
   bool seen_key_frame_ = false;
   std::optional<double> first_fault_;
 
-  VideoFrame current_{.index = -1};  ///< The clock at the last frame that was decoded.
-  double last_period_ = -1;          ///< Time is cut into periods of 1 / fps, and each gives its first frame.
+  VideoFrame current_{.index = -1};    ///< The clock at the last frame that was decoded.
+  std::optional<VideoFrame> earlier_;  ///< The last before `from`, which waits in shown_frame_.
+  double last_period_ = -1;            ///< Time is cut into periods of 1 / fps, and each gives its first frame.
   double clock_shift_ = 0;
 
   Orientation orientation_;

@@ -35,6 +35,7 @@ struct ReadOptions {
   bool quick = false;                                   ///< Lets the decoder skip work, and with it some frames.
   bool overlaps = false;                                ///< The first frame from `to` on is handed over too.
   std::optional<KeyFrame> key{};                        ///< Where to start decoding, for `from`.
+  bool shown_at_from = false;  ///< An earlier frame that still shows at `from` is handed over too.
 };
 
 /// Containers round their times, Matroska to this.

@@ -7,17 +7,14 @@
 #include "engine/core/files.h"
 #include "engine/media/scaler.h"
 #include "engine/media/video/demuxer.h"
+#include "engine/media/video/encoding.h"
 
 namespace l1face {
 namespace fs = std::filesystem;
 
 namespace {
 
-/// Every common frame rate is a whole number of these, and MPEG-4 allows none much finer.
-constexpr AVRational kTick{1, 60000};
 constexpr const char* kComment = "Annotated by l1face";
-
-int64_t ticks(double seconds) { return std::llround(seconds * kTick.den); }
 
 av::Owned<AVFormatContext> container_for(const fs::path& file) {
   av::silence();
@@ -29,32 +26,6 @@ av::Owned<AVFormatContext> container_for(const fs::path& file) {
   if (container->oformat == nullptr) throw Error(Errc::unsupported, file, "FFmpeg cannot write this container");
   container->strict_std_compliance = FF_COMPLIANCE_EXPERIMENTAL;  // Lets FLAC into MP4.
   return container;
-}
-
-av::Owned<AVCodecContext> encoder_for(const VideoFrame& first, int threads) {
-  const AVCodec* codec = avcodec_find_encoder_by_name("libx264");
-  if (codec == nullptr) codec = avcodec_find_encoder_by_name("libopenh264");
-  if (codec == nullptr) codec = avcodec_find_encoder(AV_CODEC_ID_MPEG4);
-  av::Owned<AVCodecContext> encoder = av::own(avcodec_alloc_context3(codec));
-  const ImageView& image = first.image;
-  constexpr std::array kMatrices{AVCOL_SPC_SMPTE170M, AVCOL_SPC_BT709, AVCOL_SPC_BT2020_NCL};
-  encoder->width = image.width & ~1;
-  encoder->height = image.height & ~1;
-  encoder->pix_fmt = AV_PIX_FMT_YUV420P;
-  encoder->sample_aspect_ratio = {1, 1};
-  encoder->colorspace = kMatrices.at(static_cast<size_t>(image.colour.matrix));
-  encoder->color_range = image.colour.full_range ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
-  encoder->time_base = kTick;
-  encoder->framerate = av_d2q(1 / std::clamp(first.duration, 1.0 / 240, 1.0), kTick.den);
-  encoder->max_b_frames = 0;  // So packets leave in the order of their frames.
-  encoder->thread_count = threads;
-  encoder->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
-  av_opt_set(encoder.get(), "preset", "veryfast", AV_OPT_SEARCH_CHILDREN);
-  if (av_opt_set(encoder.get(), "crf", "20", AV_OPT_SEARCH_CHILDREN) < 0) {
-    constexpr double kBitsPerPixel = 0.25;
-    encoder->bit_rate = std::llround(kBitsPerPixel * image.width * image.height * av_q2d(encoder->framerate));
-  }
-  return encoder;
 }
 
 /// Hands on a source's sound packets, on the clock of its frames.
@@ -105,13 +76,13 @@ class VideoWriter::Encoder {
     copy_into(frame.image, *picture_);
     picture_->pts = std::max(ticks(frame.time - options_.part.from), picture_->pts + 1);
     durations_.push(ticks(frame.duration));
-    encode(picture_.get());
+    write_picture(picture_.get());
     copy_sound_until(frame.time);
   }
 
   void commit() {
     if (!codec_) throw Error(Errc::invalid_argument, name_, "a video needs at least one frame");
-    encode(nullptr);
+    write_picture(nullptr);
     copy_sound_until(INFINITY);
     check(av_write_trailer(container_.get()));
     output_.commit();
@@ -122,21 +93,12 @@ class VideoWriter::Encoder {
     if (result < 0) throw Error(Errc::io, name_, "cannot write: " + av::describe(result));
   }
 
-  AVStream& add_stream() {
-    AVStream* stream = avformat_new_stream(container_.get(), nullptr);
-    if (stream == nullptr) throw std::bad_alloc();
-    return *stream;
-  }
-
   void start(const VideoFrame& first) {
-    codec_ = encoder_for(first, options_.threads);
+    codec_ = video_encoder_for(first, {"veryfast", "20", options_.threads});
     check(avcodec_open2(codec_.get(), nullptr, nullptr));
-    picture_->format = codec_->pix_fmt;
-    picture_->width = codec_->width;
-    picture_->height = codec_->height;
-    check(av_frame_get_buffer(picture_.get(), 0));
+    picture_ = picture_for(*codec_);
 
-    video_ = &add_stream();
+    video_ = &add_stream(*container_);
     video_->time_base = kTick;
     video_->avg_frame_rate = codec_->framerate;
     check(avcodec_parameters_from_context(video_->codecpar, codec_.get()));
@@ -164,7 +126,7 @@ class VideoWriter::Encoder {
       }
       return;
     }
-    sound_ = &add_stream();
+    sound_ = &add_stream(*container_);
     check(avcodec_parameters_copy(sound_->codecpar, sound));
     sound_->codecpar->codec_tag = 0;
     sound_->time_base = {1, sound->sample_rate};
@@ -178,18 +140,14 @@ class VideoWriter::Encoder {
   }
 
   /// Null drains the encoder.
-  void encode(const AVFrame* picture) {
-    check(avcodec_send_frame(codec_.get(), picture));
-    while (true) {
-      const int result = avcodec_receive_packet(codec_.get(), packet_.get());
-      if (result == AVERROR(EAGAIN) || result == AVERROR_EOF) return;
-      check(result);
-      packet_->duration = durations_.front();
+  void write_picture(const AVFrame* picture) {
+    check(encode(*codec_, picture, [&](av::Owned<AVPacket> packet) {
+      packet->duration = durations_.front();
       durations_.pop();
-      av_packet_rescale_ts(packet_.get(), kTick, video_->time_base);
-      packet_->stream_index = video_->index;
-      check(av_interleaved_write_frame(container_.get(), packet_.get()));
-    }
+      av_packet_rescale_ts(packet.get(), kTick, video_->time_base);
+      packet->stream_index = video_->index;
+      check(av_interleaved_write_frame(container_.get(), packet.get()));
+    }));
   }
 
   void copy_sound_until(double time) {
@@ -204,8 +162,7 @@ class VideoWriter::Encoder {
   AtomicFile output_;
   av::Owned<AVIOContext> file_;
   av::Owned<AVCodecContext> codec_;
-  av::Owned<AVFrame> picture_ = av::own(av_frame_alloc());
-  av::Owned<AVPacket> packet_ = av::own(av_packet_alloc());
+  av::Owned<AVFrame> picture_;
   std::queue<int64_t> durations_;  ///< Of the frames that are inside the encoder.
   std::optional<Soundtrack> soundtrack_;
   AVStream* video_ = nullptr;

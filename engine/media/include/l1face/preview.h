@@ -28,10 +28,10 @@ std::optional<std::chrono::sys_days> day_taken(const std::filesystem::path& file
 
 /// A JPEG whose longer side is at most `side`.
 std::string preview_picture(const ImageView& picture, int side);
-/// The same of the upright photo, or of the video's frame at `time`.
+/// The same of the upright photo, or of the frame that a video shows at `time`.
 std::string preview_picture(const std::filesystem::path& file, int side, double time = 0);
 /// The seconds from `from` to `to` as fragmented MP4, at 720p at most, with the file's own times. The clips of one file
-/// join without a gap in Media Source Extensions. Throws Errc::not_found if no frame is there.
+/// join without a gap in Media Source Extensions. Both throw Errc::not_found for a time after the video's end.
 std::string preview_clip(const std::filesystem::path& file, double from, double to);
 
 }  // namespace l1face
