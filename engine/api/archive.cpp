@@ -229,7 +229,7 @@ void Archive::merge(int64_t unknown, int64_t into) {
     for (const int64_t number : {part, whole}) {
       if (!index.has_group(number)) throw Error(Errc::not_found, index.file(), "it has no " + label_of({}, number));
     }
-    if (part != whole) index.merge_groups(part, whole);
+    if (part != whole) index.annotations().apply(merging(index, part, whole));
   });
 }
 

@@ -69,6 +69,10 @@ std::vector<PersonTemplate> GalleryFile::templates(std::string_view name) const 
   return faces;
 }
 
+std::string GalleryFile::template_picture(int64_t id) const {
+  return read_or_empty(*people_, [&](const GalleryDatabase& file) { return file.picture_of(id); });
+}
+
 void GalleryFile::rename(std::string_view name, std::string_view new_name) {
   edit_person(*people_, name, [&](GalleryDatabase& file) { file.rename(name, new_name); });
 }

@@ -57,6 +57,19 @@ Catalogue::Catalogue(ScanIndex& index, const FaceModels& models, std::shared_ptr
       matcher_(models.pack(), *roster_, mode),
       key_(matcher_.key()) {
   index_.upgrade_if_free();
+  update_notes();
+}
+
+void Catalogue::update_notes() { notes_ = {index_.annotations().notes(), index_.annotations().wholes(), *roster_}; }
+
+// A group's name is the weakest evidence, so a face that matches someone else, or is corrected, keeps out of it.
+void Catalogue::name(std::vector<MatchedTrack>& tracks) const {
+  name_tracks(tracks, namer_);
+  for (MatchedTrack& track : tracks) {
+    if (track.named() || track.ruling != MatchedTrack::Ruling::none) continue;
+    track.person = notes_.person_of(track.group);
+    track.is_named_by_group = track.named();
+  }
 }
 
 std::vector<MatchedTrack> Catalogue::matches_of(int64_t scan, std::vector<std::pair<int64_t, std::string>>& fresh) {
@@ -92,7 +105,7 @@ void Catalogue::for_each_scan(std::span<const int64_t> scans, Groups groups, con
       for (size_t rows = 0; rows < kRowsAPage && next + page.size() < scans.size(); rows += page.back().size() + 1) {
         step();
         page.push_back(matches_of(scans[next + page.size()], fresh));
-        if (groups == Groups::included) add_groups(page.back());
+        if (groups == Groups::included || notes_.names_anyone()) add_groups(page.back());
       }
     }
     // Meanwhile, someone may have corrected a track, or enrolled a face that the key does not stand for.
@@ -101,7 +114,7 @@ void Catalogue::for_each_scan(std::span<const int64_t> scans, Groups groups, con
                   for (const auto& [scan, matches] : fresh) index_.set_matches(scan, key_, matches);
                 }));
     for (std::vector<MatchedTrack>& tracks : page) {
-      name_tracks(tracks, namer_);
+      name(tracks);
       if (!visit(next++, tracks)) return;
     }
   }
@@ -121,6 +134,10 @@ std::unordered_set<std::string> Catalogue::fingerprints_with(int64_t person) {
   index_.for_each_scans_matches(key_, [&](std::string_view fingerprint, std::optional<std::string_view> matches) {
     if (!matches || may_match(*matches, person)) fingerprints.emplace(fingerprint);
   });
+  for (const int64_t group : notes_.groups_of(person)) {
+    for (std::string& fingerprint : index_.annotations().fingerprints_with(group))
+      fingerprints.insert(std::move(fingerprint));
+  }
   return fingerprints;
 }
 

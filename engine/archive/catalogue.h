@@ -25,9 +25,12 @@ class Catalogue {
   ScanIndex& index() const { return index_; }
   const FaceModels& models() const { return models_; }
   const Roster& roster() const { return *roster_; }
+  const GroupNotes& notes() const { return notes_; }
+  /// Reads them again, after an edit.
+  void update_notes();
   float threshold() const { return threshold_; }
 
-  /// Tracks have their groups only with Groups::included, and after group().
+  /// Tracks are sure to have their groups only with Groups::included, and after group().
   void for_each_scan(std::span<const int64_t> scans, Groups groups, const ProgressSink& progress, const Visitor& visit);
   std::vector<MatchedTrack> tracks(int64_t scan, Groups groups);
   /// The fingerprints of all scans in which `person` may appear.
@@ -39,6 +42,7 @@ class Catalogue {
 
  private:
   std::vector<MatchedTrack> matches_of(int64_t scan, std::vector<std::pair<int64_t, std::string>>& fresh);
+  void name(std::vector<MatchedTrack>& tracks) const;
   void add_groups(std::vector<MatchedTrack>& tracks);
   std::vector<GroupedTrack> find_groups(std::span<const int64_t> scans, Grouping& grouping,
                                         const ProgressSink& progress);
@@ -50,6 +54,7 @@ class Catalogue {
   Namer namer_;
   TrackMatcher matcher_;
   int64_t key_;
+  GroupNotes notes_;
   bool may_keep_ = true;                                ///< Until that has failed once.
   std::unordered_map<int64_t, int64_t> unkept_groups_;  ///< By track.
 };

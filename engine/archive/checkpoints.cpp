@@ -16,9 +16,7 @@ CREATE TABLE IF NOT EXISTS recordings (
 )");
 }
 
-bool Checkpoints::has_tables() {
-  return database_.integer("SELECT count(*) FROM sqlite_schema WHERE name = 'stretches'") != 0;
-}
+bool Checkpoints::has_tables() { return database_.has_table("stretches"); }
 
 std::optional<std::string> Checkpoints::stretch(std::string_view key) {
   if (!has_tables()) return std::nullopt;

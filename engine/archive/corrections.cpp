@@ -65,7 +65,35 @@ void add_same_places(ScanIndex& index, int64_t scan, const std::set<int64_t>& nu
   }
 }
 
+TrackSet with_same_places(ScanIndex& index, const TrackSet& tracks) {
+  TrackSet found = tracks;
+  for (const auto& [scan, numbers] : tracks) add_same_places(index, scan, numbers, found);
+  return found;
+}
+
+TrackSet tracks_named(Catalogue& catalogue, int64_t person, const ProgressSink& progress) {
+  const std::vector<int64_t> scans = catalogue.index().all_scans();
+  TrackSet named;
+  catalogue.for_each_scan(scans, Catalogue::Groups::left_out, progress,
+                          [&](size_t i, std::vector<MatchedTrack>& tracks) {
+                            for (const MatchedTrack& track : tracks) {
+                              if (track.person == person) named[scans[i]].insert(track.number);
+                            }
+                            return true;
+                          });
+  return named;
+}
+
 }  // namespace
+
+IndexEdit merging(ScanIndex& index, int64_t part, int64_t whole) {
+  IndexEdit edit{.groups = index.annotations().members(part), .wholes = {{part, whole}}};
+  for (GroupedTrack& member : edit.groups) member.group = whole;
+  for (const auto& [group, into] : index.annotations().wholes()) {
+    if (into == part) edit.wholes[group] = whole;
+  }
+  return edit;
+}
 
 size_t reject_appearances(Catalogue& catalogue, int64_t person, const std::filesystem::path& media,
                           std::optional<double> time) {
@@ -81,18 +109,7 @@ size_t confirm_appearances(Catalogue& catalogue, int64_t person, const std::file
 }
 
 TrackSet tracks_to_forget(Catalogue& catalogue, int64_t person, const ProgressSink& progress) {
-  const std::vector<int64_t> scans = catalogue.index().all_scans();
-  TrackSet named;
-  catalogue.for_each_scan(scans, Catalogue::Groups::left_out, progress,
-                          [&](size_t i, std::vector<MatchedTrack>& tracks) {
-                            for (const MatchedTrack& track : tracks) {
-                              if (track.person == person) named[scans[i]].insert(track.number);
-                            }
-                            return true;
-                          });
-  TrackSet found = named;
-  for (const auto& [scan, numbers] : named) add_same_places(catalogue.index(), scan, numbers, found);
-  return found;
+  return with_same_places(catalogue.index(), tracks_named(catalogue, person, progress));
 }
 
 TrackSet forget_person(Catalogue& catalogue, int64_t person, const ProgressSink& progress) {
@@ -101,7 +118,11 @@ TrackSet forget_person(Catalogue& catalogue, int64_t person, const ProgressSink&
   index.write([&] {
     for (const int64_t mark : catalogue.roster().marks_of(person)) index.add_forgetting({mark, catalogue.threshold()});
   });
-  TrackSet doomed = tracks_to_forget(catalogue, person, progress);
+  return forget_tracks(index, tracks_named(catalogue, person, progress));
+}
+
+TrackSet forget_tracks(ScanIndex& index, const TrackSet& tracks) {
+  TrackSet doomed = with_same_places(index, tracks);
   index.write([&] {
     for (const auto& [scan, numbers] : doomed) {
       if (const std::optional<StoredScan> about = index.scan(scan))

@@ -13,6 +13,9 @@ size_t reject_appearances(Catalogue& catalogue, int64_t person, const std::files
 size_t confirm_appearances(Catalogue& catalogue, int64_t person, const std::filesystem::path& media,
                            std::optional<double> time, int64_t group);
 
+/// The edit that makes the group `part` a part of `whole`.
+IndexEdit merging(ScanIndex& index, int64_t part, int64_t whole);
+
 /// The numbers of tracks, by scan.
 using TrackSet = std::map<int64_t, std::set<int64_t>>;
 
@@ -20,5 +23,7 @@ using TrackSet = std::map<int64_t, std::set<int64_t>>;
 TrackSet tracks_to_forget(Catalogue& catalogue, int64_t person, const ProgressSink& progress);
 /// Erases those, keeps their places so that no later scan stores them again, and returns them.
 TrackSet forget_person(Catalogue& catalogue, int64_t person, const ProgressSink& progress);
+/// The same for any tracks.
+TrackSet forget_tracks(ScanIndex& index, const TrackSet& tracks);
 
 }  // namespace l1face

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <charconv>
 #include <fstream>
 
 #include "engine/core/files.h"
@@ -28,6 +29,15 @@ FileStamp stamp_of(const fs::path& media) {
   const std::optional<FileStatus> status = status_of(media);
   if (!status) throw system_error(media, "cannot read");
   return {status->size, stamp_text(*status)};
+}
+
+std::chrono::sys_days day_in(const std::string& stamp) {
+  using namespace std::chrono;
+  std::time_t seconds = system_clock::to_time_t(system_clock::now());
+  std::from_chars(stamp.data() + stamp.find(' ') + 1, stamp.data() + stamp.size(), seconds);
+  std::tm local{};
+  localtime_r(&seconds, &local);
+  return year(local.tm_year + 1900) / (local.tm_mon + 1) / local.tm_mday;
 }
 
 FileState state_of(const fs::path& media, const std::string& stamp) {

@@ -1,6 +1,7 @@
 // Tells whether a media file is one that was seen before, without reading all of it.
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -14,6 +15,9 @@ struct FileStamp {
 
 /// Throws if `media` is missing, unreadable or empty.
 FileStamp stamp_of(const std::filesystem::path& media);
+
+/// The local day of a stamp's time. Today for an empty one.
+std::chrono::sys_days day_in(const std::string& stamp);
 
 enum class FileState { unchanged, changed, gone };
 FileState state_of(const std::filesystem::path& media, const std::string& stamp);

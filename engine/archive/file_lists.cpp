@@ -47,6 +47,18 @@ std::vector<KnownFile> current_files(ScanIndex& index, const FileFilter& is_want
   return files;
 }
 
+void for_each_current_file(ScanIndex& index, const std::function<void(const KnownFile&, const StoredScan&)>& visit) {
+  constexpr size_t kFilesALock = 10'000;
+  const std::vector<KnownFile> files = current_files(index);
+  for (size_t first = 0; first < files.size(); first += kFilesALock) {
+    const sqlite::Transaction snapshot = index.snapshot();
+    for (const KnownFile& file : std::span(files).subspan(first, std::min(kFilesALock, files.size() - first))) {
+      if (const std::vector<StoredScan> scans = index.scans_of(file.fingerprint); !scans.empty())
+        visit(file, fullest(scans));
+    }
+  }
+}
+
 std::vector<ListedFile> list_files(ScanIndex& index, const AddedFiles& added, const FileFilter& is_wanted) {
   const std::vector<KnownFile> known = current_files(index, is_wanted);
   std::vector<ListedFile> files;

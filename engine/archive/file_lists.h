@@ -19,6 +19,9 @@ using AddedFiles = std::map<std::string, ListedFile>;
 /// files. In the order of their paths.
 std::vector<KnownFile> current_files(ScanIndex& index, const FileFilter& is_wanted = {});
 
+/// Visits each of them with the scan that has read the most, and lets writers in now and then.
+void for_each_current_file(ScanIndex& index, const std::function<void(const KnownFile&, const StoredScan&)>& visit);
+
 /// Those files with their scans: as they were `added`, or else the one that has read the most.
 std::vector<ListedFile> list_files(ScanIndex& index, const AddedFiles& added, const FileFilter& is_wanted = {});
 /// The same for `files`, as they are spelt there. Throws if one is not in the index.

@@ -12,7 +12,7 @@ namespace {
 using Ruling = MatchedTrack::Ruling;
 
 /// Goes up when the same tracks and gallery would give other matches, or their layout changes.
-constexpr uint64_t kMatchesVersion = 2;
+constexpr uint64_t kMatchesVersion = 3;
 
 struct PackedMatch {
   int64_t id;
@@ -90,6 +90,11 @@ std::vector<MatchedTrack> TrackMatcher::match(std::span<const TrackRecord> track
                              track.is_doubtful};
     if (track.corrections.empty()) {
       matched.emplace_back(whole).spans = track.spans;
+    } else if (std::ranges::count(track.corrections, kNoFaceMark, &Correction::mark) != 0) {
+      MatchedTrack& dismissed = matched.emplace_back(whole);
+      dismissed.nearest = kNobody;
+      dismissed.ruling = Ruling::rejected;
+      dismissed.spans = track.spans;
     } else {
       add_corrected(track, whole, matched);
     }
@@ -115,6 +120,7 @@ void TrackMatcher::add_corrected(const TrackRecord& track, const MatchedTrack& w
       const std::vector<Match> everyone = roster_.index().search_above(track.vector, -2);
       part.nearest = {*std::ranges::find_if(everyone, [&](const Match& match) { return is_said(match.id, true); })};
     } else {
+      part.ruling = rulings.empty() ? Ruling::none : Ruling::restricted;
       part.nearest = nearest_person(roster_, track.vector, mode_, rulings.size(),
                                     [&](const Match& match) { return is_said(match.id, false); });
     }

@@ -17,6 +17,8 @@ struct MatchedTrack {
     confirmed,
     /// Is not shown. It still speaks for the face's other appearances, so that rejecting one leaves those as they were.
     rejected,
+    /// Is not someone, and so takes no name from its group.
+    restricted,
   };
 
   int64_t id = 0;
@@ -32,6 +34,7 @@ struct MatchedTrack {
   // Not kept, since they depend on the threshold and on other files.
   int64_t person = Index::kNoId;
   int64_t group = 0;
+  bool is_named_by_group = false;
 
   bool named() const { return person != Index::kNoId; }
   bool is_comparable() const { return traits.clarity >= kComparableClarity; }

@@ -11,9 +11,6 @@ namespace l1face {
 namespace {
 using Groups = Catalogue::Groups;
 
-/// Of a group's best tracks, so many are looked at for the few that are enrolled: some may prove too small.
-constexpr size_t kTracksToOffer = 4 * kMaxTemplatesASource;
-
 Groups groups_for(int64_t person) { return person == Index::kNoId ? Groups::included : Groups::left_out; }
 bool is_asked_for(const MatchedTrack& track, int64_t person) {
   return person == Index::kNoId || track.person == person;
@@ -238,6 +235,15 @@ Findings find_face(ScanIndex& index, const Pack& pack, std::span<const float> fa
   return findings;
 }
 
+void add_sample(Catalogue& catalogue, int64_t scan, int64_t number, Candidate& candidate) {
+  ScanIndex& index = catalogue.index();
+  for (const TrackRecord& track : index.bare_tracks(scan)) {
+    if (track.number != number) continue;
+    candidate.samples.push_back({track.vector, index.crop(track.id), track.quality, height_of(index, scan, number),
+                                 std::min(track.traits.clarity, catalogue.models().clarity().of(track.vector))});
+  }
+}
+
 Candidate stranger_to_enroll(Catalogue& catalogue, int64_t group, int64_t person) {
   struct Member {
     bool is_another;
@@ -262,12 +268,7 @@ Candidate stranger_to_enroll(Catalogue& catalogue, int64_t group, int64_t person
   Candidate stranger;
   for (const Member& member : members) {
     if (member.is_another != members.front().is_another) break;
-    for (TrackRecord& track : index.tracks(member.scan)) {
-      if (track.number != member.number) continue;
-      stranger.samples.push_back({track.vector, index.crop(track.id), track.quality,
-                                  height_of(index, member.scan, track.number),
-                                  std::min(track.traits.clarity, catalogue.models().clarity().of(track.vector))});
-    }
+    add_sample(catalogue, member.scan, member.number, stranger);
   }
   if (stranger.samples.empty()) throw Error(Errc::not_found, index.file(), "it has no " + label_of({}, group));
   return stranger;

@@ -29,6 +29,11 @@ void replay_scan(Catalogue& catalogue, int64_t scan, int64_t person,
 Findings find_face(ScanIndex& index, const Pack& pack, std::span<const float> face, float clarity,
                    const std::string& label, const FindOptions& options);
 
+/// Of a group's best tracks, so many are looked at for the few that are enrolled: some may prove too small.
+inline constexpr size_t kTracksToOffer = 4 * kMaxTemplatesASource;
+
+/// Adds the track with this number, unless it is gone.
+void add_sample(Catalogue& catalogue, int64_t scan, int64_t number, Candidate& candidate);
 /// The best tracks of a group, for enrolling as `person`, who may be new. Those that bear another name are left out,
 /// unless all do. Throws Errc::not_found if there is no such group.
 Candidate stranger_to_enroll(Catalogue& catalogue, int64_t group, int64_t person);

@@ -16,14 +16,13 @@ using sqlite::as_blob;
 using sqlite::Database;
 using sqlite::Statement;
 
-constexpr double kMillion = 1e6;
+/// Leaders that are read under one lock. More would hold writers up for longer.
+constexpr int64_t kLeadersAPage = 4096;
 /// Of a stored vector's squared length from 1. Rounding stays far below it.
 constexpr float kUnitTolerance = 0.01F;
 
-int64_t millionths(double value) { return std::llround(value * kMillion); }
 /// So that whatever reached a threshold reaches it again.
 int64_t millionths_below(double value) { return std::llround(std::floor(value * kMillion)); }
-double from_millionths(int64_t value) { return static_cast<double>(value) / kMillion; }
 
 float share_from(int64_t value) { return std::clamp(static_cast<float>(from_millionths(value)), 0.0F, 1.0F); }
 
@@ -309,6 +308,19 @@ std::vector<TrackRecord> ScanIndex::tracks(int64_t scan) {
   return found;
 }
 
+std::optional<int64_t> ScanIndex::scan_of(int64_t track) {
+  return first_of(collect(statement("SELECT scan FROM tracks WHERE id = ?").with(track), integer_in));
+}
+
+std::vector<float> ScanIndex::vector_of(int64_t track) {
+  std::vector<float> vector;
+  statement("SELECT vector FROM tracks WHERE id = ?").with(track).for_each_row([&](const Statement& row) {
+    vector = values_of<float>(row.blob(0));
+    if (!is_unit(vector, dim_)) throw database_->damaged("a track makes no sense");
+  });
+  return vector;
+}
+
 size_t ScanIndex::track_count() { return database_->integer("SELECT count(*) FROM tracks"); }
 
 std::optional<StoredCrop> ScanIndex::crop(int64_t track) {
@@ -396,16 +408,18 @@ void ScanIndex::add_groups(std::span<const GroupedTrack> tracks, int64_t last_gr
 
 void ScanIndex::for_each_leader(const LeaderVisitor& visit) {
   const int64_t last = last_group();
-  statement(
-      "SELECT s.number, vector, ifnull(clarity, 1000000) FROM strangers s CROSS JOIN tracks ON s.track = id "
-      "LEFT JOIN traits t ON t.track = id WHERE leads")
-      .with()
-      .for_each_row([&](const Statement& row) {
-        const std::vector<float> vector = values_of<float>(row.blob(1));
-        if (!is_unit(vector, dim_) || row.integer(0) < 1 || row.integer(0) > last)
-          throw database_->damaged("a track makes no sense");
-        visit(row.integer(0), vector, share_from(row.integer(2)));
-      });
+  Statement& rows = statement(
+      "SELECT s.number, vector, ifnull(clarity, 1000000), id FROM strangers s CROSS JOIN tracks ON s.track = id "
+      "LEFT JOIN traits t ON t.track = id WHERE leads AND s.track > ? ORDER BY s.track LIMIT ?");
+  for (int64_t reached = 0, from = -1; std::exchange(from, reached) != reached;) {
+    rows.with(from, kLeadersAPage).for_each_row([&](const Statement& row) {
+      const std::vector<float> vector = values_of<float>(row.blob(1));
+      if (!is_unit(vector, dim_) || row.integer(0) < 1 || (row.integer(0) > last && row.integer(0) > last_group()))
+        throw database_->damaged("a track makes no sense");
+      visit(row.integer(0), vector, share_from(row.integer(2)));
+      reached = row.integer(3);
+    });
+  }
 }
 
 int64_t ScanIndex::whole_group(int64_t number) {
@@ -415,13 +429,6 @@ int64_t ScanIndex::whole_group(int64_t number) {
 
 bool ScanIndex::has_group(int64_t number) {
   return !collect(statement("SELECT 1 FROM strangers WHERE number = ? LIMIT 1").with(number), integer_in).empty();
-}
-
-void ScanIndex::merge_groups(int64_t number, int64_t whole) {
-  for (const char* sql :
-       {"UPDATE strangers SET number = ?2 WHERE number = ?1", "UPDATE merged SET whole = ?2 WHERE whole = ?1",
-        "INSERT OR REPLACE INTO merged VALUES (?1, ?2)"})
-    statement(sql).with(number, whole).run();
 }
 
 void ScanIndex::for_each_grouped(int64_t first, int64_t last, const std::function<void(int64_t, int64_t)>& visit) {

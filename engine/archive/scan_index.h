@@ -4,6 +4,7 @@
 
 #include <unordered_map>
 
+#include "engine/archive/annotations.h"
 #include "engine/archive/checkpoints.h"
 #include "engine/archive/index_schema.h"
 #include "engine/archive/places.h"
@@ -56,6 +57,7 @@ class ScanIndex {
   const std::filesystem::path& file() const { return database_->file(); }
   bool is_writable() const { return database_->is_writable(); }
   bool is_temporary() const { return is_temporary_; }
+  Annotations annotations() { return Annotations(*database_); }
   Checkpoints checkpoints() { return Checkpoints(*database_); }
   /// Changes whenever another connection writes.
   int64_t revision() { return database_->revision(); }
@@ -96,6 +98,9 @@ class ScanIndex {
   std::vector<TrackRecord> tracks(int64_t scan);
   /// The same, without their groups and their corrections. It is faster.
   std::vector<TrackRecord> bare_tracks(int64_t scan);
+  /// Both give nothing for a track that is gone.
+  std::optional<int64_t> scan_of(int64_t track);
+  std::vector<float> vector_of(int64_t track);
   size_t track_count();
   std::optional<StoredCrop> crop(int64_t track);
   /// It replaces what was said before of that mark within its span. So of two that overlap, the narrower is the later.
@@ -120,7 +125,6 @@ class ScanIndex {
   /// The group that this one has been merged into, or else itself.
   int64_t whole_group(int64_t number);
   bool has_group(int64_t number);
-  void merge_groups(int64_t number, int64_t whole);
   /// Of the tracks with ids from `first` to `last`.
   void for_each_grouped(int64_t first, int64_t last, const std::function<void(int64_t track, int64_t group)>& visit);
 

@@ -21,6 +21,9 @@ bool are_sound(std::span<const Span> spans);
 /// A photo counts as one.
 inline double seconds_in(const Span& span) { return span.to == 0 ? 1 : span.to - span.from; }
 
+/// In place of a mark: confirming it says that the track is no face.
+inline constexpr int64_t kNoFaceMark = 0;
+
 /// What the user has said about whom a track shows.
 struct Correction {
   int64_t mark = 0;        ///< One of Roster::marks_of() the person.

@@ -5,20 +5,9 @@
 namespace l1face {
 namespace {
 
-/// Only so many of the most seen strangers are asked about, since the time goes as the square.
-constexpr size_t kMostStrangersAsked = 5000;
 constexpr size_t kMergesAStranger = 2;
 /// This share of the strangers bring up a question by chance. Higher misses less, and wastes more of the user's time.
 constexpr float kIdleQuestionShare = 0.3F;
-
-struct Stranger {
-  int64_t number = 0;
-  double seconds = 0;
-  int64_t best_track = 0;
-  float best_worth = -1;
-  Match nearest{Index::kNoId, -1};
-  FaceSet faces;
-};
 
 /// Those who can be compared, the most seen first.
 std::vector<Stranger> strangers_in(Catalogue& catalogue, std::span<const int64_t> scans, const ProgressSink& progress) {
@@ -26,7 +15,7 @@ std::vector<Stranger> strangers_in(Catalogue& catalogue, std::span<const int64_t
   catalogue.for_each_scan(
       scans, Catalogue::Groups::included, progress, [&](size_t file, std::vector<MatchedTrack>& tracks) {
         for (const MatchedTrack& track : tracks) {
-          if (track.named() || !track.is_comparable()) continue;
+          if (track.named() || !track.is_comparable() || catalogue.notes().is_hidden(track.group)) continue;
           Stranger& stranger = by_number.try_emplace(track.group, Stranger{track.group}).first->second;
           for (const Span& span : track.spans) {
             stranger.seconds += seconds_in(span);
@@ -55,8 +44,9 @@ void add_leaders(ScanIndex& index, std::span<Stranger> strangers) {
 }
 
 // Each is compared with those before it, so no pair comes twice.
-void add_merges(std::span<const Stranger> strangers, size_t dim, float floor, std::vector<Suggestion>& suggestions) {
-  Index seen_more(dim);
+void add_merges(const Catalogue& catalogue, std::span<const Stranger> strangers, float floor,
+                std::vector<Suggestion>& suggestions) {
+  Index seen_more(catalogue.models().dim());
   for (int64_t place = 0; place < std::ssize(strangers); ++place) {
     const Stranger& stranger = strangers[place];
     if (stranger.faces.count == 0) continue;
@@ -68,6 +58,7 @@ void add_merges(std::span<const Stranger> strangers, size_t dim, float floor, st
       if (found == Index::kNoId) continue;
       const Stranger& other = strangers[found];
       if (LinkageBar{floor, floor}.excess(stranger.faces, other.faces) < 0 ||
+          catalogue.notes().are_apart(stranger.number, other.number) ||
           are_seen_together(stranger.faces.in_view, other.faces.in_view))
         continue;
       suggestions.push_back({stranger.number, stranger.best_track, std::nullopt, other.number, other.best_track,
@@ -80,21 +71,25 @@ void add_merges(std::span<const Stranger> strangers, size_t dim, float floor, st
 
 std::vector<Suggestion> suggestions_in(Catalogue& catalogue, std::span<const int64_t> scans,
                                        const ProgressSink& progress) {
-  std::vector<Stranger> strangers = strangers_in(catalogue, scans, progress);
+  return suggestions_among(catalogue, strangers_in(catalogue, scans, progress));
+}
+
+std::vector<Suggestion> suggestions_among(Catalogue& catalogue, std::vector<Stranger> strangers) {
   add_leaders(catalogue.index(), strangers);
   const Roster& roster = catalogue.roster();
   const Thresholds thresholds(catalogue.models().pack(), roster);
   std::vector<Suggestion> suggestions;
   const float floor = thresholds.for_roster(roster, kIdleQuestionShare);
   for (const Stranger& stranger : strangers) {
-    if (stranger.nearest.id == Index::kNoId || stranger.nearest.score < floor) continue;
+    if (stranger.nearest.id == Index::kNoId || stranger.nearest.score < floor ||
+        catalogue.notes().is_not_person(stranger.number, stranger.nearest.id))
+      continue;
     suggestions.push_back({.unknown = stranger.number,
                            .track = stranger.best_track,
                            .name = std::string(roster.name(stranger.nearest.id)),
                            .score = stranger.nearest.score});
   }
-  add_merges(strangers, catalogue.models().dim(), thresholds.for_templates(strangers.size(), kIdleQuestionShare),
-             suggestions);
+  add_merges(catalogue, strangers, thresholds.for_templates(strangers.size(), kIdleQuestionShare), suggestions);
   std::ranges::sort(suggestions, {},
                     [](const Suggestion& it) { return std::tuple(-it.score, it.unknown, it.other_unknown); });
   return suggestions;

@@ -288,21 +288,37 @@ void GalleryDatabase::forget(std::string_view name) {
 }
 
 std::string GalleryDatabase::remove_template(int64_t id) {
+  std::string owner = owner_of(id);
+  if (owner.empty()) throw unknown_template(file(), id);
+  exchange([](const Visitor& /*add*/) {}, {&id, 1});
+  return owner;
+}
+
+void GalleryDatabase::exchange(const Feed& feed, std::span<const int64_t> removed) {
   Transaction transaction(*database_, Transaction::Kind::write);
   check_before_writing();
-  std::string owner;
-  Statement(*database_, "SELECT name FROM templates t JOIN people p ON person = p.id WHERE t.id = ?")
-      .with(id)
-      .for_each_row([&](const Statement& row) { owner = row.text(0); });
-  if (owner.empty()) throw unknown_template(file(), id);
-  Statement(*database_, "DELETE FROM templates WHERE id = ?").with(id).run();
-  Statement(*database_,
-            "DELETE FROM people WHERE name = ? AND NOT EXISTS (SELECT 1 FROM templates WHERE person = people.id)")
-      .with(owner)
+  insert_all(*database_, embedder_.dim, feed);
+  for (const int64_t id : removed) {
+    const std::string owner = owner_of(id);
+    Statement(*database_, "DELETE FROM templates WHERE id = ?").with(id).run();
+    Statement(*database_,
+              "DELETE FROM people WHERE name = ? AND NOT EXISTS (SELECT 1 FROM templates WHERE person = people.id)")
+        .with(owner)
+        .run();
+  }
+  transaction.commit();
+  if (!removed.empty()) wipe_traces("template");
+}
+
+void GalleryDatabase::set_hidden(std::string_view name, bool hidden) {
+  Transaction transaction(*database_, Transaction::Kind::write);
+  check_before_writing();
+  database_->execute(
+      "CREATE TABLE IF NOT EXISTS hidden (person INTEGER PRIMARY KEY REFERENCES people ON DELETE CASCADE)");
+  Statement(*database_, hidden ? "INSERT OR IGNORE INTO hidden VALUES (?)" : "DELETE FROM hidden WHERE person = ?")
+      .with(person(name).id)
       .run();
   transaction.commit();
-  wipe_traces("template");
-  return owner;
 }
 
 void GalleryDatabase::wipe_traces(std::string_view what) {
@@ -353,6 +369,29 @@ std::vector<Person> GalleryDatabase::people() const {
                  "SELECT id, name, (SELECT count(*) FROM templates WHERE person = p.id) FROM people p "
                  "ORDER BY name COLLATE NOCASE, name");
   return read_people(rows);
+}
+
+std::vector<PersonCard> GalleryDatabase::cards() const {
+  const Transaction snapshot(*database_, Transaction::Kind::read);
+  std::vector<PersonCard> cards;
+  Statement(*database_,
+            fmt::format("SELECT id, name, (SELECT min(t.id) FROM templates t CROSS JOIN crops ON template = t.id WHERE "
+                        "person = p.id), {} FROM people p ORDER BY name COLLATE NOCASE, name",
+                        database_->has_table("hidden") ? "id IN hidden" : "0"))
+      .for_each_row([&](const Statement& row) {
+        cards.push_back({row.integer(0), std::string(row.text(1)), row.integer(2), row.integer(3) != 0});
+      });
+  return cards;
+}
+
+std::string GalleryDatabase::owner_of(int64_t id) const {
+  Statement row(*database_, "SELECT name FROM templates t JOIN people p ON person = p.id WHERE t.id = ?");
+  return row.with(id).next() ? std::string(row.text(0)) : "";
+}
+
+std::string GalleryDatabase::picture_of(int64_t id) const {
+  Statement row(*database_, "SELECT jpeg FROM crops WHERE template = ?");
+  return row.with(id).next() ? std::string(row.text(0)) : "";
 }
 
 size_t GalleryDatabase::template_count() const { return database_->integer("SELECT count(*) FROM templates"); }

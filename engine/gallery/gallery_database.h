@@ -48,6 +48,14 @@ struct Template {
   int64_t id = 0;  ///< Once it has been read from a gallery.
 };
 
+/// A person, for a list with pictures.
+struct PersonCard {
+  int64_t id = 0;
+  std::string name;
+  int64_t portrait = 0;  ///< Their oldest template that has a crop, or 0.
+  bool is_hidden = false;
+};
+
 /// What a migration does about templates that have no crop.
 enum class Cropless { refuse, drop };
 
@@ -94,6 +102,10 @@ class GalleryDatabase {
   void forget(std::string_view name);
   /// The same for one template. Its person goes with their last. Returns whose it was.
   std::string remove_template(int64_t id);
+  /// Adds the templates of `feed` and removes those with the ids `removed`, in one step. People go with their last.
+  void exchange(const Feed& feed, std::span<const int64_t> removed);
+  /// It changes no result: only lists that show people look at it.
+  void set_hidden(std::string_view name, bool hidden);
   /// Writes the file afresh from its rows. Deleting zeroes a row, but not the copies that SQLite left as it moved it.
   void compact();
   /// Replaces every vector with what `embed` makes of its crop, and returns how many those are. The file changes at
@@ -102,6 +114,10 @@ class GalleryDatabase {
 
   /// Everyone, by name.
   std::vector<Person> people() const;
+  std::vector<PersonCard> cards() const;
+  /// Both are empty if there is no such template, and the picture also if it has no crop.
+  std::string owner_of(int64_t id) const;
+  std::string picture_of(int64_t id) const;
   size_t template_count() const;
   /// Throws unknown_person() for a name that is not enrolled.
   Person person(std::string_view name) const;

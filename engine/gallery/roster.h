@@ -108,6 +108,17 @@ class Roster {
     return owners;
   }
 
+  /// For each of these marks that anyone has, who got it first.
+  std::map<int64_t, int64_t> first_owners(const std::set<int64_t>& marks) const {
+    std::map<int64_t, int64_t> owners;
+    if (marks.empty()) return owners;
+    const std::lock_guard lock(*mutex_);
+    for (const Mark& mark : marks_) {
+      if (marks.contains(mark.value)) owners.try_emplace(mark.value, mark.id);
+    }
+    return owners;
+  }
+
   /// Scan indexes store it, as docs/formats.md says.
   static int64_t mark_of(std::span<const float> vector) {
     uint64_t sum = 0;

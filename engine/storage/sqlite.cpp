@@ -117,6 +117,10 @@ int64_t Database::integer(std::string_view sql) {
   return statement.next() ? statement.integer(0) : 0;
 }
 
+bool Database::has_table(std::string_view name) {
+  return Statement(*this, "SELECT 1 FROM sqlite_schema WHERE name = ?").with(name).next();
+}
+
 int Database::changes() const { return sqlite3_changes(handle_.get()); }
 int64_t Database::last_id() const { return sqlite3_last_insert_rowid(handle_.get()); }
 

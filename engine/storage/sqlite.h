@@ -61,6 +61,7 @@ class Database {
   void execute(const std::string& sql);
   /// The first column of the first row.
   int64_t integer(std::string_view sql);
+  bool has_table(std::string_view name);
   /// Of the last statement that wrote: how many rows it changed, and the id of the last that it inserted.
   int changes() const;
   int64_t last_id() const;

@@ -37,6 +37,9 @@ class GalleryFile {
   /// Those who have templates without a crop, each with the number of those.
   std::vector<Person> people_lacking_crops() const;
 
+  /// A template's face, as in PersonTemplate. Empty if there is no such template, or it has no crop.
+  std::string template_picture(int64_t id) const;
+
   /// These throw Errc::unknown_person for a name that is not enrolled.
   /// The oldest first.
   std::vector<PersonTemplate> templates(std::string_view name) const;
