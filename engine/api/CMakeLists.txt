@@ -1,10 +1,10 @@
 l1face_library(api
-  SOURCES about.cpp archive.cpp gallery.cpp gallery_file.cpp history.cpp models.cpp recognizer.cpp scan.cpp watch.cpp
-  PUBLIC l1face::reports
+  SOURCES about.cpp archive.cpp collection.cpp gallery.cpp gallery_file.cpp models.cpp recognizer.cpp scan.cpp watch.cpp
+  PUBLIC l1face::collection l1face::reports
   PRIVATE l1face::reference l1face::simd fmt::fmt)
 
 # What users link. It is shared, so that their builds need nothing of the libraries inside it.
-set(parts api reports live archive people identity media vision gallery storage)
+set(parts api reports live collection archive people identity media vision gallery storage)
 list(TRANSFORM parts PREPEND l1face:: OUTPUT_VARIABLE targets)
 l1face_shared_library(l1face FILE l1face++ FROM ${targets} EXPORTS exports.map)
 target_link_libraries(l1face_l1face PUBLIC l1face::match l1face::tracking)

@@ -16,10 +16,10 @@ inline Pack made_up_pack() {
   return {.pair_threshold = 0.15F, .calibration = Calibration{{0.145F, 0.192F, 0.23F, 0.262F}}};
 }
 
-inline std::vector<float> direction(unsigned seed) {
+inline std::vector<float> direction(unsigned seed, size_t dim = kFaceDim) {
   std::mt19937 random(seed);
   std::normal_distribution<float> normal;
-  std::vector<float> vector(kFaceDim);
+  std::vector<float> vector(dim);
   for (float& value : vector) value = normal(random);
   return unit_vector(vector);
 }

@@ -15,6 +15,8 @@
 #include <l1face/browsing.h>
 #include <l1face/gallery.h>
 
+#include <stop_token>
+
 namespace l1face {
 
 class Collection {
@@ -28,8 +30,8 @@ class Collection {
   ~Collection();
 
   CollectionStatus status() const;
-  /// Returns once answers hold all that was in both files at the call.
-  void wait() const;
+  /// Returns once answers hold all that was in both files at the call, or on `stop`.
+  void wait(const std::stop_token& stop = {}) const;
 
   // Questions. A subject, face or file that is not there is Errc::not_found.
   /// The most seen first. `text` is part of their labels, in any case and with or without accents.

@@ -1,0 +1,23 @@
+// What is worth asking the user: near misses of naming and grouping, and names that were only just given.
+#pragma once
+
+#include "engine/archive/catalogue.h"
+#include "engine/collection/overview.h"
+
+namespace l1face {
+
+struct Doubt {
+  QuestionId id;
+  int64_t file = 0;  ///< Of the face, if it is about one.
+  float score = 0;
+  float usefulness = 0;  ///< How much an answer is expected to put right.
+};
+
+/// The most useful first. It reads the groups' leaders.
+std::vector<Doubt> doubts_in(const Overview& overview, Catalogue& catalogue);
+/// Those that a later overview has not settled.
+std::vector<Doubt> still_open(std::span<const Doubt> doubts, const Overview& overview);
+/// Requires that it is still open.
+Question question_for(const Doubt& doubt, const Overview& overview);
+
+}  // namespace l1face
