@@ -5,6 +5,9 @@
 
 #include "samples/server/listener.h"
 #include "samples/server/page_routes.h"
+#include "samples/server/people_routes.h"
+#include "samples/server/search_routes.h"
+#include "samples/server/status_route.h"
 #include "samples/server/token.h"
 
 namespace l1face::server {
@@ -29,6 +32,10 @@ std::vector<std::string> names_of(const ServerOptions& options) {
 struct Server::Parts {
   Parts(Gallery people, ServerOptions given) : options(std::move(given)), gallery(std::move(people)) {
     add_page_routes(router, access);
+    add_people_routes(router, collection, gallery, [](const std::string& /*name*/) {});
+    add_search_routes(router, collection, gallery.models());
+    add_scan_routes(router, places, scan, options.min_face);
+    add_status_route(router, {!options.index.empty(), !options.folders.empty()}, collection, scan);
 
     listener.emplace(std::move(socket.descriptor), options.tls_certificate, options.tls_key, access, router);
   }
@@ -39,6 +46,9 @@ struct Server::Parts {
   const Access access{kept_token(options.token_file, options.warn), socket.port, tls, names_of(options)};
 
   Gallery gallery;
+  Collection collection{gallery, options.index, options.naming};
+  const Places places{options.folders};
+  ScanJob scan{options.index, gallery, options.naming, options.threads, collection};
 
   Router router{heavy_at_once(options)};
   std::optional<Listener> listener;

@@ -1,0 +1,39 @@
+// A collection's values as the JSON of openapi.yaml, and back.
+#pragma once
+
+#include <l1face/browsing.h>
+
+#include "samples/server/http.h"
+
+namespace l1face::server {
+
+/// "p3" for a person, and "u7" for a stranger.
+std::string id_of(Who who);
+/// These throw a 400.
+Who subject_from(std::string_view id);
+QuestionId question_from(std::string_view id);
+std::chrono::sys_days day_from(const std::string& text);
+
+std::string template_route(int64_t id);
+
+Json json_of(const Profile& profile);
+Json json_of(const SeenFace& face);
+Json json_of(const Question& question);
+Json json_of(const Timeline& timeline);
+Json json_of(const FolderCount& folder);
+Json json_of(const FramedFaces& found);
+Json json_of(const Change& change);
+
+template <class Item>
+Json json_of(const std::vector<Item>& items) {
+  Json array = Json::array();
+  for (const Item& item : items) array.push_back(json_of(item));
+  return array;
+}
+
+template <class Item>
+Json json_of(const Listing<Item>& listing) {
+  return {{"total", listing.total}, {"items", json_of(listing.items)}};
+}
+
+}  // namespace l1face::server
