@@ -1,5 +1,7 @@
 l1face_library(api
-  SOURCES about.cpp archive.cpp collection.cpp gallery.cpp gallery_file.cpp models.cpp recognizer.cpp scan.cpp watch.cpp
+  SOURCES
+    about.cpp archive.cpp collection.cpp gallery.cpp gallery_file.cpp history.cpp models.cpp recognizer.cpp scan.cpp
+    watch.cpp
   PUBLIC l1face::collection l1face::reports
   PRIVATE l1face::reference l1face::simd fmt::fmt)
 

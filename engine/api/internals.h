@@ -9,6 +9,9 @@
 
 namespace l1face {
 
+class History;
+class VisitLog;
+
 struct Models::State {
   State(Pack pack, const LoadOptions& options) : networks(std::move(pack), options) {}
 
@@ -20,6 +23,7 @@ struct Internals {
   static const FaceModels& networks(const Models& models) { return models.state_->networks; }
   static Stills& stills(const Models& models) { return models.state_->stills; }
   static WatchedGallery& people(const GalleryFile& gallery) { return *gallery.people_; }
+  static VisitLog& log(const History& history);
   /// As the file is now.
   static std::shared_ptr<const Roster> fresh_roster(const Gallery& gallery) {
     people(gallery).refresh();

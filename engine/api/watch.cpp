@@ -11,6 +11,11 @@ namespace {
 /// Longer waits would overflow the clock.
 constexpr double kLongestWait = 1e6;
 
+std::chrono::duration<double> wait_of(double seconds) {
+  if (!(seconds >= 0)) throw Error(Errc::invalid_argument, "a wait cannot be negative");
+  return std::chrono::duration<double>(std::min(seconds, kLongestWait));
+}
+
 std::vector<SourceAddress> parse_all(const std::vector<std::string>& sources) {
   std::vector<SourceAddress> addresses(sources.size());
   std::ranges::transform(sources, addresses.begin(), SourceAddress::parse);
@@ -20,37 +25,45 @@ std::vector<SourceAddress> parse_all(const std::vector<std::string>& sources) {
 }  // namespace
 
 struct Watch::State {
-  State(const std::vector<std::string>& sources, const Gallery& people, WatchOptions options)
+  State(const std::vector<std::string>& sources, const Gallery& people, std::optional<History> visits,
+        WatchOptions options)
       : gallery(people),
-        session(Internals::networks(people.models()), Internals::people(people), parse_all(sources),
-                std::move(options)) {}
+        history(std::move(visits)),
+        session(Internals::networks(people.models()), Internals::people(people), parse_all(sources), std::move(options),
+                history ? &Internals::log(*history) : nullptr) {}
 
   Gallery gallery;
+  std::optional<History> history;
   LiveSession session;
 };
 
 Watch::Watch(const std::vector<std::string>& sources, const Gallery& gallery, WatchOptions options)
-    : state_(std::make_unique<State>(sources, gallery, std::move(options))) {}
+    : state_(std::make_unique<State>(sources, gallery, std::nullopt, std::move(options))) {}
+
+Watch::Watch(const std::vector<std::string>& sources, const History& history, WatchOptions options)
+    : state_(std::make_unique<State>(sources, history.gallery(), history, std::move(options))) {}
 
 Watch::Watch(Watch&&) noexcept = default;
 Watch& Watch::operator=(Watch&&) noexcept = default;
 Watch::~Watch() = default;
 
 std::optional<Event> Watch::next(std::optional<double> seconds) {
-  if (!seconds) return state_->session.next_event(std::nullopt);
-  if (!(*seconds >= 0)) throw Error(Errc::invalid_argument, "a wait cannot be negative");
-  return state_->session.next_event(std::chrono::duration<double>(std::min(*seconds, kLongestWait)));
+  return state_->session.next_event(seconds ? std::optional(wait_of(*seconds)) : std::nullopt);
 }
 
 std::vector<Event> Watch::recent_arrivals() const { return state_->session.recent_arrivals(); }
 size_t Watch::source_count() const { return state_->session.source_count(); }
 SourceSnapshot Watch::snapshot(size_t source) const { return state_->session.worker(source).snapshot(); }
+const CameraOptions& Watch::camera(size_t source) const { return state_->session.camera(source); }
+
+SourceSnapshot Watch::next_snapshot(size_t source, int64_t serial, double seconds) const {
+  return state_->session.next_snapshot(source, serial, wait_of(seconds));
+}
 
 Enrolment Watch::enroll(size_t source, int64_t track, std::string_view name, const EnrollOptions& options) {
   Candidate face;
-  for (FaceView& view : state_->session.worker(source).best_views(track))
-    face.samples.push_back({std::move(view.look.embedding), stored_crop(view.crop), view.look.quality, view.height,
-                            view.look.clarity, view.covering});
+  for (const FaceView& view : state_->session.worker(source).best_views(track))
+    face.samples.emplace_back(sample_of(view)).crop = stored_crop(view.crop);
   if (face.samples.empty()) throw Error(Errc::no_usable_face, "that face is no longer in view");
   return Enroller(Internals::stills(state_->gallery.models()), Internals::people(state_->gallery), options)
       .enroll(name, {face});

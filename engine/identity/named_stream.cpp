@@ -36,7 +36,7 @@ NamedStream::NamedStream(const FaceModels& models, std::shared_ptr<const Roster>
       options_(options),
       sink_(std::move(sink)),
       linker_(models.dim(), same_face_threshold(pack_)),
-      pipeline_(models, same_face_threshold(pack_), options, [this](const TrackedFrame& frame) { name(frame); }) {
+      pipeline_(models, same_face_threshold(pack_), options, [this](const TrackedFrame& frame) { take(frame); }) {
   start_over();
 }
 
@@ -44,6 +44,12 @@ void NamedStream::finish() {
   pipeline_.finish();
   linker_.clear();
   tracks_.clear();
+  last_frame_ = {};
+}
+
+std::shared_ptr<const TrackState> NamedStream::state_of(int64_t track) const {
+  const auto found = tracks_.find(track);
+  return found == tracks_.end() ? nullptr : found->second.state.lock();
 }
 
 void NamedStream::set_roster(std::shared_ptr<const Roster> roster) {
@@ -149,6 +155,19 @@ TrackedFace NamedStream::show(const FaceOnTrack& face, const TrackIdentity& iden
   return shown;
 }
 
+void NamedStream::take(const TrackedFrame& frame) {
+  last_frame_ = frame;
+  std::erase_if(last_frame_.faces, [&](const FaceOnTrack& face) {
+    const Point centre = face.face.box.centre();
+    const bool is_ignored = std::ranges::any_of(ignored_, [&](const Box& zone) {
+      return centre.x >= zone.x && centre.x <= zone.right() && centre.y >= zone.y && centre.y <= zone.bottom();
+    });
+    if (is_ignored && options_.find_possible_faces) last_frame_.possible_faces.push_back({face.face.box});
+    return is_ignored;
+  });
+  name(last_frame_);
+}
+
 void NamedStream::name(const TrackedFrame& frame) {
   std::vector<TrackIdentity*> in_view(frame.faces.size());
   // Older tracks come first, so a new one finds the clusters of those in view taken.
@@ -169,7 +188,6 @@ void NamedStream::name(const TrackedFrame& frame) {
     if (lost == tracks_.end() || !lost->second.identity.named()) result.glimpses.push_back(box);
   }
   std::erase_if(tracks_, [](const auto& entry) { return entry.second.state.expired(); });
-  turned_away_ = frame.turned_away;
   sink_(std::move(result));
 }
 

@@ -26,13 +26,20 @@ class NamedStream {
   void finish();
 
   /// Those of the last frame, with PipelineOptions::find_turned_away.
-  const std::vector<int64_t>& turned_away() const { return turned_away_; }
+  const std::vector<int64_t>& turned_away() const { return last_frame_.turned_away; }
+  /// Null once the track has ended.
+  std::shared_ptr<const TrackState> state_of(int64_t track) const;
 
   /// These take effect from the next result on. A roster that is the same, and has not grown, costs nothing.
   void set_roster(std::shared_ptr<const Roster> roster);
   void set_false_alarm(float share);
   /// Says that a track is not the person whose name it bears. That face will not get the name again in this stream.
   void reject_name(int64_t track);
+  /// A face whose centre is in one of these boxes gets no name or label, takes none from others, and is at most a
+  /// glimpse.
+  void set_ignored(std::vector<Box> zones) { ignored_ = std::move(zones); }
+  /// Without hindsight: gives the sink the last frame again, named as things are now.
+  void name_again() { name(last_frame_); }
 
  private:
   struct Followed {
@@ -41,6 +48,7 @@ class NamedStream {
     TrackIdentity identity;
   };
 
+  void take(const TrackedFrame& frame);
   void name(const TrackedFrame& frame);
   TrackIdentity& identity_of(const std::shared_ptr<const TrackState>& track, const TrackedFrame& frame);
   Nearest match(const TrackState& track, const Cluster& cluster) const;
@@ -57,7 +65,8 @@ class NamedStream {
   Namer namer_{NameThreshold(1), 1};
   TrackLinker linker_;
   std::map<int64_t, Followed> tracks_;
-  std::vector<int64_t> turned_away_;
+  std::vector<Box> ignored_;
+  TrackedFrame last_frame_;
   int64_t stranger_count_ = 0;
   Pipeline pipeline_;
 };

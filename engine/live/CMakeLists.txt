@@ -1,4 +1,4 @@
 l1face_library(live
-  SOURCES live_session.cpp live_worker.cpp presence.cpp
+  SOURCES history_file.cpp live_session.cpp live_worker.cpp presence.cpp visit_log.cpp visit_recorder.cpp visit_table.cpp
   PUBLIC l1face::people
   PRIVATE fmt::fmt Threads::Threads)

@@ -12,23 +12,59 @@ constexpr std::chrono::milliseconds kGalleryInterval{250};
 constexpr size_t kRecentArrivals = 50;
 /// Bounds the memory when nobody takes the events. The oldest go first.
 constexpr size_t kMostWaitingEvents = 10'000;
+/// A day. A visit that never ends would never expire either.
+constexpr double kLongestLeaveAfter = 86'400;
+constexpr double kShortestLeaveAfter = 0.1;
+
+WatchOptions with_every_camera(WatchOptions options, size_t sources) {
+  if (options.cameras.empty()) options.cameras.resize(sources);
+  if (options.cameras.size() != sources) {
+    throw Error(Errc::invalid_argument,
+                fmt::format("got options for {} cameras, but {} sources", options.cameras.size(), sources));
+  }
+  for (const CameraOptions& camera : options.cameras) {
+    camera.check();
+    if (!camera.name.empty() && std::ranges::count(options.cameras, camera.name, &CameraOptions::name) > 1)
+      throw Error(Errc::invalid_argument, "two cameras are called " + camera.name);
+  }
+  return options;
+}
 
 }  // namespace
 
+void CameraOptions::check() const {
+  if (!name.empty()) canonical_name(name);
+  constexpr float kWhole = 1.0001F;  // 0.7 + 0.3 may be rounded up.
+  for (const Box& zone : zones) {
+    if (zone.x >= 0 && zone.y >= 0 && zone.width > 0 && zone.height > 0 && zone.right() <= kWhole &&
+        zone.bottom() <= kWhole)
+      continue;
+    throw Error(Errc::invalid_argument,
+                "a zone is x, y, width and height in shares of the picture, and must lie between 0 and 1");
+  }
+  if (leave_after >= kShortestLeaveAfter && leave_after <= kLongestLeaveAfter) return;
+  throw Error(Errc::invalid_argument,
+              fmt::format("the leave time must be from {} to {} seconds", kShortestLeaveAfter, kLongestLeaveAfter));
+}
+
 LiveSession::LiveSession(const FaceModels& models, WatchedGallery& gallery, const std::vector<SourceAddress>& sources,
-                         WatchOptions options)
-    : options_(std::move(options)),
+                         WatchOptions options, VisitLog* log)
+    : options_(with_every_camera(std::move(options), sources.size())),
       gallery_(gallery),
+      log_(log),
       false_alarm_(options_.naming.false_alarm),
       working_(sources.size()) {
   if (sources.empty()) throw Error(Errc::invalid_argument, "watching needs a source");
+  if (log != nullptr) log->require_writable();
   gallery_.refresh();
   std::map<std::string, int> uses;  // Two addresses may differ only in their secrets.
   for (SourceAddress address : sources) {
+    const CameraOptions& camera = options_.cameras[workers_.size()];
+    if (!camera.name.empty()) address.title = camera.name;
     if (const int use = ++uses[address.title]; use > 1) address.title += fmt::format(" ({})", use);
-    workers_.emplace_back(address, models, options_, gallery_.roster(), visits_);
+    workers_.emplace_back(address, camera, models, options_, gallery_.roster(), visits_, log);
   }
-  open_sources();
+  if (options_.needs_open_source) open_sources();
   try {
     for (LiveWorker& worker : workers_) threads_.emplace_back([this, &worker] { work(worker); });
     threads_.emplace_back([this] { guarded([&] { watch_gallery(); }); });
@@ -58,6 +94,18 @@ LiveWorker& LiveSession::worker(size_t source) {
   return workers_[source];
 }
 
+const CameraOptions& LiveSession::camera(size_t source) {
+  worker(source);
+  return options_.cameras[source];
+}
+
+SourceSnapshot LiveSession::next_snapshot(size_t source, int64_t serial, std::chrono::duration<double> patience) {
+  const LiveWorker& watched = worker(source);
+  std::unique_lock lock(mutex_);
+  stepped_.wait_for(lock, patience, [&] { return stopping_ || watched.snapshot().serial > serial; });
+  return watched.snapshot();
+}
+
 std::optional<Event> LiveSession::next_event(std::optional<std::chrono::duration<double>> patience) {
   std::unique_lock lock(mutex_);
   const auto is_ready = [&] { return !waiting_events_.empty() || ended(); };
@@ -85,6 +133,7 @@ std::optional<float> LiveSession::false_alarm() const {
 void LiveSession::set_false_alarm(float share) {
   NamingOptions{share}.check();
   false_alarm_ = share;
+  if (log_ != nullptr) log_->set_false_alarm(share);
 }
 
 void LiveSession::set_paused(bool paused) {
@@ -103,6 +152,7 @@ void LiveSession::request_stop() {
   const std::lock_guard lock(mutex_);
   stopping_ = true;
   changed_.notify_all();
+  stepped_.notify_all();
 }
 
 // A worker deals with its own source's errors. What reaches here, such as a closed output, concerns them all.
@@ -133,6 +183,10 @@ void LiveSession::work(LiveWorker& worker) {
 }
 
 void LiveSession::report(const std::string& title, const LiveWorker::Update& update) {
+  {
+    const std::lock_guard lock(mutex_);
+    stepped_.notify_all();
+  }
   for (const Event& event : update.events) {
     const std::lock_guard lock(mutex_);
     if (event.kind == Event::Kind::arrive) arrivals_.push_front(event);

@@ -14,13 +14,15 @@ namespace l1face {
 
 class LiveSession {
  public:
-  /// `models` and `gallery` must outlive the session.
+  /// `models`, `gallery` and `log` must outlive the session. `log` may be null.
   LiveSession(const FaceModels& models, WatchedGallery& gallery, const std::vector<SourceAddress>& sources,
-              WatchOptions options);
+              WatchOptions options, VisitLog* log);
   ~LiveSession();
 
   size_t source_count() const { return workers_.size(); }
   LiveWorker& worker(size_t source);
+  const CameraOptions& camera(size_t source);
+  SourceSnapshot next_snapshot(size_t source, int64_t serial, std::chrono::duration<double> patience);
   std::optional<Event> next_event(std::optional<std::chrono::duration<double>> patience);
   std::vector<Event> recent_arrivals() const;
 
@@ -43,6 +45,7 @@ class LiveSession {
 
   const WatchOptions options_;
   WatchedGallery& gallery_;
+  VisitLog* log_;
   std::atomic<int64_t> visits_ = 0;
   std::deque<LiveWorker> workers_;
   std::atomic<float> false_alarm_;
@@ -51,6 +54,7 @@ class LiveSession {
 
   mutable std::mutex mutex_;
   std::condition_variable changed_;
+  std::condition_variable stepped_;  ///< Apart from `changed_`, whose waiters need not wake for each frame.
   std::atomic<bool> stopping_ = false;
   std::exception_ptr failure_;
   std::deque<Event> arrivals_;

@@ -5,6 +5,7 @@
 
 #include "engine/identity/named_stream.h"
 #include "engine/live/presence.h"
+#include "engine/live/visit_recorder.h"
 #include "engine/media/live/live_source.h"
 
 namespace l1face {
@@ -24,8 +25,10 @@ class LiveWorker {
     std::optional<SourceStatus> status;  ///< If it has changed.
   };
 
-  LiveWorker(const SourceAddress& address, const FaceModels& models, const WatchOptions& options,
-             std::shared_ptr<const Roster> roster, std::atomic<int64_t>& visits);
+  /// `log` may be null.
+  LiveWorker(const SourceAddress& address, const CameraOptions& camera, const FaceModels& models,
+             const WatchOptions& options, std::shared_ptr<const Roster> roster, std::atomic<int64_t>& visits,
+             VisitLog* log);
 
   const std::string& title() const { return title_; }
   LiveSource& source() { return source_; }
@@ -51,23 +54,31 @@ class LiveWorker {
     double delay = 0;
   };
 
+  bool adopt(const Settings& settings);
   void take_frame(const std::function<Settings()>& settings, Update& update);
-  std::shared_ptr<const LiveFrame> recognise(const SourceFrame& frame, const Settings& settings);
-  void publish(std::shared_ptr<const LiveFrame> frame, const SourceFrame& origin);
+  void recognise(const SourceFrame& frame, const Settings& settings, Update& update);
+  void name_paused_frame(const Settings& settings);
+  void send_everyone_away(Update& update);
+  void publish(std::shared_ptr<const LiveFrame> frame, int64_t dropped);
   void update_stats();
 
   const std::string title_;
+  const std::vector<Box> zones_;
   LiveSource source_;
-  Presence presence_;
   SourceStatus status_;
   std::string frame_failure_;  ///< Why the last frame was passed over, if it was.
   float false_alarm_;
+  std::weak_ptr<const Roster> roster_;  ///< The one that the stream has, and its size then.
+  size_t templates_ = 0;
   Tally tally_;
   StageTimes times_;
 
   mutable std::mutex pipeline_mutex_;
   FrameResult result_;
   NamedStream stream_;
+  Presence presence_;
+  std::optional<VisitRecorder> recorder_;
+  bool has_new_rejection_ = false;
 
   mutable std::mutex snapshot_mutex_;
   SourceSnapshot snapshot_;

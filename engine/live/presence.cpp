@@ -55,7 +55,7 @@ std::vector<Event> Presence::update(const FrameResult& result, std::chrono::syst
     const double wait = who.first || visit.corrects ? kNamedArrival : kStrangerArrival;
     if (visit.id == 0 && visit.last.time - visit.known_since >= wait) announce(who, visit, events);
     if (visit.id != 0 && std::ranges::count(turned_away, visit.track) != 0) visit.last = now;
-    const bool is_gone = now.time - visit.last.time > (visit.id != 0 ? kDeparture : kForgetting);
+    const bool is_gone = now.time - visit.last.time > (visit.id != 0 ? leave_after_ : kForgetting);
     if (is_gone && visit.id != 0) events.push_back(event(Event::Kind::leave, who, visit));
     entry = is_gone ? visits_.erase(entry) : std::next(entry);
   }
@@ -68,6 +68,11 @@ std::vector<Event> Presence::clear() {
     if (visit.id != 0) events.push_back(event(Event::Kind::leave, who, visit));
   }
   return events;
+}
+
+int64_t Presence::visit_of(const TrackedFace& face) const {
+  const auto found = visits_.find({face.name, face.unknown});
+  return found == visits_.end() ? 0 : found->second.id;
 }
 
 Event Presence::event(Event::Kind kind, const Who& who, const Visit& visit) const {

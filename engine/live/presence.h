@@ -16,12 +16,12 @@ class Presence {
   /// Seconds in view before someone has arrived. A stranger waits longer, since a better look may yet bring a name.
   static constexpr double kNamedArrival = 0.2;
   static constexpr double kStrangerArrival = 1;
-  /// Seconds out of view before someone has left, and before a visit too short to count is forgotten.
-  static constexpr double kDeparture = 2;
+  /// Seconds out of view before a visit too short to count is forgotten.
   static constexpr double kForgetting = 0.5;
 
   /// `visits` counts those of all sources, and must outlive it.
-  Presence(std::string source, std::atomic<int64_t>& visits) : source_(std::move(source)), visit_count_(visits) {}
+  Presence(std::string source, std::atomic<int64_t>& visits, double leave_after = kDefaultLeaveAfter)
+      : source_(std::move(source)), visit_count_(visits), leave_after_(leave_after) {}
 
   /// Takes the next result, which shows the moment `clock`. Whoever was on one of the tracks that have `turned_away`
   /// is still there.
@@ -29,6 +29,8 @@ class Presence {
                             std::span<const int64_t> turned_away = {});
   /// Everyone leaves, since the source is gone.
   std::vector<Event> clear();
+  /// The Event::visit that a face of the last result is on. 0 if they have not arrived yet.
+  int64_t visit_of(const TrackedFace& face) const;
 
  private:
   using Who = std::pair<std::optional<std::string>, int64_t>;
@@ -53,6 +55,7 @@ class Presence {
 
   std::string source_;
   std::atomic<int64_t>& visit_count_;
+  double leave_after_;
   std::map<Who, Visit> visits_;
   std::map<int64_t, Moment> nameless_since_;  ///< By track, for the faces that had neither name nor label just now.
 };

@@ -1,6 +1,6 @@
 add_executable(l1face
   command.cpp console.cpp context.cpp findings_table.cpp interrupt.cpp main.cpp manual.cpp
-  recognition_options.cpp
+  camera_options.cpp recognition_options.cpp
   bench.cpp bench_match.cpp bench_net.cpp bench_peaks.cpp bench_scan.cpp calibrate.cpp compare.cpp detect.cpp embed.cpp
   enroll.cpp find.cpp info.cpp live.cpp models.cpp scan.cpp serve.cpp
   people.cpp people_check.cpp people_exchange.cpp people_migrate.cpp people_reject.cpp people_templates.cpp)

@@ -2,13 +2,13 @@
 
 #include <cstdio>
 #include <limits>
-#include <set>
 #include <thread>
 
 #include <l1face/json_lines.h>
 #include <l1face/outputs.h>
 #include <l1face/watch.h>
 
+#include "samples/cli/camera_options.h"
 #include "samples/cli/console.h"
 #include "samples/cli/context.h"
 #include "samples/cli/interrupt.h"
@@ -29,6 +29,7 @@ struct LiveArguments {
   int frames = 0;
   WindowOptions window;
   RecognitionOptions recognition;
+  CameraFlags cameras;
 };
 
 /// A file that others can follow while it grows. What it held before stays until there is a first line.
@@ -60,19 +61,24 @@ class LiveRun {
     check_usage();
     sources_.assign(arguments.sources.begin(), arguments.sources.end());
     if (sources_.empty()) sources_ = {"0"};
+    camera_options_ = arguments.cameras.cameras(sources_.size());
     open_outputs();
   }
 
   Exit run() {
     const Gallery gallery = context_.gallery();
-    Watch cameras(sources_, gallery, options());
+    // The window lists visits. Without it, only a file has a use for them.
+    std::optional<History> history;
+    if (!arguments_.headless || !arguments_.cameras.history_file().empty())
+      history = arguments_.cameras.history(gallery, arguments_.recognition.naming(), other_files_);
+    Watch cameras = history ? Watch(sources_, *history, options()) : Watch(sources_, gallery, options());
     if (!context_.options.gallery.empty() && !gallery.exists()) {
       note(context_.options.gallery.string() +
            ": no such gallery yet, so everyone is unknown until someone is enrolled");
     }
-    const Exit exit = arguments_.headless ? wait_for(cameras) : show(cameras, gallery);
+    const Exit exit = arguments_.headless ? wait_for(cameras) : show(cameras, history.value());
     cameras.stop();
-    return damaged_ ? Exit::failed : exit;
+    return reporter_.saw_damage() ? Exit::failed : exit;
   }
 
  private:
@@ -93,7 +99,8 @@ class LiveRun {
   }
 
   void open_outputs() {
-    std::vector<fs::path> inputs = context_.files_to_keep(files_read_by(sources_));
+    std::vector<fs::path> inputs = other_files_ = context_.files_to_keep(files_read_by(sources_));
+    if (const fs::path& history = arguments_.cameras.history_file(); !history.empty()) inputs.push_back(history);
     if (const fs::path& screenshot = arguments_.window.screenshot; !screenshot.empty()) {
       refuse_to_overwrite(screenshot, inputs);
       inputs.push_back(screenshot);
@@ -111,8 +118,11 @@ class LiveRun {
                          .for_enrolling = !arguments_.headless,
                          .max_frames = arguments_.frames,
                          .on_event = [](const Event& /*shown in the window or in the frames*/) {},
-                         .warn = warn};
-    options.on_status = [this](const std::string& title, const SourceStatus& status) { report(title, status); };
+                         .warn = warn,
+                         .cameras = camera_options_};
+    options.on_status = [this](const std::string& title, const SourceStatus& status) {
+      reporter_.report(title, status);
+    };
     if (jsonl_is_printed()) {
       options.on_frame = [](const std::string& title, const LiveFrame& frame) { print(json_line(title, frame)); };
       return options;
@@ -125,26 +135,14 @@ class LiveRun {
     return options;
   }
 
-  void report(const std::string& title, const SourceStatus& status) {
-    if (status.message.empty()) {
-      if (troubled_.erase(title) > 0 && status.state == SourceState::running) note(title + ": running again");
-      return;
-    }
-    troubled_.insert(title);
-    const std::string line = title + ": " + status.line();
-    if (status.state != SourceState::ended) return warn(line);
-    report_error(line);
-    damaged_ = true;
-  }
-
   static Exit wait_for(const Watch& cameras) {
     while (!cameras.ended() && !interrupted()) std::this_thread::sleep_for(kInterruptInterval);
     return Exit::done;
   }
 
-  Exit show([[maybe_unused]] Watch& cameras, [[maybe_unused]] const Gallery& gallery) const {
+  Exit show([[maybe_unused]] Watch& cameras, [[maybe_unused]] const History& history) const {
 #if L1FACE_WITH_WINDOW
-    return run_live_window(cameras, gallery, arguments_.window);
+    return run_live_window(cameras, history.gallery(), arguments_.window);
 #else
     return Exit::failed;
 #endif
@@ -153,9 +151,10 @@ class LiveRun {
   const LiveArguments& arguments_;
   Context& context_;
   std::vector<std::string> sources_;
+  std::vector<CameraOptions> camera_options_;
+  std::vector<fs::path> other_files_;  ///< That the history must not be.
   std::optional<GrowingFile> jsonl_;
-  std::set<std::string> troubled_;
-  bool damaged_ = false;
+  SourceReporter reporter_;
 };
 
 }  // namespace
@@ -176,13 +175,15 @@ void add_live(Command& program) {
   verb.choice("--renderer", arguments.window.renderer, {"auto", "cuda", "gl"},
               "What turns video into colours (default: cuda if it works)");
   verb.flag("--blur-unknown", arguments.window.blur_unknown, "Hide every face that has no name");
+  arguments.cameras.add_to(verb);
   arguments.recognition.add_to(verb);
   verb.footer(
       "A lost source is retried while the others go on. Enrolments take effect without a restart.\n"
       "Other users can read a command line, so keep an address with a password in a file.\n\n"
       "Examples:\n"
       "  l1face live\n"
-      "  l1face live @door.url @garden.url --headless");
+      "  l1face live @door.url @garden.url --headless\n"
+      "  l1face live @door.url --camera-name Door --ignore 0,0,0.3,1 --history visits.db");
   verb.on_run([&arguments](Context& context) { return LiveRun(arguments, context).run(); });
 }
 

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include <l1face/archive.h>
+#include <l1face/history.h>
 #include <l1face/person.h>
 
 #include "samples/cli/console.h"
@@ -23,6 +24,7 @@ struct TwoNames {
 struct ForgetArguments {
   std::string name;
   std::vector<fs::path> indexes;
+  std::vector<std::string> histories;
   std::optional<float> threshold;
   bool yes = false;
 };
@@ -72,11 +74,15 @@ Exit merge(const TwoNames& names, const Context& context) {
 }
 
 bool user_agrees_to_forget(const std::string& name, size_t templates, std::span<Archive> archives,
-                           const ForgetArguments& arguments) {
+                           std::span<const History> histories, const ForgetArguments& arguments) {
   for (size_t i = 0; i < archives.size(); ++i) {
     Progress bar("Searching");
     const size_t tracks = archives[i].count_to_forget(name, arguments.threshold, bar.sink());
     note(fmt::format("{}: {} will be erased", arguments.indexes[i].string(), counted(tracks, "track")));
+  }
+  for (size_t i = 0; i < histories.size(); ++i) {
+    const size_t visits = histories[i].visits({.name = name, .limit = 0}).total;
+    note(fmt::format("{}: {} will be erased", arguments.histories[i], counted(visits, "visit")));
   }
   if (isatty(STDIN_FILENO) == 0 || isatty(STDERR_FILENO) == 0) {
     throw UsageError("forgetting cannot be undone, and there is no terminal to ask on; add --yes");
@@ -100,16 +106,24 @@ Exit forget(ForgetArguments& arguments, Context& context) {
   for (const fs::path& index : arguments.indexes) {
     archives.emplace_back(index, context.gallery()).count_older();  // A bad one is refused before any is changed.
   }
-  if (!arguments.yes && !user_agrees_to_forget(name, templates, archives, arguments)) {
+  std::vector<History> histories;
+  for (const fs::path file : arguments.histories) {
+    if (std::error_code ignored; !fs::exists(file, ignored)) throw Error(Errc::not_found, file, "no such history");
+    histories.emplace_back(context.gallery(), file, HistoryOptions{.naming = {.threshold = arguments.threshold}});
+  }
+  if (!arguments.yes && !user_agrees_to_forget(name, templates, archives, histories, arguments)) {
     note("Nothing was changed.");
     return Exit::failed;
   }
-  // The indexes come first, since it takes the person's templates to find their tracks.
+  // The gallery comes last, since it takes the person's templates to find their tracks and visits.
   for (size_t i = 0; i < archives.size(); ++i) {
     Progress bar("Erasing");
     const size_t tracks = archives[i].forget(name, arguments.threshold, bar.sink());
     print(fmt::format("{}: cleared {}\n", printable(arguments.indexes[i].native()), counted(tracks, "track")));
   }
+  for (size_t i = 0; i < histories.size(); ++i)
+    print(fmt::format("{}: cleared {}\n", printable(arguments.histories[i]),
+                      counted(histories[i].forget(name), "visit")));
   gallery.forget(name);
   print(fmt::format("Forgot {} ({})\n", printable(name), counted(templates, "template")));
   return Exit::done;
@@ -143,12 +157,13 @@ void add_forget(Command& people) {
   auto& arguments = verb.storage<ForgetArguments>();
   verb.argument("NAME", arguments.name, "Whom to erase", Need::optional);
   verb.option("--index", "FILE", arguments.indexes, "Clear their tracks in these scan indexes too");
+  verb.repeated("--history", "FILE", arguments.histories, "Clear their visits in this history too. May be repeated");
   verb.number("--threshold", arguments.threshold, -1, 1,
-              "The cosine from which a track counts as theirs (default: the gallery's)");
+              "The cosine from which a track or a visit counts as theirs (default: the gallery's)");
   verb.flag("--yes", arguments.yes, "Do not ask");
   verb.footer(
       "Their name, vectors, crops and source hashes are wiped from the gallery's file. Exports, backups and reports\n"
-      "are not touched. Give every index now: afterwards nothing tells which tracks were theirs.");
+      "are not touched. Give every index and history now: afterwards nothing tells which faces were theirs.");
   verb.on_run([&arguments](Context& context) { return forget(arguments, context); });
 }
 

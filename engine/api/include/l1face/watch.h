@@ -8,6 +8,7 @@
 
 #include <l1face/events.h>
 #include <l1face/gallery.h>
+#include <l1face/history.h>
 
 namespace l1face {
 
@@ -18,6 +19,9 @@ class Watch {
   /// Throws if one is none of these, or if none can be opened. After that, a source's trouble is its own: it is
   /// reported and tried again, while the others go on.
   Watch(const std::vector<std::string>& sources, const Gallery& gallery, WatchOptions options = {});
+  /// The same with the history's gallery, and every visit goes into the history. An event waits up to a second for
+  /// its visit to be written, while recognition goes on.
+  Watch(const std::vector<std::string>& sources, const History& history, WatchOptions options = {});
   Watch(Watch&&) noexcept;
   Watch& operator=(Watch&&) noexcept;
   ~Watch();
@@ -30,6 +34,9 @@ class Watch {
   size_t source_count() const;
   /// Copies no pixels and never waits for recognition.
   SourceSnapshot snapshot(size_t source) const;
+  /// The same, once its serial is above `serial`, or after `seconds`, or when the watch is stopped.
+  SourceSnapshot next_snapshot(size_t source, int64_t serial, double seconds) const;
+  const CameraOptions& camera(size_t source) const;
 
   /// Enrols a track's best views, which takes WatchOptions::for_enrolling. Throws Errc::no_usable_face if it has ended
   /// or none is fit.
@@ -40,7 +47,8 @@ class Watch {
   /// Empty if a fixed threshold decides in its place.
   std::optional<float> false_alarm() const;
   void set_false_alarm(float share);
-  /// While paused, snapshots keep their frames, and their tracks can still be enrolled. A file waits; others run on.
+  /// While paused, snapshots keep their pictures. Their tracks can still be enrolled, and their names follow the
+  /// gallery. A file waits; others run on.
   bool paused() const;
   void set_paused(bool paused);
 

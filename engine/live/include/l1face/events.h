@@ -12,6 +12,7 @@
 #include <l1face/source_status.h>
 
 #include <chrono>
+#include <map>
 #include <memory>
 #include <utility>
 
@@ -22,7 +23,7 @@ struct Event {
   enum class Kind { arrive, leave };
 
   Kind kind = Kind::arrive;
-  std::string source;                             ///< Its title, which holds no password.
+  std::string source;                             ///< Its name, or else its title, which holds no password.
   std::optional<std::string> name;                ///< Empty for a stranger.
   int64_t unknown = 0;                            ///< A stranger's label within the source.
   float score = 0;                                ///< The best cosine so far.
@@ -43,6 +44,8 @@ struct LiveFrame {
   FrameResult result;
   double delay = 0;  ///< Seconds from the frame's arrival, still undecoded, to this result.
   double took = 0;   ///< The part of that which came after decoding.
+  std::map<int64_t, int64_t>
+      visits{};  ///< With a History: by track, the id of the visit that a face is on, once it has one.
 };
 
 /// Rates and means are of the last second or so.
@@ -56,11 +59,26 @@ struct SourceStats {
 };
 
 struct SourceSnapshot {
-  std::string title;                       ///< Holds no password.
+  std::string title;                       ///< As Event::source.
   std::shared_ptr<const LiveFrame> frame;  ///< The newest. Null before the first; it stays while the source is away.
   int64_t serial = 0;                      ///< Goes up with each new `frame`.
   SourceStatus status;
   SourceStats stats;
+};
+
+inline constexpr double kDefaultLeaveAfter = 2;
+
+/// What holds for one source alone.
+struct CameraOptions {
+  std::string name{};  ///< In place of its title.
+  /// In shares of the picture. A face whose centre is in one is not named, and gives no box, event or visit. With
+  /// WatchOptions::for_hiding, it is a glimpse.
+  std::vector<Box> zones{};
+  /// Seconds out of view before someone has left. Longer joins more comings and goings, and tells of a leave later.
+  double leave_after = kDefaultLeaveAfter;
+
+  /// Throws if one is out of range.
+  void check() const;
 };
 
 /// Callbacks may be empty. They run on the watch's threads, one call at a time, and must not call the watch. One that
@@ -74,7 +92,9 @@ struct WatchOptions {
   std::function<void(const std::string& source, const LiveFrame&)> on_frame{};
   std::function<void(const Event&)> on_event{};  ///< If there is one, next() gives nothing.
   std::function<void(const std::string& source, const SourceStatus&)> on_status{};
-  WarningSink warn{};  ///< Hears of the gallery's trouble and, without `on_status`, of the sources'.
+  WarningSink warn{};                    ///< Hears of the gallery's trouble and, without `on_status`, of the sources'.
+  std::vector<CameraOptions> cameras{};  ///< One for each source, in their order, or none.
+  bool needs_open_source = true;  ///< If not, the watch starts even when no source can be opened, and tries them again.
 };
 
 }  // namespace l1face

@@ -1,0 +1,65 @@
+// Visits and their faces in one SQLite file that only its owner can read, as docs/formats.md describes it. One thread
+// at a time uses a HistoryFile.
+#pragma once
+
+#include <l1face/visits.h>
+
+#include <map>
+
+#include "engine/people/admission.h"
+#include "engine/storage/sqlite.h"
+
+namespace l1face {
+
+inline constexpr sqlite::Format kHistoryFormat{"history", 0x4c314648 /* "L1FH" */, 1};
+
+/// It holds no name. A mark, as the Roster makes them, stands for one template and so for its person. 0 is nobody's.
+struct StoredVisit {
+  std::string camera;
+  VisitTime arrived{};
+  VisitTime seen{};  ///< The last time so far, so a visit needs no closing if its run is killed.
+  Embedding vector{};
+  float clarity = 1;
+  bool has_clear_face = true;
+  int64_t named = 0;     ///< Marks whom the camera took them for,
+  int64_t rejected = 0;  ///< and whom the user said that they are not.
+};
+
+class HistoryFile {
+ public:
+  /// Creates the file if need be, and refuses any other kind or embedder's. An empty path keeps it in memory.
+  HistoryFile(const std::filesystem::path& file, const EmbedderId& embedder);
+
+  /// As in sqlite::Database.
+  bool is_writable() const { return database_->is_writable(); }
+  int64_t revision() { return database_->revision(); }
+  /// Both run `work` in one transaction. Changes need one that writes.
+  void read(const std::function<void()>& work);
+  void write(const std::function<void()>& work);
+
+  double days();
+  void set_days(double days);
+
+  /// Each visit's id, and a count that goes up whenever it changes. This reads little else.
+  std::map<int64_t, int64_t> editions();
+  /// Requires that there is one with this id.
+  StoredVisit visit(int64_t id);
+  /// The best first. None for a visit that is not there.
+  std::vector<FaceSample> views(int64_t id);
+
+  /// Returns its id. Its edition is 0.
+  int64_t add(const StoredVisit& visit, std::span<const FaceSample> views);
+  /// Raises its edition by one. Without `views`, it keeps those that it has.
+  void update(int64_t id, const StoredVisit& visit, std::span<const FaceSample> views = {});
+  /// Leaves none of its bytes in the file.
+  void erase(int64_t id);
+
+ private:
+  bool is_sound(std::span<const float> vector) const;
+
+  size_t dim_;
+  std::unique_ptr<sqlite::Database> database_;
+  std::optional<sqlite::Statement> visit_reader_;
+};
+
+}  // namespace l1face

@@ -1,0 +1,60 @@
+// What a History is told and asked, and what it answers.
+//
+//   for (const l1face::Visit& visit : history.visits({.name = "Ada", .limit = 10}).items) show(visit.arrived);
+//
+// Threads: these are plain values.
+#pragma once
+
+#include <l1face/error.h>
+#include <l1face/frame_result.h>
+#include <l1face/naming.h>
+
+#include <chrono>
+#include <limits>
+
+namespace l1face {
+
+using VisitTime = std::chrono::sys_time<std::chrono::milliseconds>;
+
+/// Someone's time in front of one camera.
+struct Visit {
+  int64_t id = 0;                     ///< Never given to another in that history.
+  std::string camera;                 ///< As Event::source.
+  std::optional<std::string> name{};  ///< By the gallery as it is now. Empty for a stranger.
+  int64_t unknown = 0;  ///< A stranger's label, as in the events. Labels start anew with each run, so older ones are 0.
+  float score = 0;      ///< The cosine to the nearest enrolled person, or 0 if there is none.
+  VisitTime arrived{};
+  /// When they were seen last. Empty while a watch that fills this very History still sees them.
+  std::optional<VisitTime> left{};
+
+  std::string label() const { return name || unknown != 0 ? label_of(name, unknown) : "unknown"; }
+};
+
+/// What is left empty leaves nothing out.
+struct VisitQuery {
+  std::optional<std::string> name{};
+  std::optional<bool> is_stranger{};
+  std::optional<bool> is_present{};
+  std::optional<std::string> camera{};
+  std::optional<VisitTime> from{};  ///< A visit counts if any of it lies between these two.
+  std::optional<VisitTime> to{};
+  size_t offset = 0;  ///< How many to pass over.
+  size_t limit = std::numeric_limits<size_t>::max();
+};
+
+struct Visits {
+  size_t total = 0;  ///< Whatever the offset and the limit.
+  std::vector<Visit> items{};
+};
+
+inline constexpr int kDefaultHistoryDays = 30;
+inline constexpr int kMostHistoryDays = 36'500;
+
+struct HistoryOptions {
+  /// How long a file keeps a visit after its end. The file remembers it. Empty: as before, or else the default.
+  std::optional<double> days{};
+  NamingOptions naming{};
+  WarningSink warn{};  ///< Hears, on the history's own thread, that visits cannot be written.
+};
+
+}  // namespace l1face

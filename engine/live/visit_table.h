@@ -1,0 +1,48 @@
+// A history's visits in memory, without their pictures, and the names that a roster gives them. A visit is matched
+// when a question needs its name, and again only after the roster has changed. One thread at a time uses a table.
+#pragma once
+
+#include "engine/identity/namer.h"
+#include "engine/live/history_file.h"
+
+namespace l1face {
+
+class VisitTable {
+ public:
+  struct Row {
+    StoredVisit stored;
+    int64_t edition = 0;
+    int64_t unknown = 0;
+    bool is_present = false;
+
+    bool is_matched = false;  ///< Whether the next two hold.
+    int64_t person = Index::kNoId;
+    float score = 0;
+  };
+
+  /// `pack` must outlive the table.
+  VisitTable(const Pack& pack, const NamingOptions& naming) : pack_(pack), naming_(naming) {}
+
+  void set_false_alarm(float share);
+  /// The latest first.
+  Visits find(const VisitQuery& query, const Roster& roster);
+
+  std::map<int64_t, Row> rows;  ///< By id.
+
+ private:
+  using Entry = std::map<int64_t, Row>::value_type;
+
+  void follow(const Roster& roster);
+  void match(std::span<Entry* const> entries, const Roster& roster);
+  void name(Row& row, const Nearest& nearest, const Roster& roster);
+  int64_t owner_of(int64_t mark, const Roster& roster);
+
+  const Pack& pack_;
+  NamingOptions naming_;
+  // These hold for the roster with this digest.
+  uint64_t digest_ = 0;
+  std::optional<Namer> namer_;
+  std::map<int64_t, int64_t> owners_;  ///< By mark.
+};
+
+}  // namespace l1face
