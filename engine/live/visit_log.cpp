@@ -228,7 +228,10 @@ void VisitLog::set_false_alarm(float share) {
 }
 
 Visits VisitLog::visits(const VisitQuery& query) {
-  gallery_.refresh();
+  try {
+    gallery_.refresh();
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): as for a watch, which reports it, the known people will do.
+  }
   // Whoever has the file has just caught up.
   if (const std::unique_lock lock(file_mutex_, std::try_to_lock); lock) catch_up();
   const std::lock_guard lock(table_mutex_);

@@ -1,6 +1,7 @@
 #include <l1face/watch.h>
 
 #include <mutex>
+#include <tuple>
 
 #include "engine/python/conversions.h"
 
@@ -34,6 +35,16 @@ class QuietWatch {
   Watch watch_;
 };
 
+/// A name, zones and a leave time.
+using CameraTuple = std::tuple<std::string, std::vector<std::array<float, 4>>, double>;
+
+CameraOptions camera_of(const CameraTuple& given) {
+  const auto& [name, zones, leave_after] = given;
+  CameraOptions camera{.name = name, .leave_after = leave_after};
+  for (const auto& [x, y, width, height] : zones) camera.zones.push_back({x, y, width, height});
+  return camera;
+}
+
 py::object next_event(QuietWatch& cameras, double seconds) {
   const std::optional<Event> event = released([&] { return cameras.watch().next(seconds); });
   if (!event) return py::none();
@@ -48,8 +59,9 @@ py::object next_event(QuietWatch& cameras, double seconds) {
 void bind_watch(py::module_& module) {
   py::class_<QuietWatch>(module, "Watch")
       .def(py::init([](const std::vector<std::string>& sources, const Gallery& gallery, const NamingOptions& naming,
-                       std::optional<float> min_face, int64_t max_frames) {
-        const WatchOptions options{.naming = naming, .min_face = min_face, .max_frames = max_frames};
+                       std::optional<float> min_face, int64_t max_frames, const std::vector<CameraTuple>& cameras) {
+        WatchOptions options{.naming = naming, .min_face = min_face, .max_frames = max_frames};
+        std::ranges::transform(cameras, std::back_inserter(options.cameras), camera_of);
         return released([&] { return std::make_unique<QuietWatch>(sources, gallery, options); });
       }))
       .def("next", next_event)

@@ -36,7 +36,7 @@ from ._results import (
     Verification,
 )
 from ._scan import scan
-from ._watch import Watch, watch
+from ._watch import Camera, Watch, watch
 
 __all__ = [
     "Added",
