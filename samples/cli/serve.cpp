@@ -3,6 +3,7 @@
 #include <csignal>
 #include <thread>
 
+#include "samples/cli/camera_options.h"
 #include "samples/cli/console.h"
 #include "samples/cli/context.h"
 #include "samples/cli/interrupt.h"
@@ -20,6 +21,7 @@ constexpr std::chrono::milliseconds kStopInterval{50};
 struct ServeArguments {
   std::vector<fs::path> sources;
   RecognitionOptions recognition;
+  CameraFlags cameras;
   server::ServerOptions server;
 };
 
@@ -45,6 +47,7 @@ server::ServerOptions server_options(const ServeArguments& arguments, const Cont
   }
   check_serve_usage(options);
   if (options.token_file.empty()) options.token_file = Gallery::default_file().replace_filename("token");
+  options.cameras = arguments.cameras.cameras(options.sources.size());
   options.naming = arguments.recognition.naming();
   options.min_face = arguments.recognition.min_face();
   options.threads = context.options.threads;
@@ -53,9 +56,15 @@ server::ServerOptions server_options(const ServeArguments& arguments, const Cont
 }
 
 Exit serve(const ServeArguments& arguments, Context& context) {
-  const server::ServerOptions options = server_options(arguments, context);
+  server::ServerOptions options = server_options(arguments, context);
+  SourceReporter reporter;
+  options.on_camera_status = std::bind_front(&SourceReporter::report, &reporter);
+  std::vector<fs::path> others = context.files_to_keep(files_read_by(options.sources));
+  others.insert(others.end(), {options.index, options.token_file});
+  const Gallery gallery = context.gallery();
+  const History history = arguments.cameras.history(gallery, options.naming, others);
   std::signal(SIGPIPE, SIG_IGN);  // A client that hangs up must not end the server.
-  const server::Server server(context.gallery(), options);
+  const server::Server server(gallery, history, options);
   print(server.address() + "\n");
   while (!interrupted()) std::this_thread::sleep_for(kStopInterval);
   return Exit::done;
@@ -80,6 +89,7 @@ void add_serve(Command& program) {
               "Holds the token, and is made if need be (default: ~/.local/share/l1face/token)");
   verb.option("--tls-cert", "FILE", options.tls_certificate, "Serve HTTPS with this certificate, in PEM");
   verb.option("--tls-key", "FILE", options.tls_key, "The certificate's private key, in PEM");
+  arguments.cameras.add_to(verb);
   arguments.recognition.add_to(verb);
   verb.footer(
       "It prints the address to open, and runs until Ctrl-C. Whoever has that address can see and change "

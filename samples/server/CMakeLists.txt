@@ -3,6 +3,7 @@ l1face_library(server
     access.cpp connections.cpp http.cpp listener.cpp page_routes.cpp reply.cpp router.cpp socket.cpp token.cpp turns.cpp
     people_routes.cpp places.cpp scan_job.cpp scan_routes.cpp search_routes.cpp status_route.cpp views.cpp
     server.cpp
+    camera_routes.cpp cameras.cpp
   PUBLIC l1face::api
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::Microhttpd)
 target_compile_definitions(l1face_server PRIVATE L1FACE_VERSION="${PROJECT_VERSION}")

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <l1face/about.h>
 
+#include "samples/server/camera_routes.h"
 #include "samples/server/listener.h"
 #include "samples/server/page_routes.h"
 #include "samples/server/people_routes.h"
@@ -26,19 +27,30 @@ std::vector<std::string> names_of(const ServerOptions& options) {
   return names;
 }
 
+WatchOptions watch_options(const ServerOptions& options) {
+  return {.naming = options.naming,
+          .min_face = options.min_face,
+          .on_status = options.on_camera_status,
+          .warn = options.warn,
+          .cameras = options.cameras};
+}
+
 }  // namespace
 
 /// The port is taken first, so that a busy one fails early. The listener ends first, since its handlers use the rest.
 struct Server::Parts {
-  Parts(Gallery people, ServerOptions given) : options(std::move(given)), gallery(std::move(people)) {
+  Parts(Gallery people, History visits, ServerOptions given)
+      : options(std::move(given)), gallery(std::move(people)), history(std::move(visits)) {
     add_page_routes(router, access);
     add_people_routes(router, collection, gallery, [](const std::string& /*name*/) {});
     add_search_routes(router, collection, gallery.models());
     add_scan_routes(router, places, scan, options.min_face);
     add_status_route(router, {!options.index.empty(), !options.folders.empty()}, collection, scan);
+    add_camera_routes(router, cameras, history);
 
     listener.emplace(std::move(socket.descriptor), options.tls_certificate, options.tls_key, access, router);
   }
+  ~Parts() { cameras.stop(); }  // The listener would wait for those who wait for a frame.
 
   const ServerOptions options;
   const bool tls = !options.tls_certificate.empty();
@@ -49,13 +61,15 @@ struct Server::Parts {
   Collection collection{gallery, options.index, options.naming};
   const Places places{options.folders};
   ScanJob scan{options.index, gallery, options.naming, options.threads, collection};
+  History history;
+  Cameras cameras{options.sources, history, watch_options(options)};
 
   Router router{heavy_at_once(options)};
   std::optional<Listener> listener;
 };
 
-Server::Server(const Gallery& gallery, const ServerOptions& options)
-    : parts_(std::make_unique<Parts>(gallery, options)) {
+Server::Server(const Gallery& gallery, const History& history, const ServerOptions& options)
+    : parts_(std::make_unique<Parts>(gallery, history, options)) {
   if (options.warn && !parts_->tls && !parts_->socket.is_loopback) {
     options.warn(
         "listening beyond this machine without TLS, so others on the network can read the faces and the token; add "

@@ -1,12 +1,13 @@
 // All of `l1face serve`: the page and its routes, over a gallery, an index and cameras.
 //
-//   const l1face::server::Server server(gallery, {.index = "videos.l1x", .token_file = "token"});
-//   std::puts(server.address().c_str());
+//   const l1face::server::Server server(gallery, l1face::History::in_memory(gallery), {.index = "videos.l1x",
+//   .token_file = "token"}); std::puts(server.address().c_str());
 //
 // Threads: it answers on threads of its own, from its construction to its end.
 #pragma once
 
-#include <l1face/gallery.h>
+#include <l1face/events.h>
+#include <l1face/history.h>
 
 namespace l1face::server {
 
@@ -14,6 +15,7 @@ struct ServerOptions {
   std::filesystem::path index{};
   std::vector<std::filesystem::path> folders{};  ///< Those that the page may add to the index.
   std::vector<std::string> sources{};            ///< Of cameras.
+  std::vector<CameraOptions> cameras{};          ///< As in WatchOptions.
   NamingOptions naming{};
   std::optional<float> min_face{};
   int threads = 0;  ///< 0: one a core.
@@ -26,11 +28,13 @@ struct ServerOptions {
   std::filesystem::path tls_key{};
 
   WarningSink warn{};  ///< Called on any thread.
+  decltype(WatchOptions::on_status) on_camera_status{};
 };
 
 class Server {
  public:
-  Server(const Gallery& gallery, const ServerOptions& options);
+  /// The cameras' visits go into `history`, which is of the same gallery.
+  Server(const Gallery& gallery, const History& history, const ServerOptions& options);
   ~Server();
 
   /// What to open in a browser. It holds the token.

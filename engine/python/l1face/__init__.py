@@ -43,6 +43,7 @@ __all__ = [
     "Appearance",
     "Archive",
     "Calibration",
+    "Camera",
     "DetectedFace",
     "Doubts",
     "Enrolment",
