@@ -60,8 +60,9 @@ def run_steps(
 ) -> list[str]:
     """Shows and runs the demo's commands, and returns the claims that did not hold."""
     output.mkdir(parents=True, exist_ok=True)
-    gallery = output / "gallery.db"
-    gallery.unlink(missing_ok=True)
+    gallery, index = output / "gallery.db", output / "videos.l1x"
+    for old in (*output.glob(f"{gallery.name}*"), *output.glob(f"{index.name}*")):  # With SQLite's journals.
+        old.unlink()
 
     def l1face(*arguments: str | Path) -> None:
         words = [shown(word) for word in (*arguments, "--gallery", gallery, *options)]
@@ -72,7 +73,7 @@ def run_steps(
     claims = []
     for video, shots in TRUTH.items():
         jsonl = (output / video).with_suffix(".jsonl")
-        l1face("scan", media / video, "--jsonl", jsonl, "--video", output / video)
+        l1face("scan", media / video, "--index", index, "--jsonl", jsonl, "--video", output / video)
         claims += [claim for shot in shots for claim in check_shot(video, shot, jsonl)]
     print("\nJoe Biden is enrolled too, and is in neither video.")
     for holds, claim in claims:
@@ -102,7 +103,7 @@ def run_end_to_end_test() -> list[str]:
 def show_window(options: Sequence[str | Path]) -> None:
     """Plays the meeting in the live window, if there is a display. The demo has passed either way."""
     if not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
-        print("With a display, the demo ends in the window of `l1face live`.")
+        print("With a display, the demo also opens the window of `l1face live`.")
         return
     video = OUTPUT / "meeting-loop.mp4"
     loop = ["-stream_loop", str(LOOPS - 1), "-i", shown(ROOT / "build/sample-media/meeting.mp4"), "-c", "copy"]
@@ -111,6 +112,13 @@ def show_window(options: Sequence[str | Path]) -> None:
     print(f"\n$ l1face {shlex.join(words)}")
     print("Press Space and click the stranger to enrol him. H lists the keys, and Q quits.", flush=True)
     subprocess.run([BINARY, *words])
+
+
+def say_how_to_browse(options: Sequence[str | Path]) -> None:
+    files = ("--index", OUTPUT / "videos.l1x", "--gallery", OUTPUT / "gallery.db")
+    words = [shown(word) for word in (BINARY, "serve", ROOT / "build/sample-media", *files, *options)]
+    print("\nTo see, name and play these people in a browser, run this and open the address that it prints:")
+    print(" ", shlex.join(words))
 
 
 def main() -> None:
@@ -135,6 +143,7 @@ def main() -> None:
     for command in (["enroll", "people"], ["scan", "my-video.mp4", "--video", "named.mp4"]):
         print(" ", shlex.join([shown(BINARY), *command, *options]))
     show_window(options_used)
+    say_how_to_browse(options_used)
 
 
 if __name__ == "__main__":
