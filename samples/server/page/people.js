@@ -7,7 +7,7 @@ import { caption, element, fill } from "./elements.js";
 import { counted, number } from "./format.js";
 import { keyed, pager } from "./lists.js";
 import { dropTarget, enrolPhotos, pickPhotos } from "./photos.js";
-import { rememberFilters } from "./router.js";
+import { currentView, rememberFilters } from "./router.js";
 import { status } from "./status.js";
 import { extent, face, nameField, subjectLink } from "./subjects.js";
 import { afterTyping } from "./timing.js";
@@ -28,10 +28,13 @@ function strangerField(subject) {
   const { node, input } = nameField(`Name ${subject.label}`, async (name) => {
     Object.assign(input, { value: name, readOnly: true });
     focusNextField(input);
-    await giveName(subject, name).catch((error) => {
+    try {
+      await giveName(subject, name);
+      await currentView()?.refresh();
+      input.value = ""; // The card is still here if that has been undone already.
+    } finally {
       input.readOnly = false;
-      throw error;
-    });
+    }
   });
   return node;
 }
