@@ -15,6 +15,9 @@ constexpr int64_t kMaxId = 1'000'000'000'000'000;
 constexpr int64_t kMaxOffset = 1'000'000'000;
 constexpr int64_t kDefaultLimit = 50;
 constexpr int64_t kMaxLimit = 500;
+constexpr int64_t kLeastSide = 16;
+constexpr int64_t kDefaultSide = 1280;
+constexpr int64_t kMostSide = 4096;
 
 template <class T>
 std::optional<T> parse_whole_text(std::string_view text) {
@@ -93,6 +96,10 @@ std::optional<double> Request::number(const std::string& name, double low, doubl
 Page Request::page() const {
   return {static_cast<size_t>(integer("offset", 0, kMaxOffset).value_or(0)),
           static_cast<size_t>(integer("limit", 1, kMaxLimit).value_or(kDefaultLimit))};
+}
+
+int Request::picture_side() const {
+  return static_cast<int>(integer("size", kLeastSide, kMostSide).value_or(kDefaultSide));
 }
 
 Json Request::json() const {

@@ -43,6 +43,8 @@ struct Request {
   std::optional<double> number(const std::string& name, double low, double high) const;
   /// From `offset` and `limit`.
   Page page() const;
+  /// From `size`.
+  int picture_side() const;
   /// The body, which must be a JSON object. Reading a field that is missing or of another type is a 400 too.
   Json json() const;
 };

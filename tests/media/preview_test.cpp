@@ -46,7 +46,7 @@ double roughness(const std::vector<float>& samples) {
 
 TEST_F(Preview, ClipsJoinWithTheFilesOwnTimesAndUnbrokenSound) {
   for (const auto& [name, codecs] : std::initializer_list<std::pair<const char*, const char*>>{
-           {"a.mpg", "-c:v mpeg2video -bf 2 -q:v 2 -c:a mp2 -b:a 256k"},
+           {"a.mpg", "-vf noise=c0s=6 -c:v mpeg2video -bf 2 -q:v 2 -c:a mp2 -b:a 256k"},
            {"a.ts", "-c:v libx264 -g 12 -c:a ac3 -ac 6"},
            {"a.avi", "-c:v mpeg4 -bf 2 -q:v 2 -c:a pcm_s16le"},
            {"a.mov", "-c:v prores -c:a pcm_s24le -ar 96000"},
