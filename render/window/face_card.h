@@ -1,4 +1,4 @@
-// The card that opens on a face, to give it a name or to take a wrong one away.
+// The card that opens on a face or an arrival, to give it a name or to take a wrong one away.
 #pragma once
 
 #include <array>
@@ -10,22 +10,27 @@ namespace l1face::render {
 
 class FaceCard {
  public:
-  /// `place` is the face's box on the screen.
-  void open(FaceId id, const Face& face, const Box& place);
+  /// `place` is what was clicked, on the screen.
+  void open(Enrollee who, std::optional<std::string> name, const Box& place);
   /// Returns a sentence for the user if something was done. A failure is shown on the card, which stays open.
   std::optional<std::string> draw(const Canvas& canvas, Controls& controls);
-  /// The face that it is open on.
-  std::optional<FaceId> face() const { return id_; }
+  bool is_open() const { return who_.has_value(); }
+  /// The face in view that it is open on, or null.
+  const FaceId* face() const { return who_ ? std::get_if<FaceId>(&*who_) : nullptr; }
 
  private:
-  std::optional<std::string> draw_contents(const Canvas& canvas, Controls& controls);
+  std::optional<std::string> draw_contents(const Canvas& canvas, Controls& controls, Enrollee who);
+  /// These two return whether the user has settled on what `typed_` holds.
+  bool draw_field(const Canvas& canvas);
+  bool draw_completions(const Canvas& canvas, Controls& controls);
 
-  std::optional<FaceId> id_;
+  std::optional<Enrollee> who_;
   std::optional<std::string> name_;
   Box place_;
   bool opening_ = false;
   bool wants_focus_ = false;
   std::array<char, 1024> typed_{};
+  std::vector<std::string> completions_;
   std::string problem_;
 };
 

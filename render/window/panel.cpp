@@ -10,8 +10,6 @@
 namespace l1face::render {
 namespace {
 
-constexpr size_t kArrivalsShown = 12;
-
 Text faint(std::string words) { return {std::move(words), Style::small, theme::kFaint}; }
 
 /// Writes `right` at the end of the line, and `left` in the room that remains.
@@ -23,6 +21,7 @@ void write_pair(const Canvas& canvas, Box line, const Text& left, const Text& ri
 
 Box indented(Box box, float by) { return {box.x + by, box.y, box.width - by, box.height}; }
 
+/// Its line becomes the last Dear ImGui item.
 void draw_heading(const Canvas& canvas, const char* title, const std::string& remark = "") {
   const Box gap = canvas.row(3);
   canvas.fill({gap.x, gap.bottom(), gap.width, canvas.px(1)}, theme::kLine);
@@ -39,18 +38,11 @@ void draw_title(const Canvas& canvas, const Scene& scene) {
                                 state.colour);
 }
 
-/// As many as fit without scrolling, and never less than a few.
-void draw_arrivals(const Canvas& canvas, std::span<const Arrival> arrivals) {
-  draw_heading(canvas, "ARRIVALS");
-  if (arrivals.empty()) canvas.write(faint("Nobody yet"), canvas.row(18));
-  for (size_t i = 0; i < std::min(arrivals.size(), kArrivalsShown); ++i) {
-    if (i >= 2 && ImGui::GetContentRegionAvail().y < canvas.px(18)) break;
-    const auto& [name, unknown, clock] = arrivals[i];
-    const Box line = canvas.row(18);
-    canvas.list().AddCircleFilled({line.x + canvas.px(4), line.centre().y}, canvas.px(4), theme::colour_of(name));
-    write_pair(canvas, indented(line, canvas.px(16)),
-               {caption(name, unknown), Style::body, name ? theme::kText : theme::kFaint}, faint(clock));
-  }
+/// Takes a row that lights up under the pointer.
+Box clickable_row(const Canvas& canvas, float height) {
+  const Box row = canvas.row(height);
+  if (ImGui::IsItemHovered()) canvas.fill(row, theme::kRaised, row.height / 2);
+  return row;
 }
 
 /// Means over the live sources, but for the matcher's best speed and the sum of the dropped frames.
@@ -93,12 +85,10 @@ void draw_figures(const Canvas& canvas, const Statistics& statistics) {
   }
 }
 
-void draw_speed(const Canvas& canvas, const Statistics& statistics) {
+void draw_stages(const Canvas& canvas, const Statistics& statistics) {
   double total = 0;
   for (const StageTime& stage : statistics.stages) total += stage.milliseconds;
-  draw_heading(canvas, "SPEED", fmt::format("{:.1f} ms a frame", total));
-  draw_figures(canvas, statistics);
-  canvas.row(1);
+  write_pair(canvas, canvas.row(16), faint("a frame"), {fmt::format("{:.2f} ms", total), Style::small, theme::kText});
   for (const auto& [name, milliseconds] : statistics.stages) {
     const Box line = canvas.row(12);
     write_pair(canvas, line, faint(name), {fmt::format("{:.2f} ms", milliseconds), Style::small, theme::kText});
@@ -109,25 +99,31 @@ void draw_speed(const Canvas& canvas, const Statistics& statistics) {
   }
 }
 
+void draw_renderer(const Canvas& canvas, const Renderer& renderer) {
+  draw_heading(canvas, "RENDERER");
+  canvas.write({(renderer.uses_cuda() ? "CUDA · " : "OpenGL · ") + renderer.device(), Style::small, theme::kText},
+               canvas.row(12));
+  if (!renderer.why_not_cuda().empty()) canvas.paragraph(faint("CUDA is off: " + renderer.why_not_cuda()));
+}
+
 }  // namespace
 
-std::optional<FaceId> Panel::draw(const Canvas& canvas, const Scene& scene, std::span<const Tile> tiles) {
+std::optional<Panel::Click> Panel::draw(const Canvas& canvas, const Scene& scene, std::span<const Tile> tiles) {
   draw_title(canvas, scene);
   ImGui::BeginChild("people", {0, std::max(ImGui::GetContentRegionAvail().y - lower_height_, canvas.px(200))});
-  const std::optional<FaceId> clicked = draw_present(canvas, scene, tiles);
-  draw_arrivals(canvas, scene.arrivals);
+  const std::optional<Click> face = draw_present(canvas, scene, tiles);
+  const std::optional<Click> arrival = draw_arrivals(canvas, scene.arrivals);
   ImGui::EndChild();
 
   const float top = ImGui::GetCursorPosY();
   draw_false_alarm(canvas, scene);
-  draw_speed(canvas, overall(scene.sources));
-  draw_renderer(canvas);
+  draw_timings(canvas, scene);
   lower_height_ = ImGui::GetCursorPosY() - top;
   std::erase_if(portraits_, [](const auto& entry) { return entry.second.frame_used != ImGui::GetFrameCount(); });
-  return clicked;
+  return face ? face : arrival;
 }
 
-std::optional<FaceId> Panel::draw_present(const Canvas& canvas, const Scene& scene, std::span<const Tile> tiles) {
+std::optional<Panel::Click> Panel::draw_present(const Canvas& canvas, const Scene& scene, std::span<const Tile> tiles) {
   std::vector<std::pair<size_t, const Face*>> present;
   for (size_t source = 0; source < scene.sources.size(); ++source) {
     if (scene.sources[source].state != Source::State::live) continue;
@@ -138,12 +134,11 @@ std::optional<FaceId> Panel::draw_present(const Canvas& canvas, const Scene& sce
   draw_heading(canvas, "HERE NOW", std::to_string(present.size()));
   if (present.empty()) canvas.write(faint("Nobody is in view"), canvas.row(18));
 
-  std::optional<FaceId> clicked;
+  std::optional<Click> clicked;
   for (const auto& [source, face] : present) {
-    Box row = canvas.row(44);
+    Box row = clickable_row(canvas, 44);
     if (!ImGui::IsItemVisible()) continue;
-    if (ImGui::IsItemHovered()) canvas.fill(row, theme::kRaised, row.height / 2);
-    if (ImGui::IsItemClicked()) clicked = FaceId{source, face->track};
+    if (ImGui::IsItemClicked()) clicked = {FaceId{source, face->track}, face->name, tiles[source].place_of(*face)};
     draw_likeness(canvas, *face, tiles[source], grown({row.x, row.y, row.height, row.height}, -canvas.px(2)));
     std::string detail = face->name ? fmt::format("match {:.2f}", face->score) : "Click to enrol";
     if (scene.sources.size() > 1) detail += " · " + scene.sources[source].label;
@@ -155,24 +150,49 @@ std::optional<FaceId> Panel::draw_present(const Canvas& canvas, const Scene& sce
   return clicked;
 }
 
+/// As many as fit without scrolling, and never less than a few.
+std::optional<Panel::Click> Panel::draw_arrivals(const Canvas& canvas, std::span<const Arrival> arrivals) {
+  constexpr float kRowHeight = 30;
+  draw_heading(canvas, "ARRIVALS");
+  if (arrivals.empty()) canvas.write(faint("Nobody yet"), canvas.row(18));
+  std::optional<Click> clicked;
+  for (size_t i = 0; i < arrivals.size(); ++i) {
+    if (i >= 2 && ImGui::GetContentRegionAvail().y < canvas.px(kRowHeight)) break;
+    const auto& [visit, name, unknown, clock] = arrivals[i];
+    const Box row = clickable_row(canvas, kRowHeight);
+    if (ImGui::IsItemClicked()) clicked = {VisitId{visit}, name, row};
+    const Box place = grown({row.x, row.y, row.height, row.height}, -canvas.px(2));
+    canvas.fill(place, theme::kLine, place.width / 2);
+    if (name || !hide_unknown_) draw_portrait(canvas, controls_.portrait(VisitId{visit}), place);
+    write_pair(canvas, {row.x + canvas.px(38), row.y, row.width - canvas.px(46), row.height},
+               {caption(name, unknown), Style::body, name ? theme::kText : theme::kFaint}, faint(clock));
+  }
+  return clicked;
+}
+
 /// The enrolled picture for a person, and the live one for a stranger unless strangers are hidden.
 void Panel::draw_likeness(const Canvas& canvas, const Face& face, const Tile& tile, const Box& place) {
   const float radius = place.width / 2;
   canvas.fill(place, theme::kLine, radius);
   if (face.name) {
-    Portrait& portrait = portraits_[*face.name];
-    portrait.frame_used = ImGui::GetFrameCount();
-    renderer_.upload(controls_.portrait(*face.name), portrait.picture);
-    if (Texture* texture = portrait.picture.texture()) {
-      const Box whole{0, 0, static_cast<float>(texture->width()), static_cast<float>(texture->height())};
-      canvas.picture(*texture, fit(whole, 1), place, radius);
-    }
+    draw_portrait(canvas, controls_.portrait(*face.name), place);
   } else if (hide_unknown_) {
     canvas.write({"?", Style::figure, theme::kFaint}, place, 0.5F);
   } else if (Texture* video = tile.texture()) {
     canvas.picture(*video, Box::around(face.box.centre(), face.box.side(), face.box.side()), place, radius);
   }
   canvas.list().AddCircle({place.centre().x, place.centre().y}, radius, theme::colour_of(face.name), 0, canvas.px(2));
+}
+
+void Panel::draw_portrait(const Canvas& canvas, const std::shared_ptr<const Image>& picture, const Box& place) {
+  if (!picture) return;
+  Portrait& portrait = portraits_[picture];
+  portrait.frame_used = ImGui::GetFrameCount();
+  renderer_.upload(picture, portrait.picture);
+  if (Texture* texture = portrait.picture.texture()) {
+    const Box whole{0, 0, static_cast<float>(texture->width()), static_cast<float>(texture->height())};
+    canvas.picture(*texture, fit(whole, 1), place, place.width / 2);
+  }
 }
 
 void Panel::draw_false_alarm(const Canvas& canvas, const Scene& scene) {
@@ -188,11 +208,16 @@ void Panel::draw_false_alarm(const Canvas& canvas, const Scene& scene) {
   ImGui::PopStyleVar();
 }
 
-void Panel::draw_renderer(const Canvas& canvas) const {
-  draw_heading(canvas, "RENDERER", "H for keys");
-  canvas.write({(renderer_.uses_cuda() ? "CUDA · " : "OpenGL · ") + renderer_.device(), Style::small, theme::kText},
-               canvas.row(12));
-  if (!renderer_.why_not_cuda().empty()) canvas.paragraph(faint("CUDA is off: " + renderer_.why_not_cuda()));
+void Panel::draw_timings(const Canvas& canvas, const Scene& scene) {
+  const Statistics statistics = overall(scene.sources);
+  draw_heading(canvas, with_timings_ ? "−  SPEED" : "+  SPEED",
+               fmt::format("{:.0f} frames/s · H for keys", statistics.frames_per_second));
+  if (ImGui::IsItemHovered()) ImGui::SetMouseCursor(ImGuiMouseCursor_Hand);
+  if (ImGui::IsItemClicked()) toggle_timings();
+  if (!with_timings_) return;
+  draw_figures(canvas, statistics);
+  draw_stages(canvas, statistics);
+  draw_renderer(canvas, renderer_);
 }
 
 }  // namespace l1face::render

@@ -8,6 +8,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 namespace l1face::render {
@@ -43,10 +44,12 @@ struct Source {
   double time = 0;                     ///< The frame's, in seconds.
   std::vector<Face> faces;
   std::vector<Box> glimpses;  ///< Where else a face may be.
+  std::vector<Box> zones;     ///< What is ignored, in shares of the picture.
   Statistics statistics;
 };
 
 struct Arrival {
+  int64_t visit = 0;
   std::optional<std::string> name;
   int64_t unknown = 0;
   std::string clock;  ///< The time of day.
@@ -67,14 +70,25 @@ struct FaceId {
   bool operator==(const FaceId&) const = default;
 };
 
+/// An arrival in a Scene.
+struct VisitId {
+  int64_t visit = 0;
+};
+
+using Enrollee = std::variant<FaceId, VisitId>;
+
 /// The user's wishes. An Error from enrolling or from a screenshot is shown in the window, which goes on.
 class Controls {
  public:
   virtual ~Controls() = default;
   /// The enrolled picture in any format, or null. A new picture is a new pointer.
   virtual std::shared_ptr<const Image> portrait(const std::string& name) = 0;
+  /// The same for a visitor's best face.
+  virtual std::shared_ptr<const Image> portrait(VisitId visit) = 0;
+  /// Up to `most` enrolled names that hold `text`.
+  virtual std::vector<std::string> names_with(const std::string& text, size_t most) = 0;
   /// Returns a sentence that says what was done.
-  virtual std::string enrol(FaceId face, const std::string& name) = 0;
+  virtual std::string enrol(Enrollee who, const std::string& name) = 0;
   virtual void reject_name(FaceId face) = 0;
   virtual void set_false_alarm(float share) = 0;
   virtual void set_paused(bool paused) = 0;

@@ -38,6 +38,13 @@ void draw_name(const Canvas& canvas, const Face& face, const Box& box, const Box
   canvas.write(score, grown(tag, -padding), 1);
 }
 
+void draw_zone(const Canvas& canvas, const Box& zone, const Box& picture) {
+  const Box place{picture.x + zone.x * picture.width, picture.y + zone.y * picture.height, zone.width * picture.width,
+                  zone.height * picture.height};
+  canvas.fill(place, theme::faded(theme::kBackdrop, 0.55F));
+  canvas.write({"Ignored", Style::small, theme::kText}, place, 0.5F);
+}
+
 Text headline(Source::State state) {
   switch (state) {
     case Source::State::stalled:
@@ -97,6 +104,7 @@ void Tile::draw(const Canvas& canvas, const Source& source, const Box& cell, con
     canvas.picture(*video, {0, 0, static_cast<float>(video->width()), static_cast<float>(video->height())}, place_);
   }
   if (source.state == Source::State::live) {
+    for (const Box& zone : source.zones) draw_zone(canvas, zone, place_);
     for (const Face& face : source.faces) {
       draw_trail(canvas, face, source.time);
       draw_box(canvas, place_of(face), theme::colour_of(face.name), face.track == look.chosen);

@@ -21,10 +21,11 @@ constexpr double kPollSeconds = 0.005;
 constexpr double kRefreshSeconds = 0.25;  // For what changes without a new frame: figures, states and the caret.
 constexpr double kNoticeSeconds = 4;
 
-constexpr std::array<std::pair<const char*, const char*>, 7> kKeys{{{"Click a face", "Enrol it, or correct its name"},
+constexpr std::array<std::pair<const char*, const char*>, 8> kKeys{{{"Click a face", "Enrol it, or correct its name"},
                                                                     {"Space", "Pause or go on"},
                                                                     {"F or F11", "Full screen"},
                                                                     {"P", "Hide or show the panel"},
+                                                                    {"T", "Show or hide the timings"},
                                                                     {"S or F12", "Save a screenshot"},
                                                                     {"H or F1", "This help"},
                                                                     {"Q", "Quit"}}};
@@ -114,14 +115,15 @@ class Viewer::State {
     theme::apply(scale);
     window_.begin_frame();
     const Canvas canvas(fonts_, scale);
-    if (!card_.face()) obey_keys(scene);
+    if (!card_.is_open()) obey_keys(scene);
 
     const ImVec2 size = ImGui::GetIO().DisplaySize;
     const float panel_width = with_panel_ ? std::min(canvas.px(kPanelWidth), size.x / 2) : 0;
     draw_stage(canvas, scene, {0, 0, size.x - panel_width, size.y});
     if (with_panel_) {
       begin_region("panel", {size.x - panel_width, 0, panel_width, size.y}, 0);
-      if (const auto clicked = panel_.draw(canvas, scene, tiles_)) open_card(scene, *clicked);
+      if (const auto clicked = panel_.draw(canvas, scene, tiles_))
+        card_.open(clicked->who, clicked->name, clicked->place);
       ImGui::End();
     }
     if (const auto done = card_.draw(canvas, controls_)) announce(*done);
@@ -135,12 +137,13 @@ class Viewer::State {
     const std::vector<Box> cells = grid(area, tiles_.size(), aspect_of(scene), canvas.px(4));
     for (size_t i = 0; i < tiles_.size(); ++i) {
       Tile::Look look{.with_label = tiles_.size() > 1};
-      if (card_.face() && card_.face()->source == i) look.chosen = card_.face()->track;
+      if (card_.face() != nullptr && card_.face()->source == i) look.chosen = card_.face()->track;
       tiles_[i].draw(canvas, scene.sources[i], cells[i], look);
       const Face* face = tiles_[i].face_at(scene.sources[i], {ImGui::GetMousePos().x, ImGui::GetMousePos().y});
       if (face == nullptr || !ImGui::IsWindowHovered()) continue;
       ImGui::SetMouseCursor(ImGuiMouseCursor_Hand);
-      if (ImGui::IsMouseClicked(ImGuiMouseButton_Left)) open_card(scene, {i, face->track});
+      if (ImGui::IsMouseClicked(ImGuiMouseButton_Left))
+        card_.open(FaceId{i, face->track}, face->name, tiles_[i].place_of(*face));
     }
     if (scene.paused) draw_notice(canvas, "Paused", {area.centre().x, canvas.px(36)}, area.width);
     if (!notice_.empty() && glfwGetTime() < notice_until_)
@@ -154,16 +157,12 @@ class Viewer::State {
     if (pressed(' ')) controls_.set_paused(!scene.paused);
     if (pressed('f', GLFW_KEY_F11)) window_.toggle_full_screen();
     if (pressed('p')) with_panel_ = !with_panel_;
+    if (pressed('t')) panel_.toggle_timings();
     if (pressed('s', GLFW_KEY_F12)) wants_screenshot_ = true;
     if (pressed('h', GLFW_KEY_F1) || pressed('?')) with_help_ = !with_help_;
     if (pressed('q')) window_.close();
     if (ImGui::IsKeyPressed(GLFW_KEY_ESCAPE, false) && !std::exchange(with_help_, false) && window_.full_screen())
       window_.toggle_full_screen();
-  }
-
-  void open_card(const Scene& scene, FaceId id) {
-    const Face& face = *std::ranges::find(scene.sources[id.source].faces, id.track, &Face::track);
-    card_.open(id, face, tiles_[id.source].place_of(face));
   }
 
   void save_screenshot(const Scene& scene) {

@@ -140,9 +140,9 @@ class LiveRun {
     return Exit::done;
   }
 
-  Exit show([[maybe_unused]] Watch& cameras, [[maybe_unused]] const History& history) const {
+  Exit show([[maybe_unused]] Watch& cameras, [[maybe_unused]] History& history) const {
 #if L1FACE_WITH_WINDOW
-    return run_live_window(cameras, history.gallery(), arguments_.window);
+    return run_live_window(cameras, history, arguments_.window);
 #else
     return Exit::failed;
 #endif

@@ -1,6 +1,7 @@
 #include "samples/cli/live_window.h"
 
 #include <fmt/chrono.h>
+#include <l1face/collection.h>
 #include <l1face/scan.h>
 
 #include <map>
@@ -11,6 +12,10 @@
 
 namespace l1face::cli {
 namespace {
+
+constexpr size_t kArrivalsShown = 16;
+/// A long history takes too long to ask for every frame.
+constexpr std::chrono::milliseconds kArrivalsInterval{250};
 
 std::tm local_time(std::chrono::system_clock::time_point time) {
   return fmt::localtime(std::chrono::system_clock::to_time_t(time));
@@ -29,11 +34,12 @@ render::Statistics statistics_of(const SourceStats& stats) {
   return shown;
 }
 
-render::Source source_of(const SourceSnapshot& snapshot) {
+render::Source source_of(const SourceSnapshot& snapshot, const CameraOptions& camera) {
   render::Source source{.label = printable(snapshot.title),
                         .state = state_of(snapshot.status.state),
                         .problem = snapshot.status.message,
                         .advice = snapshot.status.advice,
+                        .zones = camera.zones,
                         .statistics = statistics_of(snapshot.stats)};
   if (!snapshot.frame) return source;
   const FrameResult& result = snapshot.frame->result;
@@ -45,17 +51,68 @@ render::Source source_of(const SourceSnapshot& snapshot) {
   return source;
 }
 
-render::Scene scene_of(const Watch& cameras) {
-  render::Scene scene{.false_alarm = cameras.false_alarm(), .paused = cameras.paused()};
-  for (size_t i = 0; i < cameras.source_count(); ++i) scene.sources.push_back(source_of(cameras.snapshot(i)));
-  for (const Event& event : cameras.recent_arrivals())
-    scene.arrivals.push_back({event.name, event.unknown, fmt::format("{:%T}", local_time(event.clock))});
+/// The history's latest visits, and their faces.
+class Arrivals {
+ public:
+  explicit Arrivals(const History& history) : history_(history) {}
+
+  const std::vector<render::Arrival>& latest() {
+    if (const auto now = std::chrono::steady_clock::now(); now >= next_look_) {
+      next_look_ = now + kArrivalsInterval;
+      look();
+    }
+    return latest_;
+  }
+
+  std::shared_ptr<const Image> portrait(int64_t visit) { return portraits_[visit].picture; }
+
+ private:
+  struct Portrait {
+    std::shared_ptr<const Image> picture;
+    bool is_final = false;  ///< A better face may come for as long as they stay.
+  };
+
+  void look() {
+    latest_.clear();
+    std::map<int64_t, Portrait> kept;
+    for (const Visit& visit : history_.visits({.limit = kArrivalsShown}).items) {
+      latest_.push_back({visit.id, visit.name, visit.unknown, time_or_day(visit.arrived)});
+      Portrait& portrait = kept[visit.id] = portraits_[visit.id];
+      if (!portrait.picture || (visit.left && !portrait.is_final))
+        portrait = {best_face(visit.id), visit.left.has_value()};
+    }
+    portraits_ = std::move(kept);
+  }
+
+  static std::string time_or_day(VisitTime time) {
+    const bool is_recent = std::chrono::system_clock::now() - time < std::chrono::days(1);
+    return is_recent ? fmt::format("{:%T}", local_time(time)) : fmt::format("{:%F}", local_time(time));
+  }
+
+  std::shared_ptr<const Image> best_face(int64_t visit) const {
+    try {
+      return std::make_shared<Image>(decode_photo(history_.picture(visit)));
+    } catch (const Error&) {
+      return nullptr;  // It has just been erased, or has no picture yet.
+    }
+  }
+
+  const History& history_;
+  std::chrono::steady_clock::time_point next_look_;
+  std::vector<render::Arrival> latest_;
+  std::map<int64_t, Portrait> portraits_;
+};
+
+render::Scene scene_of(const Watch& cameras, Arrivals& arrivals) {
+  render::Scene scene{.arrivals = arrivals.latest(), .false_alarm = cameras.false_alarm(), .paused = cameras.paused()};
+  for (size_t i = 0; i < cameras.source_count(); ++i)
+    scene.sources.push_back(source_of(cameras.snapshot(i), cameras.camera(i)));
   return scene;
 }
 
 /// The scene as it was while its frames were new.
-render::Scene last_scene_of(const Watch& cameras) {
-  render::Scene scene = scene_of(cameras);
+render::Scene last_scene_of(const Watch& cameras, Arrivals& arrivals) {
+  render::Scene scene = scene_of(cameras, arrivals);
   for (render::Source& source : scene.sources) {
     if (source.frame && source.state == render::Source::State::ended) source.state = render::Source::State::live;
   }
@@ -64,7 +121,8 @@ render::Scene last_scene_of(const Watch& cameras) {
 
 class WatchControls final : public render::Controls {
  public:
-  WatchControls(Watch& cameras, const Gallery& gallery) : cameras_(cameras), gallery_(gallery) {}
+  WatchControls(Watch& cameras, History& history, Arrivals& arrivals)
+      : cameras_(cameras), history_(history), arrivals_(arrivals) {}
 
   std::shared_ptr<const Image> portrait(const std::string& name) override {
     if (const int64_t revision = gallery_.revision(); std::exchange(revision_, revision) != revision)
@@ -74,9 +132,21 @@ class WatchControls final : public render::Controls {
     return entry->second;
   }
 
-  std::string enrol(render::FaceId face, const std::string& name) override {
+  std::shared_ptr<const Image> portrait(render::VisitId visit) override { return arrivals_.portrait(visit.visit); }
+
+  std::vector<std::string> names_with(const std::string& text, size_t most) override {
+    std::vector<std::string> names;
+    for (const Profile& person : people_.profiles(Shelf::people, text, {.limit = most}).items)
+      names.push_back(person.label());
+    return names;
+  }
+
+  std::string enrol(render::Enrollee who, const std::string& name) override {
     try {
-      const Enrolment done = cameras_.enroll(face.source, face.track, name, {.warn = warn});
+      const auto* face = std::get_if<render::FaceId>(&who);
+      const Enrolment done = face != nullptr
+                                 ? cameras_.enroll(face->source, face->track, name, {.warn = warn})
+                                 : history_.enroll(std::get<render::VisitId>(who).visit, name, {.warn = warn});
       if (done.added == 0) return done.name + " is enrolled from these views already.";
       return fmt::format("Enrolled {} from {}.", done.name, counted(done.added, "view"));
     } catch (const Error& error) {
@@ -111,7 +181,10 @@ class WatchControls final : public render::Controls {
   }
 
   Watch& cameras_;
-  const Gallery& gallery_;
+  History& history_;
+  Arrivals& arrivals_;
+  const Gallery& gallery_ = history_.gallery();
+  const Collection people_{gallery_};
   int64_t revision_ = 0;
   std::map<std::string, std::shared_ptr<const Image>> portraits_;
 };
@@ -123,11 +196,13 @@ render::RendererChoice renderer_named(const std::string& name) {
 
 }  // namespace
 
-Exit run_live_window(Watch& cameras, const Gallery& gallery, const WindowOptions& options) {
-  WatchControls controls(cameras, gallery);
+Exit run_live_window(Watch& cameras, History& history, const WindowOptions& options) {
+  Arrivals arrivals(history);
+  WatchControls controls(cameras, history, arrivals);
   render::Viewer viewer({renderer_named(options.renderer), options.blur_unknown}, controls);
-  while (!viewer.closed() && !interrupted() && !cameras.ended()) viewer.show(scene_of(cameras));
-  if (!options.screenshot.empty()) save_photo(options.screenshot, viewer.capture(last_scene_of(cameras)).view());
+  while (!viewer.closed() && !interrupted() && !cameras.ended()) viewer.show(scene_of(cameras, arrivals));
+  if (!options.screenshot.empty())
+    save_photo(options.screenshot, viewer.capture(last_scene_of(cameras, arrivals)).view());
   return Exit::done;
 }
 

@@ -16,7 +16,8 @@ struct WindowOptions {
   std::filesystem::path screenshot;  ///< Where to save the window's last picture, if not empty.
 };
 
-/// Shows `cameras` until the user quits, a signal comes or every source has ended. Throws if there is no display.
-Exit run_live_window(Watch& cameras, const Gallery& gallery, const WindowOptions& options);
+/// Shows `cameras`, which fill `history`, until the user quits, a signal comes or every source has ended. Throws if
+/// there is no display.
+Exit run_live_window(Watch& cameras, History& history, const WindowOptions& options);
 
 }  // namespace l1face::cli

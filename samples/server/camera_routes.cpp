@@ -6,6 +6,8 @@
 #include <cmath>
 #include <set>
 
+#include "samples/server/views.h"
+
 namespace l1face::server {
 namespace {
 
@@ -126,7 +128,7 @@ Response next_frame(const Request& request, Cameras& cameras, int64_t first_seri
                {"faces", live_faces_json(*snapshot.frame)}});
 }
 
-void add_visit_routes(Router& router, History& history) {
+void add_visit_routes(Router& router, History& history, Collection& collection) {
   router.add("GET", "/v1/visits", [&](const Request& request) {
     const Visits visits = history.visits(visit_query_in(request));
     Json items = Json::array();
@@ -139,11 +141,16 @@ void add_visit_routes(Router& router, History& history) {
     history.erase(request.id());
     return json(Json::object());
   });
+  router.add("PUT", "/v1/visits/{id}/name", [&](const Request& request) {
+    const std::string name = canonical_name(request.json().at("name").get<std::string>());
+    const auto enroll = [&](const EnrollOptions& options) { history.enroll(request.id(), name, options); };
+    return json(json_of(collection.enroll(name, enroll)));
+  });
 }
 
 }  // namespace
 
-void add_camera_routes(Router& router, Cameras& cameras, History& history) {
+void add_camera_routes(Router& router, Cameras& cameras, History& history, Collection& collection) {
   router.add("GET", "/v1/cameras", [&](const Request& /*request*/) {
     const Visits present = history.visits({.is_present = true});
     Json items = Json::array();
@@ -159,7 +166,7 @@ void add_camera_routes(Router& router, Cameras& cameras, History& history) {
     const auto encoded = cameras.picture(camera_in(request, cameras), frame_side_in(request)).jpeg;
     return encoded ? jpeg(*encoded) : Response{kNoContent};
   });
-  add_visit_routes(router, history);
+  add_visit_routes(router, history, collection);
 }
 
 }  // namespace l1face::server

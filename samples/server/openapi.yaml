@@ -660,7 +660,7 @@ components:
         index: { type: boolean }
         places: { type: boolean, description: Whether any folder may be added. }
         cameras: { type: integer }
-        history_days: { type: integer, nullable: true, description: Null without a history. }
+        history_days: { type: number, nullable: true, description: Null without a history. }
         people: { type: integer }
         strangers: { type: integer }
         hidden: { type: integer }

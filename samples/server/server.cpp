@@ -5,6 +5,7 @@
 
 #include "samples/server/camera_routes.h"
 #include "samples/server/listener.h"
+#include "samples/server/media_routes.h"
 #include "samples/server/page_routes.h"
 #include "samples/server/people_routes.h"
 #include "samples/server/search_routes.h"
@@ -42,11 +43,13 @@ struct Server::Parts {
   Parts(Gallery people, History visits, ServerOptions given)
       : options(std::move(given)), gallery(std::move(people)), history(std::move(visits)) {
     add_page_routes(router, access);
-    add_people_routes(router, collection, gallery, [](const std::string& /*name*/) {});
+    add_people_routes(router, collection, gallery, history);
     add_search_routes(router, collection, gallery.models());
+    add_media_routes(router, collection);
     add_scan_routes(router, places, scan, options.min_face);
-    add_status_route(router, {!options.index.empty(), !options.folders.empty()}, collection, scan);
-    add_camera_routes(router, cameras, history);
+    add_camera_routes(router, cameras, history, collection);
+    add_status_route(router, {!options.index.empty(), !options.folders.empty(), cameras.size(), history.days()},
+                     collection, scan);
 
     listener.emplace(std::move(socket.descriptor), options.tls_certificate, options.tls_key, access, router);
   }

@@ -1,7 +1,7 @@
 // All of `l1face serve`: the page and its routes, over a gallery, an index and cameras.
 //
-//   const l1face::server::Server server(gallery, l1face::History::in_memory(gallery), {.index = "videos.l1x",
-//   .token_file = "token"}); std::puts(server.address().c_str());
+//   const l1face::server::Server server(gallery, history, {.index = "videos.l1x", .token_file = "token"});
+//   std::puts(server.address().c_str());
 //
 // Threads: it answers on threads of its own, from its construction to its end.
 #pragma once

@@ -10,7 +10,7 @@ struct Features {
   bool has_index = false;
   bool has_places = false;
   size_t cameras = 0;
-  std::optional<int> history_days{};
+  std::optional<double> history_days{};
 };
 
 /// `collection` and `job` must outlive the router.

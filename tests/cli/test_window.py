@@ -15,6 +15,7 @@ from support.virtual_display import virtual_display
 
 SCREEN = (1600, 900)
 STAGE = (1280, 720)  # The window at first, less its panel.
+FIRST_ARRIVAL = 185  # The height of its row, under one face.
 STRANGER = (205, 208, 214)
 ENROL_BUTTON, REJECT_BUTTON, WARNING, PANEL = (58, 118, 240), (196, 62, 72), (250, 188, 70), (20, 23, 30)
 PATIENCE = 60
@@ -193,6 +194,30 @@ def test_a_click_and_a_name_enrol_a_face_and_a_click_corrects_it(l1face, display
         eventually(lambda: outline_colour(screen(), box) == STRANGER)
 
 
+def test_an_arrival_is_enrolled_under_a_completed_name_while_paused(
+    l1face, display, screen, two_people, sample_media, tmp_path
+):
+    def templates():
+        return json.loads(l1face("people", "list", "--json").stdout)[0]["templates"]
+
+    l1face("enroll", "--name", "Zoë Adams", sample_media / "photos/salley.jpg")
+    with running(l1face, display, tmp_path, two_people, "--ignore", "0.5,0,0.5,1") as (faces, _):
+        (face,) = eventually(faces)
+        eventually(lambda: outline_colour(screen(), face["box"]) == STRANGER)
+        picture_of_arrival = np.s_[FIRST_ARRIVAL - 8 : FIRST_ARRIVAL + 8, STAGE[0] + 22 : STAGE[0] + 38]
+        eventually(lambda: screen()[picture_of_arrival].astype(int).dot((1, 0, -1)).mean() > 20)
+        display.xdotool("key", "space")
+        eventually(lambda: warned(screen()[:50, STAGE[0] :]))
+        display.xdotool("mousemove", STAGE[0] + 100, FIRST_ARRIVAL, "click", 1)
+        eventually(lambda: where(screen()[FIRST_ARRIVAL : FIRST_ARRIVAL + 200], ENROL_BUTTON))
+        before = screen().copy()
+        display.xdotool("type", "zoe")
+        eventually(lambda: (screen() != before)[FIRST_ARRIVAL + 125 :].any())  # The card grows by a completion.
+        display.xdotool("key", "Tab", "sleep", 0.5, "key", "Return")
+        eventually(lambda: templates() > 1)
+        eventually(lambda: outline_colour(screen(), face["box"]) not in (STRANGER, None))
+
+
 def test_the_keys_and_resizing(l1face, display, screen, two_people, tmp_path):
     def is_panel(x, y):
         return np.abs(screen()[y, x].astype(int) - PANEL).max() < 12
@@ -202,7 +227,7 @@ def test_the_keys_and_resizing(l1face, display, screen, two_people, tmp_path):
         display.xdotool("key", "space")
         eventually(lambda: warned(screen()[:50, STAGE[0] :]))
         display.xdotool("key", "h")
-        eventually(lambda: is_panel(470, 255))
+        eventually(lambda: is_panel(470, 241))
         assert not list(tmp_path.glob("*.png"))
         display.xdotool("key", "Escape", "s")
         saved = read_rgb(eventually(lambda: next(tmp_path.glob("l1face-*.png"), None)))

@@ -6,6 +6,7 @@
 #include "engine/archive/recorder.h"
 #include "engine/archive/scan_index.h"
 #include "engine/core/files.h"
+#include "engine/live/history_file.h"
 #include "engine/people/exchange_people.h"
 #include "tests/support/support.h"
 
@@ -122,7 +123,7 @@ void write_scan_index(const fs::path& file) {
     index->correct(1, {Roster::mark_of(vector_number(0))});
     index->correct(2, {7, true, {2, 2.5}});
     index->add_erasure("content", packed({3, 1, {{0, {9, 9, 9, 9}}}}));
-    index->merge_groups(5, 1);
+    index->annotations().apply({.wholes = {{5, 1}}});
     index->add_forgetting({8, 0.25F});
     index->set_matches(
         scan, 1, pack_matches(std::array{MatchedTrack{1, 1, 1, 0.75F, {{4, 0.5F}, 0.125F}, {}, false, {}, kSpans}}));
@@ -177,6 +178,29 @@ TEST(Formats, EveryScanIndexOpensWholeWhenReadOnlyAndAfterItsUpgrade) {
     ScanIndex::open(file, kEmbedder)->write([] {});
     EXPECT_EQ(read_file(file, 1 << 20).at(63), kIndexFormat.version);  // SQLite's user_version.
     check_scan_index(*ScanIndex::open(file, kEmbedder), is_version_1);
+  });
+}
+
+TEST(Formats, EveryHistoryOpensWhole) {
+  using std::chrono::milliseconds;
+  const StoredVisit visit{
+      "Zoë's door", VisitTime(milliseconds(1000)), VisitTime(milliseconds(2500)), vector_number(0), 0.5F, false, 7, 8};
+  const auto write = [&](const fs::path& file) {
+    HistoryFile history(file, kEmbedder);
+    history.write([&] {
+      history.set_days(9);
+      history.add(visit, std::vector<FaceSample>{{vector_number(1), kCrop, 0.75F, 90, 0.25F}, {vector_number(2)}});
+    });
+  };
+  check_each_version("history", kHistoryFormat.version, write, [&](const fs::path& file) {
+    HistoryFile history(file, kEmbedder);
+    EXPECT_EQ(history.days(), 9);
+    EXPECT_THAT(history.visit(1), FieldsAre(visit.camera, visit.arrived, visit.seen, visit.vector, 0.5F, false, 7, 8));
+    const std::vector<FaceSample> views = history.views(1);
+    ASSERT_EQ(views.size(), 2);
+    EXPECT_THAT(std::tie(views[0].vector, views[0].crop, views[0].quality, views[0].height, views[0].clarity),
+                FieldsAre(vector_number(1), testing::Truly(is_the_crop), 0.75F, 90, 0.25F));
+    EXPECT_FALSE(views[1].crop);
   });
 }
 

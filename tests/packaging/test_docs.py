@@ -18,14 +18,24 @@ pytestmark = pytest.mark.xdist_group("installed")
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.S | re.M)
 PAGES = {page.name: page for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")) if BLOCK.search(page.read_text())}
 
-# A video stands in for every camera. Setting up is what CI and the other tests in this folder do, so it does nothing.
+# A video stands in for every camera, and a server ends after its first answer.
+# Setting up is what CI and the other tests in this folder do, so it does nothing.
 STAND_INS = r"""
 l1face() {
+  [[ $1 != serve ]] || { serve_briefly "${@/#0.0.0.0/127.0.0.1}"; return; }
   [[ $1 == live ]] || { command l1face "$@"; return; }
   local words=("${@/#rtsp:*/party.mp4}")
   [[ ${2:--} != -* ]] || words+=(party.mp4)
   command l1face "${words[@]}" --frames 1
 }
+serve_briefly() {
+  coproc SERVER { exec l1face "$@" --port 0; }
+  local address process=$SERVER_PID
+  read -r address <&"${SERVER[0]}"
+  command curl --silent --fail --insecure "${address%/*}/health"
+  kill "$process"
+}
+curl() { :; }
 sudo() { :; }
 pip() { :; }
 notify-send() { echo "$@"; }
@@ -37,6 +47,8 @@ SHOULD_PRINT = {
     "cpp.md": "id 7: 0.98",
     "guide.md": "Ada Lovelace",
     "python.md": "talk.mp4 4.0 [",
+    "serve.md": "{}{}",
+    "serve-safety.md": "{}",
     "switching.md": "'Ada'",
 }
 

@@ -31,3 +31,11 @@ def test_a_source_that_is_none_is_refused_without_its_password(gallery):
     with pytest.raises(NotImplementedError, match="must start with") as raised:
         l1face.watch("ftp://ada:hunter@127.0.0.1/", gallery)
     assert "hunter" not in str(raised.value)
+
+
+def test_a_camera_has_a_name_and_zones_of_its_own(gallery, sample_media, tmp_path):
+    clip = film(sample_media / "photos/simm.jpg", 2, tmp_path / "door.mp4")
+    cameras = [l1face.Camera(clip, name="Door"), l1face.Camera(clip, name="Blind", ignore=[(0.2, 0.2, 0.6, 0.6)])]
+    assert [event.source for event in l1face.watch(cameras, gallery)] == ["Door", "Door"]
+    with pytest.raises(ValueError, match="zone"):
+        l1face.watch(l1face.Camera(clip, ignore=[(0, 0, 200, 100)]), gallery)

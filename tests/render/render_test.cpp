@@ -131,7 +131,9 @@ class OnScreen : public testing::Test, public Controls {
   }
 
   std::shared_ptr<const Image> portrait(const std::string&) override { return nullptr; }
-  std::string enrol(FaceId, const std::string&) override { return {}; }
+  std::shared_ptr<const Image> portrait(VisitId) override { return nullptr; }
+  std::vector<std::string> names_with(const std::string&, size_t) override { return {}; }
+  std::string enrol(Enrollee, const std::string&) override { return {}; }
   void reject_name(FaceId) override {}
   void set_false_alarm(float) override {}
   void set_paused(bool) override {}

@@ -15,8 +15,8 @@ MB = 1 << 20
 
 
 @pytest.fixture(scope="module")
-def server(binary, test_models, tmp_path_factory):
-    with Server(Program(binary, tmp_path_factory.mktemp("home"), ("--pack", "dlib", "--models", test_models))) as it:
+def server(binary, dlib_options, tmp_path_factory):
+    with Server(Program(binary, tmp_path_factory.mktemp("home"), dlib_options)) as it:
         yield it
 
 

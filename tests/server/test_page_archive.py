@@ -45,14 +45,9 @@ def library(sample_media, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def options(test_models):
-    return "--pack", "dlib", "--models", test_models
-
-
-@pytest.fixture(scope="module")
-def scanned(binary, options, library, tmp_path_factory):
+def scanned(binary, dlib_options, library, tmp_path_factory):
     home = tmp_path_factory.mktemp("scanned")
-    Program(binary, home, options)("scan", library, "--index", home / "index.l1x", status=1)
+    Program(binary, home, dlib_options)("scan", library, "--index", home / "index.l1x", status=1)
     return home / "index.l1x"
 
 

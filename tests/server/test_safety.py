@@ -26,8 +26,8 @@ DESCRIBED = {
 
 
 @pytest.fixture(scope="module")
-def program(binary, test_models, tmp_path_factory):
-    return Program(binary, tmp_path_factory.mktemp("home"), ("--pack", "dlib", "--models", test_models))
+def program(binary, dlib_options, tmp_path_factory):
+    return Program(binary, tmp_path_factory.mktemp("home"), dlib_options)
 
 
 @pytest.fixture(scope="module")

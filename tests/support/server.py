@@ -119,6 +119,10 @@ class Server:
     def get(self, path: str, **query: object) -> Any:
         return self.call("GET", f"{path}?{urlencode(query, doseq=True)}" if query else path)
 
+    def settle(self) -> Any:
+        """Its status, once it has caught up with its files."""
+        return self.wait_for(lambda: status if (status := self.get("/v1/status"))["state"] == "ready" else None)
+
     def wait_for(self, condition: Callable[[], T | None]) -> T:
         """The first true value of `condition`."""
         deadline = time.monotonic() + PATIENCE

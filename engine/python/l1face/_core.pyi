@@ -184,7 +184,14 @@ class Archive:
 
 class Watch:
     def __init__(
-        self, sources: list[bytes], gallery: Gallery, naming: Naming, min_face: float | None, max_frames: int, cameras: list[tuple[str, Sequence[Sequence[float]], float]], /
+        self,
+        sources: list[bytes],
+        gallery: Gallery,
+        naming: Naming,
+        min_face: float | None,
+        max_frames: int,
+        cameras: list[tuple[str, Sequence[Sequence[float]], float]],
+        /,
     ) -> None: ...
     def next(self, seconds: float, /) -> tuple[Any, ...] | None: ...
     def take_warnings(self) -> list[str]: ...
