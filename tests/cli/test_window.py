@@ -15,7 +15,7 @@ from support.virtual_display import virtual_display
 
 SCREEN = (1600, 900)
 STAGE = (1280, 720)  # The window at first, less its panel.
-FIRST_ARRIVAL = 185  # The height of its row, under one face.
+FIRST_ARRIVAL = 173  # The height of its row, under one face.
 STRANGER = (205, 208, 214)
 ENROL_BUTTON, REJECT_BUTTON, WARNING, PANEL = (58, 118, 240), (196, 62, 72), (250, 188, 70), (20, 23, 30)
 PATIENCE = 60
@@ -205,14 +205,14 @@ def test_an_arrival_is_enrolled_under_a_completed_name_while_paused(
         (face,) = eventually(faces)
         eventually(lambda: outline_colour(screen(), face["box"]) == STRANGER)
         picture_of_arrival = np.s_[FIRST_ARRIVAL - 8 : FIRST_ARRIVAL + 8, STAGE[0] + 22 : STAGE[0] + 38]
-        eventually(lambda: screen()[picture_of_arrival].astype(int).dot((1, 0, -1)).mean() > 20)
+        eventually(lambda: screen()[picture_of_arrival][..., 0].max() > 180)
         display.xdotool("key", "space")
         eventually(lambda: warned(screen()[:50, STAGE[0] :]))
         display.xdotool("mousemove", STAGE[0] + 100, FIRST_ARRIVAL, "click", 1)
         eventually(lambda: where(screen()[FIRST_ARRIVAL : FIRST_ARRIVAL + 200], ENROL_BUTTON))
         before = screen().copy()
         display.xdotool("type", "zoe")
-        eventually(lambda: (screen() != before)[FIRST_ARRIVAL + 125 :].any())  # The card grows by a completion.
+        eventually(lambda: (screen() != before)[FIRST_ARRIVAL + 125 : 400, STAGE[0] :].any())  # The card has grown.
         display.xdotool("key", "Tab", "sleep", 0.5, "key", "Return")
         eventually(lambda: templates() > 1)
         eventually(lambda: outline_colour(screen(), face["box"]) not in (STRANGER, None))

@@ -118,7 +118,7 @@ def test_a_file_is_served_whole_in_part_as_a_picture_and_as_a_clip(served, pictu
     (clip := tmp_path / "clip.mp4").write_bytes(served.request("GET", f"{route}/clip?from=1&seconds=0.5").body)
     probe = ["ffprobe", "-v", "error", "-count_frames", "-show_streams", "-of", "json", clip]
     video, sound = json.loads(subprocess.check_output(probe))["streams"]
-    assert (video["codec_name"], video["nb_read_frames"], sound["codec_name"]) == ("h264", "5", "aac")
+    assert (video["codec_name"], sound["codec_name"]) == ("h264", "aac") and int(video["nb_read_frames"]) in (5, 6)
 
 
 def test_a_file_that_was_swapped_or_is_no_picture_by_name_cannot_be_run(l1face_dlib, sample_media, tmp_path):

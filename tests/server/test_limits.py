@@ -95,10 +95,11 @@ def test_past_the_limit_of_requests_comes_a_503(server, begin):
 
 
 def test_photos_in_flight_take_bounded_memory(server, begin):
-    for _ in range(8):
-        begin(upload(server, 32 * MB)).sendall(bytes(32 * MB - 1))
-    server.wait_for(lambda: server.request("POST", "/v1/session", body=bytes(MB)).status == 503)
-    assert server.request("POST", "/v1/session", json={}).status == 200
+    uploads = [begin(upload(server, 32 * MB)) for _ in range(9)]
+    for connection in uploads:
+        connection.sendall(bytes(32 * MB - 1))
+    server.wait_for(lambda: ended(uploads))
+    assert ended(uploads) <= 2 and server.request("POST", "/v1/session", json={}).status == 200
 
 
 def test_a_request_has_a_deadline_but_a_steady_upload_earns_time(server, begin):

@@ -116,7 +116,7 @@ class Server:
         assert answer.status == 200, (method, path, answer.status, answer.body)
         return answer.json()
 
-    def get(self, path: str, **query: object) -> Any:
+    def get(self, path: str, /, **query: object) -> Any:
         return self.call("GET", f"{path}?{urlencode(query, doseq=True)}" if query else path)
 
     def settle(self) -> Any:

@@ -26,7 +26,9 @@ export function toast(text, { details = [], action = null, failed = false } = {}
     iconButton("close", "Dismiss", () => node.remove()));
   tray.querySelector(`.${kind}`)?.remove();
   tray.append(node);
-  const fade = () => (node.matches(":hover, :focus-within") ? setTimeout(fade, PLAIN_TIME) : node.remove());
+  // A touch screen goes on hovering where it was last touched.
+  const inUse = matchMedia("(hover: hover)").matches ? ":hover, :focus-within" : ":focus-within";
+  const fade = () => (node.matches(inUse) ? setTimeout(fade, PLAIN_TIME) : node.remove());
   if (!details.length) setTimeout(fade, failed ? 2 * PLAIN_TIME : PLAIN_TIME);
 }
 
