@@ -122,8 +122,9 @@ std::string Collection::face_picture(int64_t face) const {
 
 Listing<Question> Collection::questions(const Page& page) const {
   const auto overview = state_->mirror.overview();
-  return listing_of(still_open(state_->follower.results()->doubts, *overview), page,
-                    [&](const Doubt& doubt) { return question_for(doubt, *overview); });
+  const auto results = state_->follower.results();
+  return listing_of(still_open(results->doubts, *overview), page,
+                    [&](const Doubt* doubt) { return question_for(*doubt, *overview); });
 }
 
 Listing<Timeline> Collection::search(const Search& search, const Page& page) const {

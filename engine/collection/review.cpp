@@ -76,11 +76,29 @@ bool is_open(const Doubt& doubt, const Overview& overview) {
                              : overview.notes.is_not_person(number, other.id));
 }
 
-std::vector<SeenFace> faces_to_show(const Overview& overview, Who who, int64_t but) {
-  std::vector<PlacedFace> faces = overview.faces_of(who);
-  std::erase_if(faces, [&](const PlacedFace& face) { return face->id == but; });
+void add_best_faces(const Overview& overview, std::span<Doubt> doubts) {
+  std::map<Who, std::vector<FaceKey>> known;
+  const auto best_faces = [&](Who who) {
+    const auto [entry, is_new] = known.try_emplace(who);
+    if (!is_new || !overview.has(who)) return entry->second;
+    for (const PlacedFace& face : best_of(overview.faces_of(who), kFacesShown + 1))  // One may be in question.
+      entry->second.push_back({overview.files->entries[face.place].scan, face->id});
+    return entry->second;
+  };
+  for (Doubt& doubt : doubts) {
+    if (doubt.id.stranger != 0) doubt.stranger_faces = best_faces({true, doubt.id.stranger});
+    doubt.other_faces = best_faces(doubt.id.other);
+  }
+}
+
+/// Those that are still theirs.
+std::vector<SeenFace> faces_to_show(const Overview& overview, std::span<const FaceKey> best, Who who, int64_t but) {
   std::vector<SeenFace> shown;
-  for (const PlacedFace& face : best_of(std::move(faces), kFacesShown)) shown.push_back(seen_face(overview, face));
+  for (const auto& [file, id] : best) {
+    const std::optional<PlacedFace> face = overview.find_face(file, id);
+    if (face && id != but && shown.size() < kFacesShown && overview.who_is(*face->face) == who)
+      shown.push_back(seen_face(overview, *face));
+  }
   return shown;
 }
 
@@ -101,14 +119,17 @@ std::vector<Doubt> doubts_in(const Overview& overview, Catalogue& catalogue) {
                       gain * chance_of_same(suggestion.score, overview.threshold)});
   }
   add_narrow_names(overview, doubts);
+  add_best_faces(overview, doubts);
   std::ranges::sort(
       doubts, {}, [](const Doubt& it) { return std::tuple(-it.usefulness, it.id.stranger, it.id.face, it.id.other); });
   return doubts;
 }
 
-std::vector<Doubt> still_open(std::span<const Doubt> doubts, const Overview& overview) {
-  std::vector<Doubt> open;
-  std::ranges::copy_if(doubts, std::back_inserter(open), [&](const Doubt& doubt) { return is_open(doubt, overview); });
+std::vector<const Doubt*> still_open(std::span<const Doubt> doubts, const Overview& overview) {
+  std::vector<const Doubt*> open;
+  for (const Doubt& doubt : doubts) {
+    if (is_open(doubt, overview)) open.push_back(&doubt);
+  }
   return open;
 }
 
@@ -116,13 +137,13 @@ Question question_for(const Doubt& doubt, const Overview& overview) {
   const auto& [number, face, other] = doubt.id;
   Question question{.id = doubt.id,
                     .other = overview.profile(other),
-                    .other_faces = faces_to_show(overview, other, face),
+                    .other_faces = faces_to_show(overview, doubt.other_faces, other, face),
                     .score = doubt.score};
   if (const std::optional<PlacedFace> found = overview.find_face(doubt.file, face)) {
     question.faces = {seen_face(overview, *found)};
   } else {
     question.stranger = overview.profile({true, number});
-    question.faces = faces_to_show(overview, {true, number}, 0);
+    question.faces = faces_to_show(overview, doubt.stranger_faces, {true, number}, 0);
   }
   return question;
 }

@@ -6,17 +6,24 @@
 
 namespace l1face {
 
+struct FaceKey {
+  int64_t file = 0;
+  int64_t face = 0;
+};
+
 struct Doubt {
   QuestionId id;
   int64_t file = 0;  ///< Of the face, if it is about one.
   float score = 0;
   float usefulness = 0;  ///< How much an answer is expected to put right.
+  std::vector<FaceKey> stranger_faces{};  ///< The best few of each side. Finding them reads all of their faces.
+  std::vector<FaceKey> other_faces{};
 };
 
 /// The most useful first. It reads the groups' leaders.
 std::vector<Doubt> doubts_in(const Overview& overview, Catalogue& catalogue);
 /// Those that a later overview has not settled.
-std::vector<Doubt> still_open(std::span<const Doubt> doubts, const Overview& overview);
+std::vector<const Doubt*> still_open(std::span<const Doubt> doubts, const Overview& overview);
 /// Requires that it is still open.
 Question question_for(const Doubt& doubt, const Overview& overview);
 

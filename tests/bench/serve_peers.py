@@ -49,7 +49,7 @@ def views(client: Client, person: str, stranger: str) -> dict[str, float]:
         "A name's completions": "/v1/subjects?q=ad",
         "A person's faces": f"/v1/subjects/{person}/faces",
         "A stranger's faces": f"/v1/subjects/{stranger}/faces",
-        "Review": "/v1/questions",
+        "Review": "/v1/questions?limit=100",
         "Every file": "/v1/search",
         "Search for two": f"/v1/search?subject={person}&subject={stranger}",
         "Search by folder and date": "/v1/search?path=videos/001&from=2000-01-01",
