@@ -18,6 +18,8 @@ float chance_of_same(float score, float threshold) {
   return 1 / (1 + std::exp(-margin_of(score, threshold) / kOddsStep));
 }
 
+std::pair<bool, float> sureness(const PlacedFace& face) { return {face->is_confirmed(), face->nearest.score}; }
+
 std::vector<Stranger> strangers_to_ask_about(const Overview& overview) {
   std::vector<Stranger> strangers;
   std::unordered_map<int64_t, size_t> places;
@@ -42,7 +44,6 @@ std::vector<Stranger> strangers_to_ask_about(const Overview& overview) {
 /// One face for each group that bears a name, though none of its faces is surely that person.
 void add_narrow_names(const Overview& overview, std::vector<Doubt>& doubts) {
   std::map<std::pair<int64_t, int64_t>, PlacedFace> surest;
-  const auto sureness = [](const PlacedFace& it) { return std::pair(it->is_confirmed(), it->nearest.score); };
   for (size_t place = 0; place < overview.faces.size(); ++place) {
     for (const KeptFace& face : overview.faces[place]->faces) {
       if (face.person == Index::kNoId || face.person != face.nearest.id) continue;
@@ -76,12 +77,22 @@ bool is_open(const Doubt& doubt, const Overview& overview) {
                              : overview.notes.is_not_person(number, other.id));
 }
 
+/// A person is not shown by a face that may be a lookalike's.
+std::vector<PlacedFace> typical_faces(const Overview& overview, Who who) {
+  std::vector<PlacedFace> faces = overview.faces_of(who);
+  if (who.is_stranger) return faces;
+  const auto surer_half = faces.begin() + (std::ssize(faces) + 1) / 2;
+  std::ranges::nth_element(faces, surer_half, std::greater(), sureness);
+  faces.erase(surer_half, faces.end());
+  return faces;
+}
+
 void add_best_faces(const Overview& overview, std::span<Doubt> doubts) {
   std::map<Who, std::vector<FaceKey>> known;
   const auto best_faces = [&](Who who) {
     const auto [entry, is_new] = known.try_emplace(who);
     if (!is_new || !overview.has(who)) return entry->second;
-    for (const PlacedFace& face : best_of(overview.faces_of(who), kFacesShown + 1))  // One may be in question.
+    for (const PlacedFace& face : best_of(typical_faces(overview, who), kFacesShown + 1))  // One may be in question.
       entry->second.push_back({overview.files->entries[face.place].scan, face->id});
     return entry->second;
   };

@@ -75,8 +75,9 @@ Json json_of(const SeenFace& face) {
 Json json_of(const Question& question) {
   const auto& [stranger, face, other] = question.id;
   Json pictures = Json::array();
-  if (question.other.portrait != 0) pictures.push_back(template_route(question.other.portrait));
   for (const SeenFace& seen : question.other_faces) pictures.push_back(face_route(seen.id));
+  // A person's portrait may be one of those faces, so it only fills a gap.
+  if (pictures.size() < 2 && question.other.portrait != 0) pictures.push_back(template_route(question.other.portrait));
   return {{"id", fmt::format("{}{}-{}", face != 0 ? 'f' : 'u', face != 0 ? face : stranger, id_of(other))},
           {"subject", question.stranger ? json_of(*question.stranger) : Json()},
           {"faces", json_of(question.faces)},
