@@ -43,6 +43,8 @@ def desktop_picture(browser: Browser, address: str) -> bytes:
     page.get_by_role("button", name="Pause").click()
     page.get_by_role("slider").fill("11")
     expect(page.locator(".frame:not(.waiting) .box")).to_have_count(2)
+    date_and_folder = page.locator("dialog").get_by_text(" · /")
+    date_and_folder.evaluate("it => it.textContent = it.textContent.split(' · ')[0]")  # It is a temporary one.
     return page.screenshot()
 
 
