@@ -33,7 +33,7 @@ def media(sample_media, tmp_path_factory):
     subprocess.run([*small, "-ss", "4", "-frames:v", "1", "-q:v", "2", folder / "party.jpg"], check=True)
     ada = sample_media / "people/John Simm/1.jpg"
     copies = {
-        ada: ["ada.jpg", "people/Ada Lovelace/portrait.jpg", "photos/1.jpg"],
+        ada: ["ada.jpg", "people/Ada Lovelace/portrait.jpg", "photos/1.jpg", "Pictures/1.jpg"],
         sample_media / "photos/salley.jpg": ["grandma.jpg"],
         folder / "party.mp4": ["talk.mp4", "Videos/party.mp4", "archive/talk.mp4"],
     }
