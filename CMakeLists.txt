@@ -6,6 +6,8 @@ option(L1FACE_BUILD_PROGRAM "Build the l1face program" ${PROJECT_IS_TOP_LEVEL})
 option(L1FACE_BUILD_PYTHON "Build the Python package, which needs NumPy and pybind11" OFF)
 option(L1FACE_BUILD_TESTS "Build the tests and benchmarks" OFF)
 option(L1FACE_INSTALL "Make rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})
+option(L1FACE_XMP "Read and write face regions in XMP, if Exempi is found" ${L1FACE_BUILD_PROGRAM})
+option(L1FACE_MQTT "Let the program publish to MQTT, if libmosquitto is found" ON)
 option(L1FACE_UNITY "Compile several files at once, which builds three times as fast" ON)
 option(L1FACE_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -35,8 +37,9 @@ foreach(library core simd match)  # Nearly all of these is used, so a section fo
   target_compile_options(l1face_${library} PRIVATE -fno-function-sections -fno-data-sections)
 endforeach()
 if(L1FACE_WITH_ENGINE)
-  foreach(folder engine/nn models engine/storage engine/gallery engine/vision engine/reference engine/media
-      engine/pipeline engine/identity engine/people engine/archive engine/collection engine/live render/overlay engine/reports engine/api)
+  foreach(folder engine/nn models engine/storage engine/gallery engine/vision engine/reference engine/media engine/tags
+      engine/pipeline engine/identity engine/people engine/archive engine/collection engine/live render/overlay
+      engine/reports engine/api)
     add_subdirectory(${folder})
   endforeach()
 endif()
@@ -47,6 +50,7 @@ if(L1FACE_WITH_ENGINE AND L1FACE_BUILD_PROGRAM)
   if(L1FACE_WITH_WINDOW)
     add_subdirectory(render/window)
   endif()
+  add_subdirectory(samples/mqtt)
   add_subdirectory(samples/server)
   add_subdirectory(samples/cli)
 endif()

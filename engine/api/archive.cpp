@@ -46,7 +46,7 @@ struct Archive::State {
   /// What a question is about.
   struct Scope {
     std::shared_ptr<Catalogue> catalogue;
-    int64_t person = Index::kNoId;
+    Selection wanted{};
     std::vector<ListedFile> files;
   };
 
@@ -73,23 +73,39 @@ struct Archive::State {
   int64_t id_of(const Catalogue& seen, std::string_view name) const {
     const std::string stored_name = canonical_name(name);
     const int64_t id = seen.roster().id_of(stored_name);
-    if (id == Index::kNoId) throw unknown_person(gallery.file(), stored_name);
-    return id;
+    if (id != Index::kNoId) return id;
+    gallery.templates(stored_name);  // Its refusal suggests a name.
+    throw unknown_person(gallery.file(), stored_name);
   }
 
-  /// With `all_files`, those in which the person cannot be are listed too.
+  Selection selection_of(const Catalogue& seen, const Query& query) {
+    Selection wanted{.together = query.together};
+    std::vector<std::string> labels = query.people;
+    if (!query.person.empty()) labels.push_back(query.person);
+    for (const std::string& label : labels) {
+      if (stranger_in(label) != 0 && seen.roster().id_of(label) == Index::kNoId) {
+        wanted.strangers.insert(index().whole_group(stranger_in(label)));
+      } else {
+        wanted.people.insert(id_of(seen, label));
+      }
+    }
+    if (wanted.together && labels.empty()) throw Error(Errc::invalid_argument, "say who must be together");
+    return wanted;
+  }
+
+  /// With `all_files`, those in which they cannot be are listed too.
   Scope scope_of(const Query& query, bool all_files) {
     Scope scope{std::make_shared<Catalogue>(catalogue(naming))};
-    if (!query.person.empty()) scope.person = id_of(*scope.catalogue, query.person);
+    scope.wanted = selection_of(*scope.catalogue, query);
     if (!query.files.empty()) {
       scope.files = list_files(index(), added, query.files);
-    } else if (query.person.empty() || all_files) {
-      scope.files = list_files(index(), added);
+    } else if (const auto possible = all_files ? std::nullopt : fingerprints_with(*scope.catalogue, scope.wanted)) {
+      scope.files =
+          list_files(index(), added, [&](std::string_view it) { return possible->contains(std::string(it)); });
     } else {
-      const auto wanted = scope.catalogue->fingerprints_with(scope.person);
-      scope.files = list_files(index(), added, [&](std::string_view it) { return wanted.contains(std::string(it)); });
+      scope.files = list_files(index(), added);
     }
-    if (query.person.empty()) scope.catalogue->group(scan_ids(scope.files), false, query.progress);
+    if (scope.wanted.needs_groups()) scope.catalogue->group(scan_ids(scope.files), false, query.progress);
     return scope;
   }
 
@@ -195,17 +211,23 @@ AddResult Archive::refresh(int threads, const ProgressSink& progress) {
 
 std::vector<Appearance> Archive::appearances(const Query& query, const Page& page) {
   const State::Scope scope = state_->scope_of(query, false);
-  return appearances_in(*scope.catalogue, scope.files, scope.person, page, query.progress);
+  return appearances_in(*scope.catalogue, scope.files, scope.wanted, page, query.progress);
 }
 
 Findings Archive::findings(const Query& query) {
   const State::Scope scope = state_->scope_of(query, true);
-  Findings findings = findings_in(*scope.catalogue, scope.files, scope.person, query.progress);
+  Findings findings = findings_in(*scope.catalogue, scope.files, scope.wanted, query.progress);
   findings.failures = state_->failures;
   findings.picture = [state = state_](int64_t track) { return Archive(state).picture(track); };
-  findings.replay = [state = state_, catalogue = scope.catalogue, person = scope.person, scans = scan_ids(scope.files)](
+  findings.replay = [state = state_, catalogue = scope.catalogue, wanted = scope.wanted, scans = scan_ids(scope.files)](
                         size_t file, const std::function<void(const FrameResult&)>& sink) {
-    replay_scan(*catalogue, scans.at(file), person, sink);
+    replay_scan(*catalogue, scans.at(file), wanted, sink);
+  };
+  std::vector<fs::path> paths(scope.files.size());
+  std::ranges::transform(scope.files, paths.begin(), &ListedFile::path);
+  // A recording that still grows has not changed where it was scanned.
+  findings.is_unchanged = [state = state_, paths = std::move(paths)](size_t file) {
+    return state->added.contains(index_path(paths.at(file))) || is_scanned(state->index(), paths.at(file));
   };
   return findings;
 }
@@ -262,6 +284,20 @@ void Archive::write(const ReportFiles& files, const Query& query) {
     narrowed.files = {files.video->source};
     const AddResult added = add(narrowed.files, {.settings = files.video->settings, .progress = query.progress});
     if (!added.failures.empty()) throw Error(added.failures.front());
+  }
+  if (files.blurred) {
+    if (narrowed.files.empty()) throw Error(Errc::invalid_argument, "blurred copies need the files to be named");
+    ScanSettings settings = files.blurred->settings;
+    settings.for_hiding = true;
+    const AddResult added = add(narrowed.files, {settings, false, files.threads, part_of(query.progress, 0, 0.5)});
+    for (const Error& failure : added.failures) {
+      if (!files.passed_over || added.files.empty()) throw Error(failure);
+      files.passed_over(failure);
+    }
+    if (added.files.empty()) throw Error(added.passed_over.at(0));
+    narrowed.files = added.files;
+    narrowed.progress = {};
+    return reports.write(findings(narrowed), part_of(query.progress, 0.5, 1));
   }
   reports.write(findings(narrowed), query.progress);
 }

@@ -2,13 +2,14 @@
 #include <l1face/gallery.h>
 
 #include "engine/api/internals.h"
-#include "engine/identity/nearest.h"
+#include "engine/identity/namer.h"
 #include "engine/people/check_people.h"
 #include "engine/people/enroller.h"
 #include "engine/people/exchange_people.h"
 #include "engine/people/face_samples.h"
 #include "engine/people/settle_precision.h"
 #include "engine/people/stored_faces.h"
+#include "engine/vision/quality.h"
 
 namespace l1face {
 namespace {
@@ -117,10 +118,35 @@ std::vector<std::vector<NamedMatch>> Gallery::search(std::span<const float> vect
     const float cosine = needed.for_face(found.nearest(row));
     for (size_t rank = 0; rank < k && found.nearest(row, rank).id != Index::kNoId; ++rank) {
       const Nearest match = found.nearest(row, rank);
-      rows[row].push_back({std::string(roster->name(match.id)), match.score, match.score >= cosine});
+      rows[row].push_back({std::string(roster->name(match.id)), match.score, match.score >= cosine, cosine});
     }
   }
   return rows;
+}
+
+std::vector<SearchedFace> Gallery::search(const ImageView& picture, std::span<const DetectedFace> faces, size_t k,
+                                          const NamingOptions& options) const {
+  require_usable(picture);
+  Stills& stills = Internals::stills(models_);
+  std::vector<SearchedFace> found;
+  for (const DetectedFace& face : faces) {
+    const EmbeddedFace embedded = stills.embed(std::array{FaceToEmbed{picture, face.landmarks}}).front();
+    const float clarity =
+        stills.models().clarity().of(embedded, look_at(picture, {face.box, face.landmarks, face.confidence}));
+    for (NamedMatch& match :
+         found.emplace_back(SearchedFace{embedded.vector, search(embedded.vector, k, options).at(0)}).nearest) {
+      match.threshold = raised_for(clarity, match.threshold);
+      match.matched = match.score >= match.threshold;
+    }
+  }
+  return found;
+}
+
+void Gallery::set_reserved(std::span<const std::string> names, bool reserved) {
+  if (names.empty()) return;
+  if (reserved && !exists())
+    people_->add(embedder_of(Internals::networks(models_)), [](const GalleryDatabase::Visitor& /*add*/) {});
+  people_->annotate([&](GalleryDatabase& file) { file.set_reserved(names, reserved); });
 }
 
 NamedVectors Gallery::vectors() const {

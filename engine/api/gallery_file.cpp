@@ -65,7 +65,10 @@ std::vector<PersonTemplate> GalleryFile::templates(std::string_view name) const 
   std::vector<PersonTemplate> faces;
   for (Template& face : read_or_empty(*people_, [&](const GalleryDatabase& file) { return file.templates(name); }))
     faces.push_back({face.id, std::move(face.source), std::move(face.vector), face.crop.value_or(StoredCrop{}).jpeg});
-  if (faces.empty()) throw unknown_person(file(), name);
+  if (faces.empty()) {
+    people_->read([&](const GalleryDatabase& file) { file.person(name); });  // Its refusal suggests a name.
+    throw unknown_person(file(), name);
+  }
   return faces;
 }
 
@@ -90,6 +93,28 @@ std::string GalleryFile::remove_template(int64_t id) {
   if (!people_->edit([&](GalleryDatabase& file) { owner = file.remove_template(id); }))
     throw unknown_template(file(), id);
   return owner;
+}
+
+void GalleryFile::remove_templates(std::span<const int64_t> ids) {
+  if (ids.empty()) return;
+  people_->edit([&](GalleryDatabase& file) { file.exchange([](const GalleryDatabase::Visitor& /*add*/) {}, ids); });
+}
+
+std::string GalleryFile::template_owner(int64_t id) const {
+  return read_or_empty(*people_, [&](const GalleryDatabase& file) { return file.owner_of(id); });
+}
+
+size_t GalleryFile::template_count(std::string_view name) const {
+  return read_or_empty(*people_, [&](const GalleryDatabase& file) { return file.template_count(name); });
+}
+
+std::vector<TemplateOwner> GalleryFile::template_owners(std::string_view name, size_t offset, size_t limit) const {
+  return read_or_empty(*people_,
+                       [&](const GalleryDatabase& file) { return file.template_owners(name, offset, limit); });
+}
+
+std::vector<std::string> GalleryFile::reserved_names() const {
+  return read_or_empty(*people_, &GalleryDatabase::reserved_names);
 }
 
 std::vector<std::string> GalleryFile::check(const ProgressSink& progress) const {

@@ -103,6 +103,12 @@ std::vector<DetectedFace> Models::detect(const ImageView& picture, float min_con
   return faces;
 }
 
+Landmarks Models::landmarks_in(const ImageView& picture, const Box& box) const {
+  require_usable(picture);
+  require_near(picture, box, "box (x, y, width, height)", 0);
+  return state_->stills.landmarks_in(picture, box);
+}
+
 std::vector<float> Models::embed(const ImageView& picture, std::span<const Landmarks> faces) const {
   require_usable(picture);
   std::vector<FaceToEmbed> wanted;

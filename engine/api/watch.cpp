@@ -56,6 +56,12 @@ size_t Watch::source_count() const { return state_->session.source_count(); }
 SourceSnapshot Watch::snapshot(size_t source) const { return state_->session.worker(source).snapshot(); }
 const CameraOptions& Watch::camera(size_t source) const { return state_->session.camera(source); }
 
+std::vector<std::string> Watch::titles() const {
+  std::vector<std::string> all(source_count());
+  for (size_t source = 0; source < all.size(); ++source) all[source] = snapshot(source).title;
+  return all;
+}
+
 SourceSnapshot Watch::next_snapshot(size_t source, int64_t serial, double seconds) const {
   return state_->session.next_snapshot(source, serial, wait_of(seconds));
 }

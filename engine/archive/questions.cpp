@@ -11,39 +11,48 @@ namespace l1face {
 namespace {
 using Groups = Catalogue::Groups;
 
-Groups groups_for(int64_t person) { return person == Index::kNoId ? Groups::included : Groups::left_out; }
-bool is_asked_for(const MatchedTrack& track, int64_t person) {
-  return person == Index::kNoId || track.person == person;
+Groups groups_for(const Selection& wanted) { return wanted.needs_groups() ? Groups::included : Groups::left_out; }
+
+/// Requires joined segments.
+std::vector<Segment> while_together(const std::vector<Segment>& segments, size_t subjects) {
+  std::map<size_t, std::vector<Span>> by_subject;
+  for (const Segment& seen : segments) by_subject[seen.subject].push_back({seen.from, seen.to});
+  if (by_subject.size() < subjects) return {};
+  std::vector<std::vector<Span>> spans;
+  for (auto& [subject, own] : by_subject) spans.push_back(std::move(own));
+  return cut_to(segments, shared_time(spans));
+}
+
+void sort_by_start(std::vector<Segment>& segments, std::span<const Subject> subjects) {
+  std::ranges::sort(segments, {}, [&](const Segment& seen) {
+    return std::tie(seen.from, subjects[seen.subject].unknown, subjects[seen.subject].name);
+  });
 }
 
 /// Everyone who has been met so far in going through the files.
 class SubjectTable {
  public:
-  SubjectTable(const Roster& roster, int64_t only) : roster_(roster), only_(only) {}
+  SubjectTable(const Roster& roster, const Selection& wanted) : roster_(roster), wanted_(wanted) {}
 
   /// Counts one file's tracks, and returns its segments.
   std::vector<Segment> add_file(std::span<const MatchedTrack> tracks) {
-    ++files_;
     std::vector<Segment> segments;
     for (const MatchedTrack& track : tracks) {
-      if (!is_asked_for(track, only_)) continue;
-      const auto [entry, is_new] =
-          tallies_.try_emplace(track.named() ? track.person : -track.group, Tally{subjects.size()});
-      if (is_new)
-        subjects.push_back(track.named() ? Subject{std::string(roster_.name(track.person))}
-                                         : Subject{std::nullopt, track.group});
-      Tally& tally = entry->second;
-      Subject& subject = subjects[tally.subject];
-      if (std::exchange(tally.last_file, files_) != files_) ++subject.files;
-      if (track.worth() > tally.best_worth) subject.best_track = track.id;
-      tally.best_worth = std::max(tally.best_worth, track.worth());
-      subject.is_recognisable = (subject.is_recognisable && !is_new) || track.named() || track.is_comparable();
-      for (const Span& span : track.spans) {
-        subject.seconds += seconds_in(span);
-        segments.push_back({tally.subject, span.from, span.to, track.nearest.score, track.id});
-      }
+      if (!wanted_.has(track)) continue;
+      const size_t subject = meet(track);
+      for (const Span& span : track.spans)
+        segments.push_back({subject, span.from, span.to, track.nearest.score, track.id});
     }
     join_segments(segments, subjects);
+    if (wanted_.together) sort_by_start(segments = while_together(segments, wanted_.size()), subjects);
+    ++files_;
+    for (const Segment& seen : segments) {
+      Subject& subject = subjects[seen.subject];
+      subject.seconds += seen.to - seen.from;
+      if (std::exchange(tallies_[seen.subject].last_file, files_) == files_) continue;
+      ++subject.files;
+      if (seen.to == 0) ++subject.photos;
+    }
     return segments;
   }
 
@@ -51,15 +60,31 @@ class SubjectTable {
 
  private:
   struct Tally {
-    size_t subject;
     size_t last_file = 0;
     float best_worth = -1;
   };
 
+  /// Returns the place of the track's subject.
+  size_t meet(const MatchedTrack& track) {
+    const auto [entry, is_new] = places_.try_emplace(track.named() ? track.person : -track.group, subjects.size());
+    if (is_new) {
+      subjects.push_back(track.named() ? Subject{std::string(roster_.name(track.person))}
+                                       : Subject{std::nullopt, track.group});
+      tallies_.emplace_back();
+    }
+    Subject& subject = subjects[entry->second];
+    float& best_worth = tallies_[entry->second].best_worth;
+    if (track.worth() > best_worth) subject.best_track = track.id;
+    best_worth = std::max(best_worth, track.worth());
+    subject.is_recognisable = (subject.is_recognisable && !is_new) || track.named() || track.is_comparable();
+    return entry->second;
+  }
+
   const Roster& roster_;
-  int64_t only_;
+  const Selection& wanted_;
   size_t files_ = 0;
-  std::unordered_map<int64_t, Tally> tallies_;  ///< By person, or by minus a stranger's number.
+  std::vector<Tally> tallies_;
+  std::unordered_map<int64_t, size_t> places_;  ///< By person, or by minus a stranger's number.
 };
 
 /// Puts `subjects` into `findings` in their order, and renumbers its segments.
@@ -67,10 +92,13 @@ void order_subjects(std::vector<Subject> subjects, Findings& findings) {
   std::vector<size_t> order(subjects.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [&](size_t i) {
-    return std::tuple(!subjects[i].name, !subjects[i].is_recognisable, -subjects[i].seconds, subjects[i].unknown, i);
+    const Subject& subject = subjects[i];
+    const double weight = subject.seconds + static_cast<double>(subject.photos);  // A photo weighs as much as a second.
+    return std::tuple(!subject.name, !subject.is_recognisable, -weight, subject.unknown, i);
   });
   std::vector<size_t> place(order.size());
   for (const size_t i : order) {
+    if (subjects[i].files == 0) continue;  // They were never there with the others.
     place[i] = findings.subjects.size();
     findings.subjects.push_back(std::move(subjects[i]));
   }
@@ -124,9 +152,7 @@ void join_segments(std::vector<Segment>& segments, std::span<const Subject> subj
     last.to = std::max(last.to, seen.to);
     if (seen.score > last.score) last = {last.subject, last.from, last.to, seen.score, seen.best_track};
   }
-  std::ranges::sort(joined, {}, [&](const Segment& seen) {
-    return std::tie(seen.from, subjects[seen.subject].unknown, subjects[seen.subject].name);
-  });
+  sort_by_start(joined, subjects);
   segments = std::move(joined);
 }
 
@@ -135,21 +161,28 @@ Appearance appearance_of(const std::filesystem::path& file, const Segment& segme
   return {file, subject.name, subject.unknown, segment.from, segment.to, segment.score, segment.best_track};
 }
 
-Findings findings_in(Catalogue& catalogue, std::span<const ListedFile> files, int64_t person,
+std::optional<std::unordered_set<std::string>> fingerprints_with(Catalogue& catalogue, const Selection& wanted) {
+  if (wanted.needs_groups()) return std::nullopt;
+  std::unordered_set<std::string> fingerprints;
+  for (const int64_t person : wanted.people) fingerprints.merge(catalogue.fingerprints_with(person));
+  return fingerprints;
+}
+
+Findings findings_in(Catalogue& catalogue, std::span<const ListedFile> files, const Selection& wanted,
                      const ProgressSink& progress) {
   Findings findings;
-  const auto wanted = person == Index::kNoId ? std::nullopt : std::optional(catalogue.fingerprints_with(person));
+  const auto possible = fingerprints_with(catalogue, wanted);
   std::vector<int64_t> scans;
   std::vector<size_t> places;
   for (const ListedFile& file : files) {
-    if (!wanted || wanted->contains(file.scan.fingerprint)) {
+    if (!possible || possible->contains(file.scan.fingerprint)) {
       scans.push_back(file.scan.id);
       places.push_back(findings.files.size());
     }
     findings.files.push_back(findings_of(file.path, file.scan.summary));
   }
-  SubjectTable table(catalogue.roster(), person);
-  catalogue.for_each_scan(scans, groups_for(person), progress, [&](size_t i, std::vector<MatchedTrack>& tracks) {
+  SubjectTable table(catalogue.roster(), wanted);
+  catalogue.for_each_scan(scans, groups_for(wanted), progress, [&](size_t i, std::vector<MatchedTrack>& tracks) {
     findings.files[places[i]].segments = table.add_file(tracks);
     return true;
   });
@@ -157,12 +190,12 @@ Findings findings_in(Catalogue& catalogue, std::span<const ListedFile> files, in
   return findings;
 }
 
-std::vector<Appearance> appearances_in(Catalogue& catalogue, std::span<const ListedFile> files, int64_t person,
+std::vector<Appearance> appearances_in(Catalogue& catalogue, std::span<const ListedFile> files, const Selection& wanted,
                                        const Page& page, const ProgressSink& progress) {
   std::vector<Appearance> rows;
   size_t seen = 0;
-  SubjectTable table(catalogue.roster(), person);
-  catalogue.for_each_scan(scan_ids(files), groups_for(person), progress,
+  SubjectTable table(catalogue.roster(), wanted);
+  catalogue.for_each_scan(scan_ids(files), groups_for(wanted), progress,
                           [&](size_t i, std::vector<MatchedTrack>& tracks) {
                             for (const Segment& segment : table.add_file(tracks)) {
                               if (seen++ >= page.offset && rows.size() < page.limit)
@@ -173,14 +206,14 @@ std::vector<Appearance> appearances_in(Catalogue& catalogue, std::span<const Lis
   return rows;
 }
 
-void replay_scan(Catalogue& catalogue, int64_t scan, int64_t person,
+void replay_scan(Catalogue& catalogue, int64_t scan, const Selection& wanted,
                  const std::function<void(const FrameResult&)>& sink) {
-  const std::vector<MatchedTrack> tracks = catalogue.tracks(scan, groups_for(person));
+  const std::vector<MatchedTrack> tracks = catalogue.tracks(scan, groups_for(wanted));
   catalogue.index().frames(scan)([&](const StoredFrame& stored) {
     FrameResult frame{stored.number, stored.time};
     for (const auto& [number, box, is_guess] : stored.boxes) {
       const MatchedTrack* track = part_at(tracks, number, stored.time);
-      if (track == nullptr || !is_asked_for(*track, person) || (is_guess && !track->named())) {
+      if (track == nullptr || !wanted.has(*track) || (is_guess && !track->named())) {
         frame.glimpses.push_back(box);  // Doubtful, lost, left out or forgotten, but still to be hidden.
       } else if (!is_guess) {
         const auto name =

@@ -1,4 +1,4 @@
-// Answers from a catalogue. `person` is an id of its roster, or Index::kNoId for everyone.
+// Answers from a catalogue.
 #pragma once
 
 #include <l1face/archive_options.h>
@@ -6,6 +6,7 @@
 
 #include "engine/archive/catalogue.h"
 #include "engine/archive/file_lists.h"
+#include "engine/archive/selection.h"
 #include "engine/people/admission.h"
 
 namespace l1face {
@@ -16,13 +17,15 @@ void join_segments(std::vector<Segment>& segments, std::span<const Subject> subj
 
 Appearance appearance_of(const std::filesystem::path& file, const Segment& segment, std::span<const Subject> subjects);
 
+/// The fingerprints of all scans in which they may appear. Empty if that is any.
+std::optional<std::unordered_set<std::string>> fingerprints_with(Catalogue& catalogue, const Selection& wanted);
 /// Without its functions and failures.
-Findings findings_in(Catalogue& catalogue, std::span<const ListedFile> files, int64_t person,
+Findings findings_in(Catalogue& catalogue, std::span<const ListedFile> files, const Selection& wanted,
                      const ProgressSink& progress);
 /// The same rows. It reads no further than the page needs.
-std::vector<Appearance> appearances_in(Catalogue& catalogue, std::span<const ListedFile> files, int64_t person,
+std::vector<Appearance> appearances_in(Catalogue& catalogue, std::span<const ListedFile> files, const Selection& wanted,
                                        const Page& page, const ProgressSink& progress);
-void replay_scan(Catalogue& catalogue, int64_t scan, int64_t person,
+void replay_scan(Catalogue& catalogue, int64_t scan, const Selection& wanted,
                  const std::function<void(const FrameResult&)>& sink);
 
 /// The appearances of the face with this embedding, as those of one subject called `label`.

@@ -130,9 +130,10 @@ l1face_status l1face_archive_picture(l1face_archive* archive, int64_t track, con
 
 l1face_status l1face_archive_write(l1face_archive* archive, l1face_report kind, const char* file, const char* person) {
   return guarded([&] {
-    constexpr std::array kKinds{&ReportFiles::csv, &ReportFiles::json_lines, &ReportFiles::page};
+    constexpr std::array kKinds{&ReportFiles::csv, &ReportFiles::json_lines, &ReportFiles::page, &ReportFiles::reel,
+                                &ReportFiles::edl};
     ReportFiles files;
-    files.*kKinds[one_of(number_in(kind), L1FACE_REPORT_PAGE, "report")] = given(file, "file");
+    files.*kKinds[one_of(number_in(kind), L1FACE_REPORT_EDL, "report")] = given(file, "file");
     archive_in(archive).write(files, {person != nullptr ? person : ""});
   });
 }

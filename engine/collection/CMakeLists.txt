@@ -1,7 +1,7 @@
 l1face_library(collection
   SOURCES
-    file_list.cpp folded_text.cpp follower.cpp mirror.cpp overview.cpp
+    file_list.cpp follower.cpp mirror.cpp overview.cpp
     browse.cpp likeness.cpp review.cpp
     editor.cpp face_moves.cpp journal.cpp
   PUBLIC l1face::archive
-  PRIVATE fmt::fmt PkgConfig::Utf8proc)
+  PRIVATE fmt::fmt)

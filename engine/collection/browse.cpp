@@ -1,6 +1,7 @@
 #include "engine/collection/browse.h"
 
-#include "engine/collection/folded_text.h"
+#include "engine/archive/selection.h"
+#include "engine/gallery/folded_text.h"
 
 namespace l1face {
 namespace {
@@ -65,6 +66,21 @@ std::vector<bool> places_showing(const Overview& overview, const std::set<Who>& 
   const size_t needed = needs_all ? subjects.size() : std::min<size_t>(subjects.size(), 1);
   for (size_t place = 0; place < hits.size(); ++place) shows[place] = hits[place] >= needed;
   return shows;
+}
+
+std::vector<Span> time_together(const Overview& overview, size_t place, const std::set<Who>& subjects) {
+  std::map<Who, std::vector<Lane::Mark>> marks;
+  for (const KeptFace& face : overview.faces[place]->faces) {
+    const std::optional<Who> who = overview.who_is(face);
+    if (!who || !subjects.contains(*who)) continue;
+    for (const Span& span : overview.spans_of({place, &face})) marks[*who].push_back({span.from, span.to});
+  }
+  std::vector<std::vector<Span>> spans;
+  for (const Who who : subjects) {
+    spans.emplace_back();
+    for (const Lane::Mark& mark : joined(marks[who], kMaxGapSeconds)) spans.back().push_back({mark.from, mark.to});
+  }
+  return shared_time(spans);
 }
 
 /// The part of the track that has this moment, or else its first. Null if it is not shown.
@@ -139,7 +155,7 @@ Listing<SeenFace> least_sure_first(const Overview& overview, std::span<const Pla
 Listing<Timeline> search_in(const Overview& overview, const Search& search,
                             const std::optional<std::vector<PlacedFace>>& only, const Page& page) {
   const std::set<Who> subjects(search.subjects.begin(), search.subjects.end());
-  const std::vector<bool> shows_subjects = places_showing(overview, subjects, search.needs_all);
+  const std::vector<bool> shows_subjects = places_showing(overview, subjects, search.needs_all || search.together);
   std::vector<bool> shows_face(shows_subjects.size(), !only);
   std::unordered_set<int64_t> matches;
   for (const PlacedFace& face : only.value_or(std::vector<PlacedFace>())) {
@@ -152,7 +168,8 @@ Listing<Timeline> search_in(const Overview& overview, const Search& search,
     const FileEntry& file = overview.files->entries[place];
     return shows_subjects[place] && shows_face[place] && file.day >= search.first_day.value_or(file.day) &&
            file.day <= search.last_day.value_or(file.day) &&
-           file.summary.is_photo == search.is_photo.value_or(file.summary.is_photo) && holds(file.folded_paths, part);
+           file.summary.is_photo == search.is_photo.value_or(file.summary.is_photo) && holds(file.folded_paths, part) &&
+           (!search.together || !time_together(overview, place, subjects).empty());
   });
 
   const bool wants_anyone = subjects.empty() && !only;
@@ -161,8 +178,12 @@ Listing<Timeline> search_in(const Overview& overview, const Search& search,
   };
   return listing_of(places, page, [&](uint32_t place) {
     const double pixel = overview.files->entries[place].summary.duration / kLanePixels;
-    return timeline_with(overview, place, is_wanted, wants_anyone ? search.most_lanes : kMostLanes,
-                         std::max(kMaxGapSeconds, pixel));
+    Timeline timeline = timeline_with(overview, place, is_wanted, wants_anyone ? search.most_lanes : kMostLanes,
+                                      std::max(kMaxGapSeconds, pixel));
+    if (!search.together) return timeline;
+    const std::vector<Span> shared = time_together(overview, place, subjects);
+    for (Lane& lane : timeline.lanes) lane.marks = cut_to(lane.marks, shared);
+    return timeline;
   });
 }
 

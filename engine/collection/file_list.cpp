@@ -4,7 +4,7 @@
 
 #include "engine/archive/file_identity.h"
 #include "engine/archive/file_lists.h"
-#include "engine/collection/folded_text.h"
+#include "engine/gallery/folded_text.h"
 
 namespace l1face {
 

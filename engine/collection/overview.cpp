@@ -1,6 +1,6 @@
 #include "engine/collection/overview.h"
 
-#include "engine/collection/folded_text.h"
+#include "engine/gallery/folded_text.h"
 
 namespace l1face {
 

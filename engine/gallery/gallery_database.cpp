@@ -11,6 +11,7 @@
 #include <l1face/person.h>
 #include "engine/core/files.h"
 #include "engine/core/vectors.h"
+#include "engine/gallery/folded_text.h"
 #include "engine/storage/sqlite.h"
 
 namespace l1face {
@@ -100,6 +101,23 @@ std::vector<Person> read_people(Statement& rows) {
     people.push_back({rows.integer(0), std::string(rows.text(1)), static_cast<size_t>(rows.integer(2))});
   }
   return people;
+}
+
+void release_name(Database& database, std::string_view name) {
+  if (database.has_table("reserved"))
+    Statement(database, "DELETE FROM reserved WHERE name = ?").with(canonical_name(name)).run();
+}
+
+/// What someone who typed `name` probably meant, if anything.
+std::string name_like(Database& database, std::string_view name) {
+  const std::string typed = folded(name);
+  std::string likeliest;
+  for (Statement rows(database, "SELECT name FROM people ORDER BY name"); rows.next();) {
+    const std::string other = folded(rows.text(0));
+    if (other == typed) return std::string(rows.text(0));
+    if (likeliest.empty() && differ_by_a_slip(other, typed)) likeliest = rows.text(0);
+  }
+  return likeliest;
 }
 
 void validate(std::span<const float> vector, size_t dim) {
@@ -260,6 +278,7 @@ void GalleryDatabase::rename(std::string_view name, std::string_view new_name) {
                 fmt::format("\"{}\" is enrolled already; merge the two if they are one person", stored_name));
   }
   Statement(*database_, "UPDATE people SET name = ? WHERE id = ?").with(stored_name, id).run();
+  release_name(*database_, name);
   transaction.commit();
 }
 
@@ -276,6 +295,7 @@ void GalleryDatabase::merge(std::string_view name, std::string_view into) {
       .run();
   Statement(*database_, "UPDATE OR IGNORE templates SET person = ?2 WHERE person = ?1").with(leaving, staying).run();
   Statement(*database_, "DELETE FROM people WHERE id = ?").with(leaving).run();
+  release_name(*database_, name);
   transaction.commit();
 }
 
@@ -283,6 +303,7 @@ void GalleryDatabase::forget(std::string_view name) {
   Transaction transaction(*database_, Transaction::Kind::write);
   check_before_writing();
   Statement(*database_, "DELETE FROM people WHERE id = ?").with(person(name).id).run();
+  release_name(*database_, name);
   transaction.commit();
   wipe_traces("person");
 }
@@ -318,6 +339,17 @@ void GalleryDatabase::set_hidden(std::string_view name, bool hidden) {
   Statement(*database_, hidden ? "INSERT OR IGNORE INTO hidden VALUES (?)" : "DELETE FROM hidden WHERE person = ?")
       .with(person(name).id)
       .run();
+  transaction.commit();
+}
+
+void GalleryDatabase::set_reserved(std::span<const std::string> names, bool reserved) {
+  Transaction transaction(*database_, Transaction::Kind::write);
+  check_before_writing();
+  if (reserved) database_->execute("CREATE TABLE IF NOT EXISTS reserved (name TEXT PRIMARY KEY) WITHOUT ROWID");
+  for (const std::string& name : names) {
+    if (reserved) Statement(*database_, "INSERT OR IGNORE INTO reserved VALUES (?)").with(canonical_name(name)).run();
+    if (!reserved) release_name(*database_, name);
+  }
   transaction.commit();
 }
 
@@ -394,14 +426,37 @@ std::string GalleryDatabase::picture_of(int64_t id) const {
   return row.with(id).next() ? std::string(row.text(0)) : "";
 }
 
-size_t GalleryDatabase::template_count() const { return database_->integer("SELECT count(*) FROM templates"); }
+size_t GalleryDatabase::template_count(std::string_view name) const {
+  if (name.empty()) return database_->integer("SELECT count(*) FROM templates");
+  Statement row(*database_, "SELECT count(*) FROM people p JOIN templates ON person = p.id WHERE name = ?");
+  return row.with(canonical_name(name)).next() ? row.integer(0) : 0;
+}
+
+std::vector<TemplateOwner> GalleryDatabase::template_owners(std::string_view name, size_t offset, size_t limit) const {
+  const auto bounded = [](size_t count) { return static_cast<int64_t>(std::min<size_t>(count, INT64_MAX)); };
+  std::vector<TemplateOwner> owners;
+  Statement(*database_, fmt::format("SELECT t.id, name FROM templates t JOIN people p ON person = p.id WHERE {} = ? "
+                                    "ORDER BY t.id LIMIT ? OFFSET ?",
+                                    name.empty() ? "''" : "name"))
+      .with(name.empty() ? "" : canonical_name(name), bounded(limit), bounded(offset))
+      .for_each_row([&](const Statement& row) { owners.push_back({row.integer(0), std::string(row.text(1))}); });
+  return owners;
+}
+
+std::vector<std::string> GalleryDatabase::reserved_names() const {
+  std::vector<std::string> names;
+  if (!database_->has_table("reserved")) return names;
+  Statement(*database_, "SELECT name FROM reserved WHERE name NOT IN (SELECT name FROM people) ORDER BY name")
+      .for_each_row([&](const Statement& row) { names.emplace_back(row.text(0)); });
+  return names;
+}
 
 Person GalleryDatabase::person(std::string_view name) const {
   const std::string stored_name = canonical_name(name);
   Statement rows(*database_,
                  "SELECT id, name, (SELECT count(*) FROM templates WHERE person = p.id) FROM people p WHERE name = ?");
   const std::vector<Person> found = read_people(rows.with(stored_name));
-  if (found.empty()) throw unknown_person(file(), stored_name);
+  if (found.empty()) throw unknown_person(file(), stored_name, name_like(*database_, stored_name));
   return found.front();
 }
 
@@ -519,8 +574,9 @@ Error unknown_template(const fs::path& gallery, int64_t id) {
   return {Errc::invalid_argument, gallery, fmt::format("it has no template {}", id)};
 }
 
-Error unknown_person(const fs::path& gallery, std::string_view name) {
-  return Error(Errc::unknown_person, gallery, fmt::format("nobody is called \"{}\"", name));
+Error unknown_person(const fs::path& gallery, std::string_view name, std::string_view meant) {
+  const std::string hint = meant.empty() ? "" : fmt::format("; did you mean \"{}\"?", meant);
+  return Error(Errc::unknown_person, gallery, fmt::format("nobody is called \"{}\"{}", name, hint));
 }
 
 }  // namespace l1face

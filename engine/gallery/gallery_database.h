@@ -106,6 +106,8 @@ class GalleryDatabase {
   void exchange(const Feed& feed, std::span<const int64_t> removed);
   /// It changes no result: only lists that show people look at it.
   void set_hidden(std::string_view name, bool hidden);
+  /// Names that are kept for people who have no template yet.
+  void set_reserved(std::span<const std::string> names, bool reserved);
   /// Writes the file afresh from its rows. Deleting zeroes a row, but not the copies that SQLite left as it moved it.
   void compact();
   /// Replaces every vector with what `embed` makes of its crop, and returns how many those are. The file changes at
@@ -118,7 +120,11 @@ class GalleryDatabase {
   /// Both are empty if there is no such template, and the picture also if it has no crop.
   std::string owner_of(int64_t id) const;
   std::string picture_of(int64_t id) const;
-  size_t template_count() const;
+  /// These two are of one person, or of everyone if `name` is empty. The oldest come first.
+  size_t template_count(std::string_view name = {}) const;
+  std::vector<TemplateOwner> template_owners(std::string_view name, size_t offset, size_t limit) const;
+  /// Those that nobody is enrolled under.
+  std::vector<std::string> reserved_names() const;
   /// Throws unknown_person() for a name that is not enrolled.
   Person person(std::string_view name) const;
   /// Those who have templates without a crop, each with the number of those.
@@ -155,7 +161,7 @@ class GalleryDatabase {
 
 /// Throws Errc::wrong_model, naming `file`, unless the two are one embedder.
 void require_same_embedder(const std::filesystem::path& file, const EmbedderId& stored, const EmbedderId& wanted);
-Error unknown_person(const std::filesystem::path& gallery, std::string_view name);
+Error unknown_person(const std::filesystem::path& gallery, std::string_view name, std::string_view meant = {});
 Error unknown_template(const std::filesystem::path& gallery, int64_t id);
 
 }  // namespace l1face

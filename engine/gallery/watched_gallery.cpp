@@ -31,6 +31,10 @@ void WatchedGallery::follow_file() {
   status_ = status;
 }
 
+void WatchedGallery::note_own_write() {
+  if (const auto status = status_of(path_); status && status_ && status->id == status_->id) status_ = status;
+}
+
 void WatchedGallery::catch_up() {
   if (!embedder_) return;
   // The revision is read first, so that a change in between is loaded twice rather than never.
@@ -62,7 +66,7 @@ Additions WatchedGallery::add(const EmbedderId& maker, const GalleryDatabase::Fe
   if (!additions) {
     file_.value().require_embedder(maker);
     additions = file_->add_all(feed);
-    if (const auto status = status_of(path_); status && status_ && status->id == status_->id) status_ = status;
+    note_own_write();
   }
   catch_up();
   if (embedder_ && file_) file_->extend(*roster_);  // Our own changes are no new revision.
@@ -86,6 +90,15 @@ bool WatchedGallery::edit(const std::function<void(GalleryDatabase&)>& change) {
     throw;
   }
   take_in();
+  return true;
+}
+
+bool WatchedGallery::annotate(const std::function<void(GalleryDatabase&)>& change) {
+  const std::lock_guard lock(file_mutex_);
+  follow_file();
+  if (!file_) return false;
+  change(*file_);
+  note_own_write();
   return true;
 }
 

@@ -27,12 +27,15 @@ class WatchedGallery {
 
   /// Adds templates that `maker` made: all or none. Creates the file if need be, but leaves none after a failure.
   Additions add(const EmbedderId& maker, const GalleryDatabase::Feed& feed);
-  /// Both return false, and call nothing, if there is no file.
+  /// These return false, and call nothing, if there is no file.
   bool edit(const std::function<void(GalleryDatabase&)>& change);
+  /// The same for a change that leaves people and templates as they are.
+  bool annotate(const std::function<void(GalleryDatabase&)>& change);
   bool read(const std::function<void(const GalleryDatabase&)>& look);
 
  private:
   void follow_file();
+  void note_own_write();
   void catch_up();
 
   const std::filesystem::path path_;

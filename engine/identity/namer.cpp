@@ -42,10 +42,13 @@ auto rank_of(const TrackIdentity& identity) {
 
 }  // namespace
 
-float Namer::excess(const TrackIdentity& identity) const {
-  const float clarity = identity.traits.clarity;
+float raised_for(float clarity, float threshold) {
   const float margin = clarity < kComparableClarity ? kIncomparableMargin : margin_for(clarity, kTemplateClarity);
-  const float needed = std::lerp(threshold_.for_face(identity.nearest, identity.is_pooled), 1.0F, margin);
+  return std::lerp(threshold, 1.0F, margin);
+}
+
+float Namer::excess(const TrackIdentity& identity) const {
+  const float needed = raised_for(identity.traits.clarity, threshold_.for_face(identity.nearest, identity.is_pooled));
   return (identity.nearest.score - needed) / std::max(1 - needed, 1e-6F);
 }
 

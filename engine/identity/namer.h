@@ -47,6 +47,9 @@ struct TrackIdentity {
   bool named() const { return person != Index::kNoId; }
 };
 
+/// The cosine that a face of this clarity needs, where a clear one needs `threshold`.
+float raised_for(float clarity, float threshold);
+
 class Namer {
  public:
   Namer(const NameThreshold& threshold, float pair_threshold)

@@ -5,6 +5,7 @@
 
 #include "engine/core/files.h"
 #include "engine/media/media_kind.h"
+#include "engine/media/photo/photo.h"
 #include "engine/media/video/video_writer.h"
 
 namespace l1face {
@@ -42,7 +43,9 @@ void refuse_to_destroy(const fs::path& output, Output kind) {
   std::ifstream(output) >> std::setw(6) >> start;
   if (start == "SQLite") refuse("a gallery, an index or another database");
   const MediaKind media = media_kind(output);
-  if (media == MediaKind::other || (kind == Output::video && media == MediaKind::video && is_our_copy(output))) return;
+  if (media == MediaKind::other ||
+      (kind == Output::video && (media == MediaKind::video ? is_our_copy(output) : is_our_photo(output))))
+    return;
   refuse("a photo or a video");
 }
 

@@ -50,7 +50,8 @@ ColourSpace colour_of(const AVFrame& frame) {
   }
 }
 
-av::Owned<SwsContext> make_context(const Shape& from, const Shape& to, ColourSpace::Matrix matrix, int flags) {
+av::Owned<SwsContext> make_context(const Shape& from, const Shape& to, ColourSpace::Matrix matrix, int flags,
+                                   std::optional<ColourSpace::Matrix> new_matrix = {}) {
   av::silence();
   av::Owned<SwsContext> context = av::own(sws_alloc_context());
   // The ranges must be known before a fast path is chosen, which sws_getContext() does not allow.
@@ -71,8 +72,11 @@ av::Owned<SwsContext> make_context(const Shape& from, const Shape& to, ColourSpa
   }
   constexpr std::array kMatrices{SWS_CS_ITU601, SWS_CS_ITU709, SWS_CS_BT2020};
   constexpr int kUnchanged = 1 << 16;  // Contrast and saturation.
-  const int* table = sws_getCoefficients(kMatrices.at(static_cast<size_t>(matrix)));
-  sws_setColorspaceDetails(context.get(), table, from.full_range, table, to.full_range, 0, kUnchanged, kUnchanged);
+  const auto table = [&](ColourSpace::Matrix which) {
+    return sws_getCoefficients(kMatrices.at(static_cast<size_t>(which)));
+  };
+  sws_setColorspaceDetails(context.get(), table(matrix), from.full_range, table(new_matrix.value_or(matrix)),
+                           to.full_range, 0, kUnchanged, kUnchanged);
   return context;
 }
 
@@ -100,14 +104,17 @@ void paint_black(AVFrame& i420, bool full_range) {
 /// Turns pictures of one shape into another.
 class Conversion {
  public:
-  Conversion(const ImageView& like, PixelFormat format, int width, int height, int flags)
-      : format_(format), colour_(is_yuv(like.format) ? like.colour : ColourSpace{}) {
-    const auto is_full = [&](PixelFormat pixels) { return !is_yuv(pixels) || colour_.full_range; };
-    const Shape from{av_format(like.format), like.width, like.height, is_full(like.format)};
-    const Shape to{av_format(format), width, height, is_full(format)};
+  /// Without a `colour`, YUV keeps its own.
+  Conversion(const ImageView& like, PixelFormat format, int width, int height, int flags,
+             std::optional<ColourSpace> colour = {})
+      : format_(format) {
+    const ColourSpace own = is_yuv(like.format) ? like.colour : ColourSpace{};
+    colour_ = colour.value_or(own);
+    const Shape from{av_format(like.format), like.width, like.height, !is_yuv(like.format) || own.full_range};
+    const Shape to{av_format(format), width, height, !is_yuv(format) || colour_.full_range};
     from_ = make_frame(from);
     to_ = make_frame(to);
-    context_ = make_context(from, to, colour_.matrix, flags);
+    context_ = make_context(from, to, own.matrix, flags, colour_.matrix);
   }
 
   ImageView convert(const ImageView& image) {
@@ -182,6 +189,38 @@ ImageView Resizer::resize(const ImageView& image) {
     conversion.emplace(image, to.format, to.width, to.height, SWS_BILINEAR);
   from = image;
   return conversion->convert(image);
+}
+
+struct Letterbox::State {
+  av::Owned<AVFrame> canvas;
+  ColourSpace colour;
+  ImageView from{};  ///< Only a shape.
+  std::optional<Conversion> conversion{};
+};
+
+Letterbox::Letterbox(int width, int height, ColourSpace colour)
+    : state_(new State{make_frame({AV_PIX_FMT_YUV420P, width, height}), colour}) {}
+Letterbox::~Letterbox() = default;
+
+ImageView Letterbox::fit(const ImageView& image) {
+  auto& [canvas, colour, from, conversion] = *state_;
+  if (!conversion || shape_of(image) != shape_of(from)) {
+    const double scale = std::min(1.0 * canvas->width / image.width, 1.0 * canvas->height / image.height);
+    const auto even = [&](int length) { return 2 * std::max(1, static_cast<int>(std::lround(length * scale)) / 2); };
+    conversion.emplace(image, PixelFormat::i420, even(image.width), even(image.height), SWS_BICUBIC, colour);
+    paint_black(*canvas, colour.full_range);
+    from = image;
+  }
+  const ImageView fitted = conversion->convert(image);
+  for (int plane = 0; plane < 3; ++plane) {
+    const int step = plane == 0 ? 1 : 2;
+    const int left = (canvas->width - fitted.width) / 4 * 2 / step,
+              top = (canvas->height - fitted.height) / 4 * 2 / step;
+    av_image_copy_plane(canvas->data[plane] + top * canvas->linesize[plane] + left, canvas->linesize[plane],
+                        fitted.planes[plane].data, static_cast<int>(fitted.planes[plane].stride), fitted.width / step,
+                        fitted.height / step);
+  }
+  return planes_of(*canvas, PixelFormat::i420, colour);
 }
 
 struct Scaler::State {

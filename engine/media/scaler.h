@@ -34,6 +34,21 @@ class Resizer {
   std::unique_ptr<State> state_;
 };
 
+/// Fits pictures of any shape and colour space into one, between black bars. One thread at a time uses a Letterbox.
+class Letterbox {
+ public:
+  /// Both sides are even.
+  Letterbox(int width, int height, ColourSpace colour);
+  ~Letterbox();
+
+  /// Takes YUV, and returns I420 that is valid until the next call.
+  ImageView fit(const ImageView& image);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
 /// Brings decoded frames of any format and size to one. One thread at a time uses a Scaler.
 class Scaler {
  public:

@@ -10,6 +10,7 @@
 #include "engine/core/sha256.h"
 #include "engine/core/workers.h"
 #include "engine/media/media_kind.h"
+#include "engine/media/photo/photo.h"
 #include "engine/people/face_samples.h"
 #include "engine/people/stored_faces.h"
 
@@ -48,9 +49,11 @@ Enroller::Enroller(Stills& stills, WatchedGallery& gallery, EnrollOptions option
     : stills_(stills), gallery_(gallery), options_(std::move(options)) {}
 
 std::vector<Enrolment> Enroller::enroll(std::span<const PersonFiles> people) {
-  std::vector<std::pair<const PersonFiles*, const fs::path*>> files;
+  std::vector<std::pair<const PersonFiles*, size_t>> files;
   for (const PersonFiles& person : people) {
-    for (const fs::path& file : person.files) files.emplace_back(&person, &file);
+    if (!person.regions.empty() && person.regions.size() != person.files.size())
+      throw Error(Errc::invalid_argument, "a person needs a region for each of their files, or for none");
+    for (size_t place = 0; place < person.files.size(); ++place) files.emplace_back(&person, place);
   }
   std::vector<Enrolment> results;
   std::vector<Offer> offers;  // Of the first person who has no result yet.
@@ -65,7 +68,7 @@ std::vector<Enrolment> Enroller::enroll(std::span<const PersonFiles> people) {
   for (size_t first = 0; first < files.size(); first += batch_size) {
     std::vector<Offer> batch(std::min(batch_size, files.size() - first));
     const auto work = [&](size_t i, const ProgressSink& progress) {
-      batch[i] = read(files[first + i].first->name, *files[first + i].second, progress);
+      batch[i] = read(*files[first + i].first, files[first + i].second, progress);
     };
     const auto finished = [&](size_t i) {
       offers.push_back(std::move(batch[i]));
@@ -92,13 +95,19 @@ bool Enroller::has_source(const std::string& name, const std::string& source) co
   return found;
 }
 
-Enroller::Offer Enroller::read(const std::string& name, const fs::path& file, const ProgressSink& progress) const {
+Enroller::Offer Enroller::read(const PersonFiles& person, size_t place, const ProgressSink& progress) const {
+  const std::string& name = person.name;
+  const fs::path& file = person.files[place];
   Offer offer{file};
   try {
     about_file(file, [&] { return canonical_name(name); });
     offer.source = sha256_of_file(file);
     offer.is_enrolled = has_source(name, offer.source);
-    if (!offer.is_enrolled) offer.candidates = sample_faces(stills_, file, progress);
+    if (offer.is_enrolled) return offer;
+    offer.candidates = about_file(file, [&] {
+      if (person.regions.empty()) return sample_faces(stills_, file, progress);
+      return std::vector{sample_face_in(stills_, read_photo(file).view(), person.regions[place])};
+    });
   } catch (const Error& error) {
     if (error.file() == gallery_.path()) throw;
     offer.failure = error;

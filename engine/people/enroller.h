@@ -31,7 +31,7 @@ class Enroller {
   };
 
   bool has_source(const std::string& name, const std::string& source) const;
-  Offer read(const std::string& name, const std::filesystem::path& file, const ProgressSink& progress) const;
+  Offer read(const PersonFiles& person, size_t place, const ProgressSink& progress) const;
   Enrolment add(const std::string& name, std::span<const Offer> offers);
   void warn_of_doubts(const std::string& name, const Offer& offer, const Admission& admitted,
                       std::span<const Embedding> known);

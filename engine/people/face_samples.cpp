@@ -23,6 +23,8 @@ constexpr double kLooksPerVideo = 120;
 /// Two faces of this quality and clarity that do not match are two people, even in the same place.
 constexpr float kClearSample = 0.6F;
 constexpr float kSamePlaceOverlap = 0.3F;
+/// A tag may frame the whole head. Less would take the face next to one that is not detected.
+constexpr float kTaggedOverlap = 0.2F;
 
 std::string_view weakness_of(const Quality& quality) {
   return std::min<std::pair<float, std::string_view>>({{quality.size, "too small"},
@@ -42,6 +44,20 @@ float prominence(const Face& face, const ImageView& image) {
   const Point centre = face.box.centre();
   const float offset = 4 * std::hypot(centre.x / image.width - 0.5F, centre.y / image.height - 0.5F);
   return face.box.area() / (1 + offset * offset);
+}
+
+Candidate candidate_of(Stills& stills, const ImageView& picture, const Face& face) {
+  const FaceLook look = look_at(picture, face);
+  const EmbeddedFace embedded = stills.embed(std::array{FaceToEmbed{picture, face.landmarks}}).front();
+  FaceSample sample{.vector = embedded.vector,
+                    .crop = stored_crop(crop_face(picture, face.landmarks)),
+                    .quality = look.quality.overall(),
+                    .height = face.box.height,
+                    .clarity = stills.models().clarity().of(embedded, look),
+                    .covering = look.covering,
+                    .weakness = weakness_of(look.quality),
+                    .box = face.box};
+  return {{std::move(sample)}, prominence(face, picture)};
 }
 
 /// Keeps the best samples that lie apart in time. `sample` is later than all that are there.
@@ -119,20 +135,19 @@ std::vector<Candidate> sample_faces(Stills& stills, const ImageView& picture) {
   faces.resize(std::min(faces.size(), kMaxFacesPerPicture));
 
   std::vector<Candidate> candidates;
-  for (const Face& face : faces) {
-    const FaceLook look = look_at(picture, face);
-    const EmbeddedFace embedded = stills.embed(std::array{FaceToEmbed{picture, face.landmarks}}).front();
-    FaceSample sample{.vector = embedded.vector,
-                      .crop = stored_crop(crop_face(picture, face.landmarks)),
-                      .quality = look.quality.overall(),
-                      .height = face.box.height,
-                      .clarity = stills.models().clarity().of(embedded, look),
-                      .covering = look.covering,
-                      .weakness = weakness_of(look.quality),
-                      .box = face.box};
-    candidates.push_back({{std::move(sample)}, prominence(face, picture)});
-  }
+  candidates.reserve(faces.size());
+  for (const Face& face : faces) candidates.push_back(candidate_of(stills, picture, face));
   return candidates;
+}
+
+Candidate sample_face_in(Stills& stills, const ImageView& picture, const Box& region) {
+  const auto width = static_cast<float>(picture.width), height = static_cast<float>(picture.height);
+  const Box tagged{region.x * width, region.y * height, region.width * width, region.height * height};
+  const std::vector<Face> faces = stills.detect(picture);
+  const auto best = std::ranges::max_element(faces, {}, [&](const Face& face) { return iou(face.box, tagged); });
+  if (best == faces.end() || iou(best->box, tagged) < kTaggedOverlap)
+    throw Error(Errc::no_usable_face, "no face found where its tag says");
+  return candidate_of(stills, picture, *best);
 }
 
 std::vector<Candidate> sample_faces(Stills& stills, const std::filesystem::path& file, const ProgressSink& progress) {

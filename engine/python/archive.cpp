@@ -6,6 +6,7 @@ namespace l1face::python {
 namespace {
 
 using Paths = std::vector<fs::path>;
+using People = std::vector<std::string>;
 using Limit = std::optional<size_t>;
 
 py::tuple result_tuple(const AddResult& result) {
@@ -34,12 +35,18 @@ py::list find_embedding(Archive& archive, const py::object& row, const std::stri
 }
 
 void write_files(Archive& archive, const std::map<std::string, fs::path>& files, const ScanSettings& settings,
-                 const std::string& person, const Paths& sources, const py::object& progress,
+                 const People& people, bool together, const Paths& sources, const py::object& progress,
                  const py::function& warn) {
   const auto file = [&](const char* kind) { return files.contains(kind) ? files.at(kind) : fs::path(); };
   ReportFiles wanted{file("csv"), file("json_lines"), file("subtitles"), file("page")};
   if (files.contains("video")) wanted.video = {sources.at(0), file("video"), settings, 0, as_warning_sink(warn)};
-  archive.write(wanted, {person, sources, as_progress_sink(progress)});
+  if (files.contains("blurred")) wanted.blurred = {file("blurred"), settings};
+  wanted.reel = file("reel");
+  wanted.edl = file("edl");
+  wanted.xmp = files.contains("xmp");
+  wanted.warn = as_warning_sink(warn);
+  wanted.passed_over = [tell = wanted.warn](const Error& error) { tell(error.what()); };
+  archive.write(wanted, {"", sources, as_progress_sink(progress), people, together});
 }
 
 /// `remote` takes a task, and a function that says whether to stop waiting. It returns the answer, or a str that says
@@ -97,11 +104,19 @@ void bind_archive(py::module_& module) {
            })
       .def("count_older", &Archive::count_older, WithoutGil())
       .def("appearances",
-           [](Archive& archive, const std::string& person, const Paths& files, size_t offset, Limit limit,
+           [](Archive& archive, const People& people, bool together, const Paths& files, size_t offset, Limit limit,
               const py::object& progress) {
              return rows_of(released([&] {
-               return archive.appearances({person, files, as_progress_sink(progress)}, page_of(offset, limit));
+               return archive.appearances({"", files, as_progress_sink(progress), people, together},
+                                          page_of(offset, limit));
              }));
+           })
+      .def("summary",
+           [](Archive& archive, const People& people, bool together, const Paths& files) {
+             const Query query{"", files, {}, people, together};
+             return as_list(released([&] { return archive.findings(query).subjects; }), [](const Subject& it) {
+               return py::make_tuple(as_text(it.label()), it.seconds, it.files - it.photos, it.photos);
+             });
            })
       .def("strangers",
            [](Archive& archive, size_t offset, Limit limit) {

@@ -63,10 +63,12 @@ size_t enroll_one(Gallery& gallery, const std::string& name, const Source& sourc
   return released([&] { return gallery.enroll(name, source, {crops, as_warning_sink(warn), raise_pending_signals}); });
 }
 
-py::list enroll_folder(Gallery& gallery, const fs::path& folder, bool crops, int threads, const py::object& progress,
-                       const py::function& warn) {
+py::list enroll_folder(Gallery& gallery, const fs::path& folder, bool from_tags, bool crops, int threads,
+                       const py::object& progress, const py::function& warn) {
   const EnrollOptions options{crops, as_warning_sink(warn), as_progress_sink(progress), threads};
-  return as_list(released([&] { return gallery.enroll(people_in(folder), options); }),
+  const ErrorSink passed_over = [&](const Error& error) { options.warn(error.what()); };
+  const auto people = [&] { return from_tags ? people_tagged_in({folder}, passed_over) : people_in(folder); };
+  return as_list(released([&] { return gallery.enroll(people(), options); }),
                  [](const Enrolment& done) { return as_tuple(done); });
 }
 

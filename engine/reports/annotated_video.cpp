@@ -7,9 +7,10 @@
 
 namespace l1face {
 
-AnnotatedVideo::AnnotatedVideo(const VideoCopy& copy)
+AnnotatedVideo::AnnotatedVideo(const VideoCopy& copy, Labels labels)
     : source_(copy.source),
-      hides_unnamed_(copy.settings.for_hiding),
+      labels_(labels),
+      hides_unnamed_(copy.settings.for_hiding || labels == Labels::none),
       reader_(copy.source, read_options(copy.settings)),
       writer_(copy.target,
               {copy.source, static_cast<int>(worker_count(copy.threads)), copy.warn, read_options(copy.settings)}) {}
@@ -28,7 +29,7 @@ void AnnotatedVideo::add(const FrameResult& result) {
   if (hides_unnamed_) hide_unnamed(canvas_, result);
   std::vector<Annotation> annotations;
   for (const TrackedFace& face : result.faces) {
-    if (face.name || !hides_unnamed_)
+    if (labels_ == Labels::drawn && (face.name || !hides_unnamed_))
       annotations.push_back(
           {face.box, label_of(face.name, face.unknown), face.name ? person_colour(*face.name) : kStrangerColour});
   }

@@ -11,7 +11,10 @@ namespace l1face {
 
 class AnnotatedVideo {
  public:
-  explicit AnnotatedVideo(const VideoCopy& copy);
+  /// Without labels, it hides faces whatever the settings say.
+  enum class Labels { drawn, none };
+
+  explicit AnnotatedVideo(const VideoCopy& copy, Labels labels = Labels::drawn);
 
   /// Takes the result of every frame that its settings give, in order.
   void add(const FrameResult& result);
@@ -20,6 +23,7 @@ class AnnotatedVideo {
 
  private:
   std::filesystem::path source_;
+  Labels labels_;
   bool hides_unnamed_;
   VideoReader reader_;
   VideoWriter writer_;

@@ -61,6 +61,14 @@ std::string json_line(const std::string& source, const LiveFrame& frame) {
   return line(json);
 }
 
+std::string json_line(const std::string& source, const SourceStatus& status) {
+  return line({{"event", "camera"},
+               {"source", source},
+               {"state", kSourceStateNames.at(static_cast<size_t>(status.state))},
+               {"problem", status.message.empty() ? Json() : Json(status.line())},
+               {"clock", timestamp(std::chrono::system_clock::now())}});
+}
+
 std::string json_line(const Event& event) {
   const bool arrives = event.kind == Event::Kind::arrive;
   Json json{{"event", arrives ? "arrive" : "leave"},

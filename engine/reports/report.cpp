@@ -8,6 +8,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "engine/reports/report_boxes.h"
 #include "engine/reports/report_pictures.h"
 #include "report_page.h"
 
@@ -16,6 +17,9 @@ namespace {
 
 namespace fs = std::filesystem;
 using nlohmann::json;
+
+/// They take about 10 bytes each. The files that come after so many have no boxes.
+constexpr size_t kMostPathPoints = 400'000;
 
 std::string base64(std::string_view bytes) {
   std::string text((bytes.size() + 2) / 3 * 4, '\0');  // The terminator that OpenSSL adds lands on the string's own.
@@ -56,12 +60,13 @@ class PackedNumbers {
 
 json subject_columns(const Findings& findings, const ReportPictures& pictures) {
   json names = json::array();
-  PackedNumbers unknown, time, files, picture;
+  PackedNumbers unknown, time, files, photos, picture;
   for (const Subject& subject : findings.subjects) {
     if (subject.name) names.push_back(*subject.name);
     unknown.add(subject.unknown);
     time.add(milliseconds_up(subject.seconds));
     files.add(subject.files);
+    photos.add(subject.photos);
     picture.add(pictures.number(subject.best_track));
   }
   return {{"count", findings.subjects.size()},
@@ -70,6 +75,7 @@ json subject_columns(const Findings& findings, const ReportPictures& pictures) {
           {"unknown", unknown.text()},
           {"time", time.text()},
           {"files", files.text()},
+          {"photos", photos.text()},
           {"picture", picture.text()}};
 }
 
@@ -119,6 +125,45 @@ json appearance_columns(const Findings& findings, const ReportPictures& pictures
           {"length", length.text()}, {"score", score.text()},     {"picture", picture.text()}};
 }
 
+/// Returns the table, and gives `files` the column that says how many rows each has.
+json point_columns(const Findings& findings, json& files) {
+  std::unordered_map<std::string, size_t> places;
+  const auto key = [](const auto& who) { return who.name ? '"' + *who.name : std::to_string(who.unknown); };
+  PackedNumbers counts, subject, starts_path, time;
+  std::array<PackedNumbers, 4> box;
+  std::array<int64_t, 5> last{};
+  size_t count = 0;
+  for (size_t file = 0; file < findings.files.size(); ++file) {
+    const std::vector<Segment>& segments = findings.files[file].segments;
+    std::vector<PathPoint> points;
+    if (findings.replay && !segments.empty() && count < kMostPathPoints) {
+      places.clear();
+      for (const Segment& seen : segments) places.try_emplace(key(findings.subjects[seen.subject]), seen.subject);
+      // The gallery may have changed since the rows were made.
+      points = paths_in(findings, file, [&](const TrackedFace& face) {
+        return places.try_emplace(key(face), findings.subjects.size()).first->second;
+      });
+      std::erase_if(points, [&](const PathPoint& point) { return point.subject == findings.subjects.size(); });
+    }
+    for (const PathPoint& point : points) {
+      const std::array<int64_t, 5> now{std::llround(point.box.x), std::llround(point.box.y),
+                                       std::llround(point.box.width), std::llround(point.box.height),
+                                       milliseconds_up(point.time)};
+      subject.add(point.subject);
+      starts_path.add(point.starts_path);
+      for (size_t i = 0; i < box.size(); ++i) box[i].add(now[i] - last[i]);
+      time.add(now.back() - last.back());
+      last = now;
+    }
+    counts.add(points.size());
+    count += points.size();
+  }
+  files["points"] = counts.text();
+  return {{"count", count},         {"subject", subject.text()}, {"startsPath", starts_path.text()},
+          {"time", time.text()},    {"x", box[0].text()},        {"y", box[1].text()},
+          {"width", box[2].text()}, {"height", box[3].text()}};
+}
+
 /// Writes JSON that cannot end the script element around it, because it holds no `<`.
 std::string as_script(const json& data) {
   std::string escaped;
@@ -139,6 +184,7 @@ void write_report(AtomicFile& out, const fs::path& report_path, const Findings& 
   data["subjects"] = subject_columns(findings, pictures);
   data["files"] = file_columns(findings, report_path);
   data["appearances"] = appearance_columns(findings, pictures);
+  data["points"] = point_columns(findings, data["files"]);
   data["failures"] = json::array();
   for (const Error& failure : findings.failures) data["failures"].push_back(failure.what());
   data["index"] = index.native();

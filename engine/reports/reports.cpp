@@ -2,17 +2,21 @@
 #include <l1face/outputs.h>
 #include <l1face/reports.h>
 
+#include "engine/core/progress.h"
+#include "engine/core/workers.h"
 #include "engine/reports/annotated_video.h"
 #include "engine/reports/csv.h"
+#include "engine/reports/exports.h"
 #include "engine/reports/report.h"
 #include "engine/reports/webvtt.h"
+#include "engine/tags/face_tags.h"
 
 namespace l1face {
 
 struct Reports::State {
   void write_frames(const Findings& findings, const ProgressSink& progress) {
     const double start = files.video ? files.video->settings.from : 0;
-    for (size_t i = 0; i < findings.files.size() && (json_lines || video); ++i) {
+    for (size_t i = 0; i < findings.files.size(); ++i) {
       const FileFindings& file = findings.files[i];
       findings.replay(i, [&](const FrameResult& frame) {
         const double share = file.duration > start ? (frame.time - start) / (file.duration - start) : 0;
@@ -23,9 +27,22 @@ struct Reports::State {
     }
   }
 
+  void write_cuts(const Findings& findings, const ProgressSink& progress) {
+    const std::vector<NamedCut> cuts = cuts_in(findings, reel ? files.reel : files.edl, files.passed_over);
+    if (edl) {
+      write_edl(*edl, files.edl, cuts, files.warn);
+      edl->commit();
+    }
+    if (reel) {
+      write_reel(*reel, std::vector<Cut>(cuts.begin(), cuts.end()), progress);
+      reel->commit();
+    }
+  }
+
   ReportFiles files;
   std::optional<AnnotatedVideo> video;
-  std::optional<AtomicFile> json_lines, csv, subtitles, page;
+  std::optional<VideoWriter> reel;
+  std::optional<AtomicFile> json_lines, csv, subtitles, page, edl;
 };
 
 Reports::Reports(const ReportFiles& files, std::vector<std::filesystem::path> keep)
@@ -46,6 +63,14 @@ Reports::Reports(const ReportFiles& files, std::vector<std::filesystem::path> ke
     claim(files.video->target, Output::video);
     state_->video.emplace(*files.video);
   }
+  if (!files.reel.empty()) {
+    claim(files.reel, Output::video);
+    state_->reel.emplace(
+        files.reel, VideoWriterOptions{.threads = static_cast<int>(worker_count(files.threads)), .takes_sound = true});
+  }
+  if (files.blurred && files.blurred->is_one_file()) claim(files.blurred->target, Output::video);
+  if (files.xmp) require_face_tags();
+  open(state_->edl, files.edl);
   open(state_->json_lines, files.json_lines);
   open(state_->csv, files.csv);
   open(state_->subtitles, files.subtitles);
@@ -57,12 +82,17 @@ Reports& Reports::operator=(Reports&&) noexcept = default;
 Reports::~Reports() = default;
 
 void Reports::write(const Findings& findings, const ProgressSink& progress) {
-  auto& [files, video, json_lines, csv, subtitles, page] = *state_;
+  auto& [files, video, reel, json_lines, csv, subtitles, page, edl] = *state_;
   if ((video || subtitles) && (findings.files.size() != 1 || findings.files.front().is_photo))
     throw Error(Errc::invalid_argument, "subtitles and a copy are of one video at a time");
   if (video && findings.files.front().duration == 0)
     throw Error(Errc::invalid_argument, files.video->source, "has no frame between --from and --to");
-  state_->write_frames(findings, progress);
+  const double slow_parts = (json_lines || video) + files.xmp + files.blurred.has_value() + reel.has_value();
+  auto next_part = [&, done = 0.0]() mutable {
+    ++done;
+    return part_of(progress, (done - 1) / slow_parts, done / slow_parts);
+  };
+  if (json_lines || video) state_->write_frames(findings, next_part());
   if (csv) write_csv(*csv, findings);
   if (subtitles) write_webvtt(*subtitles, findings, findings.files.front());
   // A page that is printed links from the working folder.
@@ -71,6 +101,10 @@ void Reports::write(const Findings& findings, const ProgressSink& progress) {
   for (std::optional<AtomicFile>* output : {&json_lines, &csv, &subtitles, &page}) {
     if (*output) (*output)->commit();
   }
+  // These read the files again, and their trouble must not cost the results above.
+  if (files.xmp) write_sidecars(findings, files.passed_over, next_part());
+  if (files.blurred) write_blurred_copies(findings, files, files.passed_over, next_part());
+  if (reel || edl) state_->write_cuts(findings, reel ? next_part() : ProgressSink());
 }
 
 }  // namespace l1face

@@ -17,9 +17,20 @@ struct EnrollArguments {
   std::filesystem::path index;
   int unknown = 0;
   bool no_crops = false;
+  bool from_tags = false;
 };
 
-std::vector<PersonFiles> people_to_enroll(const EnrollArguments& arguments) {
+std::vector<PersonFiles> tagged_people(const EnrollArguments& arguments, const ErrorSink& passed_over) {
+  std::vector<PersonFiles> people = people_tagged_in(arguments.inputs, passed_over);
+  if (!arguments.name.empty())
+    std::erase_if(people, [name = checked_name(arguments.name)](const PersonFiles& it) { return it.name != name; });
+  if (!people.empty()) return people;
+  throw Error(Errc::not_found, arguments.inputs.front(),
+              arguments.name.empty() ? "no face is tagged with a name" : "no face is tagged with that name");
+}
+
+std::vector<PersonFiles> people_to_enroll(const EnrollArguments& arguments, const ErrorSink& passed_over) {
+  if (arguments.from_tags) return tagged_people(arguments, passed_over);
   if (!arguments.name.empty()) return {{checked_name(arguments.name), arguments.inputs}};
   std::vector<PersonFiles> people;
   for (const std::filesystem::path& input : arguments.inputs) {
@@ -52,7 +63,11 @@ Exit enroll_stranger(const EnrollArguments& arguments, Context& context) {
 Exit enroll(const EnrollArguments& arguments, Context& context) {
   if (!arguments.index.empty() || arguments.unknown != 0) return enroll_stranger(arguments, context);
   if (arguments.inputs.empty()) throw UsageError("INPUT is required");
-  const std::vector<PersonFiles> people = people_to_enroll(arguments);
+  bool is_whole = true;
+  const std::vector<PersonFiles> people = people_to_enroll(arguments, [&](const Error& error) {
+    report_error(error.what());
+    is_whole = false;
+  });
   Gallery gallery = context.gallery();
   Progress bar("Enrolling");
   const std::vector<Enrolment> results =
@@ -60,8 +75,8 @@ Exit enroll(const EnrollArguments& arguments, Context& context) {
   std::vector<std::filesystem::path> files;
   for (const PersonFiles& person : people) files.insert(files.end(), person.files.begin(), person.files.end());
   note_precision(gallery.try_int8(files));
-  return std::ranges::all_of(results, [](const Enrolment& it) { return it.failures.empty(); }) ? Exit::done
-                                                                                               : Exit::failed;
+  is_whole &= std::ranges::all_of(results, [](const Enrolment& it) { return it.failures.empty(); });
+  return is_whole ? Exit::done : Exit::failed;
 }
 
 }  // namespace
@@ -74,6 +89,7 @@ void add_enroll(Command& program) {
   verb.option("--name", "NAME", arguments.name, "The person whom the files show");
   verb.option("--from-index", "FILE", arguments.index, "Take the faces from this index, in place of INPUT");
   verb.number("--unknown", arguments.unknown, 1, std::numeric_limits<int>::max(), "The number of the stranger there");
+  verb.flag("--from-tags", arguments.from_tags, "Take the names from the XMP face regions of these photos and folders");
   verb.flag("--no-crops", arguments.no_crops, "Keep no pictures of faces; another model then needs the photos again");
   verb.footer(
       "In a folder, each sub-folder is a person, and so is the stem of each photo outside them.\n"

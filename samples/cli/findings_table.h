@@ -10,6 +10,8 @@ namespace l1face::cli {
 /// A row for each appearance, or `if_none` if there is none.
 void print_appearances(std::span<const Appearance> appearances, const std::string& if_none);
 void print_appearances(const Findings& findings, const std::string& if_none);
+/// A row for each subject.
+void print_summary(const Findings& findings, const std::string& if_none);
 /// Says so if the answer rests on scans that are older.
 void note_older(size_t scans);
 /// "-" stands for standard output.

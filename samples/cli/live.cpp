@@ -13,6 +13,7 @@
 #include "samples/cli/context.h"
 #include "samples/cli/interrupt.h"
 #include "samples/cli/live_window.h"
+#include "samples/cli/mqtt_options.h"
 #include "samples/cli/recognition_options.h"
 #include "samples/cli/verbs.h"
 
@@ -25,11 +26,13 @@ constexpr std::chrono::milliseconds kInterruptInterval{50};
 struct LiveArguments {
   std::vector<fs::path> sources;
   bool headless = false;
+  bool with_camera_events = false;
   fs::path jsonl;
   int frames = 0;
   WindowOptions window;
   RecognitionOptions recognition;
   CameraFlags cameras;
+  MqttFlags mqtt;
 };
 
 /// A file that others can follow while it grows. What it held before stays until there is a first line.
@@ -67,11 +70,13 @@ class LiveRun {
 
   Exit run() {
     const Gallery gallery = context_.gallery();
-    // The window lists visits. Without it, only a file has a use for them.
+    // The window lists visits. Without it, only a file and a broker have a use for them.
     std::optional<History> history;
-    if (!arguments_.headless || !arguments_.cameras.history_file().empty())
+    if (!arguments_.headless || !arguments_.cameras.history_file().empty() || arguments_.mqtt.needs_history())
       history = arguments_.cameras.history(gallery, arguments_.recognition.naming(), other_files_);
+    publisher_ = arguments_.mqtt.publisher(gallery, history);
     Watch cameras = history ? Watch(sources_, *history, options()) : Watch(sources_, gallery, options());
+    if (publisher_) publisher_->start(cameras.titles());
     if (!context_.options.gallery.empty() && !gallery.exists()) {
       note(context_.options.gallery.string() +
            ": no such gallery yet, so everyone is unknown until someone is enrolled");
@@ -83,12 +88,15 @@ class LiveRun {
 
  private:
   bool jsonl_is_printed() const { return arguments_.jsonl == "-"; }
+  bool prints_events() const { return arguments_.headless && !jsonl_is_printed(); }
 
   void check_usage() const {
     const WindowOptions& window = arguments_.window;
     if (arguments_.headless && (!window.screenshot.empty() || window.blur_unknown || window.renderer != "auto")) {
       throw UsageError("--screenshot, --renderer and --blur-unknown need the window, which --headless leaves out");
     }
+    if (arguments_.with_camera_events && !prints_events())
+      throw UsageError("--camera-events needs --headless, without --jsonl -");
     for (const fs::path& output : {arguments_.jsonl, window.screenshot}) {
       if (output.string().find("://") != std::string::npos)
         throw UsageError("an output must be a file, not an address");
@@ -117,11 +125,16 @@ class LiveRun {
                          .for_hiding = arguments_.window.blur_unknown,
                          .for_enrolling = !arguments_.headless,
                          .max_frames = arguments_.frames,
-                         .on_event = [](const Event& /*shown in the window or in the frames*/) {},
                          .warn = warn,
                          .cameras = camera_options_};
     options.on_status = [this](const std::string& title, const SourceStatus& status) {
       reporter_.report(title, status);
+      if (publisher_) publisher_->tell(title, status);
+      if (arguments_.with_camera_events) print(json_line(title, status));
+    };
+    options.on_event = [this](const Event& event) {
+      if (publisher_) publisher_->tell(event);
+      if (prints_events()) print(json_line(event));
     };
     if (jsonl_is_printed()) {
       options.on_frame = [](const std::string& title, const LiveFrame& frame) { print(json_line(title, frame)); };
@@ -131,7 +144,6 @@ class LiveRun {
       options.on_frame = [this](const std::string& title, const LiveFrame& frame) {
         jsonl_->write(json_line(title, frame));
       };
-    if (arguments_.headless) options.on_event = [](const Event& event) { print(json_line(event)); };
     return options;
   }
 
@@ -155,6 +167,7 @@ class LiveRun {
   std::vector<fs::path> other_files_;  ///< That the history must not be.
   std::optional<GrowingFile> jsonl_;
   SourceReporter reporter_;
+  std::unique_ptr<mqtt::Publisher> publisher_;
 };
 
 }  // namespace
@@ -167,6 +180,7 @@ void add_live(Command& program) {
                 "an address",
                 Need::optional);
   verb.flag("--headless", arguments.headless, "Open no window, and print arrive and leave events as JSON Lines");
+  verb.flag("--camera-events", arguments.with_camera_events, "Print an event for each change in a source's state too");
   verb.option("--jsonl", "FILE", arguments.jsonl,
               "Write each recognised frame's faces as JSON Lines; - prints them instead of events");
   verb.number("--frames", arguments.frames, 1, std::numeric_limits<int>::max(),
@@ -176,6 +190,7 @@ void add_live(Command& program) {
               "What turns video into colours (default: cuda if it works)");
   verb.flag("--blur-unknown", arguments.window.blur_unknown, "Hide every face that has no name");
   arguments.cameras.add_to(verb);
+  arguments.mqtt.add_to(verb);
   arguments.recognition.add_to(verb);
   verb.footer(
       "A lost source is retried while the others go on. Enrolments take effect without a restart.\n"

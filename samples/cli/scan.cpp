@@ -19,12 +19,16 @@ namespace fs = std::filesystem;
 
 struct ScanArguments {
   std::vector<fs::path> inputs;
-  fs::path index, jsonl, csv, vtt, video, report;
-  std::string from, to, person;
+  fs::path index, jsonl, csv, vtt, video, report, reel, edl, blurred;
+  std::string from, to;
+  std::vector<std::string> people;
   std::string preset = "full";
   std::optional<float> fps;
   bool blur_unknown = false;
   bool refresh = false;
+  bool together = false;
+  bool summary = false;
+  bool xmp = false;
   RecognitionOptions recognition;
 };
 
@@ -37,7 +41,7 @@ ScanSettings settings_of(const ScanArguments& arguments) {
   ScanSettings settings{.preset = arguments.preset == "fast" ? Preset::fast : Preset::full,
                         .fps = arguments.fps.value_or(0),
                         .min_face = arguments.recognition.min_face(),
-                        .for_hiding = arguments.blur_unknown};
+                        .for_hiding = arguments.blur_unknown || !arguments.blurred.empty()};
   if (!arguments.from.empty()) settings.from = parse_time("--from", arguments.from);
   if (!arguments.to.empty()) settings.to = parse_time("--to", arguments.to);
   if (settings.to <= settings.from) throw UsageError("--to must come after --from");
@@ -49,10 +53,17 @@ void check_usage(const ScanArguments& arguments, const ScanSettings& settings) {
     throw UsageError("INPUT is required, or --index to answer from");
   if (arguments.inputs.empty() && settings != ScanSettings())
     throw UsageError(
-        "--preset, --fps, --from, --to, --min-face and --blur-unknown say how to read an INPUT, and there is none");
+        "--preset, --fps, --from, --to, --min-face, --blur-unknown and --blurred say how to read an INPUT, and there "
+        "is none");
   if (arguments.refresh && arguments.index.empty()) throw UsageError("--refresh needs --index");
   if (arguments.blur_unknown && arguments.video.empty()) throw UsageError("--blur-unknown needs --video");
+  if (arguments.together && arguments.people.size() < 2) throw UsageError("--together needs --person twice or more");
   if (arguments.jsonl == "-" && arguments.csv == "-") throw UsageError("only one of --jsonl and --csv can be -");
+  if ((arguments.jsonl == "-" || arguments.csv == "-") + (arguments.edl == "-") + arguments.summary > 1)
+    throw UsageError("standard output can take only one of --summary, --csv -, --jsonl - and --edl -");
+  if (BlurredCopies{arguments.blurred}.is_one_file() &&
+      (arguments.inputs.size() != 1 || is_folder(arguments.inputs.front())))
+    throw UsageError("for several inputs, --blurred takes a folder");
   for (const auto& [option, file] : {std::pair{"--video", &arguments.video}, {"--vtt", &arguments.vtt}}) {
     if (file->empty()) continue;
     if (arguments.inputs.size() != 1 || is_folder(arguments.inputs.front()))
@@ -64,9 +75,10 @@ void check_usage(const ScanArguments& arguments, const ScanSettings& settings) {
 
 Archive open_archive(const ScanArguments& arguments, const Gallery& gallery) {
   if (!arguments.index.empty()) return {arguments.index, gallery, arguments.recognition.naming()};
-  return Archive::temporary(
-      gallery, arguments.recognition.naming(),
-      {.keep_frames = !arguments.jsonl.empty() || !arguments.video.empty(), .keep_crops = !arguments.report.empty()});
+  const bool needs_boxes = arguments.xmp || !(arguments.jsonl.empty() && arguments.video.empty() &&
+                                              arguments.report.empty() && arguments.blurred.empty());
+  return Archive::temporary(gallery, arguments.recognition.naming(),
+                            {.keep_frames = needs_boxes, .keep_crops = !arguments.report.empty()});
 }
 
 class ScanRun {
@@ -80,12 +92,16 @@ class ScanRun {
         archive_(open_archive(arguments, gallery_)),
         files_(archive_.files_in(arguments.inputs, [this](const Error& problem) { pass_over(problem); })),
         reports_(open_reports()) {
-    if (!arguments.person.empty()) gallery_.templates(arguments.person);  // Throws if nobody has that name.
+    std::erase(people_, "");
+    for (const std::string& person : people_) {
+      if (stranger_in(person) == 0) gallery_.templates(person);  // Throws if nobody has that name.
+    }
   }
 
   Exit run() {
     const AddResult added = read();
-    if (arguments_.inputs.empty() || !added.files.empty()) answer({arguments_.person, added_files(added)});
+    if (arguments_.inputs.empty() || !added.files.empty())
+      answer({.files = added_files(added), .people = people_, .together = arguments_.together});
     return summarise(added);
   }
 
@@ -96,11 +112,12 @@ class ScanRun {
   }
 
   bool writes_files() const {
-    return std::ranges::any_of(outputs(), [](const fs::path& output) { return !output.empty(); });
+    return arguments_.xmp || std::ranges::any_of(outputs(), [](const fs::path& output) { return !output.empty(); });
   }
 
-  std::array<fs::path, 5> outputs() const {
-    return {arguments_.jsonl, arguments_.csv, arguments_.vtt, arguments_.report, arguments_.video};
+  std::array<fs::path, 8> outputs() const {
+    return {arguments_.jsonl, arguments_.csv,  arguments_.vtt, arguments_.report,
+            arguments_.video, arguments_.reel, arguments_.edl, arguments_.blurred};
   }
 
   Reports open_reports() {
@@ -109,14 +126,22 @@ class ScanRun {
       refuse_to_overwrite(arguments_.index, keep);
       keep.push_back(arguments_.index);
     }
-    ReportFiles files{file_or_standard_output(arguments_.csv),
-                      file_or_standard_output(arguments_.jsonl),
-                      file_or_standard_output(arguments_.vtt),
-                      file_or_standard_output(arguments_.report),
-                      {},
-                      arguments_.index};
-    if (!arguments_.video.empty())
+    ReportFiles files{.csv = file_or_standard_output(arguments_.csv),
+                      .json_lines = file_or_standard_output(arguments_.jsonl),
+                      .subtitles = file_or_standard_output(arguments_.vtt),
+                      .page = file_or_standard_output(arguments_.report),
+                      .index = arguments_.index,
+                      .reel = arguments_.reel,
+                      .edl = file_or_standard_output(arguments_.edl),
+                      .xmp = arguments_.xmp,
+                      .threads = context_.options.threads,
+                      .warn = warn,
+                      .passed_over = [this](const Error& problem) { pass_over(problem); }};
+    if (!arguments_.video.empty()) {
       files.video = {files_.front(), arguments_.video, settings_, context_.options.threads, warn};
+      files.video->settings.for_hiding = arguments_.blur_unknown;
+    }
+    if (!arguments_.blurred.empty()) files.blurred = {arguments_.blurred, settings_};
     return Reports(files, std::move(keep));
   }
 
@@ -135,9 +160,8 @@ class ScanRun {
   void answer(Query query) {
     std::optional<Progress> bar(std::in_place, "Naming");
     query.progress = bar->sink();
-    const std::string if_none =
-        query.person.empty() ? "No faces were found." : printable(query.person) + " was not found.";
-    if (arguments_.inputs.empty() && !query.person.empty() && !writes_files()) {
+    const std::string if_none = words_for_none();
+    if (arguments_.inputs.empty() && !people_.empty() && !writes_files() && !arguments_.summary) {
       const std::vector<Appearance> rows = archive_.appearances(query);  // It need not list the other files.
       bar.reset();
       return print_appearances(rows, if_none);
@@ -149,7 +173,15 @@ class ScanRun {
       if (!file.is_photo && file.duration == 0) warn(file.path.string() + ": has no frame between --from and --to");
     }
     has_faces_ = !findings.subjects.empty();
-    if (std::ranges::count(outputs(), "-") == 0) print_appearances(findings, if_none);
+    if (std::ranges::count(outputs(), "-") > 0) return;
+    arguments_.summary ? print_summary(findings, if_none) : print_appearances(findings, if_none);
+  }
+
+  std::string words_for_none() const {
+    if (people_.empty()) return "No faces were found.";
+    if (people_.size() > 1) return arguments_.together ? "They were not found together." : "None of them was found.";
+    const int64_t stranger = stranger_in(people_.front());
+    return (stranger != 0 ? label_of({}, stranger) : printable(people_.front())) + " was not found.";
   }
 
   Exit summarise(const AddResult& added) const {
@@ -171,6 +203,7 @@ class ScanRun {
   const ScanArguments& arguments_;
   const ScanSettings& settings_;
   Context& context_;
+  std::vector<std::string> people_ = arguments_.people;
   bool is_incomplete_ = false;
   bool has_faces_ = false;
   Gallery gallery_;
@@ -203,19 +236,28 @@ void add_scan(Command& program) {
               "Write a page with everyone's picture and each video's timeline");
   verb.option("--video", "FILE", arguments.video, "Write a copy with boxes and names (.mp4, .mov or .mkv)");
   verb.flag("--blur-unknown", arguments.blur_unknown, "In that copy, hide every face that has no name");
+  verb.option("--blurred", "FILE|DIR", arguments.blurred,
+              "Write copies of videos and photos that hide every face without a name, and draw nothing");
+  verb.option("--reel", "FILE", arguments.reel, "Cut the appearances into one video, with their sound");
+  verb.option("--edl", "FILE", arguments.edl, "List the same cuts for an editing program, in CMX 3600");
+  verb.flag("--xmp", arguments.xmp, "Write each photo's names to a sidecar beside it, for photo managers");
   verb.choice("--preset", arguments.preset, {"full", "fast"},
               "fast looks at 5 frames a second, and in photos only for larger faces");
   verb.number("--fps", arguments.fps, 0.001F, 1000, "Look at no more frames a second than this");
   verb.option("--from", "TIME", arguments.from, "Start here in each video: seconds, or 1:02:03.5");
   verb.option("--to", "TIME", arguments.to, "Stop here");
-  verb.option("--person", "NAME", arguments.person, "Report only this person");
+  verb.repeated("--person", "NAME", arguments.people,
+                "Report only this person, or the stranger with this number. May be repeated");
+  verb.flag("--together", arguments.together, "Report only the time in which all of them are on screen");
+  verb.flag("--summary", arguments.summary,
+            "Print each person's time on screen, videos and photos, in place of the rows");
   arguments.recognition.add_to(verb);
   verb.footer(
       "Prints a row for each appearance. People who are not enrolled are \"unknown 1\", \"unknown 2\" and so on.\n\n"
       "Examples:\n"
       "  l1face scan party.mp4 --video named.mp4\n"
       "  l1face scan ~/Videos --index videos.l1x --report videos.html\n"
-      "  l1face scan --index videos.l1x --person Ada");
+      "  l1face scan --index videos.l1x --person Ada --person Bob --together --reel both.mp4");
   verb.on_run([&arguments](Context& context) { return scan(arguments, context); });
 }
 

@@ -7,6 +7,7 @@
 #include "samples/cli/console.h"
 #include "samples/cli/context.h"
 #include "samples/cli/interrupt.h"
+#include "samples/cli/mqtt_options.h"
 #include "samples/cli/recognition_options.h"
 #include "samples/cli/verbs.h"
 #include "samples/server/server.h"
@@ -22,6 +23,7 @@ struct ServeArguments {
   std::vector<fs::path> sources;
   RecognitionOptions recognition;
   CameraFlags cameras;
+  MqttFlags mqtt;
   server::ServerOptions server;
 };
 
@@ -57,14 +59,20 @@ server::ServerOptions server_options(const ServeArguments& arguments, const Cont
 
 Exit serve(const ServeArguments& arguments, Context& context) {
   server::ServerOptions options = server_options(arguments, context);
-  SourceReporter reporter;
-  options.on_camera_status = std::bind_front(&SourceReporter::report, &reporter);
   std::vector<fs::path> others = context.files_to_keep(files_read_by(options.sources));
   others.insert(others.end(), {options.index, options.token_file});
   const Gallery gallery = context.gallery();
   const History history = arguments.cameras.history(gallery, options.naming, others);
+  const auto publisher = arguments.mqtt.publisher(gallery, history);
+  SourceReporter reporter;
+  options.on_camera_status = [&](const std::string& title, const SourceStatus& status) {
+    reporter.report(title, status);
+    if (publisher) publisher->tell(title, status);
+  };
+  if (publisher) options.on_event = [&](const Event& event) { publisher->tell(event); };
   std::signal(SIGPIPE, SIG_IGN);  // A client that hangs up must not end the server.
   const server::Server server(gallery, history, options);
+  if (publisher) publisher->start(server.camera_titles());
   print(server.address() + "\n");
   while (!interrupted()) std::this_thread::sleep_for(kStopInterval);
   return Exit::done;
@@ -89,7 +97,9 @@ void add_serve(Command& program) {
               "Holds the token, and is made if need be (default: ~/.local/share/l1face/token)");
   verb.option("--tls-cert", "FILE", options.tls_certificate, "Serve HTTPS with this certificate, in PEM");
   verb.option("--tls-key", "FILE", options.tls_key, "The certificate's private key, in PEM");
+  verb.flag("--allow-delete-all", options.may_delete_all, "Let CompreFace's clients delete everyone in the gallery");
   arguments.cameras.add_to(verb);
+  arguments.mqtt.add_to(verb);
   arguments.recognition.add_to(verb);
   verb.footer(
       "It prints the address to open, and runs until Ctrl-C. Whoever has that address can see and change "

@@ -4,8 +4,10 @@ l1face_library(server
     people_routes.cpp places.cpp scan_job.cpp scan_routes.cpp search_routes.cpp status_route.cpp views.cpp
     server.cpp
     camera_routes.cpp cameras.cpp
+    export_job.cpp export_routes.cpp
+    compreface/matching_routes.cpp compreface/protocol.cpp compreface/subject_routes.cpp
   PUBLIC l1face::api
-  PRIVATE fmt::fmt nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::Microhttpd)
+  PRIVATE fmt::fmt nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::Microhttpd PkgConfig::Zip)
 target_compile_definitions(l1face_server PRIVATE L1FACE_VERSION="${PROJECT_VERSION}")
 target_compile_options(l1face_server PRIVATE -O1)  # The libraries do the work, and JSON is slow to optimise.
 

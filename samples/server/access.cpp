@@ -11,6 +11,8 @@
 #include <array>
 #include <climits>
 
+#include "samples/server/compreface/protocol.h"
+
 namespace l1face::server {
 namespace {
 
@@ -81,13 +83,18 @@ Access::Access(std::string token, int port, bool tls, const std::vector<std::str
 
 bool Access::admit(const Request& request) const {
   const std::string host = lower_case(request.header("host"));
-  check_host(host);
+  // CompreFace's routes take no cookie, so a name that leads here gains nobody anything. Containers use all kinds.
+  if (!compreface::is_for(request)) check_host(host);
   const std::string_view site = request.header("sec-fetch-site");
   const bool from_elsewhere = !site.empty() && site != "same-origin" && site != "none" && !follows_link(request);
   if (from_elsewhere ||
       (request.headers.contains("origin") && !is_own_origin(lower_case(request.header("origin")), host)))
     throw HttpError(403, "another site may not use this server");
 
+  if (compreface::is_for(request)) {
+    compreface::check_key(request, [this](std::string_view key) { return is_token(key); });
+    return true;
+  }
   const bool has_key = request.headers.contains("x-api-key");
   if (has_key ? is_token(request.header("x-api-key")) : has_cookie(request)) return true;
   if (is_public(request)) return false;

@@ -152,3 +152,11 @@ interface Visit {
   left: number | null;
   picture: Picture;
 }
+
+interface ExportJob {
+  format: "csv" | "edl" | "reel" | "xmp" | "blurred";
+  state: "running" | "done" | "stopped" | "failed";
+  progress: number;
+  problems: string[];
+  file: string | null;
+}

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "samples/server/compreface/protocol.h"
 #include "samples/server/request_limits.h"
 
 namespace l1face::server {
@@ -102,15 +103,23 @@ int Request::picture_side() const {
   return static_cast<int>(integer("size", kLeastSide, kMostSide).value_or(kDefaultSide));
 }
 
+// CompreFace's clients send whole pictures in it.
+size_t Request::most_json_bytes() const { return compreface::is_for(*this) ? kMaxCompreFaceJsonBytes : kMaxJsonBytes; }
+
 Json Request::json() const {
-  if (body.size() > kMaxJsonBytes) throw HttpError(413, fmt::format("JSON may have {} KB", kMaxJsonBytes >> 10));
+  Json value = json_value();
+  if (!value.is_object()) throw HttpError(400, "the body must be a JSON object");
+  return value;
+}
+
+Json Request::json_value() const {
+  if (body.size() > most_json_bytes())
+    throw HttpError(413, fmt::format("JSON may have {} KB", most_json_bytes() >> 10));
   // Copying a value takes a stack frame for each level.
-  Json value = Json::parse(body, [](int depth, Json::parse_event_t /*event*/, const Json& /*parsed*/) {
+  return Json::parse(body, [](int depth, Json::parse_event_t /*event*/, const Json& /*parsed*/) {
     if (depth > kMaxJsonDepth) throw HttpError(400, "the JSON is nested too deeply");
     return true;
   });
-  if (!value.is_object()) throw HttpError(400, "the body must be a JSON object");
-  return value;
 }
 
 Response json(const Json& value, int status) {
@@ -128,7 +137,17 @@ Response refusal(int status, const std::string& message) {
   return response;
 }
 
-Response refusal_of_exception() {
+std::pair<std::string, std::string> disposition(std::string_view how, std::string_view name) {
+  std::string value = fmt::format("{}; filename*=UTF-8''", how);
+  for (const unsigned char byte : name) {
+    const bool plain = byte < 0x80 && (std::isalnum(byte) != 0 || byte == '.');
+    value += plain ? std::string(1, static_cast<char>(byte)) : fmt::format("%{:02X}", byte);
+  }
+  return {"Content-Disposition", value};
+}
+
+Response refusal_of_exception(const Request& request) {
+  if (compreface::is_for(request)) return compreface::refusal_of_exception();
   try {
     throw;
   } catch (const HttpError& error) {

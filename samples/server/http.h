@@ -10,6 +10,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "samples/server/socket.h"
 #include "samples/server/turns.h"
 
 namespace l1face::server {
@@ -30,6 +31,7 @@ struct Request {
   std::multimap<std::string, std::string> query;  ///< Decoded.
   std::map<std::string, std::string> parts;       ///< What stood for each {name} of the route.
   std::string body;
+  std::map<std::string, std::string> form;  ///< The parts of a multipart body. Short ones are in `query` too.
   std::function<bool()> client_has_left = [] { return false; };
 
   /// Empty if there is none. `name` is in lower case.
@@ -47,6 +49,9 @@ struct Request {
   int picture_side() const;
   /// The body, which must be a JSON object. Reading a field that is missing or of another type is a 400 too.
   Json json() const;
+  /// The same, of any type.
+  Json json_value() const;
+  size_t most_json_bytes() const;
 };
 
 struct Response {
@@ -55,6 +60,7 @@ struct Response {
   std::string body{};
   std::filesystem::path file{};  ///< If set, it is sent in place of `body`, or the range of it that was asked for.
   std::vector<std::pair<std::string, std::string>> headers{};
+  std::shared_ptr<const Descriptor> opened{};  ///< The same as `file`, for one that has no name.
 };
 
 /// Bytes that are not UTF-8 become U+FFFD.
@@ -62,8 +68,10 @@ Response json(const Json& value, int status = 200);
 /// A 404 if there are no bytes.
 Response jpeg(std::string bytes);
 Response refusal(int status, const std::string& message);
-/// The response to the exception that is being handled.
-Response refusal_of_exception();
+/// The response to the exception that is being handled, in the form of the protocol that `request` speaks.
+Response refusal_of_exception(const Request& request);
+/// The header that lets a browser save an answer under this name. `how` is "inline" or "attachment".
+std::pair<std::string, std::string> disposition(std::string_view how, std::string_view name);
 
 /// The parts of `text` between its `separator`s, without the spaces around them.
 std::vector<std::string_view> split(std::string_view text, char separator);
@@ -85,7 +93,8 @@ class Router {
 
   explicit Router(int heavy_at_once) : turns_(heavy_at_once) {}
 
-  /// A {name} in `pattern` stands for one segment of the path. A route for GET answers HEAD too.
+  /// A {name} in `pattern` stands for one segment of the path, and a closing {name...} for all the rest. A route for
+  /// GET answers HEAD too.
   void add(std::string method, std::string_view pattern, Handler handler, Cost cost = Cost::light);
   /// Never throws.
   Response answer(Request& request) const;

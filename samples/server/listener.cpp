@@ -5,6 +5,7 @@
 
 #include <fstream>
 
+#include "samples/server/compreface/protocol.h"
 #include "samples/server/connections.h"
 #include "samples/server/reply.h"
 #include "samples/server/request_limits.h"
@@ -57,6 +58,32 @@ Request read_head(MHD_Connection* connection, const char* method, const char* pa
   return request;
 }
 
+/// Takes a multipart body apart, and leaves any other alone.
+void read_form(MHD_Connection* connection, Request& request) {
+  constexpr size_t kBufferBytes = size_t{64} << 10;
+  constexpr size_t kMostParts = 64;
+  /// A longer part is a file, even without a file's name.
+  constexpr size_t kLongestField = 1000;
+  if (!lower_case(request.header("content-type")).starts_with("multipart/form-data")) return;
+  const auto take = [](void* context, MHD_ValueKind /*kind*/, const char* name, const char* /*file*/,
+                       const char* /*type*/, const char* /*encoding*/, const char* piece, uint64_t offset,
+                       size_t size) noexcept {
+    auto& form = *static_cast<decltype(Request::form)*>(context);
+    std::string& bytes = form[name != nullptr ? name : ""];
+    bytes.resize(std::min<size_t>(offset, bytes.size()));  // Of two parts with one name, the later counts.
+    bytes.append(piece, size);
+    return form.size() < kMostParts ? MHD_YES : MHD_NO;
+  };
+  if (MHD_PostProcessor* parser = MHD_create_post_processor(connection, kBufferBytes, take, &request.form)) {
+    MHD_post_process(parser, request.body.data(), request.body.size());
+    MHD_destroy_post_processor(parser);
+  }
+  std::string().swap(request.body);
+  for (const auto& [name, bytes] : request.form) {
+    if (bytes.size() <= kLongestField && !request.query.contains(name)) request.query.emplace(name, bytes);
+  }
+}
+
 /// A request, from its headers to its answer.
 struct Exchange {
   Request request;
@@ -71,10 +98,10 @@ struct Exchange {
 
   void check_size(size_t bytes) const {
     if (!authorised && has_body()) throw HttpError(413, "this route takes no body");
-    if (bytes <= (request.header("content-type").starts_with("application/json") ? kMaxJsonBytes : kMaxPhotoBytes))
-      return;
+    const bool is_json = request.header("content-type").starts_with("application/json");
+    if (bytes <= (is_json ? request.most_json_bytes() : kMaxPhotoBytes)) return;
     throw HttpError(413, fmt::format("the request is too large: a photo may have {} MB, and JSON {} KB",
-                                     kMaxPhotoBytes >> 20, kMaxJsonBytes >> 10));
+                                     kMaxPhotoBytes >> 20, request.most_json_bytes() >> 10));
   }
 };
 
@@ -150,10 +177,14 @@ class Listener::Daemon {
       exchange.check_size(exchange.promised_bytes());
       if (exchange.authorised) connections_.begin_request(socket_of(connection));
     } catch (const std::exception&) {
-      exchange.refused = refusal_of_exception();
+      exchange.refused = refusal_of_exception(exchange.request);
     }
-    // An answer at this point leaves the body unread, at the price of the connection.
-    return exchange.refused && exchange.has_body() ? finish(connection, exchange) : MHD_YES;
+    if (!exchange.refused || !exchange.has_body()) return MHD_YES;
+    // An answer at this point leaves the body unread, at the price of the connection. CompreFace's clients would
+    // report only that.
+    if (!compreface::is_for(exchange.request)) return finish(connection, exchange);
+    connections_.drop_body(socket_of(connection));
+    return MHD_YES;
   }
 
   /// libmicrohttpd cannot answer within a body, so the rest of a refused one is read and dropped.
@@ -165,7 +196,7 @@ class Listener::Daemon {
       connections_.hold(socket_of(connection), piece.size());
       body += piece;
     } catch (const std::exception&) {
-      exchange.refused = refusal_of_exception();
+      exchange.refused = refusal_of_exception(exchange.request);
       std::string().swap(body);
       connections_.drop_body(socket_of(connection));
     }
@@ -174,6 +205,7 @@ class Listener::Daemon {
   MHD_Result finish(MHD_Connection* connection, Exchange& exchange) {
     if (exchange.refused) return reply(connection, exchange.request, *exchange.refused);
     connections_.begin_answer(socket_of(connection));
+    if (compreface::is_for(exchange.request)) read_form(connection, exchange.request);
     return reply(connection, exchange.request, router_.answer(exchange.request));
   }
 

@@ -1,6 +1,5 @@
 #include "samples/server/media_routes.h"
 
-#include <fmt/format.h>
 #include <l1face/preview.h>
 
 namespace l1face::server {
@@ -20,22 +19,13 @@ std::string content_type(const std::filesystem::path& file) {
   return found == kTypes.end() ? "application/octet-stream" : found->second;
 }
 
-/// Lets a browser save the file under its own name.
-std::string disposition(const std::filesystem::path& file) {
-  std::string header = "inline; filename*=UTF-8''";
-  for (const unsigned char byte : file.filename().string()) {
-    const bool plain = byte < 0x80 && (std::isalnum(byte) != 0 || byte == '.');
-    header += plain ? std::string(1, static_cast<char>(byte)) : fmt::format("%{:02X}", byte);
-  }
-  return header;
-}
-
 }  // namespace
 
 void add_media_routes(Router& router, const Collection& collection) {
   const auto content = [&collection](const Request& request) {
     const std::filesystem::path file = collection.path_of(request.id());
-    return Response{.type = content_type(file), .file = file, .headers = {{"Content-Disposition", disposition(file)}}};
+    return Response{
+        .type = content_type(file), .file = file, .headers = {disposition("inline", file.filename().native())}};
   };
   const auto picture = [&collection](const Request& request) {
     const int side = request.picture_side();

@@ -234,15 +234,12 @@ paths:
 
   /v1/search:
     parameters:
-      - name: subject
-        in: query
-        description: May be repeated.
-        schema: { type: array, maxItems: 50, items: { $ref: "#/components/schemas/SubjectId" } }
-      - { name: match, in: query, description: Which of them a file must show, schema: { type: string, enum: [all, any], default: all } }
-      - { name: kind, in: query, schema: { type: string, enum: [videos, photos] } }
-      - { name: path, in: query, description: Part of a file's path such as its folder, schema: { type: string } }
-      - { name: from, in: query, description: The first day, schema: { type: string, format: date } }
-      - { name: to, in: query, description: The last day, schema: { type: string, format: date } }
+      - $ref: "#/components/parameters/subjects"
+      - $ref: "#/components/parameters/match"
+      - $ref: "#/components/parameters/kind"
+      - $ref: "#/components/parameters/path"
+      - $ref: "#/components/parameters/from"
+      - $ref: "#/components/parameters/to"
       - $ref: "#/components/parameters/offset"
       - $ref: "#/components/parameters/limit"
     get:
@@ -255,6 +252,40 @@ paths:
       requestBody: { $ref: "#/components/requestBodies/Photo" }
       responses:
         "200": { $ref: "#/components/responses/Results" }
+        default: { $ref: "#/components/responses/Error" }
+  /v1/export:
+    post:
+      summary: Start to export a search, in place of the last export. While one is being made, it is a 409.
+      parameters:
+        - { name: format, in: query, required: true, schema: { type: string, enum: [csv, edl, reel, xmp, blurred] } }
+        - $ref: "#/components/parameters/subjects"
+        - $ref: "#/components/parameters/match"
+        - $ref: "#/components/parameters/kind"
+        - $ref: "#/components/parameters/path"
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
+      requestBody:
+        description: The photo, for a search by photo
+        content: { application/octet-stream: { schema: { type: string, format: binary } } }
+      responses:
+        "200": { $ref: "#/components/responses/Export" }
+        default: { $ref: "#/components/responses/Error" }
+    get:
+      summary: How far it has come
+      responses:
+        "200": { $ref: "#/components/responses/Export" }
+        default: { $ref: "#/components/responses/Error" }
+    delete:
+      summary: Stop it, and drop its file
+      responses:
+        "200": { $ref: "#/components/responses/Done" }
+        default: { $ref: "#/components/responses/Error" }
+  /v1/export/content:
+    get:
+      summary: The export's file. Several come as a ZIP file.
+      responses:
+        "200": { description: All of it, content: { application/octet-stream: {} } }
+        "206": { description: The range, content: { application/octet-stream: {} } }
         default: { $ref: "#/components/responses/Error" }
   /v1/folders:
     get:
@@ -522,6 +553,20 @@ components:
     offset: { name: offset, in: query, schema: { type: integer, minimum: 0, maximum: 1000000000, default: 0 } }
     limit: { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 500, default: 50 } }
     size: { name: size, in: query, description: The longer side at most, schema: { type: integer, minimum: 16, maximum: 4096, default: 1280 } }
+    subjects:
+      name: subject
+      in: query
+      description: May be repeated.
+      schema: { type: array, maxItems: 50, items: { $ref: "#/components/schemas/SubjectId" } }
+    match:
+      name: match
+      in: query
+      description: Whether a file must show all of them, any, or all at the same time
+      schema: { type: string, enum: [all, any, together], default: all }
+    kind: { name: kind, in: query, schema: { type: string, enum: [videos, photos] } }
+    path: { name: path, in: query, description: Part of a file's path such as its folder, schema: { type: string } }
+    from: { name: from, in: query, description: The first day, schema: { type: string, format: date } }
+    to: { name: to, in: query, description: The last day, schema: { type: string, format: date } }
   requestBodies:
     Name:
       required: true
@@ -551,6 +596,19 @@ components:
     Change:
       description: What was done
       content: { application/json: { schema: { $ref: "#/components/schemas/Change" } } }
+    Export:
+      description: The latest export
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [format, state, progress, problems, file]
+            properties:
+              format: { type: string }
+              state: { type: string, enum: [running, done, stopped, failed] }
+              progress: { type: number }
+              problems: { type: array, items: { type: string } }
+              file: { type: string, nullable: true, description: The name of what there is to download. }
     Results:
       description: A page of files
       content:

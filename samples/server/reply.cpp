@@ -34,7 +34,8 @@ MHD_Response* body_from_memory(Response& response) {
 
 /// Gives `response` the status and the headers that go with it.
 MHD_Response* body_from_file(const Request& request, Response& response) {
-  Descriptor file(open(response.file.c_str(), O_RDONLY | O_CLOEXEC));
+  Descriptor file(response.opened ? fcntl(response.opened->get(), F_DUPFD_CLOEXEC, 0)
+                                  : open(response.file.c_str(), O_RDONLY | O_CLOEXEC));
   struct stat status{};
   if (file.get() < 0 || fstat(file.get(), &status) != 0) {
     response = refusal(404, system_error(response.file, "cannot read").what());
@@ -63,7 +64,8 @@ MHD_Response* body_from_file(const Request& request, Response& response) {
 
 MHD_Result reply(MHD_Connection* connection, const Request& request, Response response) {
   const std::unique_ptr<MHD_Response, decltype(&MHD_destroy_response)> message(
-      response.file.empty() ? body_from_memory(response) : body_from_file(request, response), MHD_destroy_response);
+      response.file.empty() && !response.opened ? body_from_memory(response) : body_from_file(request, response),
+      MHD_destroy_response);
   if (!message) return MHD_NO;
   if (!response.type.empty()) response.headers.emplace_back("Content-Type", response.type);
   for (const auto& [name, value] : response.headers)

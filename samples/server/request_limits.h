@@ -9,6 +9,8 @@ namespace l1face::server {
 constexpr size_t kMaxHeaderBytes = size_t{32} << 10;
 /// Room for the most ids that a change may name.
 constexpr size_t kMaxJsonBytes = size_t{256} << 10;
+/// CompreFace's own limit.
+constexpr size_t kMaxCompreFaceJsonBytes = size_t{10} << 20;
 constexpr int kMaxJsonDepth = 16;
 constexpr size_t kMaxPhotoBytes = size_t{32} << 20;
 /// The photos of all requests together. A browser sends six at once.

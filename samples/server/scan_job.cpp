@@ -1,20 +1,12 @@
 #include "samples/server/scan_job.h"
 
-#include <fmt/format.h>
 #include <l1face/archive.h>
-#include <sys/resource.h>
 
 #include <algorithm>
 
+#include "samples/server/background.h"
+
 namespace l1face::server {
-namespace {
-
-/// The scan gets what the cameras and the page leave over.
-constexpr int kScanNiceness = 10;
-/// The status is asked for every second, and has to stay small.
-constexpr size_t kMostProblemsListed = 100;
-
-}  // namespace
 
 ScanJob::ScanJob(std::filesystem::path index, Gallery gallery, const NamingOptions& naming, int threads,
                  const Collection& collection)
@@ -48,7 +40,7 @@ void ScanJob::show(const Status& status) {
 }
 
 void ScanJob::run(const std::stop_token& stop, Status status, const ScanSettings& settings) {
-  setpriority(PRIO_PROCESS, 0, kScanNiceness);  // On Linux it holds for this thread, and those that it starts.
+  yield_to_the_page();
   std::vector<std::string> problems;
   const auto note = [&](const Error& error) { problems.emplace_back(error.what()); };
   const auto progress = [&](double share) {
@@ -69,10 +61,7 @@ void ScanJob::run(const std::stop_token& stop, Status status, const ScanSettings
     status.state = stop.stop_requested() ? State::stopped : State::failed;
     if (status.state == State::failed) problems.insert(problems.begin(), error.what());
   }
-  if (const size_t count = problems.size(); count > kMostProblemsListed) {
-    problems.resize(kMostProblemsListed);
-    problems.push_back(fmt::format("and {} more, which `l1face scan` lists", count - kMostProblemsListed));
-  }
+  shorten(problems);
   status.problems = std::move(problems);
   collection_.wait(stop);  // So that whoever hears that it is done finds the faces.
   show(status);

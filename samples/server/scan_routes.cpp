@@ -1,12 +1,13 @@
 #include "samples/server/scan_routes.h"
 
+#include "samples/server/background.h"
+
 namespace l1face::server {
 
 Json json_of(const std::optional<ScanJob::Status>& scan) {
-  constexpr std::array kStates{"running", "done", "stopped", "failed"};
   if (!scan) return nullptr;
   return {{"folder", scan->folder.native()},
-          {"state", kStates.at(static_cast<size_t>(scan->state))},
+          {"state", kJobStateNames.at(static_cast<size_t>(scan->state))},
           {"progress", scan->progress},
           {"files", scan->files},
           {"added", scan->added},

@@ -11,17 +11,6 @@ namespace {
 constexpr double kLatestMoment = 1e9;
 constexpr double kMostSecondsOfBoxes = 60;
 
-Search search_of(const Request& request) {
-  Search search{.needs_all = request.choice("match", {"all", "any"}) != "any",
-                .path = request.text("path").value_or("")};
-  for (auto [entry, end] = request.query.equal_range("subject"); entry != end; ++entry)
-    search.subjects.push_back(subject_from(entry->second));
-  if (const auto kind = request.choice("kind", {"videos", "photos"})) search.is_photo = *kind == "photos";
-  if (const auto day = request.text("from")) search.first_day = day_from(*day);
-  if (const auto day = request.text("to")) search.last_day = day_from(*day);
-  return search;
-}
-
 std::vector<float> largest_face_in(const Image& photo, const Models& models) {
   const std::vector<DetectedFace> faces = models.detect(photo.view());
   if (faces.empty()) throw Error(Errc::no_usable_face, "no face found in that photo");
@@ -47,16 +36,26 @@ Json file_with_media(const Collection& collection, int64_t file) {
 
 }  // namespace
 
+Search search_of(const Request& request, const Models& models) {
+  const std::optional<std::string> match = request.choice("match", {"all", "any", "together"});
+  Search search{
+      .needs_all = match != "any", .path = request.text("path").value_or(""), .together = match == "together"};
+  for (auto [entry, end] = request.query.equal_range("subject"); entry != end; ++entry)
+    search.subjects.push_back(subject_from(entry->second));
+  if (const auto kind = request.choice("kind", {"videos", "photos"})) search.is_photo = *kind == "photos";
+  if (const auto day = request.text("from")) search.first_day = day_from(*day);
+  if (const auto day = request.text("to")) search.last_day = day_from(*day);
+  if (!request.body.empty()) search.face = largest_face_in(decode_photo(request.body), models);
+  return search;
+}
+
 void add_search_routes(Router& router, const Collection& collection, const Models& models) {
-  router.add("GET", "/v1/search", [&](const Request& request) {
-    return json(json_of(collection.search(search_of(request), request.page())));
-  });
-  const auto search_by_photo = [&](const Request& request) {
-    Search search = search_of(request);
-    search.face = largest_face_in(decode_photo(request.body), models);
-    return json(json_of(collection.search(search, request.page())));
+  const auto search = [&](const Request& request) {
+    if (request.method == "POST" && request.body.empty()) throw HttpError(400, "the photo is empty");
+    return json(json_of(collection.search(search_of(request, models), request.page())));
   };
-  router.add("POST", "/v1/search", search_by_photo, Cost::heavy);
+  router.add("GET", "/v1/search", search);
+  router.add("POST", "/v1/search", search, Cost::heavy);
   router.add("GET", "/v1/folders", [&](const Request& request) {
     return json(json_of(collection.folders(request.text("q").value_or(""), request.page())));
   });

@@ -9,5 +9,7 @@ namespace l1face::server {
 
 /// Both must outlive the router.
 void add_search_routes(Router& router, const Collection& collection, const Models& models);
+/// From its parameters, and from the photo that is its body, if it has one.
+Search search_of(const Request& request, const Models& models);
 
 }  // namespace l1face::server

@@ -4,6 +4,8 @@
 #include <l1face/about.h>
 
 #include "samples/server/camera_routes.h"
+#include "samples/server/compreface/routes.h"
+#include "samples/server/export_routes.h"
 #include "samples/server/listener.h"
 #include "samples/server/media_routes.h"
 #include "samples/server/page_routes.h"
@@ -31,6 +33,7 @@ std::vector<std::string> names_of(const ServerOptions& options) {
 WatchOptions watch_options(const ServerOptions& options) {
   return {.naming = options.naming,
           .min_face = options.min_face,
+          .on_event = options.on_event,
           .on_status = options.on_camera_status,
           .warn = options.warn,
           .cameras = options.cameras};
@@ -48,6 +51,9 @@ struct Server::Parts {
     add_media_routes(router, collection);
     add_scan_routes(router, places, scan, options.min_face);
     add_camera_routes(router, cameras, history, collection);
+    add_export_routes(router, exports, gallery.models());
+    compreface::add_subject_routes(router, gallery, options.may_delete_all);
+    compreface::add_matching_routes(router, gallery, options.naming);
     add_status_route(router, {!options.index.empty(), !options.folders.empty(), cameras.size(), history.days()},
                      collection, scan);
 
@@ -64,6 +70,7 @@ struct Server::Parts {
   Collection collection{gallery, options.index, options.naming};
   const Places places{options.folders};
   ScanJob scan{options.index, gallery, options.naming, options.threads, collection};
+  ExportJob exports{options.index, gallery, options.naming, options.threads, collection};
   History history;
   Cameras cameras{options.sources, history, watch_options(options)};
 
@@ -81,6 +88,10 @@ Server::Server(const Gallery& gallery, const History& history, const ServerOptio
 }
 
 Server::~Server() = default;
+
+std::vector<std::string> Server::camera_titles() const {
+  return parts_->cameras.size() > 0 ? parts_->cameras.watch().titles() : std::vector<std::string>();
+}
 
 std::string Server::address() const {
   return fmt::format("{}://{}:{}/?token={}", parts_->tls ? "https" : "http", parts_->socket.host, parts_->socket.port,

@@ -26,9 +26,11 @@ struct ServerOptions {
   std::filesystem::path token_file{};        ///< It is made if it does not exist.
   std::filesystem::path tls_certificate{};   ///< Both are PEM files, or both are empty.
   std::filesystem::path tls_key{};
+  bool may_delete_all = false;  ///< Whether CompreFace's clients may empty the gallery.
 
   WarningSink warn{};  ///< Called on any thread.
   decltype(WatchOptions::on_status) on_camera_status{};
+  decltype(WatchOptions::on_event) on_event{};
 };
 
 class Server {
@@ -39,6 +41,8 @@ class Server {
 
   /// What to open in a browser. It holds the token.
   std::string address() const;
+  /// As in their events.
+  std::vector<std::string> camera_titles() const;
 
  private:
   struct Parts;

@@ -15,12 +15,6 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view kUuidShape = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
 
-bool is_uuid(std::string_view text) {
-  return std::ranges::equal(text, kUuidShape, [](unsigned char given, char wanted) {
-    return wanted == '-' ? given == '-' : std::isxdigit(given) != 0;
-  });
-}
-
 std::string random_uuid() {
   std::array<uint8_t, 16> bytes{};
   if (getentropy(bytes.data(), bytes.size()) != 0) throw Error(Errc::io, "the system gives no random numbers");
@@ -45,6 +39,12 @@ std::string make_token(const fs::path& file) {
 }
 
 }  // namespace
+
+bool is_uuid(std::string_view text) {
+  return std::ranges::equal(text, kUuidShape, [](unsigned char given, char wanted) {
+    return wanted == '-' ? given == '-' : std::isxdigit(given) != 0;
+  });
+}
 
 std::string kept_token(const fs::path& file, const WarningSink& warn) {
   std::error_code ignored;

@@ -70,6 +70,29 @@ def test_names_and_paths_stay_text(page):
     expect(page.locator("#people img")).to_have_js_property("naturalWidth", 192)
 
 
+def test_the_viewer_draws_boxes_and_a_photo_counts_as_one(page):
+    expect(page.locator("#people .caption small")).to_have_text("3 s in 2 videos")
+    expect(page.locator("#strangers .caption small")).to_have_text("1 photo")
+    page.locator(".video .mark").first.click()
+    expect(page.locator(".box")).to_have_text(NAME)
+    page.locator("video").evaluate("it => { it.pause(); return new Promise(done => setTimeout(done, 100)); }")
+    box, layer = (page.locator(it).bounding_box() for it in (".box", ".boxes"))
+    assert layer["width"] == pytest.approx(layer["height"], abs=1)
+    assert (box["x"] + box["width"] / 2 - layer["x"]) / layer["width"] == pytest.approx(0.53, abs=0.06)
+    page.locator("video").evaluate("it => it.currentTime = 1")
+    expect(page.locator(".box")).to_have_count(0)
+    page.keyboard.press("Escape")
+    page.locator(".photo").click()
+    expect(page.locator(".box")).to_have_text("unknown 1")
+
+
+def test_strangers_come_first_while_nobody_is_enrolled(page, l1face_dlib, results, tmp_path):
+    expect(page.locator("section:visible h2")).to_have_text(["People", "Videos", "Photos", "Strangers", "Problems"])
+    l1face_dlib("scan", results / "clip.mp4", "--report", tmp_path / "report.html")
+    page.goto((tmp_path / "report.html").as_uri())
+    expect(page.locator("section:visible h2")).to_have_text(["Strangers", "Videos"])
+
+
 def test_a_stranger_comes_with_the_command_that_names_them(page):
     expect(page.locator("#strangers bdi")).to_have_text(["unknown 1"])
     expect(page.locator(".command")).to_have_text("l1face enroll --name NAME --from-index FILE --unknown 1")

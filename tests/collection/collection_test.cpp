@@ -274,6 +274,14 @@ TEST_F(Collections, SearchesByPeopleFacePathAndDay) {
   EXPECT_THAT([&] { collection_->path_of(beach.file); }, FailsWith(Errc::not_found, "has changed"));
 }
 
+TEST_F(Collections, PeopleWhoTakeTurnsAreNotTogether) {
+  add_family();
+  open();
+  EXPECT_THAT(files_of({.subjects = {kFirst, kSecond}}), ElementsAre("beach"));
+  EXPECT_THAT(files_of({.subjects = {kFirst, kSecond}, .together = true}), IsEmpty());
+  EXPECT_THAT(files_of({.subjects = {kSecond}, .together = true}), SizeIs(2));
+}
+
 TEST_F(Collections, ForgettingErasesAndEndsUndoing) {
   add_family();
   add_video("faint.mp4", {view_of(ada_, 0.965F)}, 0.1F);

@@ -61,7 +61,7 @@ TEST_F(Preview, ClipsJoinWithTheFilesOwnTimesAndUnbrokenSound) {
       ASSERT_LT(difference(std::prev(later)->second.view(), image.view()), 5) << time;
     }
     EXPECT_NEAR(got.back().first, wanted.back().first, 0.002);
-    EXPECT_LT(roughness(read_sound(clips, kSampleRate / 4, 7 * kSampleRate / 2)[0]), 0.05);
+    EXPECT_LT(roughness(SoundReader(clips, kSampleRate / 4).read(7 * kSampleRate / 2)[0]), 0.05);
     EXPECT_EQ(describe_media(video).clip_type, R"(video/mp4; codecs="avc1.640020, mp4a.40.2")");
   }
 }
@@ -71,7 +71,7 @@ TEST_F(Preview, SoundStaysInStep) {
   for (const char* name : {"a.mp4", "a.mpg", "a.mkv"}) {
     const auto video = ffmpeg(kFlicker + beep, name);
     const auto onset = [](const std::filesystem::path& file) {
-      const std::vector<float> samples = read_sound(file, 0, 4 * kSampleRate)[0];
+      const std::vector<float> samples = SoundReader(file, 0).read(4 * kSampleRate)[0];
       return static_cast<double>(std::ranges::find_if(samples, [](float it) { return it > 0.2F; }) - samples.begin());
     };
     EXPECT_NEAR(onset(video) / kSampleRate, 3, 0.05) << name;
@@ -89,7 +89,7 @@ TEST_F(Preview, AnMpegStreamIsSearchedUnlessItsClockRestarts) {
   const auto frames = frames_of(twice);
   const auto& [time, image] = frames.at(150);
   EXPECT_LT(difference(decode_photo(preview_picture(twice, 128, time)).view(), image.view()), 5);
-  EXPECT_LT(roughness(read_sound(twice, 5 * kSampleRate, kSampleRate)[0]), 0.05);
+  EXPECT_LT(roughness(SoundReader(twice, 5 * kSampleRate).read(kSampleRate)[0]), 0.05);
 }
 
 TEST_F(Preview, AFrameLastsUntilTheNextOrTheEnd) {

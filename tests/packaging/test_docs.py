@@ -18,13 +18,14 @@ pytestmark = pytest.mark.xdist_group("installed")
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.S | re.M)
 PAGES = {page.name: page for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")) if BLOCK.search(page.read_text())}
 
-# A video stands in for every camera, and a server ends after its first answer.
+# A video stands in for every camera, a closed port for a broker, and a server ends after its first answer.
 # Setting up is what CI and the other tests in this folder do, so it does nothing.
 STAND_INS = r"""
 l1face() {
   [[ $1 != serve ]] || { serve_briefly "${@/#0.0.0.0/127.0.0.1}"; return; }
   [[ $1 == live ]] || { command l1face "$@"; return; }
   local words=("${@/#rtsp:*/party.mp4}")
+  words=("${words[@]/#mqtt:*/mqtt://127.0.0.1:1}")
   [[ ${2:--} != -* ]] || words+=(party.mp4)
   command l1face "${words[@]}" --frames 1
 }
@@ -45,6 +46,7 @@ SHOULD_PRINT = {
     "archive.md": "Forgot Aunt May",
     "c.md": "Ada at x",
     "cpp.md": "id 7: 0.98",
+    "exports.md": "already enrolled",
     "guide.md": "Ada Lovelace",
     "python.md": "talk.mp4 4.0 [",
     "serve.md": "{}{}",
@@ -106,6 +108,8 @@ def test_every_snippet_works(developer, name):
         hide_system_libraries(developer)
     if name == "switching.md":
         developer("l1face embed ada.jpg --out known_encodings.npy")
+    if name == "exports.md":
+        developer("l1face enroll people")
     reader = Reader(developer)
     with virtual_display(800, 600) as display:
         developer.env |= display.env

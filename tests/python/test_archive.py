@@ -174,3 +174,21 @@ def test_a_bad_file_is_a_value_with_its_name_and_cause(gallery, tmp_path):
         (failure,) = l1face.Archive.temporary(gallery).add(bad).failures
     assert failure.file == str(bad)
     assert "b.jpg" not in failure.cause
+
+
+def test_several_people_their_totals_and_the_exports(archive, folder, models, tmp_path):
+    everyone = archive.appearances()
+    stranger = next(row.unknown for row in everyone if row.unknown)
+    assert archive.appearances(["Simm", stranger]) == [it for it in everyone if it.name or it.unknown == stranger]
+    assert archive.appearances(["Simm", 9999], together=True) == []
+    (simm,) = archive.summary("Simm")
+    assert (simm.person, simm.videos, simm.photos) == ("Simm", 1, 1)
+    assert simm.seconds == pytest.approx(sum(row.end - row.start for row in everyone if row.name))
+
+    archive.write_edl(tmp_path / "simm.edl", person="Simm")
+    archive.write_blurred(tmp_path / "shared", folder / "three-people.jpg")
+    archive.write_xmp()
+    assert "* COMMENT: Simm" in (tmp_path / "simm.edl").read_text()
+    assert Image.open(tmp_path / "shared/three-people.jpg").size == Image.open(folder / "three-people.jpg").size
+    tagged = l1face.Gallery(tmp_path / "tagged.db", models).enroll_folder(folder, from_tags=True)
+    assert [(it.name, it.added) for it in tagged] == [("Simm", 1)]

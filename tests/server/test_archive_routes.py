@@ -1,11 +1,14 @@
 """Naming, correcting, searching, playing and adding, as a program would."""
 
 import csv
+import io
 import json
 import os
 import shutil
 import subprocess
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import urlencode
 
 import cv2
 import numpy as np
@@ -170,3 +173,32 @@ def test_it_stays_usable_while_a_folder_is_added(l1face_dlib, pictures, tmp_path
         for browser in browsers:
             browser.result()
         server.wait_for(lambda: people(server) == {"Ada": 3})
+
+
+def export(server, body=None, **query):
+    server.call("POST", f"/v1/export?{urlencode(query, doseq=True)}", body=body)
+    job = server.wait_for(lambda: it if (it := server.get("/v1/export"))["state"] != "running" else None)
+    return job, server.request("GET", "/v1/export/content").body
+
+
+@pytest.mark.concurrent
+def test_a_search_is_exported(l1face_dlib, pictures, sample_media, tmp_path):
+    folder, scratch = shutil.copytree(pictures, tmp_path / "pictures"), tmp_path / "scratch"
+    scratch.mkdir()
+    l1face_dlib("scan", folder, "--index", tmp_path / "index")
+    l1face_dlib.env["TMPDIR"] = str(scratch)
+    with Server(l1face_dlib, "--index", tmp_path / "index") as server:
+        server.settle()
+        ada, speaker = name(server, "Salley", "Ada")["subject"], subject_in(server, "speech")
+        table = export(server, (sample_media / "photos/salley.jpg").read_bytes(), format="csv")[1].decode()
+        assert [row["person"] for row in csv.DictReader(table.splitlines())] == ["Ada"] * 3
+        assert b"* FROM CLIP NAME: speech.mkv" in export(server, format="edl")[1]
+        assert export(server, format="reel", subject=speaker)[1][4:8] == b"ftyp"
+        assert export(server, format="xmp", path="1.jpg")[0]["file"] is None
+        assert [str(file.relative_to(folder)) for file in folder.rglob("*.xmp")] == ["Salley/1.jpg.xmp"]
+        job, copies = export(server, format="blurred", subject=[ada, speaker], match="any")
+        assert (job["file"], job["problems"]) == ("blurred.zip", [])
+        assert zipfile.ZipFile(io.BytesIO(copies)).namelist() == ["1.jpg", "2.jpg", "3.jpg", "speech.mp4"]
+        job, _ = export(server, format="reel", subject=[ada, speaker], match="together")
+        assert job["state"] == "failed" and "found nothing" in job["problems"][0]
+        assert not list(scratch.iterdir())

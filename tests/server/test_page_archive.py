@@ -165,6 +165,16 @@ def play(page):
         expect(video).to_have_count(0)
 
 
+def export_a_reel(page):
+    press(page, "Export")
+    page.locator(".choice", has_text="Reel").click()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="reel.mp4").click()
+    assert download.value.path().read_bytes()[4:8] == b"ftyp"
+    assert_fits(page)
+    press(page, "Close")
+
+
 def correct_a_photo(page):
     press(page, f"Remove {HOSTILE}")
     page.locator(".photo", has_text="Ada").first.click()
@@ -185,7 +195,7 @@ def test_an_archive_is_added_named_corrected_and_played(browser, screen, l1face_
         watched_page(browser, server, screen) as page,
     ):
         page.goto(server.address)
-        for step in (add_the_folder, name_everyone, correct_and_undo, play, correct_a_photo):
+        for step in (add_the_folder, name_everyone, correct_and_undo, play, export_a_reel, correct_a_photo):
             step(page)
         people = server.get("/v1/subjects")["items"]
         assert {person["name"]: person["files"] for person in people} == {HOSTILE: 2, "Ada": 3, "Bob": 3}

@@ -34,7 +34,7 @@ def test_each_library_includes_only_what_it_is_drawn_on():
 def test_the_program_reaches_the_engine_through_public_headers_alone():
     folders = [*ROOT.glob("engine/*/include"), ROOT / "tracking/include"]
     public = {str(h.relative_to(folder)): h for folder in folders for h in folder.glob("l1face/*.h")}
-    program = [ROOT / "samples/cli", ROOT / "samples/server"]
+    program = [ROOT / "samples/cli", ROOT / "samples/mqtt", ROOT / "samples/server", ROOT / "samples/server/compreface"]
     waiting = [file for folder in program for file in folder.glob("*.cpp") if not file.name.startswith("bench")]
     reached = set(waiting)
     while waiting:

@@ -230,7 +230,9 @@ l1face_status l1face_archive_picture(l1face_archive* archive, int64_t track, con
 typedef enum l1face_report {
   L1FACE_REPORT_CSV = 0,
   L1FACE_REPORT_JSON_LINES = 1,
-  L1FACE_REPORT_PAGE = 2
+  L1FACE_REPORT_PAGE = 2,
+  L1FACE_REPORT_REEL = 3,
+  L1FACE_REPORT_EDL = 4
 } l1face_report;
 l1face_status l1face_archive_write(l1face_archive* archive, l1face_report kind, const char* file, const char* person);
 

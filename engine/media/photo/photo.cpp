@@ -3,12 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <fstream>
 #include <span>
 
 #include "engine/core/files.h"
 #include "engine/media/media_kind.h"
 #include "engine/media/photo/photo_codecs.h"
 #include "engine/media/scaler.h"
+#include "engine/media/video/video_writer.h"
 
 namespace l1face {
 namespace {
@@ -18,6 +20,11 @@ constexpr std::string_view kNotAPhoto = "not a photo (JPEG, PNG, HEIC, AVIF, Web
 /// In pixels. A face of this side fills an embedder's input of 112, whose margin shows hair and background.
 constexpr float kAmpleFaceSide = 100;
 constexpr int kMostJpegReduction = 8;
+
+/// Where JFIF's header ends, which must come first.
+constexpr size_t kJfifBytes = 20;
+
+std::string our_comment() { return fmt::format("\xFF\xFE{:c}{:c}{}", 0, kOurMark.size() + 2, kOurMark); }
 
 void accept_damage(const Error& /*damage*/) {}
 
@@ -120,6 +127,14 @@ std::pair<int, int> photo_size(const std::filesystem::path& file) {
 
 std::string encode_jpeg(const ImageView& image, int quality) {
   return encode_bgr_as_jpeg(convert_image(image, PixelFormat::bgr).view(), quality);
+}
+
+std::string marked_as_ours(std::string jpeg) { return std::move(jpeg.insert(kJfifBytes, our_comment())); }
+
+bool is_our_photo(const std::filesystem::path& file) {
+  std::string start(kJfifBytes + our_comment().size(), '\0');
+  std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
+  return start.ends_with(our_comment());
 }
 
 }  // namespace l1face

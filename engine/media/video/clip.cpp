@@ -24,25 +24,25 @@ constexpr double kMostClipSeconds = 600;
 constexpr double kLatestSeconds = 1e9;
 /// The next preset would halve the bytes, and take twice the time while the user waits.
 constexpr EncoderEffort kClipEffort{"ultrafast", "24"};
-constexpr int64_t kAacFrame = 1024;
-constexpr int64_t kSoundBitRate = 128'000;
 /// Enough for the encoder to choose the same windows as the neighbouring clip's did.
 constexpr int64_t kSoundMargin = 4 * kAacFrame;
 
 struct EncodedStream {
-  av::Owned<AVCodecContext> encoder;
-  std::vector<av::Owned<AVPacket>> packets{};
+  av::Owned<AVCodecParameters> parameters = av::own(avcodec_parameters_alloc());
+  AVRational time_base;
+  std::vector<av::Owned<AVPacket>> packets;
 
-  void add(const AVFrame* frame);
+  explicit EncodedStream(const AVCodecContext& encoder) : time_base(encoder.time_base) {
+    if (avcodec_parameters_from_context(parameters.get(), &encoder) < 0) throw std::bad_alloc();
+  }
+  auto sink() {
+    return [this](av::Owned<AVPacket> packet) { packets.push_back(std::move(packet)); };
+  }
   int64_t end() const { return packets.back()->pts + packets.back()->duration; }
 };
 
 void check_clip(int result) {
   if (result < 0) throw Error(Errc::unsupported, "cannot make a clip: " + av::describe(result));
-}
-
-void EncodedStream::add(const AVFrame* frame) {
-  check_clip(encode(*encoder, frame, [&](av::Owned<AVPacket> packet) { packets.push_back(std::move(packet)); }));
 }
 
 Resizer resizer_for_clip(const ImageView& picture) {
@@ -59,17 +59,18 @@ EncodedStream encode_pictures(const fs::path& file, double from, double to) {
   VideoFrame frame = frame_at(video, file, from);
   Resizer resizer = resizer_for_clip(frame.image);
   frame.image = resizer.resize(frame.image);
-  EncodedStream stream{video_encoder_for(frame, kClipEffort)};
-  if (stream.encoder->codec_id != AV_CODEC_ID_H264) throw Error(Errc::unsupported, "this FFmpeg cannot encode H.264");
-  check_clip(avcodec_open2(stream.encoder.get(), nullptr, nullptr));
+  const av::Owned<AVCodecContext> encoder = video_encoder_for(frame, kClipEffort);
+  if (encoder->codec_id != AV_CODEC_ID_H264) throw Error(Errc::unsupported, "this FFmpeg cannot encode H.264");
+  check_clip(avcodec_open2(encoder.get(), nullptr, nullptr));
+  EncodedStream stream(*encoder);
 
-  const av::Owned<AVFrame> picture = picture_for(*stream.encoder);
+  const av::Owned<AVFrame> picture = picture_for(*encoder);
   picture->pts = ticks(from);
   double end = to;
   while (true) {
     check_clip(av_frame_make_writable(picture.get()));
     copy_into(frame.image, *picture);
-    stream.add(picture.get());
+    check_clip(encode(*encoder, picture.get(), stream.sink()));
     const std::optional<VideoFrame> next = video.next();
     if (!next) end = std::min(to, frame.time + frame.duration);
     if (!next || is_from(next->time, to)) break;
@@ -77,7 +78,7 @@ EncodedStream encode_pictures(const fs::path& file, double from, double to) {
     frame.image = resizer.resize(frame.image);
     picture->pts = std::max(ticks(frame.time), picture->pts + 1);
   }
-  stream.add(nullptr);
+  check_clip(encode(*encoder, nullptr, stream.sink()));
   int64_t later = std::max(ticks(end), picture->pts + 1);
   for (auto packet = stream.packets.rbegin(); packet != stream.packets.rend(); ++packet) {
     (*packet)->duration = later - (*packet)->pts;
@@ -90,29 +91,10 @@ EncodedStream encode_sound(const fs::path& file, int64_t from_tick, int64_t to_t
   const auto on_grid = [](int64_t tick) { return av_rescale_q(tick, kTick, {kAacFrame, kSampleRate}) * kAacFrame; };
   const int64_t begin = on_grid(from_tick), end = std::max(on_grid(to_tick), begin + kAacFrame);
   const int64_t first = begin - kSoundMargin, count = end + kSoundMargin - first;
-  const StereoSamples samples = read_sound(file, first, count);
-
-  EncodedStream stream{av::own(avcodec_alloc_context3(avcodec_find_encoder(AV_CODEC_ID_AAC)))};
-  AVCodecContext& encoder = *stream.encoder;
-  const av::Owned<AVFrame> frame = av::own(av_frame_alloc());
-  frame->format = encoder.sample_fmt = AV_SAMPLE_FMT_FLTP;
-  frame->sample_rate = encoder.sample_rate = kSampleRate;
-  frame->ch_layout = encoder.ch_layout = kStereo;
-  frame->nb_samples = kAacFrame;
-  encoder.time_base = {1, kSampleRate};
-  encoder.bit_rate = kSoundBitRate;
-  encoder.flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
-  av_opt_set(&encoder, "aac_coder", "fast", AV_OPT_SEARCH_CHILDREN);
-  check_clip(avcodec_open2(&encoder, nullptr, nullptr));
-  check_clip(av_frame_get_buffer(frame.get(), 0));
-  for (int64_t at = 0; at < count; at += kAacFrame) {
-    check_clip(av_frame_make_writable(frame.get()));
-    for (size_t channel = 0; channel < samples.size(); ++channel)
-      std::copy_n(&samples[channel][at], kAacFrame, reinterpret_cast<float*>(frame->data[channel]));
-    frame->pts = first + at;
-    stream.add(frame.get());
-  }
-  stream.add(nullptr);
+  SoundEncoder encoder(first);
+  EncodedStream stream(encoder.context());
+  check_clip(encoder.add(SoundReader(file, first).read(count), stream.sink()));
+  check_clip(encoder.finish(stream.sink()));
   std::erase_if(stream.packets, [&](const auto& packet) { return packet->pts < begin || packet->pts >= end; });
   return stream;
 }
@@ -153,14 +135,14 @@ std::string as_fragment(const std::vector<EncodedStream>& streams) {
       "movflags=empty_moov+default_base_moof+frag_custom+frag_discont+skip_trailer:use_editlist=0", "=", ":"));
   for (const EncodedStream& stream : streams) {
     AVStream& added = add_stream(*container);
-    added.time_base = stream.encoder->time_base;
-    check_clip(avcodec_parameters_from_context(added.codecpar, stream.encoder.get()));
+    added.time_base = stream.time_base;
+    check_clip(avcodec_parameters_copy(added.codecpar, stream.parameters.get()));
   }
   check_clip(avformat_write_header(container.get(), nullptr));
   for (size_t i = 0; i < streams.size(); ++i) {
     for (const av::Owned<AVPacket>& packet : streams[i].packets) {
       packet->stream_index = static_cast<int>(i);
-      av_packet_rescale_ts(packet.get(), streams[i].encoder->time_base, container->streams[i]->time_base);
+      av_packet_rescale_ts(packet.get(), streams[i].time_base, container->streams[i]->time_base);
       check_clip(av_write_frame(container.get(), packet.get()));
     }
   }

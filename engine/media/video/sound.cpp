@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
-#include <span>
+
+#include "engine/media/video/encoding.h"
 
 namespace l1face {
 namespace {
 
+constexpr AVChannelLayout kStereo = {.order = AV_CHANNEL_ORDER_NATIVE, .nb_channels = 2, .u = {AV_CH_LAYOUT_STEREO}};
+constexpr int64_t kSoundBitRate = 160'000;
 /// A file is entered at a picture, and may have stored that moment's sound so much earlier.
 constexpr double kSoundLeadSeconds = 1;
 /// Times in a container are rough. Within this, samples just follow each other, and lips are still in step.
@@ -14,49 +17,18 @@ constexpr int64_t kMostDrift = kSampleRate / 25;
 /// A longer step back is the start of another recording, as it is for VideoReader.
 constexpr double kSoundRestartSeconds = 1;
 
-/// Lays decoded frames of any format into a window of stereo samples.
-class SoundWindow {
- public:
-  SoundWindow(int64_t first, int64_t count) : first_(first) { samples_.fill(std::vector<float>(count)); }
+av::Owned<AVFrame> stereo_frame() {
+  av::Owned<AVFrame> frame = av::own(av_frame_alloc());
+  frame->format = AV_SAMPLE_FMT_FLTP;
+  frame->sample_rate = kSampleRate;
+  frame->ch_layout = kStereo;
+  return frame;
+}
 
-  bool is_full() const { return next_ && *next_ >= std::ssize(samples_[0]); }
-  StereoSamples take() { return std::move(samples_); }
-
-  void add(AVFrame& frame, std::optional<double> time) {
-    if (frame.ch_layout.order == AV_CHANNEL_ORDER_UNSPEC)
-      av_channel_layout_default(&frame.ch_layout, frame.ch_layout.nb_channels);
-    const av::Owned<AVFrame> stereo = av::own(av_frame_alloc());
-    stereo->format = AV_SAMPLE_FMT_FLTP;
-    stereo->sample_rate = kSampleRate;
-    stereo->ch_layout = kStereo;
-    const int64_t held_back = swr_is_initialized(resampler_.get()) ? swr_get_delay(resampler_.get(), kSampleRate) : 0;
-    if (swr_convert_frame(resampler_.get(), stereo.get(), &frame) < 0) {
-      swr_close(resampler_.get());  // The format has changed, as it does between broadcasts.
-      if (swr_convert_frame(resampler_.get(), stereo.get(), &frame) < 0) return;
-    }
-    if (time) {
-      const int64_t stamped = std::llround(*time * kSampleRate) - held_back - first_;
-      if (!next_ || std::abs(stamped - *next_) > kMostDrift) next_ = stamped;
-    }
-    if (next_) append(*stereo, *next_);
-  }
-
- private:
-  void append(const AVFrame& stereo, int64_t& at) {
-    const int64_t end = std::min<int64_t>(stereo.nb_samples, std::ssize(samples_[0]) - at);
-    for (size_t channel = 0; channel < samples_.size(); ++channel) {
-      const auto* from = reinterpret_cast<const float*>(stereo.data[channel]);
-      for (int64_t i = std::max<int64_t>(0, -at); i < end; ++i)
-        samples_[channel][at + i] = std::isfinite(from[i]) ? std::clamp(from[i], -1.0F, 1.0F) : 0;
-    }
-    at += stereo.nb_samples;
-  }
-
-  int64_t first_;
-  StereoSamples samples_;
-  av::Owned<SwrContext> resampler_ = av::own(swr_alloc());
-  std::optional<int64_t> next_;  ///< Where in the window the next sample belongs.
-};
+Demuxer demuxer_from(const std::filesystem::path& file, double time) {
+  const std::optional<KeyFrame> key = Demuxer::key_before(file, time);
+  return key ? Demuxer(file, *key) : Demuxer(file, time);
+}
 
 av::Owned<AVCodecContext> open_sound_decoder(const AVStream& stream) {
   av::Owned<AVCodecContext> decoder = av::own(avcodec_alloc_context3(avcodec_find_decoder(stream.codecpar->codec_id)));
@@ -72,33 +44,108 @@ const AVStream* decodable_sound(const Demuxer& demuxer) {
   return sound != nullptr && avcodec_find_decoder(sound->codecpar->codec_id) != nullptr ? sound : nullptr;
 }
 
-StereoSamples read_sound(const std::filesystem::path& file, int64_t first, int64_t count) {
-  const double entry = static_cast<double>(first) / kSampleRate - kSoundLeadSeconds;
-  const std::optional<KeyFrame> key = Demuxer::key_before(file, entry);
-  Demuxer demuxer = key ? Demuxer(file, *key) : Demuxer(file, entry);
-  SoundWindow window(first, count);
-  const AVStream* stream = decodable_sound(demuxer);
-  const av::Owned<AVCodecContext> decoder = stream == nullptr ? nullptr : open_sound_decoder(*stream);
-  if (!decoder) return window.take();
+SoundReader::SoundReader(const std::filesystem::path& file, int64_t first)
+    : position_(first),
+      entry_(static_cast<double>(first) / kSampleRate - kSoundLeadSeconds),
+      demuxer_(demuxer_from(file, entry_)),
+      stream_(decodable_sound(demuxer_)),
+      decoder_(stream_ == nullptr ? nullptr : open_sound_decoder(*stream_)) {}
 
-  const av::Owned<AVPacket> packet = av::own(av_packet_alloc());
-  const av::Owned<AVFrame> frame = av::own(av_frame_alloc());
-  double clock_shift = 0, reached = 0;
-  while (!window.is_full() && demuxer.read(*stream, *packet)) {
-    if (packet->size == 0 || packet->stream_index != stream->index) continue;  // The key frame comes first.
-    avcodec_send_packet(decoder.get(), packet.get());
-    while (avcodec_receive_frame(decoder.get(), frame.get()) >= 0) {
-      std::optional<double> time;
-      if (frame->best_effort_timestamp != AV_NOPTS_VALUE) {
-        const double stamped = demuxer.seconds(*stream, frame->best_effort_timestamp);
-        if (stamped + clock_shift < reached - kSoundRestartSeconds) clock_shift = reached - stamped;
-        time = reached = stamped + clock_shift;
-      }
-      reached += static_cast<double>(frame->nb_samples) / std::max(1, frame->sample_rate);
-      if (reached >= entry) window.add(*frame, time);
+StereoSamples SoundReader::read(int64_t count) {
+  const int64_t begin = position_, end = position_ += count;
+  while (decoder_ && next_.value_or(begin) < end) {
+    if (!decode_packet()) decoder_.reset();
+  }
+  StereoSamples samples;
+  samples.fill(std::vector<float>(count));
+  for (const auto& [first, frame] : pieces_) {
+    for (size_t channel = 0; channel < samples.size(); ++channel) {
+      const auto* from = reinterpret_cast<const float*>(frame->data[channel]);
+      for (int64_t at = std::max(first, begin); at < std::min(first + frame->nb_samples, end); ++at)
+        samples[channel][at - begin] = std::isfinite(from[at - first]) ? std::clamp(from[at - first], -1.0F, 1.0F) : 0;
     }
   }
-  return window.take();
+  std::erase_if(pieces_, [&](const Piece& piece) { return piece.first + piece.samples->nb_samples <= end; });
+  return samples;
+}
+
+bool SoundReader::decode_packet() {
+  const av::Owned<AVPacket> packet = av::own(av_packet_alloc());
+  if (!demuxer_.read(*stream_, *packet)) return false;
+  if (packet->size == 0 || packet->stream_index != stream_->index) return true;  // The key frame comes first.
+  avcodec_send_packet(decoder_.get(), packet.get());
+  const av::Owned<AVFrame> frame = av::own(av_frame_alloc());
+  while (avcodec_receive_frame(decoder_.get(), frame.get()) >= 0) {
+    std::optional<double> time;
+    if (frame->best_effort_timestamp != AV_NOPTS_VALUE) {
+      const double stamped = demuxer_.seconds(*stream_, frame->best_effort_timestamp);
+      if (stamped + clock_shift_ < reached_ - kSoundRestartSeconds) clock_shift_ = reached_ - stamped;
+      time = reached_ = stamped + clock_shift_;
+    }
+    reached_ += static_cast<double>(frame->nb_samples) / std::max(1, frame->sample_rate);
+    if (reached_ >= entry_) add(*frame, time);
+  }
+  return true;
+}
+
+void SoundReader::add(AVFrame& frame, std::optional<double> time) {
+  if (frame.ch_layout.order == AV_CHANNEL_ORDER_UNSPEC)
+    av_channel_layout_default(&frame.ch_layout, frame.ch_layout.nb_channels);
+  av::Owned<AVFrame> stereo = stereo_frame();
+  const int64_t held_back = swr_is_initialized(resampler_.get()) ? swr_get_delay(resampler_.get(), kSampleRate) : 0;
+  if (swr_convert_frame(resampler_.get(), stereo.get(), &frame) < 0) {
+    swr_close(resampler_.get());  // The format has changed, as it does between broadcasts.
+    if (swr_convert_frame(resampler_.get(), stereo.get(), &frame) < 0) return;
+  }
+  if (time) {
+    const int64_t stamped = std::llround(*time * kSampleRate) - held_back;
+    if (!next_ || std::abs(stamped - *next_) > kMostDrift) next_ = stamped;
+  }
+  if (!next_) return;
+  const int64_t first = std::exchange(*next_, *next_ + stereo->nb_samples);
+  pieces_.push_back({first, std::move(stereo)});
+}
+
+SoundEncoder::SoundEncoder(int64_t first)
+    : encoder_(av::own(avcodec_alloc_context3(avcodec_find_encoder(AV_CODEC_ID_AAC)))), position_(first) {
+  encoder_->sample_fmt = AV_SAMPLE_FMT_FLTP;
+  encoder_->sample_rate = kSampleRate;
+  encoder_->ch_layout = kStereo;
+  encoder_->time_base = {1, kSampleRate};
+  encoder_->bit_rate = kSoundBitRate;
+  encoder_->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
+  av_opt_set(encoder_.get(), "aac_coder", "fast", AV_OPT_SEARCH_CHILDREN);
+  if (avcodec_open2(encoder_.get(), nullptr, nullptr) < 0)
+    throw Error(Errc::unsupported, "this FFmpeg cannot encode AAC");
+}
+
+int SoundEncoder::add(const StereoSamples& samples, const Sink& take) {
+  for (size_t channel = 0; channel < samples.size(); ++channel)
+    waiting_[channel].insert(waiting_[channel].end(), samples[channel].begin(), samples[channel].end());
+  return encode_frames(kAacFrame, take);
+}
+
+int SoundEncoder::finish(const Sink& take) {
+  const int result = encode_frames(1, take);
+  return result < 0 ? result : encode(*encoder_, nullptr, take);
+}
+
+int SoundEncoder::encode_frames(size_t least, const Sink& take) {
+  int result = 0;
+  size_t done = 0;
+  while (result >= 0 && waiting_[0].size() - done >= least) {
+    const av::Owned<AVFrame> frame = stereo_frame();
+    frame->nb_samples = static_cast<int>(std::min<size_t>(kAacFrame, waiting_[0].size() - done));
+    if (av_frame_get_buffer(frame.get(), 0) < 0) throw std::bad_alloc();
+    for (size_t channel = 0; channel < waiting_.size(); ++channel)
+      std::copy_n(&waiting_[channel][done], frame->nb_samples, reinterpret_cast<float*>(frame->data[channel]));
+    frame->pts = std::exchange(position_, position_ + frame->nb_samples);
+    done += frame->nb_samples;
+    result = encode(*encoder_, frame.get(), take);
+  }
+  for (std::vector<float>& channel : waiting_)
+    channel.erase(channel.begin(), channel.begin() + static_cast<std::ptrdiff_t>(done));
+  return result;
 }
 
 }  // namespace l1face

@@ -1,22 +1,67 @@
-// Decodes part of a video's sound. Only engine/media includes this.
+// Decodes and encodes a video's sound. Only engine/media includes this.
 #pragma once
 
-#include <array>
-#include <vector>
+#include <deque>
+#include <functional>
 
 #include "engine/media/video/demuxer.h"
+#include "engine/media/video/video_writer.h"
 
 namespace l1face {
 
-inline constexpr int kSampleRate = 48000;
-inline constexpr AVChannelLayout kStereo = {
-    .order = AV_CHANNEL_ORDER_NATIVE, .nb_channels = 2, .u = {AV_CH_LAYOUT_STEREO}};
-/// The left channel and the right.
-using StereoSamples = std::array<std::vector<float>, 2>;
+inline constexpr int64_t kAacFrame = 1024;
 
 /// Its main sound, or null if it has none that FFmpeg can decode.
 const AVStream* decodable_sound(const Demuxer& demuxer);
-/// `count` samples from number `first` on, where 0 is at the file's time 0. What is missing or damaged is silent.
-StereoSamples read_sound(const std::filesystem::path& file, int64_t first, int64_t count);
+
+/// Reads sound of any format as stereo. What is missing or damaged is silent.
+class SoundReader {
+ public:
+  /// Starts at the sample with the number `first`, where 0 is at the file's time 0.
+  SoundReader(const std::filesystem::path& file, int64_t first);
+
+  /// The next `count` samples.
+  StereoSamples read(int64_t count);
+
+ private:
+  struct Piece {
+    int64_t first = 0;
+    av::Owned<AVFrame> samples;
+  };
+
+  bool decode_packet();
+  void add(AVFrame& frame, std::optional<double> time);
+
+  int64_t position_;
+  double entry_;  ///< The time from which it decodes.
+  Demuxer demuxer_;
+  const AVStream* stream_;
+  av::Owned<AVCodecContext> decoder_;
+  av::Owned<SwrContext> resampler_ = av::own(swr_alloc());
+  std::deque<Piece> pieces_;
+  std::optional<int64_t> next_;  ///< The number of the sample that comes next from the decoder.
+  double clock_shift_ = 0;
+  double reached_ = 0;
+};
+
+/// Turns samples into packets of AAC, which are timed in samples. Its members return FFmpeg's error, or 0.
+class SoundEncoder {
+ public:
+  using Sink = std::function<void(av::Owned<AVPacket>)>;
+
+  /// `first` is the number of the first sample.
+  explicit SoundEncoder(int64_t first = 0);
+
+  const AVCodecContext& context() const { return *encoder_; }
+  int add(const StereoSamples& samples, const Sink& take);
+  int finish(const Sink& take);
+
+ private:
+  int encode_frames(size_t least, const Sink& take);
+
+  av::Owned<AVCodecContext> encoder_;
+  StereoSamples waiting_;
+  int64_t position_;
+};
 
 }  // namespace l1face

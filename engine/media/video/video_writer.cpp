@@ -8,13 +8,12 @@
 #include "engine/media/scaler.h"
 #include "engine/media/video/demuxer.h"
 #include "engine/media/video/encoding.h"
+#include "engine/media/video/sound.h"
 
 namespace l1face {
 namespace fs = std::filesystem;
 
 namespace {
-
-constexpr const char* kComment = "Annotated by l1face";
 
 av::Owned<AVFormatContext> container_for(const fs::path& file) {
   av::silence();
@@ -80,10 +79,13 @@ class VideoWriter::Encoder {
     copy_sound_until(frame.time);
   }
 
+  void write(const StereoSamples& samples) { check(own_sound_.value().add(samples, sound_sink())); }
+
   void commit() {
     if (!codec_) throw Error(Errc::invalid_argument, name_, "a video needs at least one frame");
     write_picture(nullptr);
     copy_sound_until(INFINITY);
+    if (own_sound_) check(own_sound_->finish(sound_sink()));
     check(av_write_trailer(container_.get()));
     output_.commit();
   }
@@ -103,12 +105,13 @@ class VideoWriter::Encoder {
     video_->avg_frame_rate = codec_->framerate;
     check(avcodec_parameters_from_context(video_->codecpar, codec_.get()));
     if (!options_.sound_from.empty()) add_sound();
+    if (options_.takes_sound) add_own_sound();
 
     // The muxer opens this address again, to move an MP4's index to the front, where browsers want it.
     container_->url = av_strdup(("file:" + output_.temporary_path().string()).c_str());
     check(avio_open(&container_->pb, container_->url, AVIO_FLAG_WRITE));
     file_.reset(container_->pb);
-    av_dict_set(&container_->metadata, "comment", kComment, 0);
+    av_dict_set(&container_->metadata, "comment", std::string(kOurMark).c_str(), 0);
     AVDictionary* settings = nullptr;
     av_dict_set(&settings, "movflags", "+faststart", 0);
     const int result = avformat_write_header(container_.get(), &settings);
@@ -132,6 +135,20 @@ class VideoWriter::Encoder {
     sound_->time_base = {1, sound->sample_rate};
   }
 
+  void add_own_sound() {
+    sound_ = &add_stream(*container_);
+    check(avcodec_parameters_from_context(sound_->codecpar, &own_sound_.emplace().context()));
+    sound_->time_base = {1, kSampleRate};
+  }
+
+  SoundEncoder::Sink sound_sink() {
+    return [this](av::Owned<AVPacket> packet) {
+      av_packet_rescale_ts(packet.get(), {1, kSampleRate}, sound_->time_base);
+      packet->stream_index = sound_->index;
+      check(av_interleaved_write_frame(container_.get(), packet.get()));
+    };
+  }
+
   bool container_holds(const AVCodecParameters& sound) const {
     // The MOV muxer lists these, and then refuses them.
     const bool mp4_only = sound.codec_id == AV_CODEC_ID_OPUS || sound.codec_id == AV_CODEC_ID_FLAC;
@@ -151,7 +168,7 @@ class VideoWriter::Encoder {
   }
 
   void copy_sound_until(double time) {
-    if (sound_ == nullptr) return;
+    if (sound_ == nullptr || !soundtrack_) return;
     while (AVPacket* packet = soundtrack_->next(time, *sound_))
       check(av_interleaved_write_frame(container_.get(), packet));
   }
@@ -165,6 +182,7 @@ class VideoWriter::Encoder {
   av::Owned<AVFrame> picture_;
   std::queue<int64_t> durations_;  ///< Of the frames that are inside the encoder.
   std::optional<Soundtrack> soundtrack_;
+  std::optional<SoundEncoder> own_sound_;
   AVStream* video_ = nullptr;
   AVStream* sound_ = nullptr;
 };
@@ -173,12 +191,13 @@ VideoWriter::VideoWriter(const fs::path& file, const VideoWriterOptions& options
     : encoder_(std::make_unique<Encoder>(file, options)) {}
 VideoWriter::~VideoWriter() = default;
 void VideoWriter::write(const VideoFrame& frame) { encoder_->write(frame); }
+void VideoWriter::write(const StereoSamples& samples) { encoder_->write(samples); }
 void VideoWriter::commit() { encoder_->commit(); }
 
 bool is_our_copy(const fs::path& file) try {
   const Demuxer demuxer(file);
   const AVDictionaryEntry* comment = av_dict_get(demuxer.format().metadata, "comment", nullptr, 0);
-  return comment != nullptr && std::string_view(comment->value) == kComment;
+  return comment != nullptr && comment->value == kOurMark;
 } catch (const Error&) {
   return false;
 }

@@ -3,18 +3,25 @@
 
 #include <l1face/error.h>
 
+#include <array>
 #include <filesystem>
 #include <memory>
+#include <vector>
 
 #include "engine/media/video/video_reader.h"
 
 namespace l1face {
+
+inline constexpr int kSampleRate = 48000;
+/// The left channel and the right.
+using StereoSamples = std::array<std::vector<float>, 2>;
 
 struct VideoWriterOptions {
   std::filesystem::path sound_from;  ///< A file whose sound is copied as it is. Empty: none.
   int threads = 1;                   ///< For the encoder.
   WarningSink warn;                  ///< Hears of sound that the container cannot hold.
   ReadOptions part;                  ///< The copy starts at 0 with the sound of `from`, and has none from `to` on.
+  bool takes_sound = false;          ///< Whether the caller writes the sound, in place of `sound_from`.
 };
 
 class VideoWriter {
@@ -26,6 +33,8 @@ class VideoWriter {
 
   /// Takes I420 frames of one size, in order of time. An odd last row or column is dropped, as H.264 demands.
   void write(const VideoFrame& frame);
+  /// With `takes_sound`, and after the first frame: the next samples.
+  void write(const StereoSamples& samples);
   /// Requires at least one frame.
   void commit();
 
@@ -34,6 +43,8 @@ class VideoWriter {
   std::unique_ptr<Encoder> encoder_;
 };
 
+/// What a copy says of itself, so that the next run may replace it.
+inline constexpr std::string_view kOurMark = "Annotated by l1face";
 /// Whether a VideoWriter made this file.
 bool is_our_copy(const std::filesystem::path& file);
 

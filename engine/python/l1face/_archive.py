@@ -23,9 +23,10 @@ from ._options import (
     scan_settings,
 )
 from ._pictures import Source
-from ._results import Added, Appearance, Stranger, Suggestion
+from ._results import Added, Appearance, ScreenTime, Stranger, Suggestion
 
 Files = Path | Iterable[Path] | None
+Who = str | int | Iterable[str | int] | None  # Names, and strangers' numbers.
 
 
 class Archive:
@@ -111,20 +112,31 @@ class Archive:
 
     def appearances(
         self,
-        person: str | None = None,
+        person: Who = None,
         *,
+        together: bool = False,
         files: Files = None,
         offset: int = 0,
         limit: int | None = None,
         progress: Progress = None,
     ) -> list[Appearance]:
-        """The rows of `scan --csv`, for everyone or one person, in all files or these. Or a page of them."""
+        """The rows of `scan --csv`, for everyone or for these, in all files or these. Or a page of them.
+
+        `together` cuts each row to the time in which all of them are on screen.
+        """
         _check_page(offset, limit)
         chosen = None if files is None else list_of(files)
         with self._turn:
             self._tell_of_older()
-            rows = [] if chosen == [] else self._core.appearances(person or "", chosen or [], offset, limit, progress)
+            if chosen == []:
+                return []
+            rows = self._core.appearances(_labels(person), together, chosen or [], offset, limit, progress)
         return [Appearance(*row) for row in rows]
+
+    def summary(self, person: Who = None, *, together: bool = False, files: Files = None) -> list[ScreenTime]:
+        """The totals of those rows: named people and then strangers, each the most seen first."""
+        with self._turn:
+            return [ScreenTime(*row) for row in self._core.summary(_labels(person), together, list_of(files or []))]
 
     def strangers(self, *, offset: int = 0, limit: int | None = None) -> list[Stranger]:
         """The groups of faces without a name, the most seen first, and last those who are not recognisable."""
@@ -214,19 +226,39 @@ class Archive:
         with self._turn:
             return self._core.forget(name, threshold, True, progress)
 
-    def write_report(self, file: Path, *, person: str | None = None, files: Files = None) -> None:
+    def write_report(self, file: Path, *, person: Who = None, files: Files = None) -> None:
         """One page of HTML, with everyone's picture and each video's timeline."""
         self._write("page", file, person, files)
 
-    def write_csv(self, file: Path, *, person: str | None = None, files: Files = None) -> None:
+    def write_csv(self, file: Path, *, person: Who = None, together: bool = False, files: Files = None) -> None:
         """A row for each appearance."""
-        self._write("csv", file, person, files)
+        self._write("csv", file, person, files, together=together)
 
-    def write_json_lines(self, file: Path, *, person: str | None = None, files: Files = None) -> None:
+    def write_reel(
+        self, file: Path, *, person: Who = None, together: bool = False, files: Files = None, progress: Progress = None
+    ) -> None:
+        """The videos' appearances as one video, with their sound."""
+        self._write("reel", file, person, files, progress=progress, together=together)
+
+    def write_edl(self, file: Path, *, person: Who = None, together: bool = False, files: Files = None) -> None:
+        """The same cuts as CMX 3600 events, in each source's own timecode."""
+        self._write("edl", file, person, files, together=together)
+
+    def write_xmp(self, *, person: Who = None, files: Files = None, progress: Progress = None) -> None:
+        """Puts the names in a sidecar beside each photo, for photo managers."""
+        self._write("xmp", "", person, files, progress=progress)
+
+    def write_blurred(
+        self, target: Path, files: Path | Iterable[Path], *, person: Who = None, progress: Progress = None
+    ) -> None:
+        """Copies that hide every face without a name, and draw nothing. `target` is one file's copy, or a folder."""
+        self._write("blurred", target, person, files, progress=progress)
+
+    def write_json_lines(self, file: Path, *, person: Who = None, files: Files = None) -> None:
         """A line for each frame."""
         self._write("json_lines", file, person, files)
 
-    def write_subtitles(self, file: Path, video: Path, *, person: str | None = None) -> None:
+    def write_subtitles(self, file: Path, video: Path, *, person: Who = None) -> None:
         """Who is on screen in one video, as WebVTT."""
         self._write("subtitles", file, person, video)
 
@@ -235,7 +267,7 @@ class Archive:
         file: Path,
         video: Path,
         *,
-        person: str | None = None,
+        person: Who = None,
         blur_unknown: bool = False,
         preset: Preset = "full",
         start: float = 0,
@@ -253,15 +285,22 @@ class Archive:
         self,
         kind: str,
         file: Path,
-        person: str | None,
+        person: Who,
         files: Files,
         settings: _core.ScanSettings | None = None,
         progress: Progress = None,
+        together: bool = False,
     ) -> None:
         settings = settings or scan_settings("full", 0, math.inf, None, None)
         with self._turn:
             self._core.write(
-                {kind: os.path.expanduser(file)}, settings, person or "", list_of(files or []), progress, warn
+                {kind: os.path.expanduser(file)},
+                settings,
+                _labels(person),
+                together,
+                list_of(files or []),
+                progress,
+                warn,
             )
 
     def _report(self, result: tuple[Any, ...]) -> Added:
@@ -276,6 +315,10 @@ class Archive:
         if not self._has_told_of_older and (count := self._core.count_older() if count is None else count):
             warn(f"stored scans by another detector, precision or version: {count}; refresh() reads them again")
         self._has_told_of_older = True
+
+
+def _labels(who: Who) -> list[str]:
+    return [str(it) for it in ([who] if isinstance(who, str | int) else who or []) if it != ""]
 
 
 def _check_page(offset: int, limit: int | None) -> None:

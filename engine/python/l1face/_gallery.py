@@ -109,10 +109,20 @@ class Gallery(GalleryFile):
         return self._core.enroll_picture(name, for_core(source), keep_crops, warn)
 
     def enroll_folder(
-        self, folder: Path, *, keep_crops: bool = True, threads: int | None = None, progress: Progress = None
+        self,
+        folder: Path,
+        *,
+        from_tags: bool = False,
+        keep_crops: bool = True,
+        threads: int | None = None,
+        progress: Progress = None,
     ) -> list[Enrolment]:
-        """A sub-folder is a person, and so is the stem of a photo outside them. A bad file is only a warning."""
-        results = [Enrolment(*it) for it in self._core.enroll_folder(folder, keep_crops, threads or 0, progress, warn)]
+        """A sub-folder is a person, and so is the stem of a photo outside them. A bad file is only a warning.
+
+        With `from_tags`, the names come from the photos' XMP face regions.
+        """
+        done = self._core.enroll_folder(folder, from_tags, keep_crops, threads or 0, progress, warn)
+        results = [Enrolment(*it) for it in done]
         for failure in (failure for result in results for failure in result.failures):
             warn(str(failure))
         return results

@@ -194,6 +194,16 @@ class Stranger:
 
 
 @dataclass(frozen=True, slots=True)
+class ScreenTime:
+    """For how many seconds a person or a stranger is on screen, and in how many videos and photos."""
+
+    person: str
+    seconds: float
+    videos: int
+    photos: int
+
+
+@dataclass(frozen=True, slots=True)
 class Suggestion:
     """A question for the user: is the stranger `unknown` the person `name`, or else the stranger `other_unknown`?
 

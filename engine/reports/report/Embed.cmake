@@ -4,7 +4,7 @@ block()
   file(READ ${CMAKE_CURRENT_LIST_DIR}/page.html page)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/page.html)
   foreach(part shared/base.css page.css
-      shared/format.js shared/elements.js shared/lanes.js data.js faces.js viewer.js timeline.js page.js)
+      shared/format.js shared/elements.js shared/lanes.js data.js faces.js boxes.js viewer.js timeline.js page.js)
     file(READ ${CMAKE_CURRENT_LIST_DIR}/${part} text)
     string(REGEX REPLACE "\nimport [^;]*;" "" text "${text}")
     string(REPLACE "\nexport " "\n" text "${text}")

@@ -5,7 +5,7 @@ import { byId } from "./shared/elements.js";
  * @type {{
  *   subjects: {count: number, recognisable: number, names: string[]},
  *   files: {count: number, folders: {path: string, url: string}[], names: string[], damage: Record<number, string>},
- *   appearances: {count: number},
+ *   appearances: {count: number}, points: {count: number},
  *   failures: string[], index: string, pictures: string[], picturesIncomplete: boolean,
  * }}
  */
@@ -45,11 +45,15 @@ function accumulate(numbers) {
   return numbers;
 }
 
-export const subjects = unpack(data.subjects, "unknown", "time", "files", "picture");
-export const files = unpack(data.files, "folder", "isPhoto", "duration", "appearances");
+export const subjects = unpack(data.subjects, "unknown", "time", "files", "photos", "picture");
+export const files = unpack(data.files, "folder", "isPhoto", "duration", "appearances", "points");
 const steps = unpack(data.appearances, "subject", "step", "length", "score", "picture");
 export const appearances = { ...steps, from: accumulate(steps.step) };
 const endOfFile = accumulate(files.appearances.slice());
+const corners = unpack(data.points, "subject", "startsPath", "time", "x", "y", "width", "height");
+[corners.time, corners.x, corners.y, corners.width, corners.height].forEach(accumulate);
+/** The corners of each face's path through a file. */
+export const points = { ...corners, endOfFile: accumulate(files.points.slice()) };
 
 /** @param {number} file */
 const firstAppearance = (file) => endOfFile[file] - files.appearances[file];

@@ -23,11 +23,19 @@ function choose(subject) {
 }
 
 /** @param {number} subject */
+function whereSeen(subject) {
+  const photos = subjects.photos[subject];
+  const videos = subjects.files[subject] - photos;
+  const parts = [videos && `${span(subjects.time[subject])} in ${counted(videos, "video")}`];
+  return [...parts, photos && counted(photos, "photo")].filter(Boolean).join(" · ");
+}
+
+/** @param {number} subject */
 function subjectButton(subject) {
   const state = { value: String(subject), ariaPressed: String(subject === chosen) };
   return element("button.subject", { ...state, title: label(subject), onclick: () => choose(subject) },
     face(subject),
-    caption(label(subject), `${span(subjects.time[subject])} · ${counted(subjects.files[subject], "file")}`));
+    caption(label(subject), whereSeen(subject)));
 }
 
 /** @param {string} text */
@@ -102,6 +110,8 @@ function showTotals() {
     `and ${pictured(appearances)} appearances. Every appearance is listed.`;
 }
 
+// Until someone has a name, giving names is the job.
+if (!subjects.names.length) byId("people").after(byId("strangers"));
 for (const section of document.querySelectorAll("section")) {
   const link = { id: `to-${section.id}`, href: `#${section.id}` };
   document.querySelector("nav")?.append(element("a", link, section.querySelector("h2")?.textContent, element("small")));

@@ -1,4 +1,5 @@
 // The dialog that plays a video from an appearance or shows a photo, or else shows the face that was kept.
+import { boxesOver } from "./boxes.js";
 import { appearances, fileName, filePath, fileUrl, files, isNamed, label, subjects } from "./data.js";
 import { face } from "./faces.js";
 import { byId, element } from "./shared/elements.js";
@@ -27,7 +28,7 @@ function still(file, row) {
   return figure;
 }
 
-/** @type {(file: number, row: number) => HTMLElement} */
+/** @type {(file: number, row: number) => HTMLImageElement | HTMLVideoElement} */
 function media(file, row) {
   const node = element(files.isPhoto[file] ? "img" : "video", { src: fileUrl(file) });
   const giveUp = () => {
@@ -67,7 +68,8 @@ export function view(file, rows, at) {
     Object.assign(byId(id), { hidden: rows.length === 1, disabled: !(to in rows), onclick });
   }
   clearStage();
-  stage.append(media(file, row));
+  const picture = media(file, row);
+  stage.append(picture, boxesOver(picture, file));
   if (!viewer.open) viewer.showModal();
 }
 

@@ -24,6 +24,8 @@ const PATHS = {
   sound: "M4 9.5v5h3.5L12 19V5L7.5 9.5zM15.5 9q2.5 3 0 6M18.5 6.5q4.5 5.5 0 11",
   mute: "M4 9.5v5h3.5L12 19V5L7.5 9.5zM16 9.5l5 5M21 9.5l-5 5",
   enlarge: "M4 9V4h5M15 4h5v5M20 15v5h-5M9 20H4v-5",
+  download: "M12 4v11M7.5 11 12 15.5l4.5-4.5M5 20h14",
+  table: "M4 5h16v14H4zM4 10h16M4 14.5h16M10 5v14",
   lock: "M5 11h14v9H5zM8 11V8a4 4 0 0 1 8 0v3",
 };
 

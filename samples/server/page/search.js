@@ -4,6 +4,7 @@ import { get, hasCode, messageOf, send, withQuery } from "./api.js";
 import { combobox } from "./combobox.js";
 import { button, dateFields, empty, heading, iconButton, linkButton, segments, setText } from "./controls.js";
 import { element, fill, portrait } from "./elements.js";
+import { exportSearch } from "./export.js";
 import { counted, number } from "./format.js";
 import { icon } from "./icons.js";
 import { keyed, pager } from "./lists.js";
@@ -147,8 +148,8 @@ export function searchView(params) {
   folder.input.value = filters.path;
   folder.input.addEventListener("input", afterTyping(() => narrow({ path: folder.input.value.trim() })));
 
-  const match = segments("Who must be there", { all: "All of them", any: "Any of them" }, filters.match || "all",
-    (value) => narrow({ match: value }));
+  const matches = { all: "All of them", together: "Together", any: "Any" };
+  const match = segments("Who must be there", matches, filters.match || "all", (value) => narrow({ match: value }));
   match.hidden = true;
   const kinds = segments("Kind", { "": "All", videos: "Videos", photos: "Photos" }, filters.kind,
     (kind) => narrow({ kind }));
@@ -157,7 +158,7 @@ export function searchView(params) {
   const results = element("div.results", {}, ...sections.map((it) => it.node));
   const node = dropTarget(
     element("div", {},
-      heading("Search", about),
+      heading("Search", about, button("Export", () => exportSearch(filters, photo?.file), { icon: "download" })),
       element("div.panel.filters", { role: "search" },
         element("div.whom", {}, photoChip, chips, who.node, match, byPhoto),
         element("div.terms", {},

@@ -59,7 +59,7 @@ class Archive {
   /// A track's best face as a JPEG of 192 pixels square. Empty if none was kept.
   std::string picture(int64_t track);
 
-  /// Writes any of CSV, JSON Lines, subtitles, the page and a video's copy. That video is added first, if need be.
+  /// A video that is to be copied is added first, if need be, and so are the query's files for blurred copies.
   void write(const ReportFiles& files, const Query& query = {});
   /// One page of HTML, with everyone's picture and each video's timeline.
   void write_report(const std::filesystem::path& file, const Query& query = {}) { write({.page = file}, query); }

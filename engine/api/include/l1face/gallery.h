@@ -31,6 +31,12 @@ struct NamedMatch {
   std::string name;
   float score = 0;       ///< The cosine to their nearest template.
   bool matched = false;  ///< Whether that is enough for a name.
+  float threshold = 0;   ///< What is enough, for this face.
+};
+
+struct SearchedFace {
+  std::vector<float> embedding;
+  std::vector<NamedMatch> nearest;  ///< The best first.
 };
 
 class Gallery : public GalleryFile {
@@ -54,10 +60,15 @@ class Gallery : public GalleryFile {
   /// The same from a .npy file, and a text file with a name on each line. `warn` hears of rows of zeros.
   Additions import_vectors(const std::filesystem::path& npy_file, const std::filesystem::path& names_file,
                            const WarningSink& warn = {}, const ProgressSink& progress = {});
+  /// Keeps names for people who have no face yet, or gives them up. Nothing but reserved_names() shows them.
+  void set_reserved(std::span<const std::string> names, bool reserved);
 
   /// For each row of `vectors`, the `k` nearest people, best first. Fewer if there are not so many.
   std::vector<std::vector<NamedMatch>> search(std::span<const float> vectors, size_t k = 1,
                                               const NamingOptions& options = {}) const;
+  /// The same for a picture's faces. Unlike a bare vector, one that is blurred or covered needs more for a name.
+  std::vector<SearchedFace> search(const ImageView& picture, std::span<const DetectedFace> faces, size_t k = 1,
+                                   const NamingOptions& options = {}) const;
   NamedVectors vectors() const;
   /// Whether nobody is enrolled.
   bool empty() const;

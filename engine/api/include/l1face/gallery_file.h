@@ -39,6 +39,14 @@ class GalleryFile {
 
   /// A template's face, as in PersonTemplate. Empty if there is no such template, or it has no crop.
   std::string template_picture(int64_t id) const;
+  /// Empty if there is no such template.
+  std::string template_owner(int64_t id) const;
+  /// These two are of one person, or of everyone if `name` is empty. The oldest come first.
+  size_t template_count(std::string_view name = {}) const;
+  std::vector<TemplateOwner> template_owners(std::string_view name = {}, size_t offset = 0,
+                                             size_t limit = SIZE_MAX) const;
+  /// Those of Gallery::set_reserved() under which nobody is enrolled.
+  std::vector<std::string> reserved_names() const;
 
   /// These throw Errc::unknown_person for a name that is not enrolled.
   /// The oldest first.
@@ -49,6 +57,8 @@ class GalleryFile {
   void forget(std::string_view name);
   /// The same for one face, and returns whose it was. A person goes with their last template.
   std::string remove_template(int64_t id);
+  /// The same for many, at the cost of one. Ids that are not there are passed over.
+  void remove_templates(std::span<const int64_t> ids);
 
   /// Reads the whole file, and throws if it is damaged. Returns the owner of each crop that cannot be decoded.
   std::vector<std::string> check(const ProgressSink& progress = {}) const;

@@ -67,6 +67,8 @@ class Models {
 
   /// Every face of 20 pixels or more in a still picture, the largest first.
   std::vector<DetectedFace> detect(const ImageView& picture, float min_confidence = kDefaultMinConfidence) const;
+  /// Those of the face in `box`, or else those that a frontal one would have there.
+  Landmarks landmarks_in(const ImageView& picture, const Box& box) const;
 
   /// These return a unit row of dim() values for each face, from any detector.
   std::vector<float> embed(const ImageView& picture, std::span<const Landmarks> faces) const;

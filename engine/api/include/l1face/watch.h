@@ -32,6 +32,8 @@ class Watch {
   std::vector<Event> recent_arrivals() const;
 
   size_t source_count() const;
+  /// As in their events.
+  std::vector<std::string> titles() const;
   /// Copies no pixels and never waits for recognition.
   SourceSnapshot snapshot(size_t source) const;
   /// The same, once its serial is above `serial`, or after `seconds`, or when the watch is stopped.

@@ -55,9 +55,11 @@ struct AddResult {
 };
 
 struct Query {
-  std::string person{};                        ///< Leaves everyone else out, unless it is empty. Must be enrolled.
+  std::string person{};                        ///< Leaves everyone else out. An enrolled name, or "unknown 3".
   std::vector<std::filesystem::path> files{};  ///< In this order. Empty: all that the index knows, by path.
   ProgressSink progress{};
+  std::vector<std::string> people{};  ///< More of the same.
+  bool together = false;              ///< Cuts each row to the time in which all of them are on screen.
 };
 
 struct Page {

@@ -34,11 +34,12 @@ struct Appearance {
 struct Subject {
   std::optional<std::string> name{};  ///< Empty for a stranger.
   int64_t unknown = 0;                ///< A stranger's number.
-  double seconds = 0;                 ///< In view, over all files. A photo counts as one second.
-  size_t files = 0;
-  int64_t best_track = 0;  ///< For a picture.
+  double seconds = 0;                 ///< On screen, over all videos.
+  size_t files = 0;                   ///< Videos and photos.
+  int64_t best_track = 0;             ///< For a picture.
   /// False for a stranger whose face is too small, blurred or hidden to be compared. They cannot be enrolled.
   bool is_recognisable = true;
+  size_t photos = 0;
 
   std::string label() const { return label_of(name, unknown); }
 };
@@ -79,6 +80,8 @@ struct Findings {
   std::function<std::string(int64_t track)> picture{};
   /// Hands over each frame of one of `files`. The faces of everyone who is left out are among its glimpses.
   std::function<void(size_t file, const std::function<void(const FrameResult&)>&)> replay{};
+  /// Whether one of `files` is still there, and as it was when it was scanned.
+  std::function<bool(size_t file)> is_unchanged{};
 };
 
 }  // namespace l1face

@@ -80,6 +80,7 @@ struct Search {
   std::optional<std::chrono::sys_days> first_day{};
   std::optional<std::chrono::sys_days> last_day{};
   size_t most_lanes = 8;  ///< For each file, if nobody is asked for.
+  bool together = false;  ///< Only the time in which all of the subjects are on screen counts.
 };
 
 /// One subject's appearances in a file.

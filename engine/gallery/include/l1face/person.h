@@ -27,6 +27,11 @@ struct PersonTemplate {
   std::string jpeg;  ///< The face, 192 pixels square. Empty if no crop was kept.
 };
 
+struct TemplateOwner {
+  int64_t id = 0;  ///< The template's.
+  std::string name;
+};
+
 struct Additions {
   size_t added = 0;
   size_t repeated = 0;  ///< Templates whose source their person had already.

@@ -7,6 +7,7 @@
 
 #include <l1face/geometry.h>
 
+#include <charconv>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -17,6 +18,14 @@ namespace l1face {
 /// The name, or "unknown 3".
 inline std::string label_of(const std::optional<std::string>& name, int64_t unknown) {
   return name ? *name : "unknown " + std::to_string(unknown);
+}
+
+/// The number in "unknown 3" or "3", or else 0.
+inline int64_t stranger_in(std::string_view label) {
+  if (label.starts_with("unknown ")) label.remove_prefix(label.find(' ') + 1);
+  int64_t number = 0;
+  const char* const end = label.data() + label.size();
+  return std::from_chars(label.data(), end, number).ptr == end && number > 0 ? number : 0;
 }
 
 struct TrackedFace {

@@ -16,7 +16,7 @@ void refuse_to_overwrite(const std::filesystem::path& output, std::span<const st
 
 enum class Output { data, video };
 /// Throws if `output` is a database, a photo or a video: what `--csv` for `--index`, or `--video *.mp4`, would destroy.
-/// A video may replace one that we wrote.
+/// A video, or a photo's copy, may replace one that we wrote.
 void refuse_to_destroy(const std::filesystem::path& output, Output kind = Output::data);
 
 }  // namespace l1face

@@ -2,10 +2,11 @@
 //
 //   for (const l1face::Enrolment& done : gallery.enroll(l1face::people_in("people"))) show(done.name, done.added);
 //
-// Threads: these are plain values, and any thread may call the function.
+// Threads: these are plain values, and any thread may call the functions.
 #pragma once
 
 #include <l1face/error.h>
+#include <l1face/geometry.h>
 
 #include <filesystem>
 #include <string>
@@ -15,12 +16,17 @@ namespace l1face {
 
 struct PersonFiles {
   std::string name;
-  std::vector<std::filesystem::path> files;  ///< Photos and videos.
+  std::vector<std::filesystem::path> files{};  ///< Photos and videos.
+  std::vector<Box> regions{};  ///< None, or for each photo where their face is, in shares of the upright picture.
 };
 
 /// The photos in `folder`, by person. A sub-folder is a person, and so is the stem of a photo outside them.
 /// Throws if it is no folder or holds no photo.
 std::vector<PersonFiles> people_in(const std::filesystem::path& folder);
+/// The faces that photo managers have named in these photos and folders: XMP regions, in a sidecar or in the photo.
+/// `passed_over` hears of a file that cannot be read, and without it that throws. So does a build without XMP.
+std::vector<PersonFiles> people_tagged_in(const std::vector<std::filesystem::path>& paths,
+                                          const ErrorSink& passed_over = {});
 
 struct Enrolment {
   std::string name;

@@ -21,5 +21,6 @@ std::string json_line(const std::string& source, std::span<const DetectedFace> f
 /// One frame of a live source in the same form, with its `delay` and what recognising it `took`.
 std::string json_line(const std::string& source, const LiveFrame& frame);
 std::string json_line(const Event& event);
+std::string json_line(const std::string& source, const SourceStatus& status);
 
 }  // namespace l1face

@@ -1,4 +1,4 @@
-// Writes findings as tables, subtitles, a page and a copy of a video. Archive::write() is the short way; this opens
+// Writes findings as tables, subtitles, a page, edits, tags and copies. Archive::write() is the short way; this opens
 // the files before the scan, so that a bad path shows at once.
 //
 //   l1face::Reports reports({.csv = "who.csv", .page = "who.html"});
@@ -25,6 +25,15 @@ struct VideoCopy {
   WarningSink warn{};  ///< Hears of sound that the container cannot hold.
 };
 
+/// Copies of videos and photos for sharing: every face without a name is hidden, and nothing is drawn.
+struct BlurredCopies {
+  /// For one file, its copy: .mp4, .mov, .mkv, .jpg or .png. Any other name is a folder for the copies of all.
+  std::filesystem::path target{};
+  ScanSettings settings{};  ///< Those of their scans, which must have been `for_hiding`.
+
+  bool is_one_file() const;
+};
+
 /// Those that are empty are not written. AtomicFile::kStandardOutput prints.
 struct ReportFiles {
   std::filesystem::path csv{};
@@ -33,6 +42,14 @@ struct ReportFiles {
   std::filesystem::path page{};       ///< HTML that needs no network.
   std::optional<VideoCopy> video{};   ///< For findings of its source alone.
   std::filesystem::path index{};      ///< What the page's commands give as --index.
+  std::filesystem::path reel{};       ///< The videos' appearances as one video with their sound: .mp4, .mov or .mkv.
+  std::filesystem::path edl{};        ///< The same as CMX 3600 events. Other frame rates go on in NAME-2.edl and so on.
+  bool xmp = false;                   ///< Puts the names in each photo's sidecar. It needs a build with XMP.
+  std::optional<BlurredCopies> blurred{};
+  // For those four.
+  int threads = 0;  ///< For an encoder. 0: one a core.
+  WarningSink warn{};
+  ErrorSink passed_over{};  ///< Hears of a file that has changed or gives no result. Without it, that throws.
 };
 
 class Reports {

@@ -1,0 +1,42 @@
+#include "engine/gallery/folded_text.h"
+
+#include <utf8proc.h>
+
+#include <algorithm>
+#include <memory>
+#include <vector>
+
+#include "engine/core/addresses.h"
+
+namespace l1face {
+
+std::string folded(std::string_view text) {
+  if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; })) return lower_case(text);
+  constexpr auto kOptions =
+      static_cast<utf8proc_option_t>(UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_STRIPMARK);
+  utf8proc_uint8_t* bytes = nullptr;
+  const utf8proc_ssize_t length =
+      utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &bytes, kOptions);
+  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> owner(bytes, std::free);
+  return length < 0 ? lower_case(text) : std::string(bytes, bytes + length);
+}
+
+bool differ_by_a_slip(std::string_view a, std::string_view b) {
+  const auto letters = [](std::string_view text) {
+    std::vector<utf8proc_int32_t> found(text.size());
+    const utf8proc_ssize_t count = utf8proc_decompose(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
+                                                      std::ssize(text), found.data(), std::ssize(found), {});
+    found.resize(std::max<utf8proc_ssize_t>(count, 0));
+    return found;
+  };
+  auto first = letters(a), second = letters(b);
+  for (int end = 0; end < 2; ++end) {
+    for (; !first.empty() && !second.empty() && first.back() == second.back(); first.pop_back()) second.pop_back();
+    std::ranges::reverse(first);
+    std::ranges::reverse(second);
+  }
+  return std::max(first.size(), second.size()) <= 1 ||
+         (first.size() == 2 && second == decltype(second){first[1], first[0]});
+}
+
+}  // namespace l1face

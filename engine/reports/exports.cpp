@@ -1,0 +1,63 @@
+#include "engine/reports/exports.h"
+
+#include <algorithm>
+
+#include "engine/archive/scan_record.h"
+#include "engine/media/photo/photo.h"
+#include "engine/tags/face_tags.h"
+
+namespace l1face {
+
+void for_each_unchanged(const Findings& findings, const std::function<bool(const FileFindings&)>& is_wanted,
+                        const ErrorSink& passed_over, const std::function<void(size_t)>& work) {
+  for (size_t i = 0; i < findings.files.size(); ++i) {
+    const FileFindings& file = findings.files[i];
+    if (!is_wanted(file)) continue;
+    try {
+      if (findings.is_unchanged && !findings.is_unchanged(i))
+        throw Error(Errc::not_found, file.path, "has changed or gone since it was scanned, and is left out");
+      work(i);
+    } catch (const Error& error) {
+      if (!passed_over || error.code() == Errc::cancelled) throw;
+      passed_over(error);
+    }
+  }
+}
+
+std::vector<NamedCut> cuts_in(const Findings& findings, const std::filesystem::path& output,
+                              const ErrorSink& passed_over) {
+  std::vector<NamedCut> cuts;
+  const auto shows_anyone = [](const FileFindings& file) { return !file.is_photo && !file.segments.empty(); };
+  for_each_unchanged(findings, shows_anyone, passed_over, [&](size_t i) {
+    const size_t earlier = cuts.size();
+    for (const Segment& seen : findings.files[i].segments) {
+      if (cuts.size() == earlier || seen.from - cuts.back().to > kMaxGapSeconds)
+        cuts.push_back({{findings.files[i].path, seen.from}});
+      NamedCut& cut = cuts.back();
+      cut.to = std::max(cut.to, seen.to);
+      if (std::string name = findings.subjects[seen.subject].label(); std::ranges::count(cut.names, name) == 0)
+        cut.names.push_back(std::move(name));
+    }
+  });
+  if (cuts.empty()) throw Error(Errc::not_found, output, "is not written, since no video has such an appearance");
+  return cuts;
+}
+
+void write_sidecars(const Findings& findings, const ErrorSink& passed_over, const ProgressSink& progress) {
+  const auto shows_anyone = [](const FileFindings& file) { return file.is_photo && !file.segments.empty(); };
+  for_each_unchanged(findings, shows_anyone, passed_over, [&](size_t i) {
+    if (progress) progress(static_cast<double>(i) / static_cast<double>(findings.files.size()));
+    const auto [width, height] = photo_size(findings.files[i].path);
+    const auto across = static_cast<float>(width), down = static_cast<float>(height);
+    std::vector<FaceTag> tags;
+    findings.replay(i, [&](const FrameResult& frame) {
+      for (const TrackedFace& face : frame.faces) {
+        const Box& box = face.box;
+        tags.push_back({face.name.value_or(""), {box.x / across, box.y / down, box.width / across, box.height / down}});
+      }
+    });
+    write_face_tags(findings.files[i].path, width, height, tags);
+  });
+}
+
+}  // namespace l1face

@@ -1,0 +1,5 @@
+if(L1FACE_WITH_XMP)
+  l1face_library(tags SOURCES face_tags.cpp xmp_packet.cpp PUBLIC l1face::media PRIVATE fmt::fmt PkgConfig::Exempi)
+else()
+  l1face_library(tags SOURCES face_tags_absent.cpp PUBLIC l1face::media)
+endif()

@@ -1,0 +1,66 @@
+// One connection to a broker, through libmosquitto. One thread uses it. Once it has failed, it is of no more use.
+#pragma once
+
+#include <chrono>
+
+#include "samples/mqtt/publisher.h"
+
+struct mosquitto;
+
+namespace l1face::mqtt {
+
+struct Broker {
+  /// Reads the password's file. No error holds the password.
+  explicit Broker(const PublisherOptions& options);
+
+  std::string host;
+  int port = 0;
+  bool uses_tls = false;
+  std::string user;
+  std::string password;
+  std::filesystem::path ca_file;
+  std::string prefix;     ///< Of our topics.
+  std::string title;      ///< For messages.
+  std::string client_id;  ///< The same for each connection, so that the broker ends the one before.
+};
+
+struct Message {
+  std::string topic;
+  std::string payload;
+  bool is_retained = false;
+};
+
+class Connection {
+ public:
+  /// Its members throw Errc::network, with the cause in words.
+  Connection(const Broker& broker, const Message& last_will);
+
+  bool is_up() const { return is_up_; }
+  /// Sends and receives for a moment, and returns what has come.
+  std::vector<Message> turn();
+  void subscribe(const std::string& filter);
+  /// Whether the broker keeps up. It bounds what waits in memory.
+  bool has_room() const;
+  void publish(Message message);
+  /// What the broker has yet to confirm, in order.
+  std::vector<Message> unconfirmed() const;
+  /// Ends it without the last will.
+  void close();
+
+ private:
+  struct Destroy {
+    void operator()(mosquitto* client) const;
+  };
+
+  void set_callbacks();
+  void check(int result) const;
+
+  std::unique_ptr<mosquitto, Destroy> client_;
+  std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
+  bool is_up_ = false;
+  std::string refusal_;
+  std::vector<Message> received_;
+  std::vector<std::pair<int, Message>> unconfirmed_;  ///< With their ids.
+};
+
+}  // namespace l1face::mqtt
