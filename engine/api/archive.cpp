@@ -218,6 +218,7 @@ Findings Archive::findings(const Query& query) {
   const State::Scope scope = state_->scope_of(query, true);
   Findings findings = findings_in(*scope.catalogue, scope.files, scope.wanted, query.progress);
   findings.failures = state_->failures;
+  findings.is_of_everyone = scope.wanted.size() == 0;
   findings.picture = [state = state_](int64_t track) { return Archive(state).picture(track); };
   findings.replay = [state = state_, catalogue = scope.catalogue, wanted = scope.wanted, scans = scan_ids(scope.files)](
                         size_t file, const std::function<void(const FrameResult&)>& sink) {
@@ -225,9 +226,11 @@ Findings Archive::findings(const Query& query) {
   };
   std::vector<fs::path> paths(scope.files.size());
   std::ranges::transform(scope.files, paths.begin(), &ListedFile::path);
-  // A recording that still grows has not changed where it was scanned.
   findings.is_unchanged = [state = state_, paths = std::move(paths)](size_t file) {
-    return state->added.contains(index_path(paths.at(file))) || is_scanned(state->index(), paths.at(file));
+    if (is_scanned(state->index(), paths.at(file))) return true;
+    // One that grew while this archive read it has no stamp, and has not changed where it was read.
+    const std::optional<KnownFile> known = state->index().known_file(paths[file]);
+    return known && known->stamp.empty() && state->added.contains(index_path(paths[file]));
   };
   return findings;
 }
@@ -287,9 +290,8 @@ void Archive::write(const ReportFiles& files, const Query& query) {
   }
   if (files.blurred) {
     if (narrowed.files.empty()) throw Error(Errc::invalid_argument, "blurred copies need the files to be named");
-    ScanSettings settings = files.blurred->settings;
-    settings.for_hiding = true;
-    const AddResult added = add(narrowed.files, {settings, false, files.threads, part_of(query.progress, 0, 0.5)});
+    const AddResult added =
+        add(narrowed.files, {files.blurred->scan_settings(), false, files.threads, part_of(query.progress, 0, 0.5)});
     for (const Error& failure : added.failures) {
       if (!files.passed_over || added.files.empty()) throw Error(failure);
       files.passed_over(failure);

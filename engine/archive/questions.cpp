@@ -19,6 +19,7 @@ std::vector<Segment> while_together(const std::vector<Segment>& segments, size_t
   for (const Segment& seen : segments) by_subject[seen.subject].push_back({seen.from, seen.to});
   if (by_subject.size() < subjects) return {};
   std::vector<std::vector<Span>> spans;
+  spans.reserve(subjects);
   for (auto& [subject, own] : by_subject) spans.push_back(std::move(own));
   return cut_to(segments, shared_time(spans));
 }

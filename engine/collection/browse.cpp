@@ -45,6 +45,7 @@ Timeline timeline_with(const Overview& overview, size_t place, const FaceFilter&
     }
   }
   std::vector<Who> order;
+  order.reserve(seen.size());
   for (const auto& entry : seen) order.push_back(entry.first);
   std::ranges::sort(order, {}, [&](Who who) { return std::tuple(who.is_stranger, -seen[who].seconds, who.id); });
 

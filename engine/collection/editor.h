@@ -17,10 +17,10 @@ class Editor {
   std::string name(Who who, std::string_view name);
   std::string merge(Who who, Who into);
   std::string set_hidden(Who who, bool hidden);
-  std::string reject(std::span<const int64_t> faces);
-  std::string dismiss(std::span<const int64_t> faces);
-  std::string move(std::span<const int64_t> faces, Who to);
-  std::string move(std::span<const int64_t> faces, std::string_view name);
+  std::string reject(std::span<const int64_t> ids);
+  std::string dismiss(std::span<const int64_t> ids);
+  std::string move(std::span<const int64_t> ids, Who to);
+  std::string move(std::span<const int64_t> ids, std::string_view name);
   std::string answer(const QuestionId& question, bool same);
   std::string enroll(std::string_view name, const std::function<void(const EnrollOptions&)>& enroll);
   std::string remove_template(int64_t id);

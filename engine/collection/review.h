@@ -15,7 +15,7 @@ struct Doubt {
   QuestionId id;
   int64_t file = 0;  ///< Of the face, if it is about one.
   float score = 0;
-  float usefulness = 0;  ///< How much an answer is expected to put right.
+  float usefulness = 0;                   ///< How much an answer is expected to put right.
   std::vector<FaceKey> stranger_faces{};  ///< The best few of each side. Finding them reads all of their faces.
   std::vector<FaceKey> other_faces{};
 };

@@ -302,7 +302,8 @@ void GalleryDatabase::merge(std::string_view name, std::string_view into) {
 void GalleryDatabase::forget(std::string_view name) {
   Transaction transaction(*database_, Transaction::Kind::write);
   check_before_writing();
-  Statement(*database_, "DELETE FROM people WHERE id = ?").with(person(name).id).run();
+  if (std::ranges::count(reserved_names(), canonical_name(name)) == 0)
+    Statement(*database_, "DELETE FROM people WHERE id = ?").with(person(name).id).run();
   release_name(*database_, name);
   transaction.commit();
   wipe_traces("person");

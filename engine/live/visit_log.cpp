@@ -21,7 +21,7 @@ constexpr int kVisitJpegQuality = 88;
 
 HistoryOptions& checked(HistoryOptions& options) {
   options.naming.check();
-  if (options.days && !(*options.days > 0 && *options.days <= kMostHistoryDays)) {
+  if (const bool is_in_range = options.days > 0 && options.days <= kMostHistoryDays; options.days && !is_in_range) {
     throw Error(Errc::invalid_argument,
                 fmt::format("a history's days must be above 0, and {} at most", kMostHistoryDays));
   }

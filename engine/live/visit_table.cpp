@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <ranges>
+
 namespace l1face {
 namespace {
 
@@ -74,8 +76,8 @@ void VisitTable::match(std::span<Entry* const> entries, const Roster& roster) {
 Visits VisitTable::find(const VisitQuery& query, const Roster& roster) {
   follow(roster);
   std::vector<Entry*> found;
-  for (auto entry = rows.rbegin(); entry != rows.rend(); ++entry) {
-    if (fits_time_and_place(entry->second, query)) found.push_back(&*entry);
+  for (Entry& entry : std::views::reverse(rows)) {
+    if (fits_time_and_place(entry.second, query)) found.push_back(&entry);
   }
   if (query.name || query.is_stranger) {
     match(found, roster);

@@ -69,6 +69,15 @@ bool BlurredCopies::is_one_file() const {
   return extensions.contains(lower_case(target.extension().native()));
 }
 
+ScanSettings BlurredCopies::scan_settings() const {
+  /// A face is hard to know below this, and the search would take much longer.
+  constexpr float kSmallestHiddenFace = 18;
+  ScanSettings complete = settings;
+  complete.for_hiding = true;
+  complete.min_face = settings.min_face.value_or(kSmallestHiddenFace);
+  return complete;
+}
+
 void write_blurred_copies(const Findings& findings, const ReportFiles& files, const ErrorSink& passed_over,
                           const ProgressSink& progress) {
   const BlurredCopies& copies = files.blurred.value();

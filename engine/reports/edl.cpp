@@ -1,7 +1,7 @@
 #include <fmt/format.h>
-#include <l1face/outputs.h>
 
 #include <algorithm>
+#include <fstream>
 #include <utility>
 
 #include "engine/core/files.h"
@@ -20,7 +20,7 @@ class EditList {
   EditList(const std::filesystem::path& file, const SourceClock& like)
       : clock_(like),
         frame_(std::llround(3600 * (like.drops_frames ? like.rate() : std::round(like.rate())))),
-        text_(fmt::format("TITLE: {}\r\n", one_line(file.stem().native()))) {}
+        text_(fmt::format("TITLE: {} ({:.5g} fps, l1face)\r\n", one_line(file.stem().native()), like.rate())) {}
 
   bool takes(const SourceClock& source) const { return source.rate() == clock_.rate() && events_ < kMostEvents; }
   double rate() const { return clock_.rate(); }
@@ -54,6 +54,13 @@ std::filesystem::path further_list(const std::filesystem::path& file, size_t num
   return file.parent_path() / fmt::format("{}-{}{}", file.stem().native(), number, file.extension().native());
 }
 
+/// The user did not name this file, so only a list of ours may be in its place.
+void refuse_foreign_list(const std::filesystem::path& file) {
+  std::string title;
+  if (std::getline(std::ifstream(file), title) && !title.ends_with(" fps, l1face)\r"))
+    throw Error(Errc::invalid_argument, file, "is in the way of a further edit list; move it, or choose another name");
+}
+
 }  // namespace
 
 void write_edl(AtomicFile& out, const std::filesystem::path& file, std::span<const NamedCut> cuts,
@@ -65,13 +72,13 @@ void write_edl(AtomicFile& out, const std::filesystem::path& file, std::span<con
     auto list = std::ranges::find_if(lists, [&](const auto& entry) { return entry.second.takes(source); });
     if (list == lists.end()) {
       const std::filesystem::path name = lists.empty() ? file : further_list(file, lists.size() + 1);
+      if (!lists.empty()) refuse_foreign_list(name);
       list = lists.emplace(list, name, EditList(name, source));
     }
     list->second.add(cut, source);
   }
   out.write(lists.front().second.text());
   for (const auto& [name, list] : std::span(lists).subspan(1)) {
-    refuse_to_destroy(name);
     write_file(name, list.text());
     if (warn) {
       warn(fmt::format("{}: has further events, at {:.5g} frames a second, since a list takes one rate and {} events",

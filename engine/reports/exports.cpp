@@ -7,6 +7,23 @@
 #include "engine/tags/face_tags.h"
 
 namespace l1face {
+namespace {
+
+std::vector<FaceTag> tags_in(const Findings& findings, size_t photo) {
+  std::vector<FaceTag> tags;
+  findings.replay(photo, [&](const FrameResult& frame) {
+    for (const TrackedFace& face : frame.faces) {
+      if (face.name) tags.push_back({*face.name, face.box});
+    }
+  });
+  if (tags.empty()) return tags;
+  const auto [width, height] = photo_size(findings.files[photo].path);
+  const auto across = static_cast<float>(width), down = static_cast<float>(height);
+  for (auto& [name, box] : tags) box = {box.x / across, box.y / down, box.width / across, box.height / down};
+  return tags;
+}
+
+}  // namespace
 
 void for_each_unchanged(const Findings& findings, const std::function<bool(const FileFindings&)>& is_wanted,
                         const ErrorSink& passed_over, const std::function<void(size_t)>& work) {
@@ -44,19 +61,15 @@ std::vector<NamedCut> cuts_in(const Findings& findings, const std::filesystem::p
 }
 
 void write_sidecars(const Findings& findings, const ErrorSink& passed_over, const ProgressSink& progress) {
-  const auto shows_anyone = [](const FileFindings& file) { return file.is_photo && !file.segments.empty(); };
-  for_each_unchanged(findings, shows_anyone, passed_over, [&](size_t i) {
+  // Where nobody is left, a sidecar may still name someone who has been forgotten.
+  const auto is_due = [&](const FileFindings& file) {
+    std::error_code ignored;
+    return file.is_photo && (!file.segments.empty() ||
+                             (findings.is_of_everyone && std::filesystem::exists(sidecar_of(file.path), ignored)));
+  };
+  for_each_unchanged(findings, is_due, passed_over, [&](size_t i) {
     if (progress) progress(static_cast<double>(i) / static_cast<double>(findings.files.size()));
-    const auto [width, height] = photo_size(findings.files[i].path);
-    const auto across = static_cast<float>(width), down = static_cast<float>(height);
-    std::vector<FaceTag> tags;
-    findings.replay(i, [&](const FrameResult& frame) {
-      for (const TrackedFace& face : frame.faces) {
-        const Box& box = face.box;
-        tags.push_back({face.name.value_or(""), {box.x / across, box.y / down, box.width / across, box.height / down}});
-      }
-    });
-    write_face_tags(findings.files[i].path, width, height, tags);
+    write_face_tags(findings.files[i].path, tags_in(findings, i), findings.is_of_everyone);
   });
 }
 

@@ -4,10 +4,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "engine/core/files.h"
 #include "engine/media/exif.h"
 #include "engine/media/orientation.h"
+#include "engine/media/photo/photo.h"
 #include "engine/tags/xmp_packet.h"
 
 namespace l1face {
@@ -40,14 +42,15 @@ Orientation orientation_of_photo(const fs::path& photo) {
   return Orientation::from_tag(Exif::of_photo(photo).orientation());
 }
 
-/// It tells our regions from others', and stops being ours when someone changes the name.
-std::string our_description(const std::string& name) { return "Recognised by l1face as " + name; }
+// A description tells our names from others'. It stops fitting when someone changes the name.
+constexpr std::string_view kOurRegion = "Found by l1face as ";
+constexpr std::string_view kOurName = "Named by l1face as ";
 
 struct FaceRegion {
   std::string path;
   std::string name;
-  Box box;  ///< As stored.
-  bool is_ours = false;
+  Box box;                ///< As stored.
+  std::string_view ours;  ///< One of those two, or nothing.
 };
 
 std::string region_path(size_t number) { return fmt::format("{}[{}]", kRegionList, number); }
@@ -70,31 +73,37 @@ std::vector<FaceRegion> face_regions(const XmpPacket& packet) {
     };
     const Box box = Box::around({share("x", "w"), share("y", "h")}, share("w", "w"), share("h", "h"));
     const std::string name = packet.text(path + "/mwg-rs:Name");
+    const auto is_marked = [&](std::string_view mark) {
+      return packet.text(path + "/mwg-rs:Description") == std::string(mark) + name;
+    };
     if (box.width > 0 && box.height > 0)
-      regions.push_back({path, name, box, packet.text(path + "/mwg-rs:Description") == our_description(name)});
+      regions.push_back({path, name, box, is_marked(kOurRegion) ? kOurRegion : is_marked(kOurName) ? kOurName : ""});
   }
   return regions;
 }
 
-void name_region(XmpPacket& packet, const std::string& path, const std::string& name) {
-  packet.set(path + "/mwg-rs:Name", name);
-  if (!packet.has(path + "/mwg-rs:Description") ||
-      packet.text(path + "/mwg-rs:Description").starts_with(our_description("")))
-    packet.set(path + "/mwg-rs:Description", our_description(name));
+void name_region(XmpPacket& packet, const FaceRegion& region, const std::string& name) {
+  packet.set(region.path + "/mwg-rs:Name", name);
+  if (!region.ours.empty() || !packet.has(region.path + "/mwg-rs:Description"))
+    packet.set(region.path + "/mwg-rs:Description", std::string(region.ours.empty() ? kOurName : region.ours) + name);
+}
+
+void take_back(XmpPacket& packet, const FaceRegion& region) {
+  if (region.ours == kOurRegion) return packet.erase(region.path);
+  packet.erase(region.path + "/mwg-rs:Name");
+  packet.erase(region.path + "/mwg-rs:Description");
 }
 
 void add_region(XmpPacket& packet, const std::string& name, const Box& box) {
   packet.append(kRegionList);
   const std::string path = region_path(count_regions(packet)), area = path + "/mwg-rs:Area/stArea:";
   packet.set(path + "/mwg-rs:Type", "Face");
-  name_region(packet, path, name);
+  name_region(packet, {.path = path, .ours = kOurRegion}, name);
   for (const auto& [field, share] :
        {std::pair{"x", box.centre().x}, {"y", box.centre().y}, {"w", box.width}, {"h", box.height}})
     packet.set(area + field, fmt::format("{:.6f}", share));
   packet.set(area + "unit", "normalized");
 }
-
-fs::path sidecar_of(const fs::path& photo) { return fs::path(photo) += ".xmp"; }
 
 /// Lightroom's name for a sidecar leaves out the photo's extension.
 XmpPacket read_sidecar(const fs::path& photo) {
@@ -117,29 +126,27 @@ void copy_regions(const XmpPacket& from, XmpPacket& to) {
 }
 
 /// Returns whether anything has changed.
-bool update_regions(XmpPacket& packet, std::span<const FaceTag> faces, Orientation turn) {
-  std::vector<FaceRegion> regions = face_regions(packet);
-  std::vector<std::pair<size_t, std::string>> outdated;
+bool update_regions(XmpPacket& packet, std::span<const FaceTag> faces, bool are_all, Orientation turn) {
+  std::vector<FaceRegion> others = face_regions(packet);
   bool has_changed = false;
   for (const auto& [name, upright] : faces) {
     const Box box = as_stored(intersection(upright, {0, 0, 1, 1}), turn);
-    const auto region = std::ranges::max_element(regions, {}, [&](const FaceRegion& it) { return iou(it.box, box); });
-    if (region == regions.end() || iou(region->box, box) < kSameFaceOverlap) {
-      if (name.empty()) continue;
+    const auto region = std::ranges::max_element(others, {}, [&](const FaceRegion& it) { return iou(it.box, box); });
+    if (region == others.end() || iou(region->box, box) < kSameFaceOverlap) {
       add_region(packet, name, box);
-    } else if (region->name == name || !(region->is_ours || region->name.empty())) {
+      has_changed = true;
       continue;
-    } else if (name.empty()) {
-      outdated.emplace_back(region - regions.begin(), region->path);
-    } else {
-      name_region(packet, region->path, name);
     }
-    has_changed = true;
+    if (region->name != name && (region->name.empty() || !region->ours.empty())) {
+      name_region(packet, *region, name);
+      has_changed = true;
+    }
+    others.erase(region);
   }
-  std::ranges::sort(outdated, std::greater());  // Erasing one renumbers those after it.
-  outdated.erase(std::ranges::unique(outdated).begin(), outdated.end());
-  for (const auto& [place, path] : outdated) packet.erase(path);
-  return has_changed;
+  std::erase_if(others, [&](const FaceRegion& region) { return !are_all || region.ours.empty(); });
+  // From the last on, since erasing one renumbers those after it.
+  for (const FaceRegion& region : std::views::reverse(others)) take_back(packet, region);
+  return has_changed || !others.empty();
 }
 
 }  // namespace
@@ -151,19 +158,21 @@ std::vector<FaceTag> read_face_tags(const fs::path& photo) {
   if (!packet.has(kRegionList)) packet = XmpPacket::from_photo(photo);
   std::vector<FaceTag> tags;
   for (const FaceRegion& region : face_regions(packet)) {
-    if (!region.name.empty()) tags.push_back({region.name, as_upright(region.box, orientation_of_photo(photo))});
+    if (!region.name.empty() && region.ours.empty())
+      tags.push_back({region.name, as_upright(region.box, orientation_of_photo(photo))});
   }
   return tags;
 }
 
-void write_face_tags(const fs::path& photo, int width, int height, std::span<const FaceTag> faces) {
+void write_face_tags(const fs::path& photo, std::span<const FaceTag> faces, bool are_all) {
   const fs::path sidecar = sidecar_of(photo);
   const Orientation turn = orientation_of_photo(photo);
   about_file(sidecar, [&] {
     XmpPacket packet = read_sidecar(photo);
     if (!packet.has(kRegionList)) copy_regions(XmpPacket::from_photo(photo), packet);
-    if (!update_regions(packet, faces, turn)) return;
+    if (!update_regions(packet, faces, are_all, turn)) return;
     if (!packet.has(kDimensions + std::string("w"))) {
+      const auto [width, height] = photo_size(photo);
       packet.set(kDimensions + std::string("w"), std::to_string(turn.transpose ? height : width));
       packet.set(kDimensions + std::string("h"), std::to_string(turn.transpose ? width : height));
       packet.set(kDimensions + std::string("unit"), "pixel");

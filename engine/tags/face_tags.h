@@ -12,15 +12,19 @@
 namespace l1face {
 
 struct FaceTag {
-  std::string name;  ///< Empty for a stranger.
-  Box box;           ///< In shares of the upright photo.
+  std::string name;
+  Box box;  ///< In shares of the upright photo.
 };
 
 void require_face_tags();
-/// The named faces of the photo's sidecar or, if that has no regions, of the photo itself.
+/// The faces that others have named, in the photo's sidecar or, if that has no regions, in the photo itself.
 std::vector<FaceTag> read_face_tags(const std::filesystem::path& photo);
-/// Brings PHOTO.xmp up to date with `faces`, and keeps all else in it. A name that someone else gave a face stays. One
-/// that we gave follows `faces`, and goes if it is now a stranger's. `width` and `height` are the upright photo's.
-void write_face_tags(const std::filesystem::path& photo, int width, int height, std::span<const FaceTag> faces);
+/// Brings PHOTO.xmp up to date with `faces`, and keeps all else in it. A name that someone else gave a face stays, and
+/// ours follow `faces`. If those `are_all` that have names, we take ours from every other face.
+void write_face_tags(const std::filesystem::path& photo, std::span<const FaceTag> faces, bool are_all);
+
+inline std::filesystem::path sidecar_of(const std::filesystem::path& photo) {
+  return std::filesystem::path(photo) += ".xmp";
+}
 
 }  // namespace l1face

@@ -13,8 +13,7 @@ std::vector<FaceTag> read_face_tags(const std::filesystem::path& /*photo*/) {
   return {};
 }
 
-void write_face_tags(const std::filesystem::path& /*photo*/, int /*width*/, int /*height*/,
-                     std::span<const FaceTag> /*faces*/) {
+void write_face_tags(const std::filesystem::path& /*photo*/, std::span<const FaceTag> /*faces*/, bool /*are_all*/) {
   require_face_tags();
 }
 

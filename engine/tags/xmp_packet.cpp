@@ -50,9 +50,10 @@ XmpPacket XmpPacket::from_sidecar(const std::filesystem::path& file) {
 
 XmpPacket XmpPacket::from_photo(const std::filesystem::path& file) {
   XmpPacket packet;
+  // Exempi fails on a relative path.
   const auto options = static_cast<XmpOpenFileOptions>(XMP_OPEN_READ | XMP_OPEN_ONLYXMP);
-  const std::unique_ptr<_XmpFile, decltype(&xmp_files_free)> photo(xmp_files_open_new(file.c_str(), options),
-                                                                   xmp_files_free);
+  const std::unique_ptr<_XmpFile, decltype(&xmp_files_free)> photo(
+      xmp_files_open_new(std::filesystem::absolute(file).c_str(), options), xmp_files_free);
   if (photo) xmp_files_get_xmp(photo.get(), packet.packet_.get());
   return packet;
 }

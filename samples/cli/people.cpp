@@ -101,6 +101,11 @@ Exit forget(ForgetArguments& arguments, Context& context) {
   if (arguments.name.empty()) throw UsageError("NAME is required");
   const std::string name = checked_name(arguments.name);
   GalleryFile gallery = existing_gallery(context);
+  if (std::ranges::count(gallery.reserved_names(), name) > 0) {
+    gallery.forget(name);
+    print(fmt::format("Forgot the name {}, which had no template to find any face by\n", printable(name)));
+    return Exit::done;
+  }
   const size_t templates = gallery.templates(name).size();
   std::vector<Archive> archives;
   for (const fs::path& index : arguments.indexes) {

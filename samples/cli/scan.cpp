@@ -41,11 +41,11 @@ ScanSettings settings_of(const ScanArguments& arguments) {
   ScanSettings settings{.preset = arguments.preset == "fast" ? Preset::fast : Preset::full,
                         .fps = arguments.fps.value_or(0),
                         .min_face = arguments.recognition.min_face(),
-                        .for_hiding = arguments.blur_unknown || !arguments.blurred.empty()};
+                        .for_hiding = arguments.blur_unknown};
   if (!arguments.from.empty()) settings.from = parse_time("--from", arguments.from);
   if (!arguments.to.empty()) settings.to = parse_time("--to", arguments.to);
   if (settings.to <= settings.from) throw UsageError("--to must come after --from");
-  return settings;
+  return arguments.blurred.empty() ? settings : BlurredCopies{arguments.blurred, settings}.scan_settings();
 }
 
 void check_usage(const ScanArguments& arguments, const ScanSettings& settings) {
@@ -90,7 +90,7 @@ class ScanRun {
         context_(context),
         gallery_(context.gallery_to_read()),
         archive_(open_archive(arguments, gallery_)),
-        files_(archive_.files_in(arguments.inputs, [this](const Error& problem) { pass_over(problem); })),
+        files_(list_inputs()),
         reports_(open_reports()) {
     std::erase(people_, "");
     for (const std::string& person : people_) {
@@ -109,6 +109,22 @@ class ScanRun {
   void pass_over(const Error& problem) {
     warn(problem.what());
     is_incomplete_ = true;
+  }
+
+  /// Copies from an earlier run are no input, unless their folder is.
+  std::vector<fs::path> list_inputs() {
+    std::vector<fs::path> files =
+        archive_.files_in(arguments_.inputs, [this](const Error& problem) { pass_over(problem); });
+    const auto holds_copies = [&](const fs::path& folder) {
+      std::error_code ignored;
+      return fs::equivalent(folder, arguments_.blurred, ignored);
+    };
+    if (is_folder(arguments_.blurred) && std::ranges::none_of(arguments_.inputs, holds_copies)) {
+      std::erase_if(files, [&](const fs::path& file) {
+        return holds_copies(file.parent_path()) && std::ranges::count(arguments_.inputs, file) == 0;
+      });
+    }
+    return files;
   }
 
   bool writes_files() const {

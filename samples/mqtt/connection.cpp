@@ -133,17 +133,14 @@ void Connection::subscribe(const std::string& filter) {
 
 bool Connection::has_room() const { return is_up_ && unconfirmed_.size() < kMostUnconfirmed; }
 
-void Connection::publish(Message message) {
-  auto& [id, sent] = unconfirmed_.emplace_back(0, std::move(message));
-  check(mosquitto_publish(client_.get(), &id, sent.topic.c_str(), static_cast<int>(sent.payload.size()),
-                          sent.payload.data(), kAtLeastOnce, sent.is_retained));
+void Connection::publish(const Message& message) {
+  int& id = unconfirmed_.emplace_back(0, message.topic).first;
+  check(mosquitto_publish(client_.get(), &id, message.topic.c_str(), static_cast<int>(message.payload.size()),
+                          message.payload.data(), kAtLeastOnce, message.is_retained));
 }
 
-std::vector<Message> Connection::unconfirmed() const {
-  std::vector<Message> messages;
-  messages.reserve(unconfirmed_.size());
-  for (const auto& [id, message] : unconfirmed_) messages.push_back(message);
-  return messages;
+size_t Connection::unconfirmed(std::string_view topic) const {
+  return std::ranges::count_if(unconfirmed_, [&](const auto& entry) { return topic.empty() || entry.second == topic; });
 }
 
 void Connection::close() { mosquitto_disconnect(client_.get()); }

@@ -41,9 +41,9 @@ class Connection {
   void subscribe(const std::string& filter);
   /// Whether the broker keeps up. It bounds what waits in memory.
   bool has_room() const;
-  void publish(Message message);
-  /// What the broker has yet to confirm, in order.
-  std::vector<Message> unconfirmed() const;
+  void publish(const Message& message);
+  /// How many messages the broker has yet to confirm, on this topic or on any.
+  size_t unconfirmed(std::string_view topic = {}) const;
   /// Ends it without the last will.
   void close();
 
@@ -60,7 +60,7 @@ class Connection {
   bool is_up_ = false;
   std::string refusal_;
   std::vector<Message> received_;
-  std::vector<std::pair<int, Message>> unconfirmed_;  ///< With their ids.
+  std::vector<std::pair<int, std::string>> unconfirmed_;  ///< Their ids and topics.
 };
 
 }  // namespace l1face::mqtt

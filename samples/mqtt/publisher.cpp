@@ -50,7 +50,7 @@ class Publisher::State {
         situation_.present.erase(event.visit);
       }
       if (event.name) situation_.last_seen[*event.name] = last_seen_in(event);
-      if (waiting_.size() == kMostWaitingEvents) waiting_.pop_front();
+      if (waiting_.size() >= kMostWaitingEvents) waiting_.pop_front();
       waiting_.push_back(event);
     });
   }
@@ -76,7 +76,7 @@ class Publisher::State {
         const std::string complaint = fmt::format("{}: {}, retrying", broker_.title, error.what());
         if (std::exchange(complaint_, complaint) != complaint && options_.warn && !stop.stop_requested())
           options_.warn(complaint);
-        if (connection) resend_ = connection->unconfirmed();
+        if (connection) take_back_events(*connection);
       }
       std::unique_lock lock(mutex_);
       sleeper.wait_for(lock, stop, std::exchange(retry_, std::min(2 * retry_, kLongestRetry)), [] { return false; });
@@ -99,7 +99,7 @@ class Publisher::State {
       follow_gallery();
       for (const Message& message : connection.turn()) hear(message);
       const bool is_level = send_events(connection) && send_states(connection, is_ending ? "offline" : "online");
-      if (is_ending && is_level && connection.unconfirmed().empty()) return connection.close();
+      if (is_ending && is_level && connection.unconfirmed() == 0) return connection.close();
     }
   }
 
@@ -111,10 +111,15 @@ class Publisher::State {
     for (const std::string& filter : topics_.filters()) connection.subscribe(filter);
     connection.subscribe(topics_.status());
     connection.subscribe(Topics::home_assistants_status());
-    for (Message& message : std::exchange(resend_, {})) {
-      if (message.topic == topics_.events()) connection.publish(std::move(message));
-    }
     is_level_ = false;
+  }
+
+  /// A broker confirms in order, so those that it has not are the last.
+  void take_back_events(const Connection& lost) {
+    const std::lock_guard lock(mutex_);
+    for (size_t left = lost.unconfirmed(topics_.events()); left > 0; --left, sent_.pop_back())
+      waiting_.push_front(std::move(sent_.back()));
+    sent_.clear();
   }
 
   void hear(const Message& message) {
@@ -167,6 +172,8 @@ class Publisher::State {
         event.replaces = "unknown";
       std::string line = json_line(event);
       line.pop_back();
+      while (sent_.size() > connection.unconfirmed(topics_.events())) sent_.pop_front();
+      sent_.push_back(event);
       connection.publish({topics_.events(), std::move(line)});
       if (std::string jpeg = face_of(event); !jpeg.empty())
         connection.publish({topics_.face(event.source), std::move(jpeg)});
@@ -230,7 +237,7 @@ class Publisher::State {
   Retained wanted_;
   Retained held_;  ///< By the broker, as far as is known.
   bool is_level_ = false;
-  std::vector<Message> resend_;
+  std::deque<Event> sent_;  ///< All that are unconfirmed, and perhaps some before.
   std::string complaint_;
   std::chrono::milliseconds retry_ = kFirstRetry;
 

@@ -116,7 +116,8 @@ std::optional<ExportJob::Status> ExportJob::status() const {
 Query ExportJob::query_for(Search search, Status& status) const {
   if (status.kind != ExportKind::csv && status.kind != ExportKind::blurred)
     search.is_photo = search.is_photo.value_or(status.kind == ExportKind::xmp);
-  search.most_lanes = 0;
+  // Without lanes, the query is for everyone. With them, it leaves out the hidden as the search does.
+  search.most_lanes = collection_.status().hidden > 0 ? SIZE_MAX : 0;
   Query query{.together = search.together && search.face.empty() && !search.subjects.empty()};
   std::set<std::string> people;
   for (size_t seen = 0, total = 1; seen < total; seen += kFilesAPage) {
@@ -132,7 +133,8 @@ Query ExportJob::query_for(Search search, Status& status) const {
       }
     }
   }
-  if (query.files.empty()) throw Error(Errc::not_found, "this search has found nothing for such an export");
+  if (query.files.empty() || (search.most_lanes > 0 && people.empty()))
+    throw Error(Errc::not_found, "this search has found nothing for such an export");
   std::ranges::reverse(query.files);  // The oldest first, as a story is told.
   query.people.assign(people.begin(), people.end());
   return query;
@@ -158,12 +160,12 @@ void ExportJob::run(const std::stop_token& stop, ExportKind kind, const Search& 
     status.state = State::done;
     status.progress = 1;
   } catch (const std::exception& error) {
-    status.state = stop.stop_requested() ? State::stopped : State::failed;
-    if (status.state == State::failed) status.problems.insert(status.problems.begin(), error.what());
+    status.state = State::failed;
+    status.problems.insert(status.problems.begin(), error.what());
   }
   shorten(status.problems);
   const std::lock_guard lock(mutex_);
-  status_ = std::move(status);
+  status_ = stop.stop_requested() ? Status{kind, State::stopped} : std::move(status);
 }
 
 }  // namespace l1face::server

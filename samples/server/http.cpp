@@ -36,6 +36,19 @@ T parse_within(std::string_view name, std::string_view text, T low, T high) {
       400, fmt::format("{} must be a {}number from {} to {}", name, std::is_integral_v<T> ? "whole " : "", low, high));
 }
 
+int depth_of(std::string_view json) {
+  int depth = 0, deepest = 0;
+  bool is_in_text = false;
+  for (size_t at = 0; at < json.size(); ++at) {
+    const char sign = json[at];
+    if (sign == '\\') ++at;
+    if (sign == '"') is_in_text = !is_in_text;
+    if (!is_in_text && (sign == '[' || sign == '{')) deepest = std::max(deepest, ++depth);
+    if (!is_in_text && (sign == ']' || sign == '}')) --depth;
+  }
+  return deepest;
+}
+
 int status_of(Errc code) {
   switch (code) {
     case Errc::invalid_argument:
@@ -115,11 +128,9 @@ Json Request::json() const {
 Json Request::json_value() const {
   if (body.size() > most_json_bytes())
     throw HttpError(413, fmt::format("JSON may have {} KB", most_json_bytes() >> 10));
-  // Copying a value takes a stack frame for each level.
-  return Json::parse(body, [](int depth, Json::parse_event_t /*event*/, const Json& /*parsed*/) {
-    if (depth > kMaxJsonDepth) throw HttpError(400, "the JSON is nested too deeply");
-    return true;
-  });
+  // Copying a value takes a stack frame for each level. The parser's own hook for this takes quadratic time.
+  if (depth_of(body) > kMaxJsonDepth) throw HttpError(400, "the JSON is nested too deeply");
+  return Json::parse(body);
 }
 
 Response json(const Json& value, int status) {

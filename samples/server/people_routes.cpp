@@ -87,13 +87,14 @@ void add_face_routes(Router& router, Collection& collection) {
 
 }  // namespace
 
-void add_people_routes(Router& router, Collection& collection, Gallery& gallery, History& history) {
+void add_people_routes(Router& router, Collection& collection, Gallery& gallery, History& history, ExportJob& exports) {
   add_subject_routes(router, collection, gallery);
   add_template_routes(router, collection, gallery);
   add_face_routes(router, collection);
   router.add("DELETE", "/v1/subjects/{subject}", [&](const Request& request) {
     const Profile profile = collection.profile(subject_of(request));
     if (profile.name) history.forget(*profile.name);  // First, while their templates can still find them.
+    exports.stop();
     return changed(collection.forget(profile.who));
   });
   router.add("GET", "/v1/questions",

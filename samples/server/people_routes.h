@@ -4,11 +4,12 @@
 #include <l1face/collection.h>
 #include <l1face/history.h>
 
+#include "samples/server/export_job.h"
 #include "samples/server/http.h"
 
 namespace l1face::server {
 
 /// All must outlive the router.
-void add_people_routes(Router& router, Collection& collection, Gallery& gallery, History& history);
+void add_people_routes(Router& router, Collection& collection, Gallery& gallery, History& history, ExportJob& exports);
 
 }  // namespace l1face::server

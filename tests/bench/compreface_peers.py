@@ -54,9 +54,8 @@ def recognise(address: str, photos: list[Path]) -> list[tuple[float, str, float]
         faces = json.load(connection.getresponse()).get("result", [])
         seconds = time.perf_counter() - start
         face = min(faces, key=lambda it: abs(it["box"]["x_min"] + it["box"]["x_max"] - 250), default=None)
-        results.append(
-            (seconds, *((face["subjects"][0]["subject"], face["subjects"][0]["similarity"]) if face else ("", 0)))
-        )
+        nearest = face["subjects"][0] if face else {"subject": "", "similarity": 0}
+        results.append((seconds, nearest["subject"], nearest["similarity"]))
     return results
 
 

@@ -123,6 +123,22 @@ def test_a_broker_that_is_away_or_stuck_holds_nothing_up_and_is_put_right(l1face
         eventually(lambda: set(entities(broker).values()) == {"unavailable"})
 
 
+def test_an_event_that_a_dying_broker_took_comes_again_without_a_forgotten_name(l1face, camera, broker):
+    camera.kill()
+    with live(l1face, camera, "--mqtt", broker.address) as (process, printed, _):
+        eventually(lambda: broker.retained().get("l1face/status") == b"online")
+        broker.process.send_signal(signal.SIGSTOP)
+        camera.start()
+        eventually(printed)
+        l1face("people", "forget", "Ada Lovelace", "--yes")
+        broker.process.kill()
+        broker.stop()
+        process.send_signal(signal.SIGSTOP)  # Until the listener is back.
+        broker.start()
+        process.send_signal(signal.SIGCONT)
+        assert {"visit": 1, "event": "arrive", "name": None}.items() <= eventually(lambda: events(broker))[0].items()
+
+
 def test_serve_clears_whoever_is_forgotten_also_while_it_was_down(l1face, camera, broker):
     broker.publish("homeassistant/sensor/other/thing/config", "{}", "-r")
     with Server(l1face, camera.address(), "--mqtt", broker.address, "--mqtt-faces") as server:

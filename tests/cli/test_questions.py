@@ -149,7 +149,10 @@ def test_opentimelineio_reads_the_edl_back_to_the_frame(ask, tmp_path):
     assert clips_in(tmp_path / "cuts-2.edl", 25) == [("second.mkv", 900_010, 25), ("second.mkv", 900_060, 20)]
     text = (tmp_path / "cuts.edl").read_text()
     assert "FCM: DROP FRAME" in text and "00:00:59;15 00:01:02;17 01:00:00;00 01:00:03;00" in text
-    assert f"* COMMENT: Ada, {BOB}\n" in text
+    assert f"* COMMENT: Ada, {BOB}\n" in text and text.startswith("TITLE: cuts (29.97 fps")
+    ask("--edl", tmp_path / "cuts.edl")
+    (tmp_path / "cuts-2.edl").write_text("TITLE: Mine")
+    assert "cuts-2.edl: is in the way" in ask("--edl", tmp_path / "cuts.edl", status=1).stderr
 
 
 def test_a_files_name_cannot_add_an_event_and_an_odd_rate_gets_a_standard_one(scanned, tmp_path):
@@ -173,7 +176,8 @@ def test_what_has_changed_is_left_out_and_nothing_is_an_error(scanned, tmp_path)
 
 
 def test_blurred_copies_hide_the_others_and_draw_nothing(scanned, tmp_path):
-    media, out = scanned.home / "media", tmp_path / "to share"
+    media = shutil.copytree(scanned.home / "media", tmp_path / "media")
+    out = media / "to share"
     for _ in range(2):  # It replaces its own.
         scanned("scan", media, "--person", "Ada", "--blurred", out)
     assert sorted(file.name for file in out.iterdir()) == ["both.jpg", "first.mp4", "second.mp4"]

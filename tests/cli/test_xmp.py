@@ -79,7 +79,7 @@ def test_regions_are_right_in_all_eight_orientations(l1face, pair, tmp_path):
 
 def test_a_sidecar_keeps_what_it_holds_and_only_our_names_follow_the_gallery(l1face, pair, sample_media, tmp_path):
     def names():
-        l1face("scan", photo, "--xmp")
+        l1face("scan", photo, "--xmp", "--index", tmp_path / "index")
         return [region["Name"] for region in regions_of(photo)]
 
     photo = save(pair, 1, tmp_path / "pair.jpg")
@@ -90,8 +90,19 @@ def test_a_sidecar_keeps_what_it_holds_and_only_our_names_follow_the_gallery(l1f
     assert (kept["Rating"], kept["Subject"], kept["TagsList"]) == (4, ["holiday"], ["a/b"])
     l1face("people", "rename", NAME, "Ada")
     assert names() == ["Uncle", "Ada"]
-    l1face("people", "forget", "Ada", "--yes")
+    l1face("people", "forget", "Ada", "--yes", "--index", tmp_path / "index")
     assert names() == ["Uncle"]
+
+
+def test_anothers_region_outlasts_our_name_which_is_not_enrolled_again(l1face, pair, tmp_path):
+    photo = save(pair, 1, tmp_path / "pair.jpg")
+    tag(f"{photo}.xmp", "", 0.22, 0.34)
+    l1face("scan", photo, "--xmp")
+    (region,) = regions_of(photo)
+    assert region["Name"] == NAME and "no face is tagged" in l1face.error("enroll", "--from-tags", photo)
+    l1face("people", "forget", NAME, "--yes")
+    l1face("scan", photo, "--xmp")
+    assert regions_of(photo) == [{"Area": region["Area"], "Type": "Face"}]
 
 
 def test_a_new_sidecar_hides_nothing_that_was_elsewhere(l1face, pair, tmp_path):
@@ -122,7 +133,7 @@ def test_enroll_takes_the_names_that_photos_carry(l1face_dlib, pair, sample_medi
     tag(f"{save(pair, 6, tmp_path / 'turned.jpg')}.xmp", "Bob", 0.66, 0.22)
     tag(save(pair, 1, tmp_path / "wrong.png"), "Nobody", 0.8, 0.1)
     save(pair, 1, tmp_path / "untagged.jpg")
-    result = l1face_dlib("enroll", "--from-tags", tmp_path, status=1)
+    result = l1face_dlib("enroll", "--from-tags", tmp_path.name, cwd=tmp_path.parent, status=1)
     assert (
         result.stdout == "Ada: 1 new template\nBob: 1 new template\n"
         and "wrong.png: no face found where" in result.stderr

@@ -190,5 +190,7 @@ def test_several_people_their_totals_and_the_exports(archive, folder, models, tm
     archive.write_xmp()
     assert "* COMMENT: Simm" in (tmp_path / "simm.edl").read_text()
     assert Image.open(tmp_path / "shared/three-people.jpg").size == Image.open(folder / "three-people.jpg").size
+    sidecar = folder / "simm.jpg.xmp"
+    sidecar.write_text(sidecar.read_text().replace("Found by l1face", "Checked"))
     tagged = l1face.Gallery(tmp_path / "tagged.db", models).enroll_folder(folder, from_tags=True)
     assert [(it.name, it.added) for it in tagged] == [("Simm", 1)]

@@ -202,3 +202,9 @@ def test_a_search_is_exported(l1face_dlib, pictures, sample_media, tmp_path):
         job, _ = export(server, format="reel", subject=[ada, speaker], match="together")
         assert job["state"] == "failed" and "found nothing" in job["problems"][0]
         assert not list(scratch.iterdir())
+
+        server.call("PUT", f"/v1/subjects/{ada}/hidden", {"hidden": True})
+        table = export(server, format="csv")[1]
+        assert b"unknown" in table and b",Ada," not in table
+        server.call("DELETE", f"/v1/subjects/{speaker}")
+        assert server.request("GET", "/v1/export/content").status == 404

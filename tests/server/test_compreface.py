@@ -111,6 +111,8 @@ def test_deleting_everyone_needs_the_flag(client, photo, l1face_dlib):
     ):
         assert answer["code"] == 32 and "--allow-delete-all" in answer["message"]
     assert client.refusal("DELETE", "recognition/faces?subject=%20")[0] == 400
+    client.subjects.add("Eve")
+    assert "Forgot the name Eve" in l1face_dlib("people", "forget", "Eve").stdout
     client.server.kill()
     with Server(l1face_dlib, "--allow-delete-all") as server:
         client = Client(server)

@@ -6,6 +6,7 @@
 #include <l1face/timecode.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "engine/media/scaler.h"
 #include "engine/media/video/encoding.h"
@@ -80,9 +81,9 @@ EncodedStream encode_pictures(const fs::path& file, double from, double to) {
   }
   check_clip(encode(*encoder, nullptr, stream.sink()));
   int64_t later = std::max(ticks(end), picture->pts + 1);
-  for (auto packet = stream.packets.rbegin(); packet != stream.packets.rend(); ++packet) {
-    (*packet)->duration = later - (*packet)->pts;
-    later = (*packet)->dts = (*packet)->pts;
+  for (const av::Owned<AVPacket>& packet : std::views::reverse(stream.packets)) {
+    packet->duration = later - packet->pts;
+    later = packet->dts = packet->pts;
   }
   return stream;
 }

@@ -41,7 +41,7 @@ int64_t SourceClock::frame_at(double time) const {
 
 std::string SourceClock::timecode(int64_t frame) const {
   AVTimecode clock{};
-  const int flags = AV_TIMECODE_FLAG_24HOURSMAX | (drops_frames ? AV_TIMECODE_FLAG_DROPFRAME : 0);
+  const int flags = drops_frames ? AV_TIMECODE_FLAG_DROPFRAME : 0;
   av_timecode_init(&clock, {frames, seconds}, flags, 0, nullptr);
   std::array<char, AV_TIMECODE_STR_SIZE> text{};
   return av_timecode_make_string(&clock, text.data(), static_cast<int>(frame));

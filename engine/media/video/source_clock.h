@@ -17,7 +17,8 @@ struct SourceClock {
   double rate() const { return static_cast<double>(frames) / seconds; }
   /// The count of the frame that comes on at `time`.
   int64_t frame_at(double time) const;
-  /// As "01:00:00:00", or "01:00:00;00" if it drops frames.
+  /// As "01:00:00:00", or "01:00:00;00" if it drops frames. It counts on past midnight, so that an event ends after it
+  /// starts.
   std::string timecode(int64_t frame) const;
 };
 

@@ -62,8 +62,7 @@ class Subjects {
 
   void erase(const std::string& name) {
     require(name);
-    gallery_.set_reserved({&name, 1}, false);
-    if (is_enrolled(name)) gallery_.forget(name);
+    gallery_.forget(name);
   }
 
   size_t erase_all() {

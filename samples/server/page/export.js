@@ -34,7 +34,7 @@ function outcomeOf({ format, state, file, problems }) {
  */
 export async function exportSearch(search, photo) {
   const content = element("div.export", { ariaLive: "polite" });
-  let isRunning = false;
+  let isOurs = false;
 
   /** @param {string} format */
   async function start(format) {
@@ -43,11 +43,10 @@ export async function exportSearch(search, photo) {
     try {
       /** @type {ExportJob} */
       let job = await send("POST", withQuery("/export", { ...search, format }), photo);
-      for (isRunning = true; job.state === "running" && content.isConnected; job = await get("/export")) {
+      for (isOurs = true; job.state === "running" && content.isConnected; job = await get("/export")) {
         bar.value = job.progress;
         await new Promise((resolve) => setTimeout(resolve, POLL_TIME));
       }
-      isRunning = job.state === "running";
       fill(content, ...outcomeOf(job));
     } catch (error) {
       if (content.isConnected) fill(content, element("p.problem", {}, messageOf(error)));
@@ -58,5 +57,5 @@ export async function exportSearch(search, photo) {
     element("button.choice", { onclick: () => start(format) },
       icon(picture), element("span", {}, element("b", {}, title), element("small", {}, about)))));
   await ask("Export this search", () => [content]);
-  if (isRunning) await send("DELETE", "/export");
+  if (isOurs) await send("DELETE", "/export"); // A download that has begun goes on.
 }

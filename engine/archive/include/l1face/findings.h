@@ -82,6 +82,7 @@ struct Findings {
   std::function<void(size_t file, const std::function<void(const FrameResult&)>&)> replay{};
   /// Whether one of `files` is still there, and as it was when it was scanned.
   std::function<bool(size_t file)> is_unchanged{};
+  bool is_of_everyone = true;  ///< Or else of those who were asked for.
 };
 
 }  // namespace l1face

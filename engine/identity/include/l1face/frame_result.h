@@ -9,6 +9,7 @@
 
 #include <charconv>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -24,8 +25,8 @@ inline std::string label_of(const std::optional<std::string>& name, int64_t unkn
 inline int64_t stranger_in(std::string_view label) {
   if (label.starts_with("unknown ")) label.remove_prefix(label.find(' ') + 1);
   int64_t number = 0;
-  const char* const end = label.data() + label.size();
-  return std::from_chars(label.data(), end, number).ptr == end && number > 0 ? number : 0;
+  const auto [rest, error] = std::from_chars(label.data(), label.data() + label.size(), number);
+  return rest == std::to_address(label.end()) && number > 0 ? number : 0;
 }
 
 struct TrackedFace {

@@ -29,9 +29,11 @@ struct VideoCopy {
 struct BlurredCopies {
   /// For one file, its copy: .mp4, .mov, .mkv, .jpg or .png. Any other name is a folder for the copies of all.
   std::filesystem::path target{};
-  ScanSettings settings{};  ///< Those of their scans, which must have been `for_hiding`.
+  ScanSettings settings{};
 
   bool is_one_file() const;
+  /// What their scans must have had: `settings`, for hiding, and without a `min_face` for the smallest faces too.
+  ScanSettings scan_settings() const;
 };
 
 /// Those that are empty are not written. AtomicFile::kStandardOutput prints.
