@@ -28,7 +28,7 @@ l1face_status record_failure() noexcept {
   try {
     throw;
   } catch (const Error& error) {
-    return record(static_cast<l1face_status>(error.code()), error.what(), error.file().c_str(), error.cause());
+    return record(static_cast<l1face_status>(error.code()), error.what(), error.file().string().c_str(), error.cause());
   } catch (const std::bad_alloc&) {
     return record(L1FACE_OUT_OF_MEMORY, l1face_status_text(L1FACE_OUT_OF_MEMORY));
   } catch (const std::filesystem::filesystem_error& error) {

@@ -1,4 +1,5 @@
-l1face_library(core SOURCES addresses.cpp error.cpp files.cpp geometry.cpp image.cpp)
+l1face_library(core SOURCES addresses.cpp error.cpp files.cpp geometry.cpp image.cpp platform.cpp)
+set_source_files_properties(platform.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)  # windows.h defines common words.
 
 # What the matching library does without.
 if(L1FACE_WITH_ENGINE)

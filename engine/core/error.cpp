@@ -8,8 +8,8 @@ namespace {
 /// A file that exists may have any name.
 std::string shown_name(const std::filesystem::path& file) {
   std::error_code ignored;
-  const bool is_address = looks_like_address(file.native()) && !std::filesystem::exists(file, ignored);
-  return is_address ? without_secrets(file.native()) : file.native();
+  const bool is_address = looks_like_address(file.string()) && !std::filesystem::exists(file, ignored);
+  return is_address ? without_secrets(file.string()) : file.string();
 }
 
 }  // namespace
@@ -23,7 +23,7 @@ Error::Error(Errc code, const std::filesystem::path& file, std::string_view caus
     : Error(code, std::make_shared<Parts>(Parts{shown_name(file), std::string(cause)})) {}
 
 Error::Error(Errc code, std::shared_ptr<const Parts> parts)
-    : std::runtime_error(parts->file.native() + ": " + parts->cause), code_(code), parts_(std::move(parts)) {}
+    : std::runtime_error(parts->file.string() + ": " + parts->cause), code_(code), parts_(std::move(parts)) {}
 
 const std::filesystem::path& Error::file() const noexcept {
   static const std::filesystem::path none;

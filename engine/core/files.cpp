@@ -1,33 +1,67 @@
 #include "engine/core/files.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
-#include <atomic>
 #include <cerrno>
 #include <fstream>
+#include <mutex>
+#include <random>
+#include <set>
+#include <utility>
 
 #include "engine/core/addresses.h"
+#include "engine/core/platform.h"
 
 namespace l1face {
 namespace fs = std::filesystem;
 
+namespace {
+
+constexpr std::string_view kDraftPrefix = ".l1face-";
+constexpr std::string_view kDraftSuffix = ".part";
+constexpr std::chrono::milliseconds kUnheldTime{100};
+
+fs::path folder_of(const fs::path& file) {
+  std::error_code ignored;
+  return fs::is_directory(file, ignored) ? file : fs::absolute(file, ignored).parent_path();
+}
+
+/// Removes what killed runs have left, once for each folder. A draft is not held in its first and last moment.
+void sweep_drafts(const fs::path& folder) {
+  static std::mutex mutex;
+  static std::set<fs::path> swept;
+  const std::lock_guard lock(mutex);
+  if (!swept.insert(folder).second) return;
+  std::error_code failure, ignored;
+  for (fs::directory_iterator entry(folder, failure); !failure && entry != end(entry); entry.increment(failure)) {
+    const std::string name = entry->path().filename().string();
+    if (!name.starts_with(kDraftPrefix) || !name.ends_with(kDraftSuffix)) continue;
+    const bool is_new = entry->last_write_time(ignored) > fs::file_time_type::clock::now() - kUnheldTime;
+    if (!is_new && platform::is_abandoned(entry->path())) fs::remove(entry->path(), ignored);
+  }
+}
+
+}  // namespace
+
+std::string no_room_in(const fs::path& file) { return "; make room in " + folder_of(file).string(); }
+
 Error system_error(const fs::path& file, std::string_view action) {
   const int cause = errno;
+  std::error_code ignored;
+  const bool is_full = cause == ENOSPC && !fs::is_other(file, ignored);
   return Error(cause == ENOENT ? Errc::not_found : Errc::io, file,
-               std::string(action) + ": " + std::generic_category().message(cause));
+               std::string(action) + ": " + std::generic_category().message(cause) + (is_full ? no_room_in(file) : ""));
 }
 
 uintmax_t require_file(const fs::path& file) {
   std::error_code failure;
   const fs::file_status status = fs::status(file, failure);
   if (status.type() == fs::file_type::not_found) {
-    const bool is_address = scheme_length(file.native()) > 0;
+    const bool is_address = scheme_length(file.string()) > 0;
     throw Error(Errc::not_found, file, is_address ? "is an address, and only `live` reads those" : "no such file");
   }
-  if (access(file.c_str(), R_OK) != 0) throw system_error(file, "cannot read");
+  if (failure) throw Error(Errc::io, file, "cannot read: " + failure.message());
   if (fs::is_directory(status)) throw Error(Errc::bad_format, file, "is a folder, not a file");
   if (!fs::is_regular_file(status)) throw Error(Errc::bad_format, file, "is not a regular file");
+  if (!std::ifstream(file)) throw system_error(file, "cannot read");
   const uintmax_t size = fs::file_size(file, failure);
   if (failure) throw Error(Errc::io, file, failure.message());
   if (size == 0) throw Error(Errc::bad_format, file, "the file is empty");
@@ -53,40 +87,41 @@ AtomicFile::AtomicFile(fs::path target, unsigned mode) : target_(std::move(targe
   if (fs::is_directory(status)) throw Error(Errc::io, target_, "cannot write: it is a folder");
   if (target_ == kStandardOutput || fs::is_other(status)) {
     temporary_ = target_;
-    descriptor_ = target_ == kStandardOutput ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
-                                             : open(target_.c_str(), O_WRONLY | O_CLOEXEC);
+    file_ = target_ == kStandardOutput ? platform::open_standard_output() : std::fopen(target_.string().c_str(), "wb");
   } else {
     if (fs::exists(status) && fs::is_symlink(target_, ignored)) target_ = fs::canonical(target_);
-    static std::atomic<unsigned> serial;
+    sweep_drafts(folder_of(target_));
     do {
-      temporary_ =
-          target_.parent_path() / (".l1face-" + std::to_string(getpid()) + "-" + std::to_string(serial++) + ".part");
-      descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-    } while (descriptor_ < 0 && errno == EEXIST);
+      temporary_ = target_.parent_path() / (std::string(kDraftPrefix) + std::to_string(std::random_device()()));
+      file_ = platform::create_file(temporary_ += kDraftSuffix, mode);
+    } while (file_ == nullptr && errno == EEXIST);
   }
-  if (descriptor_ < 0) throw system_error(target_, "cannot write");
+  if (file_ == nullptr) throw system_error(target_, "cannot write");
+  std::setvbuf(file_, nullptr, _IONBF, 0);
 }
 
 AtomicFile::~AtomicFile() {
-  if (descriptor_ < 0) return;
-  close(descriptor_);
-  if (!in_place()) unlink(temporary_.c_str());
+  if (file_ == nullptr) return;
+  std::fclose(file_);
+  if (std::error_code ignored; !in_place()) fs::remove(temporary_, ignored);
 }
 
 void AtomicFile::write(std::string_view bytes) {
   while (!bytes.empty()) {
-    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) throw system_error(target_, "cannot write");
-    if (written > 0) bytes.remove_prefix(written);
+    bytes.remove_prefix(std::fwrite(bytes.data(), 1, bytes.size(), file_));
+    if (!bytes.empty() && errno != EINTR) throw system_error(target_, "cannot write");
   }
 }
 
 void AtomicFile::commit() {
-  if (!in_place() && (fsync(descriptor_) != 0 || rename(temporary_.c_str(), target_.c_str()) != 0)) {
-    throw system_error(target_, "cannot write");
-  }
-  close(descriptor_);
-  descriptor_ = -1;
+  if (!in_place() && !platform::flush_to_disk(file_)) throw system_error(target_, "cannot write");
+  std::error_code failure, ignored;
+  if (!in_place()) fs::last_write_time(temporary_, fs::file_time_type::clock::now(), ignored);
+  std::fclose(std::exchange(file_, nullptr));  // Windows renames no open file.
+  if (!in_place()) fs::rename(temporary_, target_, failure);
+  if (!failure) return;
+  fs::remove(temporary_, ignored);
+  throw Error(Errc::io, target_, "cannot write: " + failure.message());
 }
 
 void write_file(const fs::path& file, std::string_view bytes) {

@@ -21,6 +21,9 @@ auto about_file(const std::filesystem::path& file, Work work) {
   }
 }
 
+/// The end of an error about a full disk.
+std::string no_room_in(const std::filesystem::path& file);
+
 /// Returns the size of `file`. Throws if it is missing, a folder, unreadable or empty.
 uintmax_t require_file(const std::filesystem::path& file);
 /// Returns all of `file`, which must pass require_file() and hold at most `max_bytes`.

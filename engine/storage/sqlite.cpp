@@ -2,9 +2,11 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <l1face/waiting.h>
 #include <sqlite3.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
 #include <cstdio>
 
@@ -14,7 +16,11 @@ namespace l1face::sqlite {
 namespace {
 namespace fs = std::filesystem;
 
-constexpr int kWaitMilliseconds = 10 * 60 * 1000;
+// Most waits are over within the quick tries. The user hears of one after 3 seconds, and it ends after 10 minutes.
+constexpr int kQuickTries = 20;
+constexpr int kMillisecondsATry = 10;
+constexpr int kTriesBeforeNotice = 3000 / kMillisecondsATry;
+constexpr int kMostTries = 600'000 / kMillisecondsATry;
 /// Long enough for a reader to finish a page of its work, and too short for a user to notice.
 constexpr int kBriefWaitMilliseconds = 100;
 
@@ -23,6 +29,8 @@ constexpr int kBriefWaitMilliseconds = 100;
 constexpr const char* kSettings =
     "PRAGMA trusted_schema = OFF; PRAGMA cell_size_check = ON; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;"
     "PRAGMA temp_store = MEMORY; PRAGMA synchronous = EXTRA";
+
+std::atomic<WaitNotice> wait_notice = nullptr;
 
 /// A new, empty file of mode 0600 beside `target`, which is removed unless it is published.
 /// It keeps no descriptor, because closing one would drop all the locks that this process holds on the file.
@@ -82,7 +90,7 @@ Database::Database(fs::path file, const std::string& storage, const Format& form
   const int status = sqlite3_open_v2(storage.c_str(), &handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
   handle_.reset(handle);
   check(status);
-  sqlite3_busy_timeout(handle, kWaitMilliseconds);
+  wait_patiently();
   // Our formats have neither triggers nor views, and a file must not be able to make us run its own.
   sqlite3_db_config(handle, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, nullptr);
   sqlite3_db_config(handle, SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
@@ -126,10 +134,21 @@ int64_t Database::last_id() const { return sqlite3_last_insert_rowid(handle_.get
 
 bool Database::is_writable() const { return !is_protected_ && sqlite3_db_readonly(handle_.get(), "main") == 0; }
 
+void Database::wait_patiently() {
+  const auto wait = [](void* self, int tries) {
+    if (tries == kTriesBeforeNotice) {
+      if (const auto notice = wait_notice.load()) notice(static_cast<Database*>(self)->file_);
+    }
+    sqlite3_sleep(tries < kQuickTries ? 1 : kMillisecondsATry);
+    return tries < kMostTries ? 1 : 0;
+  };
+  sqlite3_busy_handler(handle_.get(), wait, this);
+}
+
 bool Database::write_if_free(const std::function<void()>& write) {
   if (!is_writable()) return false;
-  const auto wait_long = [](sqlite3* handle) { sqlite3_busy_timeout(handle, kWaitMilliseconds); };
-  const std::unique_ptr<sqlite3, decltype(wait_long)> afterwards(handle_.get());
+  const auto wait_long = [](Database* self) { self->wait_patiently(); };
+  const std::unique_ptr<Database, decltype(wait_long)> afterwards(this);
   try {
     sqlite3_busy_timeout(handle_.get(), 0);
     Transaction transaction(*this, Transaction::Kind::write);
@@ -173,6 +192,11 @@ void Database::check(int status) const {
       throw damaged(sqlite3_errmsg(handle_.get()));
     case SQLITE_BUSY:
       throw Error(Errc::io, file_, "another program keeps it locked");
+    case SQLITE_FULL: {
+      const std::string_view place = sqlite3_db_filename(handle_.get(), "main");
+      throw Error(Errc::io, file_,
+                  "the disk is full" + (place.empty() ? "; make room in $TMPDIR or /var/tmp" : no_room_in(place)));
+    }
     default:
       throw Error(Errc::io, file_, sqlite3_errmsg(handle_.get()));
   }
@@ -238,3 +262,5 @@ Transaction::~Transaction() {
 void Transaction::commit() { database_.execute("COMMIT"); }
 
 }  // namespace l1face::sqlite
+
+void l1face::set_wait_notice(WaitNotice notice) { sqlite::wait_notice = notice; }

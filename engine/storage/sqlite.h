@@ -84,6 +84,8 @@ class Database {
 
   Database(std::filesystem::path file, const std::string& storage, const Format& format);
   Error foreign() const;
+  /// Has SQLite wait for other programs' locks, and tells of a long wait.
+  void wait_patiently();
   /// Throws unless `status` is a success.
   void check(int status) const;
 

@@ -1,3 +1,7 @@
+#include <l1face/waiting.h>
+
+#include <sstream>
+
 #include "samples/cli/console.h"
 #include "samples/cli/context.h"
 #include "samples/cli/interrupt.h"
@@ -31,17 +35,29 @@ Exit run(int argc, const char* const* argv) {
   return program.run(argc, argv);
 }
 
+void tell_of_wait(const std::filesystem::path& file) noexcept {
+  note(file.string() + ": waiting, since another program has it locked");
+}
+
+void report_lines(const LongError& error) {
+  std::istringstream lines(std::string("l1face: ") + error.what());
+  for (std::string line; std::getline(lines, line);) note(line);
+}
+
 }  // namespace
 }  // namespace l1face::cli
 
 int main(int argc, char** argv) {
   using namespace l1face::cli;
   catch_interrupts();
+  l1face::set_wait_notice(tell_of_wait);
   Exit exit = Exit::failed;
   try {
     exit = run(argc, argv);
   } catch (const std::bad_alloc&) {
     report_error("out of memory");
+  } catch (const l1face::LongError& error) {
+    report_lines(error);
   } catch (const std::exception& error) {
     if (!interrupted()) report_error(error.what());
   }

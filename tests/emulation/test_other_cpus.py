@@ -57,6 +57,15 @@ def test_arm(arm_programs, program, cpu, has, lacks):
     check(["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", "-cpu", cpu], arm_programs, program, has, lacks)
 
 
+def test_the_matcher_and_the_tracker_build_for_windows(binary):
+    need("x86_64-w64-mingw32-g++-posix")
+    build = binary.parents[1] / "windows"
+    options = ["--toolchain", ROOT / "cmake/mingw.cmake", "-DL1FACE_MATCH_ONLY=ON", "-DCMAKE_BUILD_TYPE=Debug"]
+    run("cmake", "-S", ROOT, "-B", build, "-G", "Ninja", *options)
+    run("cmake", "--build", build, "--parallel", os.environ.get("JOBS", "2"))
+    assert any(build.rglob("*.dll"))
+
+
 def test_the_pipeline_gives_the_same_names_on_arm(arm_programs, binary, test_models, sample_media, tmp_path):
     def raw(file, *options):
         fit = "scale=384:216:force_original_aspect_ratio=decrease,pad=384:216,format=yuv420p"

@@ -7,13 +7,14 @@
 // Threads: one thread at a time uses an AtomicFile.
 #pragma once
 
+#include <cstdio>
 #include <filesystem>
 #include <string_view>
 
 namespace l1face {
 
-/// It is written beside its target under a temporary name, which is removed unless commit() is reached. A target that
-/// is a pipe or a device is written directly.
+/// It is written beside its target under a temporary name, which is removed unless commit() is reached, or else by
+/// the next program that writes in that folder. A target that is a pipe or a device is written directly.
 class AtomicFile {
  public:
   /// As a target, this is written directly too, wherever it leads.
@@ -35,7 +36,7 @@ class AtomicFile {
 
   std::filesystem::path target_;
   std::filesystem::path temporary_;
-  int descriptor_ = -1;
+  std::FILE* file_ = nullptr;
 };
 
 }  // namespace l1face

@@ -49,6 +49,12 @@ class Error : public std::runtime_error {
   std::shared_ptr<const Parts> parts_;  ///< Shared, since copying an exception must not throw.
 };
 
+/// An Error whose message has several lines. Any other message is one line, unless a user's text in it breaks it.
+class LongError : public Error {
+ public:
+  using Error::Error;
+};
+
 /// For a system call on `file` that has just failed, with errno's text as its cause.
 Error system_error(const std::filesystem::path& file, std::string_view action);
 
