@@ -11,26 +11,28 @@ constexpr std::string_view kRoundedW600kMbf = "b01f8f99205b339a7b3f18299e993fb21
 constexpr Landmarks kArcFaceLandmarks{
     {{38.2946F, 51.6963F}, {73.5318F, 51.5014F}, {56.0252F, 71.7366F}, {41.5493F, 92.3655F}, {70.7299F, 92.2041F}}};
 
-ModelFile from_opencv_zoo(const std::string& model, const std::string& name, const std::string& sha256, uint64_t bytes,
-                          const std::string& licence) {
+ModelFile from_opencv_zoo(const std::string& model, const std::string& revision, const std::string& name,
+                          const std::string& sha256, uint64_t bytes, const std::string& licence) {
   return {.name = name,
           .sha256 = sha256,
           .bytes = bytes,
           .hub_repository = "opencv/" + model,
+          .hub_revision = revision,
           .publisher_urls = {"https://huggingface.co/opencv/" + model,
                              "https://github.com/opencv/opencv_zoo/tree/main/models/" + model},
           .licence = licence};
 }
 
 ModelFile yunet() {
-  return from_opencv_zoo("face_detection_yunet", "face_detection_yunet_2023mar.onnx",
+  return from_opencv_zoo("face_detection_yunet", "3cc26e7f1014a5ee5d74a42acee58bafc9d0a310",
+                         "face_detection_yunet_2023mar.onnx",
                          "8f2383e4dd3cfbb4553ea8718107fc0423210dc964f9f4280604804ed2552fa4", 232'589, "MIT");
 }
 
 Pack sface() {
-  const ModelFile file =
-      from_opencv_zoo("face_recognition_sface", "face_recognition_sface_2021dec.onnx",
-                      "0ba9fbfa01b5270c96627c4ef784da859931e02f04419c829e83484087c34e79", 38'696'353, "Apache-2.0");
+  const ModelFile file = from_opencv_zoo(
+      "face_recognition_sface", "3d7082438a6e4551e840c9b2bb60b71e8da4b524", "face_recognition_sface_2021dec.onnx",
+      "0ba9fbfa01b5270c96627c4ef784da859931e02f04419c829e83484087c34e79", 38'696'353, "Apache-2.0");
   return {.name = "sface",
           .detector = yunet(),
           .embedder = {.file = file, .size = 112, .channels = ChannelOrder::rgb, .landmarks = kArcFaceLandmarks},

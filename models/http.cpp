@@ -4,8 +4,12 @@
 #include <l1face/error.h>
 
 #include <algorithm>
+#include <array>
+#include <chrono>
 #include <exception>
 #include <memory>
+#include <optional>
+#include <thread>
 
 #include "engine/core/environment.h"
 
@@ -15,24 +19,56 @@ namespace {
 constexpr long kMaxRedirects = 10;
 constexpr long kConnectSeconds = 20;
 constexpr long kStallSeconds = 60;
+constexpr long kPartialContent = 206;
+constexpr long kNotFound = 404;
+/// After each failure in a row that brought no new byte.
+constexpr std::array kRetryMilliseconds{250, 1000, 3000, 6000};
+/// A server that wants more is not waited for.
+constexpr std::chrono::minutes kLongestRetryAfter{5};
+constexpr std::chrono::milliseconds kWaitStep{50};
 
 struct Transfer {
   CURL* curl;
   const BodySink& sink;
-  std::exception_ptr failure;  ///< An exception must not pass through libcurl's frames.
+  uint64_t done = 0;  ///< What the sink has had.
+  uint64_t total = 0;
+  std::optional<uint64_t> at{};  ///< Where in the body this attempt is, once it has begun.
+  std::exception_ptr failure{};  ///< An exception must not pass through libcurl's frames.
 };
+
+long status_of(CURL* curl) {
+  long status = 0;
+  curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
+  return status;
+}
 
 size_t receive(char* bytes, size_t /*always_one*/, size_t size, void* context) {
   auto& transfer = *static_cast<Transfer*>(context);
   try {
-    curl_off_t total = 0;
-    curl_easy_getinfo(transfer.curl, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &total);
-    transfer.sink({bytes, size}, std::max<curl_off_t>(total, 0));
+    if (!transfer.at) {  // A server may ignore the range, and start over.
+      transfer.at = status_of(transfer.curl) == kPartialContent ? transfer.done : 0;
+      curl_off_t length = 0;
+      curl_easy_getinfo(transfer.curl, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
+      transfer.total = length > 0 ? *transfer.at + length : 0;
+    }
+    const std::string_view fresh =
+        std::string_view(bytes, size).substr(std::min<uint64_t>(transfer.done - *transfer.at, size));
+    *transfer.at += size;
+    transfer.done += fresh.size();
+    if (!fresh.empty()) transfer.sink(fresh, transfer.total);
     return size;
   } catch (...) {
     transfer.failure = std::current_exception();
     return 0;
   }
+}
+
+/// Someone who has no network at all should hear so at once.
+bool may_pass(CURL* curl, CURLcode code, bool has_begun) {
+  constexpr long kTimedOut = 408, kTooMany = 429, kServerFailure = 500;
+  if (code == CURLE_HTTP_RETURNED_ERROR)
+    return status_of(curl) == kTimedOut || status_of(curl) == kTooMany || status_of(curl) >= kServerFailure;
+  return has_begun || code == CURLE_PARTIAL_FILE || code == CURLE_RECV_ERROR || code == CURLE_GOT_NOTHING;
 }
 
 /// libcurl reads the proxy variables by itself, but not these.
@@ -46,14 +82,12 @@ void use_certificates_from_environment(CURL* curl) {
 std::string describe_failure(CURL* curl, CURLcode code) {
   if (code == CURLE_PARTIAL_FILE) return "the transfer was cut short";
   if (code != CURLE_HTTP_RETURNED_ERROR) return curl_easy_strerror(code);
-  long status = 0;
-  curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
-  return "the server answered HTTP " + std::to_string(status);
+  return "the server answered HTTP " + std::to_string(status_of(curl));
 }
 
 }  // namespace
 
-void http_get(const std::string& url, const BodySink& sink) {
+void http_get(const std::string& url, const std::string& token, const BodySink& sink) {
   const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> owner(curl_easy_init(), curl_easy_cleanup);
   CURL* curl = owner.get();
   if (curl == nullptr) throw Error(Errc::network, "libcurl cannot start");
@@ -71,10 +105,31 @@ void http_get(const std::string& url, const BodySink& sink) {
   curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
   curl_easy_setopt(curl, CURLOPT_WRITEDATA, &transfer);
   use_certificates_from_environment(curl);
+  if (!token.empty()) {
+    curl_easy_setopt(curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
+    curl_easy_setopt(curl, CURLOPT_XOAUTH2_BEARER, token.c_str());
+  }
 
-  const CURLcode code = curl_easy_perform(curl);
-  if (transfer.failure) std::rethrow_exception(transfer.failure);
-  if (code != CURLE_OK) throw Error(Errc::network, describe_failure(curl, code));
+  for (size_t failures = 0;;) {
+    const uint64_t before = transfer.done;
+    transfer.at.reset();
+    if (before > 0) curl_easy_setopt(curl, CURLOPT_RANGE, (std::to_string(before) + "-").c_str());
+    const CURLcode code = curl_easy_perform(curl);
+    if (transfer.failure) std::rethrow_exception(transfer.failure);
+    if (code == CURLE_OK) return;
+    if (status_of(curl) == kNotFound) throw NoSuchAddress(Errc::network, describe_failure(curl, code));
+    if (transfer.done > before) failures = 0;
+    curl_off_t asked = 0;
+    curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &asked);
+    if (!may_pass(curl, code, transfer.done > 0) || failures == kRetryMilliseconds.size() ||
+        std::chrono::seconds(asked) > kLongestRetryAfter)
+      throw Error(Errc::network, describe_failure(curl, code));
+    const std::chrono::milliseconds wait(std::max<curl_off_t>(1000 * asked, kRetryMilliseconds.at(failures++)));
+    for (const auto end = std::chrono::steady_clock::now() + wait; std::chrono::steady_clock::now() < end;) {
+      sink({}, transfer.total);
+      std::this_thread::sleep_for(kWaitStep);
+    }
+  }
 }
 
 }  // namespace l1face

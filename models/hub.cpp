@@ -8,6 +8,7 @@
 #include "engine/core/files.h"
 #include "engine/core/sha256.h"
 #include "models/http.h"
+#include "models/user_settings.h"
 
 namespace l1face {
 namespace {
@@ -19,12 +20,13 @@ bool offline() {
                              [&](const char* word) { return strcasecmp(value.c_str(), word) == 0; });
 }
 
-std::string address_of(const ModelFile& file) {
+std::string path_in_repository(const ModelFile& file) { return file.hub_path.empty() ? file.name : file.hub_path; }
+
+std::string address_of(const ModelFile& file, const std::string& revision) {
   std::string endpoint = environment({"HF_ENDPOINT"});
   if (endpoint.empty()) endpoint = "https://huggingface.co";
   while (endpoint.ends_with('/')) endpoint.pop_back();
-  return endpoint + "/" + file.hub_repository + "/resolve/" + file.hub_revision + "/" +
-         (file.hub_path.empty() ? file.name : file.hub_path);
+  return endpoint + "/" + file.hub_repository + "/resolve/" + revision + "/" + path_in_repository(file);
 }
 
 void create_folder(const fs::path& folder) {
@@ -34,6 +36,20 @@ void create_folder(const fs::path& folder) {
 }
 
 }  // namespace
+
+std::optional<fs::path> find_in_hub_cache(const ModelFile& file) {
+  std::string repository = file.hub_repository;
+  if (repository.find('/') == std::string::npos) return std::nullopt;
+  const fs::path snapshots =
+      hub_cache_dir() / ("models--" + repository.replace(repository.find('/'), 1, "--")) / "snapshots";
+  std::error_code failure, ignored;
+  for (fs::directory_iterator entry(snapshots, failure); !failure && entry != end(entry); entry.increment(failure)) {
+    const fs::path copy = entry->path() / path_in_repository(file);
+    if (fs::is_regular_file(copy, ignored) && !fs::is_empty(copy, ignored) && sha256_of_file(copy) == file.sha256)
+      return copy;
+  }
+  return std::nullopt;
+}
 
 fs::path download_from_hub(const ModelFile& file, const fs::path& folder, const DownloadProgress& progress) {
   // Pack files are checked as they are read, but a Pack can also be filled in by hand.
@@ -46,19 +62,27 @@ fs::path download_from_hub(const ModelFile& file, const fs::path& folder, const 
   std::optional<AtomicFile> output;  // Opened at the first byte, so that a refusal leaves no trace.
   Sha256 hash;
   uint64_t done = 0;
-  http_get(address_of(file), [&](std::string_view piece, uint64_t total) {
+  const BodySink sink = [&](std::string_view piece, uint64_t total) {
     done += piece.size();
     if (done > (file.bytes > 0 ? file.bytes : ModelFile::kMaxBytes)) {
       throw Error(Errc::network, "the server sent more bytes than the file has");
     }
-    if (!output) {
+    if (!output && !piece.empty()) {
       create_folder(folder);
       output.emplace(target);
     }
-    output->write(piece);
+    if (output) output->write(piece);
     hash.update(piece);
     if (progress) progress(file.name, done, file.bytes > 0 ? file.bytes : total);
-  });
+  };
+  const std::string token = environment({"HF_TOKEN"});
+  try {
+    http_get(address_of(file, file.hub_revision), token, sink);
+  } catch (const NoSuchAddress&) {
+    // Some mirrors have only the main branch. The hash says whether that is the same file.
+    if (done > 0 || file.hub_revision == "main") throw;
+    http_get(address_of(file, "main"), token, sink);
+  }
   if (!output || hash.finish() != file.sha256) throw Error(Errc::network, "the server's bytes have the wrong SHA-256");
   output->commit();
   return target;

@@ -55,16 +55,12 @@ bool adopt_local(const Pack& pack, ModelFile& file, const LocateOptions& options
 
 std::string explain_missing(const Pack& pack, const ModelFile& file, const LocateOptions& options,
                             const std::string& download_failure) {
-  std::string line = file.name + ": ";
-  line += find_local(pack, file, options)
-              ? fmt::format("the copy in {} is damaged", download_dir().string())
-              : fmt::format("not found in {}", fmt::join(search_folders(pack, options), " or "));
-  if (!download_failure.empty()) line += ", and it cannot be downloaded (" + download_failure + ")";
-  if (!file.publisher_urls.empty())
-    line += fmt::format("; it is published at {}", fmt::join(file.publisher_urls, " and "));
-  if (pack.is_non_commercial) line += ", for " + file.licence;
-  if (!file.sha256.empty()) line += " (SHA-256 " + file.sha256 + ")";
-  return line;
+  std::string lines =
+      fmt::format("\n  {}: {}", file.name, find_local(pack, file, options) ? "its copy is damaged" : "not found");
+  if (!download_failure.empty()) lines += ", and it cannot be downloaded (" + download_failure + ")";
+  if (!file.publisher_urls.empty()) lines += "\n    " + file.publisher_urls.back();
+  if (!file.sha256.empty()) lines += "\n    SHA-256 " + file.sha256;
+  return lines;
 }
 
 }  // namespace
@@ -74,7 +70,7 @@ std::optional<fs::path> find_local(const Pack& pack, const ModelFile& file, cons
     std::error_code ignored;
     if (fs::path path = fs::path(folder) / file.name; fs::exists(path, ignored)) return path;
   }
-  return std::nullopt;
+  return find_in_hub_cache(file);
 }
 
 void locate_files(Pack& pack, const LocateOptions& options) {
@@ -103,8 +99,12 @@ void locate_files(Pack& pack, const LocateOptions& options) {
     }
   }
   if (missing.empty()) return;
-  throw Error(Errc::not_found, fmt::format("{}. Put {} in a folder and give that as --models DIR or $L1FACE_MODELS",
-                                           fmt::join(missing, ". "), missing.size() == 1 ? "it" : "both"));
+  throw LongError(
+      Errc::not_found,
+      fmt::format(
+          "the models of {} are not in {}:{}\nDownload {}{}, and give the folder as --models DIR or $L1FACE_MODELS.",
+          pack.name, fmt::join(search_folders(pack, options), " or "), fmt::join(missing, ""),
+          missing.size() == 1 ? "it" : "both", pack.is_non_commercial ? " (for non-commercial research only)" : ""));
 }
 
 }  // namespace l1face

@@ -17,6 +17,8 @@ std::filesystem::path default_models_dir();
 /// Both lie in $XDG_CACHE_HOME/l1face or ~/.cache/l1face.
 std::filesystem::path download_dir();
 std::filesystem::path verdict_dir();
+/// Hugging Face's own: $HF_HUB_CACHE, $HF_HOME/hub, or huggingface/hub where the user's caches are.
+std::filesystem::path hub_cache_dir();
 
 /// Both lie in $XDG_DATA_HOME/l1face or ~/.local/share/l1face.
 std::filesystem::path default_gallery_file();

@@ -61,7 +61,7 @@ def test_the_licence_comes_before_the_download(l1face, shared_data, tmp_path):
         finally:
             server.shutdown()
     assert "non-commercial" in lines[0]
-    assert lines[-1].startswith("l1face: w600k_mbf.onnx: not found")
+    assert any(line.startswith("  w600k_mbf.onnx: not found") for line in lines)
     assert (l1face.home / ".cache/l1face/models" / DETECTOR).exists()
 
 

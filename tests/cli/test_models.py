@@ -48,13 +48,14 @@ def test_a_download_is_kept_for_offline_use(l1face, hub, test_models, tmp_path):
 
 
 def test_one_error_lists_what_is_missing(l1face, hub):
-    line = l1face.error("models", "--fetch")
-    for text in [YUNET, SFACE, "8f2383e4dd3c", "0ba9fbfa01b5", "opencv_zoo", "HF_HUB_OFFLINE", "--models DIR"]:
-        assert text in line
-    line = l1face.error("models", "--fetch", env=hub)
-    assert "HTTP 404" in line
-    assert SFACE in line
-    assert YUNET not in line
+    error = l1face("models", "--fetch", status=1).stderr
+    for text in [YUNET, SFACE, "8f2383e4dd3c", "0ba9fbfa01b5", "opencv_zoo", "HF_HUB_OFFLINE"]:
+        assert text in error
+    assert error.splitlines()[-1].startswith("Download both, and give the folder as --models DIR")
+    error = l1face("models", "--fetch", status=1, env=hub).stderr
+    assert "HTTP 404" in error
+    assert SFACE in error
+    assert YUNET not in error
 
 
 @pytest.mark.parametrize("name", ["sface_twin.json", "sface_twin.onnx", YUNET])
@@ -64,7 +65,7 @@ def test_a_bad_pack_or_model_gets_one_line(l1face, test_models, tmp_path, name):
             (tmp_path / file).symlink_to(test_models / file)
     whole = (test_models / name).read_bytes()
     command = ("models", "--fetch", "--pack", tmp_path / "sface_twin.json")
-    assert f"{name}: " in l1face.error(*command)
+    assert f"{name}: " in l1face(*command, status=1).stderr
     for content in [b"", whole[: len(whole) // 2], json.dumps(["something else"]).encode()]:
         (tmp_path / name).write_bytes(content)
         assert f"{name}: " in l1face.error(*command)

@@ -22,7 +22,7 @@ class Locate : public testing::Test {
     setenv("XDG_CACHE_HOME", (dir / "cache").c_str(), 1);
     setenv("HF_ENDPOINT", (hub.url() + "/").c_str(), 1);
     setenv("no_proxy", "127.0.0.1", 1);
-    unsetenv("HF_HUB_OFFLINE");
+    for (const char* name : {"HF_HUB_OFFLINE", "HF_HUB_CACHE", "HF_HOME", "HF_TOKEN"}) unsetenv(name);
     dir.write("pack/detector.onnx", "abc");
     pack.folder = dir / "pack";
     pack.detector.name = "detector.onnx";
@@ -89,6 +89,57 @@ TEST_F(Locate, FollowsRelativeAndAbsoluteRedirects) {
   expect_download();
 }
 
+TEST_F(Locate, ResumesADownloadThatWasCutOff) {
+  const std::string whole = response(200, weights);
+  hub.interject(whole.substr(0, whole.size() - 50'000));
+  hub.serve(kAddress, response(206, weights.substr(150'000), "Content-Range: bytes 150000-199999/200000\r\n"));
+  expect_download();
+  EXPECT_THAT(hub.requests().at(1), HasSubstr("Range: bytes=150000-"));
+}
+
+TEST_F(Locate, ResumesFromAServerThatIgnoresRanges) {
+  hub.interject(response(200, weights).substr(0, 99'999));
+  hub.serve(kAddress, response(200, weights));
+  expect_download();
+}
+
+TEST_F(Locate, WaitsAsLongAsABusyServerAsks) {
+  hub.interject(response(429, "", "Retry-After: 1\r\n"));
+  hub.serve(kAddress, response(200, weights));
+  const auto began = std::chrono::steady_clock::now();
+  expect_download();
+  EXPECT_GE(std::chrono::steady_clock::now() - began, std::chrono::seconds(1));
+}
+
+TEST_F(Locate, DoesNotWaitForHours) {
+  expect_failure(response(503, "", "Retry-After: 7200\r\n"), "HTTP 503");
+  EXPECT_EQ(hub.connections(), 1);
+}
+
+TEST_F(Locate, TheTokenGoesOnlyToTheHub) {
+  setenv("HF_TOKEN", "hf_secret", 1);
+  LoopbackServer storage;
+  hub.serve(kAddress, redirect(storage.url() + "/blob"));
+  storage.serve("/blob", response(200, weights));
+  expect_download();
+  EXPECT_THAT(hub.requests().at(0), HasSubstr("Authorization: Bearer hf_secret"));
+  EXPECT_THAT(storage.requests().at(0), testing::Not(HasSubstr("hf_secret")));
+}
+
+TEST_F(Locate, AMirrorMayHaveOnlyTheMainBranch) {
+  hub.serve("/lab/faces/resolve/main/embedder.onnx", response(200, weights));
+  expect_download();
+}
+
+TEST_F(Locate, UsesTheRightFileInHuggingFacesCache) {
+  const std::string snapshots = "cache/huggingface/hub/models--lab--faces/snapshots/";
+  dir.write(snapshots + "older/embedder.onnx", "other weights");
+  const fs::path right = dir.write(snapshots + "newer/embedder.onnx", weights);
+  locate_files(pack);
+  EXPECT_EQ(pack.embedder.file.path, right);
+  EXPECT_EQ(hub.connections(), 0);
+}
+
 TEST_F(Locate, GivesUpOnALoopOfRedirects) { expect_failure(redirect(kAddress), "redirects"); }
 TEST_F(Locate, DoesNotFollowARedirectToAFile) {
   expect_failure(redirect("file://" + dir.write("local", weights).string()), "cannot be downloaded");
@@ -101,6 +152,7 @@ TEST_F(Locate, StopsAnOverlongDownload) { expect_failure(response(200, weights +
 TEST_F(Locate, ARefusalLeavesNoTrace) {
   expect_failure(response(403, "Forbidden"), "HTTP 403");
   EXPECT_FALSE(fs::exists(dir / "cache"));
+  EXPECT_EQ(hub.connections(), 1);
 }
 
 TEST_F(Locate, StaysOfflineWhenAsked) {

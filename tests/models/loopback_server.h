@@ -7,11 +7,13 @@
 
 #include <array>
 #include <atomic>
+#include <deque>
 #include <map>
 #include <mutex>
 #include <stdexcept>
 #include <string>
 #include <thread>
+#include <vector>
 
 namespace l1face::test {
 
@@ -49,6 +51,15 @@ class LoopbackServer {
     const std::lock_guard lock(mutex_);
     replies_[path] = reply;
   }
+  /// It answers the next request, whatever the path.
+  void interject(const std::string& reply) {
+    const std::lock_guard lock(mutex_);
+    interjections_.push_back(reply);
+  }
+  std::vector<std::string> requests() {
+    const std::lock_guard lock(mutex_);
+    return requests_;
+  }
 
  private:
   void answer(int client) {
@@ -63,7 +74,12 @@ class LoopbackServer {
     const size_t start = request.find(' ') + 1;
     const std::lock_guard lock(mutex_);
     const auto found = replies_.find(request.substr(start, request.find(' ', start) - start));
-    const std::string reply = found != replies_.end() ? found->second : response(404, "");
+    std::string reply = found != replies_.end() ? found->second : response(404, "");
+    if (!interjections_.empty()) {
+      reply = interjections_.front();
+      interjections_.pop_front();
+    }
+    requests_.push_back(request);
     send(client, reply.data(), reply.size(), MSG_NOSIGNAL);
   }
 
@@ -72,6 +88,8 @@ class LoopbackServer {
   std::atomic<int> connections_ = 0;
   std::mutex mutex_;
   std::map<std::string, std::string> replies_;
+  std::deque<std::string> interjections_;
+  std::vector<std::string> requests_;
   std::thread thread_;
 };
 
