@@ -12,6 +12,11 @@ double seconds_since(std::chrono::steady_clock::time_point moment) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - moment).count();
 }
 
+SourceAddress with_settings(SourceAddress address, const CameraOptions& camera) {
+  address.trusts_any_certificate = camera.trusts_any_certificate;
+  return address;
+}
+
 /// One that touches an edge goes on beyond it, where the centre of a face that is cut off may be.
 std::vector<Box> in_pixels(std::span<const Box> zones, const ImageView& picture) {
   constexpr float kEdge = 0.001F;
@@ -34,7 +39,7 @@ LiveWorker::LiveWorker(const SourceAddress& address, const CameraOptions& camera
                        VisitLog* log)
     : title_(address.title),
       zones_(camera.zones),
-      source_(address),
+      source_(with_settings(address, camera)),
       false_alarm_(options.naming.false_alarm),
       stream_(models, std::move(roster), options.naming,
               {.min_face = options.min_face,

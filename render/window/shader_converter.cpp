@@ -8,11 +8,11 @@
 namespace l1face::render {
 namespace {
 
-constexpr const char* kVertexShader = R"(#version 330 core
+constexpr const char* kVertexShader = R"(#version 140
 void main() { gl_Position = vec4(gl_VertexID == 1 ? 3 : -1, gl_VertexID == 2 ? 3 : -1, 0, 1); }  // Covers the target.
 )";
 
-constexpr const char* kFragmentShader = R"(#version 330 core
+constexpr const char* kFragmentShader = R"(#version 140
 uniform sampler2D planes[3];  // Each component's plane, a byte a texel.
 uniform ivec4 components[3];  // Plane, offset, step, shift.
 uniform vec4 to_rgb[3];

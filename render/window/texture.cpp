@@ -1,7 +1,7 @@
 #include "render/window/texture.h"
 
 #include <epoxy/gl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <l1face/error.h>
 
 #include <algorithm>

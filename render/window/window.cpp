@@ -40,9 +40,7 @@ GLFWwindow* open_window(const char* title, int width, int height) {
                                      "); run this on a desktop or through ssh -X, or add --headless");
   }
   glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
-  glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
-  glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
-  glfwWindowHint(GLFW_OPENGL_FORWARD_COMPAT, GLFW_TRUE);
+  glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 1);  // All that a Raspberry Pi has. Others give their newest.
   glfwWindowHint(GLFW_DEPTH_BITS, 0);
   glfwWindowHint(GLFW_STENCIL_BITS, 0);
   glfwWindowHint(GLFW_SCALE_TO_MONITOR, GLFW_TRUE);
@@ -54,7 +52,7 @@ GLFWwindow* open_window(const char* title, int width, int height) {
   }
   const std::string cause = last_cause();
   glfwTerminate();
-  throw Error(Errc::unsupported, "this display has no OpenGL 3.3 (" + cause +
+  throw Error(Errc::unsupported, "this display has no OpenGL 3.1 (" + cause +
                                      "); install its driver or libgl1-mesa-dri, or add --headless");
 }
 
@@ -86,7 +84,7 @@ Window::Window(const char* title, int width, int height) : handle_(open_window(t
   ImGui::CreateContext();
   ImGui::GetIO().IniFilename = nullptr;
   ImGui_ImplGlfw_InitForOpenGL(handle_.get(), false);
-  ImGui_ImplOpenGL3_Init("#version 330 core");
+  ImGui_ImplOpenGL3_Init("#version 140");
   ImGui_ImplOpenGL3_CreateDeviceObjects();
   listen();
 }

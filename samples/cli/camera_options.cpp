@@ -69,6 +69,7 @@ void CameraFlags::add_to(Command& verb) {
                 "Pass over faces in this zone, in shares of the picture. May be repeated");
   verb.repeated("--leave-after", "[NAME=]SECONDS", leave_times_,
                 fmt::format("How long someone is out of view before they have left (default: {})", kDefaultLeaveAfter));
+  verb.flag("--trust-any-certificate", trusts_any_certificate_, "Accept a certificate that a camera has signed itself");
   verb.option("--history", "FILE", history_, "Keep every visit in this file, with its face, a stranger's too");
   verb.number("--history-days", days_, 1, kMostHistoryDays,
               fmt::format("How long it keeps a visit (default: as before, or {})", kDefaultHistoryDays));
@@ -82,7 +83,7 @@ std::vector<CameraOptions> CameraFlags::cameras(size_t sources) const {
     throw UsageError(fmt::format("got {} for {}; give --camera-name once for each, in their order",
                                  counted(names_.size(), "name"), counted(sources, "source")));
   }
-  std::vector<CameraOptions> cameras(sources);
+  std::vector<CameraOptions> cameras(sources, {.trusts_any_certificate = trusts_any_certificate_});
   for (size_t i = 0; i < names_.size(); ++i) {
     if (names_[i].empty() || std::ranges::count(names_, names_[i]) > 1)
       throw UsageError("--camera-name: each camera needs a name of its own");

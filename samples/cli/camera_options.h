@@ -11,7 +11,7 @@ namespace l1face::cli {
 
 class CameraFlags {
  public:
-  /// Gives `verb` --camera-name, --ignore, --leave-after, --history and --history-days, which parse into this object.
+  /// Gives `verb` its options, which parse into this object.
   void add_to(Command& verb);
   /// For WatchOptions::cameras. Throws a UsageError if the options make no sense for so many sources.
   std::vector<CameraOptions> cameras(size_t sources) const;
@@ -28,6 +28,7 @@ class CameraFlags {
   std::vector<std::string> leave_times_;
   std::filesystem::path history_;
   int days_ = 0;
+  bool trusts_any_certificate_ = false;
 };
 
 /// For WatchOptions::on_status: gives a line to each change in a source's trouble.

@@ -1,5 +1,5 @@
 // Ctrl-C, SIGTERM, SIGHUP and a closed pipe only set a flag, so that the program unwinds and leaves no temporary file.
-// A long loop must look at the flag. A second Ctrl-C ends the program at once.
+// A long loop must look at the flag. A second Ctrl-C ends the program at once, and SIGTERM within seconds.
 #pragma once
 
 namespace l1face::cli {

@@ -18,7 +18,10 @@ constexpr size_t kArrivalsShown = 16;
 constexpr std::chrono::milliseconds kArrivalsInterval{250};
 
 std::tm local_time(std::chrono::system_clock::time_point time) {
-  return fmt::localtime(std::chrono::system_clock::to_time_t(time));
+  const std::time_t seconds = std::chrono::system_clock::to_time_t(time);
+  std::tm parts{};
+  localtime_r(&seconds, &parts);
+  return parts;
 }
 
 render::Source::State state_of(SourceState state) {

@@ -1,5 +1,6 @@
 // Preloaded into the program, this makes /dev/zero a webcam that shows one picture. FAKE_CAMERA holds its pixel format,
 // width, height and bytes a row, and FAKE_CAMERA_FRAME names the picture. Without that file it is unplugged.
+// FAKE_CAMERA_DRIVER is the driver's name, of which "planar" has only the multi-planar interface.
 #include <dlfcn.h>
 #include <linux/videodev2.h>
 #include <sys/ioctl.h>
@@ -13,6 +14,7 @@
 #include <fstream>
 #include <sstream>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace {
@@ -30,12 +32,26 @@ std::string setting(const char* name) {
   return value == nullptr ? "" : value;
 }
 
-int set_format(v4l2_pix_format& format) {
+void describe(v4l2_capability& about) {
+  const std::string driver = setting("FAKE_CAMERA_DRIVER");
+  driver.copy(reinterpret_cast<char*>(about.driver), sizeof about.driver);
+  about.capabilities =
+      V4L2_CAP_STREAMING | (driver == "planar" ? V4L2_CAP_VIDEO_CAPTURE_MPLANE : V4L2_CAP_VIDEO_CAPTURE);
+}
+
+int set_format(v4l2_format& wanted) {
+  v4l2_pix_format& format = wanted.fmt.pix;
   std::string code;
   std::istringstream(setting("FAKE_CAMERA")) >> code >> format.width >> format.height >> format.bytesperline;
   if (code == "BUSY") return EBUSY;
   if (code == "DENY") return EACCES;
   format.pixelformat = v4l2_fourcc(code.at(0), code.at(1), code.at(2), code.at(3));
+  if (V4L2_TYPE_IS_MULTIPLANAR(wanted.type)) {
+    const v4l2_pix_format plain = format;
+    wanted.fmt.pix_mp = {
+        .width = plain.width, .height = plain.height, .pixelformat = plain.pixelformat, .num_planes = 1};
+    wanted.fmt.pix_mp.plane_fmt[0].bytesperline = plain.bytesperline;
+  }
   return 0;
 }
 
@@ -48,6 +64,10 @@ int capture(v4l2_buffer& buffer, std::ifstream& picture) {
   buffer.index = queued.front();
   queued.pop_front();
   buffer.bytesused = picture.read(buffers.at(buffer.index), kBufferBytes).gcount();
+  if (V4L2_TYPE_IS_MULTIPLANAR(buffer.type)) {
+    buffer.m.planes[0] = {.bytesused = std::exchange(buffer.bytesused, 0)};
+    buffer.length = 1;
+  }
   return 0;
 }
 
@@ -58,16 +78,21 @@ int answer(unsigned long request, void* argument) {
   auto* buffer = static_cast<v4l2_buffer*>(argument);
   switch (request) {
     case VIDIOC_QUERYCAP:
-      static_cast<v4l2_capability*>(argument)->capabilities = V4L2_CAP_VIDEO_CAPTURE | V4L2_CAP_STREAMING;
+      describe(*static_cast<v4l2_capability*>(argument));
       return 0;
     case VIDIOC_S_FMT:
-      return set_format(static_cast<v4l2_format*>(argument)->fmt.pix);
+      return set_format(*static_cast<v4l2_format*>(argument));
     case VIDIOC_REQBUFS:
       buffers.assign(static_cast<v4l2_requestbuffers*>(argument)->count, nullptr);
       queued.clear();
       streaming = false;
       return 0;
     case VIDIOC_QUERYBUF:
+      if (V4L2_TYPE_IS_MULTIPLANAR(buffer->type)) {
+        buffer->m.planes[0] = {.length = kBufferBytes, .m = {.mem_offset = buffer->index * kBufferBytes}};
+        buffer->length = 1;
+        return 0;
+      }
       buffer->length = kBufferBytes;
       buffer->m.offset = buffer->index * kBufferBytes;
       return 0;

@@ -1,15 +1,18 @@
 """The verb live without its window, on files, on cameras served on loopback, and on a fake webcam."""
 
 import contextlib
+import fcntl
 import json
+import os
 import signal
 import subprocess
 import threading
+import time
 from datetime import datetime
 from pathlib import Path
 
 import pytest
-from support.stream_servers import MjpegCamera, RtspCamera, ffmpeg_output
+from support.stream_servers import FileCamera, MjpegCamera, RtspCamera, UdpCamera, ffmpeg_output
 
 PATIENCE = 60
 FACE = "crop=626:626:0:120,scale=192:192"
@@ -229,9 +232,78 @@ def test_a_webcam_is_read_and_can_be_plugged_in_again(
         live.wait(lambda: live.events() == visits(2))
 
 
+@pytest.mark.parametrize("driver", ["uvcvideo", "planar"])
+@pytest.mark.parametrize(("code", "pixels"), [("NV12", "nv12"), ("YU12", "yuv420p")])
+def test_a_webcam_with_planes_is_read(enrolled, fake_camera, photo, tmp_path, code, pixels, driver):
+    padded = ("-i", photo, "-vf", FACE + ",pad=200:192", "-pix_fmt", pixels, "-f", "rawvideo")
+    (frame := tmp_path / "frame").write_bytes(ffmpeg_output(*padded))
+    env = {"LD_PRELOAD": fake_camera, "FAKE_CAMERA": f"{code} 192 192 200", "FAKE_CAMERA_FRAME": str(frame)}
+    with Live(enrolled, "/dev/zero", env=env | {"FAKE_CAMERA_DRIVER": driver}) as live:
+        live.wait(lambda: live.events() == visits(1))
+
+
+def test_a_ribbon_camera_gets_a_command_that_streams_it(l1face_dlib, fake_camera):
+    env = {"LD_PRELOAD": fake_camera, "FAKE_CAMERA_DRIVER": "unicam", "FAKE_CAMERA_FRAME": __file__}
+    assert "rpicam-vid" in l1face_dlib.error("live", "/dev/zero", "--headless", env=env)
+
+
+def test_a_refused_password_is_not_tried_again_soon(l1face_dlib, h264):
+    with RtspCamera(h264, RATE, "ada:right") as locking, RtspCamera(h264, RATE) as witness:
+        with Live(l1face_dlib, locking.address("ada:wrong"), witness.address()) as live:
+            live.wait_for_log("The next try is minutes away")
+            live.wait(live.events)
+            witness.go_silent()  # By the time that this one is given up, the usual waits would allow four tries.
+            live.wait_for_log("the server sends nothing")
+        assert locking.connections == 1
+
+
+def test_a_camera_that_insists_on_udp_is_read(enrolled, h264):
+    with UdpCamera(h264, RATE) as camera, Live(enrolled, camera.address()) as live:
+        live.wait(lambda: live.events() == visits(1))
+
+
+def test_the_flv_of_nginx_is_read(enrolled, photo):
+    video = ("-loop", 1, "-r", RATE, "-i", photo, "-t", 20, "-vf", FACE + ",format=yuv420p", "-c:v", "libx264")
+    flv = ffmpeg_output(*video, "-g", 5, "-f", "flv").replace(b"onMetaData\x08", b"onMetaData\x03", 1)
+    flv = flv[:49] + b"NGINX RTMP" + flv[59:]  # Where FFmpeg looks for that server's name.
+    pieces = [flv[at : at + 2000] for at in range(0, len(flv), 2000)]
+    with FileCamera(pieces, RATE) as camera, Live(enrolled, camera.address()) as live:
+        live.wait(lambda: visits(1)[0] in live.events())
+
+
+def test_people_leave_when_nothing_decodes_any_more(enrolled, jpegs):
+    frames = jpegs * 2 + [b"\xff\xd8 scrambled \xff\xd9"] * 1000
+    with MjpegCamera(frames, RATE) as camera, Live(enrolled, camera.address()) as live:
+        live.wait_for_log("the video cannot be decoded")
+        live.wait(lambda: live.events() == visits(2)[:-1])
+
+
+def test_a_camera_with_a_frame_every_three_seconds_reports_an_arrival(enrolled, jpegs):
+    with MjpegCamera(jpegs, 1 / 3) as camera, Live(enrolled, camera.address()) as live:
+        live.wait(lambda: live.events() == visits(1))
+    assert live.log == []
+
+
+def test_a_stuck_reader_does_not_outlast_sigterm(l1face_dlib, jpegs):
+    reader, writer = os.pipe()
+    size = fcntl.fcntl(writer, fcntl.F_SETPIPE_SZ, 4096)
+    os.write(writer, bytes(size))
+    with MjpegCamera(jpegs, RATE) as camera, open(reader), open(writer, "w") as full:
+        command = l1face_dlib.command("live", "--headless", camera.address(), "--jsonl", "-")
+        with subprocess.Popen(command, env=l1face_dlib.env, stdout=full) as process:
+            try:
+                while not camera.began or time.monotonic() < camera.began + 1:
+                    assert process.poll() is None
+                    time.sleep(0.1)
+                process.terminate()
+                assert process.wait(PATIENCE) == -signal.SIGTERM
+            finally:
+                process.kill()
+
+
 @pytest.mark.parametrize(
     ("code", "cause"),
-    [("BUSY", "busy; close the program"), ("DENY", "usermod -aG video"), ("GREY", "neither MJPEG nor YUYV")],
+    [("BUSY", "busy; close the program"), ("DENY", "usermod -aG video"), ("GREY", "none of MJPEG, NV12")],
 )
 def test_an_unusable_webcam_gets_advice(l1face_dlib, fake_camera, code, cause):
     env = {"LD_PRELOAD": fake_camera, "FAKE_CAMERA": f"{code} 192 192 0", "FAKE_CAMERA_FRAME": __file__}

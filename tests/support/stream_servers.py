@@ -28,6 +28,7 @@ class Camera:
     def __init__(self, frames: Sequence[bytes], rate: float, login: str | None = None) -> None:
         self.frames, self.rate, self.login = frames, rate, login
         self.port = 0
+        self.connections = 0
         self.began = 0.0  # When the latest client's first frame was due, by time.monotonic().
         self._sockets: list[socket.socket] = []
         self._silenced: set[socket.socket] = set()
@@ -63,6 +64,7 @@ class Camera:
                 client = listener.accept()[0]
                 client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                 self._sockets.append(client)
+                self.connections += 1
                 threading.Thread(target=self._serve_until_lost, args=(client,), daemon=True).start()
 
     def _serve_until_lost(self, client: socket.socket) -> None:
@@ -133,11 +135,17 @@ class RtspCamera(Camera):
                 body = self.DESCRIPTION
                 headers += ["Content-Type: application/sdp", f"Content-Length: {len(body)}"]
             elif method == "SETUP":
-                headers.append("Transport: RTP/AVP/TCP;unicast;interleaved=0-1")
+                headers.append("Transport: " + self._set_up(request))
             client.sendall("\r\n".join([f"RTSP/1.0 {status}", *headers, "", body]).encode())
             if method == "PLAY":
                 self._play(client)
                 return
+
+    def _set_up(self, request: str) -> str:
+        return "RTP/AVP/TCP;unicast;interleaved=0-1"
+
+    def _send(self, client: socket.socket, packets: Sequence[bytes]) -> None:
+        client.sendall(b"".join(struct.pack("!cBH", b"$", 0, len(packet)) + packet for packet in packets))
 
     def _play(self, client: socket.socket) -> None:
         sequence = itertools.count()
@@ -148,8 +156,8 @@ class RtspCamera(Camera):
             for number, payload in enumerate(payloads, 1):
                 marker = 0x80 if number == len(payloads) else 0
                 header = struct.pack("!BBHII", 0x80, marker | 96, next(sequence) % 2**16, stamp, 1)
-                packets.append(struct.pack("!cBH", b"$", 0, len(header + payload)) + header + payload)
-            client.sendall(b"".join(packets))
+                packets.append(header + payload)
+            self._send(client, packets)
 
     def _payloads(self, frame: bytes) -> Iterator[bytes]:
         """Each NAL unit whole, or in fragments if it is long."""
@@ -161,3 +169,32 @@ class RtspCamera(Camera):
             for start in starts:
                 ends = (0x80 if start == starts[0] else 0) | (0x40 if start == starts[-1] else 0)
                 yield bytes([unit[0] & 0xE0 | 28, ends | unit[0] & 0x1F]) + unit[start : start + self.MAX_PAYLOAD]
+
+
+class UdpCamera(RtspCamera):
+    """Answers every set-up with UDP, whatever was asked."""
+
+    _client_port = 0
+
+    def _set_up(self, request: str) -> str:
+        asked = re.search(r"client_port=(\d+)", request)
+        self._client_port = int(asked[1]) if asked else 0
+        return f"RTP/AVP;unicast;client_port={self._client_port}-{self._client_port + 1}"
+
+    def _send(self, client: socket.socket, packets: Sequence[bytes]) -> None:
+        client.getpeername()  # Raises once the camera is killed.
+        with socket.socket(type=socket.SOCK_DGRAM) as sender:
+            for packet in packets:
+                sender.sendto(packet, (HOST, self._client_port))
+
+
+class FileCamera(Camera):
+    """Sends each of `frames` as it is, in one answer without a length."""
+
+    scheme = "http"
+
+    def _serve(self, client: socket.socket, requests: BinaryIO) -> None:
+        self._read_request(requests)
+        client.sendall(b"HTTP/1.0 200 OK\r\n\r\n")
+        for _, piece in self._due_frames(client):
+            client.sendall(piece)

@@ -8,7 +8,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <cstring>
 #include <span>
 #include <system_error>
 #include <vector>
@@ -24,8 +23,27 @@ constexpr uint32_t kHeight = 720;
 constexpr uint32_t kFramesPerSecond = 30;
 constexpr uint32_t kBuffers = 4;
 constexpr int kPollMilliseconds = 100;
-constexpr uint32_t kCapture = V4L2_BUF_TYPE_VIDEO_CAPTURE;
 constexpr const char* kHowToList = "`v4l2-ctl --list-devices` lists the cameras";
+
+struct CameraFormat {
+  uint32_t code;
+  AVPixelFormat raw;  ///< None for JPEG.
+};
+
+/// In the order of our wishes. USB 2 carries raw pictures of our size only ten times a second.
+constexpr auto kCameraFormats = std::to_array<CameraFormat>({{V4L2_PIX_FMT_MJPEG, AV_PIX_FMT_NONE},
+                                                             {V4L2_PIX_FMT_JPEG, AV_PIX_FMT_NONE},
+                                                             {V4L2_PIX_FMT_NV12, AV_PIX_FMT_NV12},
+                                                             {V4L2_PIX_FMT_YUV420, AV_PIX_FMT_YUV420P},
+                                                             {V4L2_PIX_FMT_NV12M, AV_PIX_FMT_NV12},
+                                                             {V4L2_PIX_FMT_YUV420M, AV_PIX_FMT_YUV420P},
+                                                             {V4L2_PIX_FMT_YUYV, AV_PIX_FMT_YUYV422},
+                                                             {V4L2_PIX_FMT_UYVY, AV_PIX_FMT_UYVY422}});
+
+/// A Raspberry Pi's own connector gives the sensor's bare values, which only libcamera makes pictures of.
+bool is_ribbon_camera(std::string_view driver) {
+  return driver.starts_with("unicam") || driver.starts_with("rp1-cfe") || driver.starts_with("pispbe");
+}
 
 FeedError camera_error(const std::string& title, int cause) {
   switch (cause) {
@@ -75,14 +93,10 @@ class Device {
     if (const int failure = try_to(request, argument)) throw camera_error(title_, failure);
   }
 
-  void map(const v4l2_buffer& buffer) {
-    void* memory = mmap(nullptr, buffer.length, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor_, buffer.m.offset);
+  std::span<const uint8_t> map(size_t bytes, off_t offset) {
+    void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor_, offset);
     if (memory == MAP_FAILED) throw camera_error(title_, errno);
-    mapped_.emplace_back(static_cast<uint8_t*>(memory), buffer.length);
-  }
-  std::span<const uint8_t> contents(const v4l2_buffer& buffer) const {
-    const std::span<const uint8_t> memory = mapped_.at(buffer.index);
-    return memory.first(std::min<size_t>(buffer.bytesused, memory.size()));
+    return mapped_.emplace_back(static_cast<uint8_t*>(memory), bytes);
   }
 
   void wait_a_little() const {
@@ -97,9 +111,30 @@ class Device {
   std::vector<std::span<uint8_t>> mapped_;
 };
 
-v4l2_buffer buffer_request(uint32_t index = 0) {
-  return {.index = index, .type = kCapture, .memory = V4L2_MEMORY_MMAP};
-}
+/// The driver's word on one buffer. A device with a single plane looks here like one with several.
+class BufferRequest {
+ public:
+  explicit BufferRequest(uint32_t type, uint32_t index = 0)
+      : buffer{.index = index, .type = type, .memory = V4L2_MEMORY_MMAP} {
+    if (!V4L2_TYPE_IS_MULTIPLANAR(type)) return;
+    buffer.m.planes = planes_.data();
+    buffer.length = planes_.size();
+  }
+  BufferRequest(const BufferRequest&) = delete;
+  BufferRequest& operator=(const BufferRequest&) = delete;
+
+  std::span<const v4l2_plane> planes() {
+    if (V4L2_TYPE_IS_MULTIPLANAR(buffer.type))
+      return std::span(planes_).first(std::min<size_t>(buffer.length, planes_.size()));
+    planes_[0] = {.bytesused = buffer.bytesused, .length = buffer.length, .m = {.mem_offset = buffer.m.offset}};
+    return std::span(planes_).first(1);
+  }
+
+  v4l2_buffer buffer;
+
+ private:
+  std::array<v4l2_plane, VIDEO_MAX_PLANES> planes_{};
+};
 
 class CameraFeed final : public Feed {
  public:
@@ -115,45 +150,63 @@ class CameraFeed final : public Feed {
 
   bool read(AVPacket& packet) override {
     while (keep_waiting_()) {
-      v4l2_buffer buffer = buffer_request();
-      const int failure = device_.try_to(VIDIOC_DQBUF, &buffer);
+      BufferRequest filled(type_);
+      const int failure = device_.try_to(VIDIOC_DQBUF, &filled.buffer);
       if (failure == EAGAIN) {
         device_.wait_a_little();
         continue;
       }
       if (failure != 0) throw camera_error(title_, failure);
-      const bool whole = (buffer.flags & V4L2_BUF_FLAG_ERROR) == 0 && copy(device_.contents(buffer), packet);
-      device_.must(VIDIOC_QBUF, &buffer);
+      const bool whole = (filled.buffer.flags & V4L2_BUF_FLAG_ERROR) == 0 && copy(contents(filled), packet);
+      device_.must(VIDIOC_QBUF, &filled.buffer);
       if (whole) return true;
     }
     throw FeedError(Errc::io, title_, "the camera sends nothing", "plug it in again");
   }
 
  private:
-  bool is_raw() const { return pixels_.pixelformat == V4L2_PIX_FMT_YUYV; }
+  using Planes = std::vector<std::span<const uint8_t>>;
 
-  void require_capture() const {
+  bool is_raw() const { return raw_ != AV_PIX_FMT_NONE; }
+
+  void require_capture() {
     v4l2_capability about{};
     device_.must(VIDIOC_QUERYCAP, &about);
-    constexpr uint32_t kNeeded = V4L2_CAP_VIDEO_CAPTURE | V4L2_CAP_STREAMING;
+    if (is_ribbon_camera({reinterpret_cast<const char*>(about.driver), sizeof about.driver})) {
+      throw FeedError(Errc::unsupported, title_, "a Raspberry Pi's ribbon camera cannot be read directly",
+                      "run `rpicam-vid -t 0 --codec mjpeg -o - | ffmpeg -f mjpeg -i - -c copy -f mpjpeg -listen 1 "
+                      "http://127.0.0.1:8080`, and give that address");
+    }
     const uint32_t abilities =
         (about.capabilities & V4L2_CAP_DEVICE_CAPS) != 0 ? about.device_caps : about.capabilities;
     // Most webcams have a second device, which carries only metadata.
-    if ((abilities & kNeeded) != kNeeded)
+    if ((abilities & V4L2_CAP_STREAMING) == 0 ||
+        (abilities & (V4L2_CAP_VIDEO_CAPTURE | V4L2_CAP_VIDEO_CAPTURE_MPLANE)) == 0)
       throw FeedError(Errc::unsupported, title_, "this device gives no video", kHowToList);
+    if ((abilities & V4L2_CAP_VIDEO_CAPTURE) == 0) type_ = V4L2_BUF_TYPE_VIDEO_CAPTURE_MPLANE;
   }
 
-  /// MJPEG comes first, since USB 2 carries YUYV of this size only ten times a second.
   void choose_format() {
-    for (const uint32_t wanted : {V4L2_PIX_FMT_MJPEG, V4L2_PIX_FMT_JPEG, V4L2_PIX_FMT_YUYV}) {
-      v4l2_format format{.type = kCapture};
+    for (const auto& [wanted, raw] : kCameraFormats) {
+      v4l2_format format{.type = type_};
+      // Both kinds of format start with these four.
       format.fmt.pix = {.width = kWidth, .height = kHeight, .pixelformat = wanted, .field = V4L2_FIELD_ANY};
       const int failure = device_.try_to(VIDIOC_S_FMT, &format);
       if (failure != 0 && failure != EINVAL) throw camera_error(title_, failure);
+      if (failure != 0 || format.fmt.pix.pixelformat != wanted) continue;
+      raw_ = raw;
       pixels_ = format.fmt.pix;
-      if (failure == 0 && pixels_.pixelformat == wanted) return;
+      strides_ = {pixels_.bytesperline};
+      if (!V4L2_TYPE_IS_MULTIPLANAR(type_)) return;
+      const v4l2_pix_format_mplane planar = format.fmt.pix_mp;
+      pixels_.colorspace = planar.colorspace;
+      pixels_.ycbcr_enc = planar.ycbcr_enc;
+      pixels_.quantization = planar.quantization;
+      for (size_t plane = 0; plane < strides_.size(); ++plane) strides_[plane] = planar.plane_fmt[plane].bytesperline;
+      return;
     }
-    throw FeedError(Errc::unsupported, title_, "the camera offers neither MJPEG nor YUYV", kHowToList);
+    throw FeedError(Errc::unsupported, title_, "the camera offers none of MJPEG, NV12, I420, YUYV and UYVY",
+                    kHowToList);
   }
 
   void describe_format() {
@@ -166,44 +219,75 @@ class CameraFeed final : public Feed {
                        (pixels_.ycbcr_enc == V4L2_YCBCR_ENC_DEFAULT && pixels_.colorspace == V4L2_COLORSPACE_REC709);
     const bool full = pixels_.quantization == V4L2_QUANTIZATION_FULL_RANGE ||
                       (pixels_.quantization == V4L2_QUANTIZATION_DEFAULT && pixels_.colorspace == V4L2_COLORSPACE_JPEG);
-    parameters_->format = AV_PIX_FMT_YUYV422;
+    parameters_->format = raw_;
     parameters_->color_space = bt709 ? AVCOL_SPC_BT709 : AVCOL_SPC_SMPTE170M;
     parameters_->color_range = full ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
   }
 
   void start() {
-    v4l2_streamparm pace{.type = kCapture};
+    v4l2_streamparm pace{.type = type_};
     pace.parm.capture.timeperframe = {1, kFramesPerSecond};
     device_.try_to(VIDIOC_S_PARM, &pace);  // Not every camera lets us choose.
 
-    v4l2_requestbuffers buffers{.count = kBuffers, .type = kCapture, .memory = V4L2_MEMORY_MMAP};
+    v4l2_requestbuffers buffers{.count = kBuffers, .type = type_, .memory = V4L2_MEMORY_MMAP};
     device_.must(VIDIOC_REQBUFS, &buffers);
     for (uint32_t index = 0; index < buffers.count; ++index) {
-      v4l2_buffer buffer = buffer_request(index);
-      device_.must(VIDIOC_QUERYBUF, &buffer);
-      device_.map(buffer);
-      device_.must(VIDIOC_QBUF, &buffer);
+      BufferRequest empty(type_, index);
+      device_.must(VIDIOC_QUERYBUF, &empty.buffer);
+      Planes& mapped = buffers_.emplace_back();
+      for (const v4l2_plane& plane : empty.planes()) mapped.push_back(device_.map(plane.length, plane.m.mem_offset));
+      device_.must(VIDIOC_QBUF, &empty.buffer);
     }
-    uint32_t type = kCapture;
-    device_.must(VIDIOC_STREAMON, &type);
+    device_.must(VIDIOC_STREAMON, &type_);
   }
 
-  /// Returns whether `frame` was whole. Raw rows lose their padding, and a JPEG counts as one row.
-  bool copy(std::span<const uint8_t> frame, AVPacket& packet) const {
-    const size_t rows = is_raw() ? pixels_.height : 1;
-    const size_t row_bytes = is_raw() ? size_t{2} * pixels_.width : frame.size();
-    const size_t stride = std::max<size_t>(pixels_.bytesperline, row_bytes);
-    if (frame.empty() || frame.size() < (rows - 1) * stride + row_bytes) return false;
-    if (av_new_packet(&packet, static_cast<int>(rows * row_bytes)) < 0) throw std::bad_alloc();
-    for (size_t y = 0; y < rows; ++y) std::memcpy(packet.data + y * row_bytes, &frame[y * stride], row_bytes);
+  Planes contents(BufferRequest& filled) const {
+    Planes used;
+    for (const v4l2_plane& plane : filled.planes()) {
+      const std::span<const uint8_t> memory = buffers_.at(filled.buffer.index).at(used.size());
+      const size_t end = std::min<size_t>(plane.bytesused, memory.size());
+      used.push_back(memory.first(end).subspan(std::min<size_t>(plane.data_offset, end)));
+    }
+    return used;
+  }
+
+  /// Returns whether the frame was whole. Raw rows lose their padding.
+  bool copy(const Planes& frame, AVPacket& packet) const {
+    if (frame.empty() || frame.front().empty()) return false;
+    const int width = parameters_->width, height = parameters_->height;
+    const int bytes =
+        is_raw() ? av_image_get_buffer_size(raw_, width, height, 1) : static_cast<int>(frame.front().size());
+    av_packet_unref(&packet);
+    if (av_new_packet(&packet, bytes) < 0) throw std::bad_alloc();
     packet.flags = AV_PKT_FLAG_KEY;
+    if (!is_raw()) {
+      std::ranges::copy(frame.front(), packet.data);
+      return true;
+    }
+    uint8_t* out = packet.data;
+    std::span<const uint8_t> rest = frame.front();
+    for (int plane = 0; plane < av_pix_fmt_count_planes(raw_); ++plane) {
+      const size_t rows = plane == 0 ? height : (height + 1) / 2, row_bytes = av_image_get_linesize(raw_, width, plane);
+      // In one buffer, planes follow each other, and I420's chroma has half the stride.
+      const bool has_own_buffer = plane < std::ssize(frame);
+      if (has_own_buffer) rest = frame[plane];
+      const size_t stated = has_own_buffer ? strides_[plane] : strides_[0] / (raw_ == AV_PIX_FMT_YUV420P ? 2 : 1);
+      const size_t stride = std::max(stated, row_bytes);
+      if (rest.size() < (rows - 1) * stride + row_bytes) return false;
+      for (size_t y = 0; y < rows; ++y) out = std::copy_n(&rest[y * stride], row_bytes, out);
+      rest = rest.subspan(std::min(rest.size(), rows * stride));
+    }
     return true;
   }
 
   std::string title_;
   KeepWaiting keep_waiting_;
   Device device_;
+  uint32_t type_ = V4L2_BUF_TYPE_VIDEO_CAPTURE;
   v4l2_pix_format pixels_{};
+  AVPixelFormat raw_ = AV_PIX_FMT_NONE;
+  std::array<uint32_t, 3> strides_{};
+  std::vector<Planes> buffers_;
   av::Owned<AVCodecParameters> parameters_ = av::own(avcodec_parameters_alloc());
 };
 

@@ -19,6 +19,7 @@ struct FeedError : Error {
 
   std::string failure;
   std::string advice;
+  bool is_refusal = false;  ///< Of the user and password.
 };
 
 /// What it takes to decode a feed.

@@ -15,8 +15,8 @@ constexpr auto kPatience = 100ms;
 /// Decoding lags if it has not caught up in this time. The frame that it has reached is then given out.
 constexpr auto kCatchUpLimit = 500ms;
 constexpr auto kLagNotice = 30s;
-/// More than any camera puts between two key frames.
-constexpr int kMaxBarrenPackets = 500;
+/// Packets that give no frame for so long are reported, and everyone leaves. Most cameras send key frames more often.
+constexpr auto kBarrenLimit = 5s;
 constexpr double kSmallestStep = 0.001;
 
 double seconds(Clock::duration duration) { return std::chrono::duration<double>(duration).count(); }
@@ -59,7 +59,7 @@ class LiveSource::Reader {
         status.message = "the video is damaged or cut short (no frame can be decoded)";
     }
     if (status.state != SourceState::running) return status;
-    if (barren_packets_ > kMaxBarrenPackets) {
+    if (is_barren_) {
       return {SourceState::stalled, "the video cannot be decoded",
               "set the camera to H.264 or MJPEG, without encryption"};
     }
@@ -74,11 +74,13 @@ class LiveSource::Reader {
  private:
   /// Returns whether the packet was a whole frame. The backlog keeps only the newest of those, so none is behind.
   bool decode(const Receiver::Packets::Entry& entry) {
-    decoder_ = entry.packet.decoder;
+    const bool is_new_connection = std::exchange(decoder_, entry.packet.decoder) != entry.packet.decoder;
     arrived_ = entry.arrived;
     if (entry.after_gap) avcodec_flush_buffers(decoder_->codec.get());
-    ++barren_packets_;
+    if (!barren_since_ || is_new_connection) barren_since_ = entry.arrived;
     feed_decoder(entry.packet.data.get());
+    is_barren_ = barren_since_ &&
+                 entry.arrived - *barren_since_ > std::max<Clock::duration>(kBarrenLimit, receiver_.stalled_after());
     return (decoder_->codec->codec_descriptor->props & AV_CODEC_PROP_INTRA_ONLY) != 0;
   }
 
@@ -87,7 +89,7 @@ class LiveSource::Reader {
     avcodec_send_packet(decoder_->codec.get(), packet);
     while (avcodec_receive_frame(decoder_->codec.get(), spare_.get()) >= 0) {
       std::swap(spare_, newest_);
-      barren_packets_ = 0;
+      barren_since_.reset();
       ++decoded_;
     }
   }
@@ -114,11 +116,12 @@ class LiveSource::Reader {
   Clock::time_point arrived_;
   int64_t decoded_ = 0;  ///< In this call of newest().
   double time_ = 0;
+  std::optional<Clock::time_point> barren_since_;  ///< When the first packet came that has given no frame yet.
 
   // status() reads these from any thread.
   std::atomic<bool> has_shown_ = false;
   std::atomic<bool> drained_ = false;
-  std::atomic<int64_t> barren_packets_ = 0;
+  std::atomic<bool> is_barren_ = false;
   std::atomic<Clock::time_point> lagging_until_{};
 };
 

@@ -13,6 +13,10 @@ constexpr auto kStalledAfter = 2s;
 constexpr auto kLostAfter = 5s;
 constexpr auto kConnectingLimit = 10s;
 constexpr std::array kRetryWaits{500ms, 1000ms, 2000ms, 4000ms, 8000ms};
+/// Hikvision and Dahua cameras lock a user out for half an hour after five to seven wrong passwords.
+constexpr std::array kWaitsAfterRefusal{5min, 15min, 30min};
+/// A slow camera has stalled after so many of its own gaps, and is lost after twice that.
+constexpr int kGapsToStall = 2;
 
 Receiver::Packets::Role role_of(const AVPacket& packet, const AVCodecParameters& parameters) {
   using enum Receiver::Packets::Role;
@@ -90,6 +94,7 @@ void Receiver::run() {
     } catch (const FeedError& error) {
       outcome.message = error.failure;
       outcome.advice = error.advice;
+      refusals_ = error.is_refusal ? refusals_ + 1 : 0;
     } catch (const Error& error) {
       outcome.message = error.cause();
     } catch (const std::exception& error) {
@@ -100,11 +105,14 @@ void Receiver::run() {
 }
 
 void Receiver::receive() {
-  while (true) {
+  for (bool is_first = true;; is_first = false) {
     av::Owned<AVPacket> packet = av::own(av_packet_alloc());
     if (!feed_->read(*packet) || !wait_until_due(*packet)) return;
-    heard_ = Clock::now();
-    failures_ = 0;
+    const Clock::time_point before = std::exchange(heard_, Clock::now());
+    // Until the second packet, nothing says that it is not slow. After that, a long gap is remembered for a few more.
+    pace_ =
+        is_first ? Clock::duration(kConnectingLimit) / (2 * kGapsToStall) : std::max(heard_ - before, pace_.load() / 2);
+    failures_ = refusals_ = 0;
     const Packets::Role role = role_of(*packet, *feed_->format().parameters);
     const std::lock_guard lock(mutex_);
     packets_.push({std::move(packet), decoder_}, role, heard_);
@@ -113,12 +121,18 @@ void Receiver::receive() {
   }
 }
 
+Receiver::Clock::duration Receiver::stalled_after() const {
+  return std::max<Clock::duration>(kStalledAfter, kGapsToStall * pace_.load());
+}
+
 bool Receiver::keep_waiting() {
   const Clock::duration silence = Clock::now() - heard_;
   const std::lock_guard lock(mutex_);
-  if (status_.state == SourceState::running && silence > kStalledAfter)
+  if (status_.state == SourceState::running && silence > stalled_after())
     status_ = {SourceState::stalled, "no video is coming"};
-  return !stopping_ && silence < (status_.state == SourceState::stalled ? kLostAfter : kConnectingLimit);
+  return !stopping_ && silence < (status_.state == SourceState::stalled
+                                      ? std::max<Clock::duration>(kLostAfter, 2 * stalled_after())
+                                      : std::max<Clock::duration>(kConnectingLimit, stalled_after()));
 }
 
 bool Receiver::wait_until_due(const AVPacket& packet) {
@@ -141,7 +155,10 @@ bool Receiver::report_and_wait(const SourceStatus& why) {
   arrival_.notify_all();
   if (why.state == SourceState::ended) return false;
   failures_ = std::min<int>(failures_ + 1, kRetryWaits.size());
-  return !control_.wait_for(lock, kRetryWaits.at(failures_ - 1), [&] { return stopping_; });
+  const std::chrono::milliseconds wait = refusals_ > 0
+                                             ? kWaitsAfterRefusal.at(std::min(refusals_, kWaitsAfterRefusal.size()) - 1)
+                                             : kRetryWaits.at(failures_ - 1);
+  return !control_.wait_for(lock, wait, [&] { return stopping_; });
 }
 
 }  // namespace l1face

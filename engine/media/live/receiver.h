@@ -2,6 +2,7 @@
 // Any thread may call any member.
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <mutex>
 #include <thread>
@@ -44,6 +45,8 @@ class Receiver {
   int64_t take_dropped();
   /// A file has ended only once its last packet is taken.
   SourceStatus status() const;
+  /// How long a silence is too long for this source.
+  Clock::duration stalled_after() const;
 
  private:
   void connect();
@@ -65,7 +68,10 @@ class Receiver {
   bool stopping_ = false;
   bool paused_ = false;
 
+  std::atomic<Clock::duration> pace_{};  ///< The longest recent gap between packets.
+
   // These belong to the thread.
+  size_t refusals_ = 0;        ///< In a row.
   Clock::time_point heard_;    ///< When the last packet came, or connecting began.
   Clock::time_point playing_;  ///< When a file would have begun, had it never been paused.
   int failures_ = 0;           ///< Since the last packet.

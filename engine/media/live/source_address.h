@@ -16,6 +16,7 @@ struct SourceAddress {
   Kind kind = Kind::file;
   std::string location;  ///< A path or an address. It may hold a password, so it is only ever opened, never shown.
   std::string title;     ///< For showing.
+  bool trusts_any_certificate = false;
 };
 
 }  // namespace l1face

@@ -8,7 +8,7 @@ namespace l1face {
 namespace {
 
 // Without playlists and file:, a server cannot make us read anything but its own stream.
-constexpr const char* kFormats = "rtsp,mpjpeg,mjpeg,jpeg_pipe,mpegts,flv,h264,hevc,matroska,mov";
+constexpr const char* kFormats = "rtsp,mpjpeg,mjpeg,jpeg_pipe,mpegts,flv,live_flv,h264,hevc,matroska,mov";
 constexpr const char* kProtocols = "http,https,httpproxy,tcp,tls,rtp,udp";
 constexpr const char* kCheckTheCamera = "check the address, and that the camera is on and reachable";
 
@@ -18,8 +18,13 @@ FeedError stream_error(const std::string& title, int error) {
   };
   switch (error) {
     case AVERROR_HTTP_UNAUTHORIZED:
-    case AVERROR_HTTP_FORBIDDEN:
-      return says("access was refused", "check the user and password, as in rtsp://USER:PASSWORD@HOST/PATH");
+    case AVERROR_HTTP_FORBIDDEN: {
+      FeedError refusal = says("access was refused",
+                               "check the user and password, as in rtsp://USER:PASSWORD@HOST/PATH. The next try is "
+                               "minutes away, so that the camera does not lock that user out");
+      refusal.is_refusal = true;
+      return refusal;
+    }
     case AVERROR_HTTP_NOT_FOUND:
       return says("the server has no such stream", "look up the stream's path in the camera's manual");
     case AVERROR_INVALIDDATA:
@@ -31,8 +36,12 @@ FeedError stream_error(const std::string& title, int error) {
     case AVERROR_EXIT:
     case AVERROR(ETIMEDOUT):
       return says("the server sends nothing", kCheckTheCamera);
-    default:
-      return says("the connection failed (" + av::describe(error) + ")", kCheckTheCamera);
+    default: {
+      const bool may_be_tls = error == AVERROR(EIO) && title.find("s://") != std::string::npos;
+      return says(
+          "the connection failed (" + av::describe(error) + ")",
+          may_be_tls ? "if the camera signed its own certificate, add --trust-any-certificate" : kCheckTheCamera);
+    }
   }
 }
 
@@ -40,7 +49,10 @@ class StreamFeed final : public Feed {
  public:
   StreamFeed(const SourceAddress& address, KeepWaiting keep_waiting)
       : title_(address.title), keep_waiting_(std::move(keep_waiting)) {
-    connect(address.location);
+    int result = connect(address, false);
+    // Some cameras answer a request for TCP with UDP, which FFmpeg takes for nonsense.
+    if (result == AVERROR_INVALIDDATA && address.location.starts_with("rtsp:")) result = connect(address, true);
+    check(result);
     // Probing takes seconds, and most streams have said all that the decoder needs.
     if (!find_video()) check(avformat_find_stream_info(format_.get(), nullptr));
     if (!find_video()) check(AVERROR_STREAM_NOT_FOUND);
@@ -53,29 +65,31 @@ class StreamFeed final : public Feed {
   bool read(AVPacket& packet) override {
     do {
       av_packet_unref(&packet);
-      check(keep_waiting_() ? av_read_frame(format_.get(), &packet) : AVERROR_EXIT);
+      check(av_read_frame(format_.get(), &packet));
+      if (!keep_waiting_()) check(AVERROR_EXIT);  // An interrupted wait may still flush out an old packet.
     } while (packet.stream_index != video_->index || packet.size == 0 || is_half_a_jpeg(packet));
     packet.pts = packet.dts = AV_NOPTS_VALUE;
     return true;
   }
 
  private:
-  void connect(const std::string& location) {
+  int connect(const SourceAddress& address, bool over_udp) {
     AVFormatContext* format = av::own(avformat_alloc_context()).release();
     format->interrupt_callback = {[](void* self) { return static_cast<StreamFeed*>(self)->keep_waiting_() ? 0 : 1; },
                                   this};
     AVDictionary* options = nullptr;
     av_dict_set(&options, "format_whitelist", kFormats, 0);
     av_dict_set(&options, "protocol_whitelist", kProtocols, 0);
-    av_dict_set(&options, "rtsp_flags", "prefer_tcp",
-                0);  // A packet that UDP loses smears faces until the next key frame.
+    // A packet that UDP loses smears faces until the next key frame.
+    av_dict_set(&options, over_udp ? "rtsp_transport" : "rtsp_flags", over_udp ? "udp" : "prefer_tcp", 0);
+    if (address.trusts_any_certificate) av_dict_set(&options, "tls_verify", "0", 0);
     av_dict_set(&options, "allowed_media_types", "video", 0);
     av_dict_set(&options, "analyzeduration", "1000000", 0);
     const int result =
-        avformat_open_input(&format, location.c_str(), nullptr, &options);  // Frees `format` if it fails.
+        avformat_open_input(&format, address.location.c_str(), nullptr, &options);  // Frees `format` if it fails.
     av_dict_free(&options);
     format_.reset(format);
-    check(result);
+    return result;
   }
 
   bool find_video() {

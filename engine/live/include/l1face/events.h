@@ -76,6 +76,8 @@ struct CameraOptions {
   std::vector<Box> zones{};
   /// Seconds out of view before someone has left. Longer joins more comings and goings, and tells of a leave later.
   double leave_after = kDefaultLeaveAfter;
+  /// For https:// and rtsps://, where newer versions of FFmpeg refuse a certificate that the camera signed itself.
+  bool trusts_any_certificate = false;
 
   /// Throws if one is out of range.
   void check() const;
