@@ -9,7 +9,7 @@
 #include "engine/archive/scan_task.h"
 #include "engine/archive/suggestions.h"
 #include "engine/core/progress.h"
-#include "engine/media/media_kind.h"
+#include "engine/media/folders.h"
 #include "engine/people/embed_photos.h"
 #include "engine/people/enroller.h"
 #include "engine/people/stored_faces.h"
@@ -167,15 +167,20 @@ Archive::Archive(Archive&&) noexcept = default;
 Archive& Archive::operator=(Archive&&) noexcept = default;
 Archive::~Archive() = default;
 
-std::vector<fs::path> Archive::files_in(const std::vector<fs::path>& paths, const ErrorSink& passed_over) {
+std::vector<fs::path> Archive::files_in(const std::vector<fs::path>& paths, const ErrorSink& passed_over,
+                                        const FolderOptions& options) {
   std::error_code ignored;
   const bool has_index = state_->opened || fs::exists(state_->file, ignored);
   const auto is_known = [&](const fs::path& file) { return has_index && is_scanned(state_->index(), file); };
   const ErrorSink tell = passed_over ? passed_over : [](const Error& /*ignored*/) {};
   std::vector<fs::path> files;
   for (const fs::path& path : paths) {
-    const std::vector<fs::path> found =
-        fs::is_directory(path, ignored) ? find_media(path, tell, is_known) : std::vector{path};
+    if (!fs::is_directory(path, ignored)) {
+      if (options.note && !is_known(path)) note_further_streams(path, options.note);
+      files.push_back(path);
+      continue;
+    }
+    const std::vector<fs::path> found = find_media(path, {options.exclude, tell, options.note, is_known});
     if (found.empty()) tell({Errc::not_found, path, "holds no video or photo"});
     files.insert(files.end(), found.begin(), found.end());
   }
@@ -185,7 +190,8 @@ std::vector<fs::path> Archive::files_in(const std::vector<fs::path>& paths, cons
 AddResult Archive::add(const std::vector<fs::path>& paths, const AddOptions& options) {
   options.settings.check();
   AddResult result;
-  const std::vector<fs::path> files = files_in(paths, [&](const Error& error) { result.passed_over.push_back(error); });
+  const std::vector<fs::path> files =
+      files_in(paths, [&](const Error& error) { result.passed_over.push_back(error); }, options.folders);
   if (!state_->opened) state_->opened = ScanIndex::open_or_create(state_->file, embedder_of(state_->models()));
   state_->add(files, options, result);
   return result;

@@ -7,6 +7,7 @@
 #include "engine/core/addresses.h"
 #include "engine/core/files.h"
 #include "engine/identity/named_stream.h"
+#include "engine/media/folders.h"
 #include "engine/media/media_kind.h"
 #include "engine/media/photo/photo.h"
 
@@ -77,9 +78,9 @@ void save_photo(const std::filesystem::path& file, const ImageView& picture) {
 bool is_photo(const std::filesystem::path& file) { return media_kind(file) == MediaKind::photo; }
 
 std::vector<std::filesystem::path> list_media(const std::filesystem::path& folder, const WarningSink& warn) {
-  return find_media(folder, [&](const Error& error) {
-    if (warn) warn(error.what());
-  });
+  return find_media(folder, {.passed_over = [&](const Error& error) {
+                      if (warn) warn(error.what());
+                    }});
 }
 
 std::vector<std::filesystem::path> list_photos(const std::filesystem::path& folder) { return find_photos(folder); }

@@ -10,6 +10,27 @@
 
 namespace l1face {
 
+namespace {
+
+std::vector<utf8proc_int32_t> letters(std::string_view text) {
+  std::vector<utf8proc_int32_t> found(text.size());
+  const utf8proc_ssize_t count = utf8proc_decompose(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
+                                                    std::ssize(text), found.data(), std::ssize(found), {});
+  found.resize(std::max<utf8proc_ssize_t>(count, 0));
+  return found;
+}
+
+}  // namespace
+
+bool shows_anything(std::string_view text) {
+  constexpr utf8proc_int32_t kBlankBraille = 0x2800;
+  return std::ranges::any_of(letters(text), [](utf8proc_int32_t letter) {
+    const utf8proc_property_t& about = *utf8proc_get_property(letter);
+    return about.ignorable == 0 && about.category != UTF8PROC_CATEGORY_ZS && about.category != UTF8PROC_CATEGORY_CF &&
+           letter != kBlankBraille;
+  });
+}
+
 std::string folded(std::string_view text) {
   if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; })) return lower_case(text);
   constexpr auto kOptions =
@@ -22,13 +43,6 @@ std::string folded(std::string_view text) {
 }
 
 bool differ_by_a_slip(std::string_view a, std::string_view b) {
-  const auto letters = [](std::string_view text) {
-    std::vector<utf8proc_int32_t> found(text.size());
-    const utf8proc_ssize_t count = utf8proc_decompose(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
-                                                      std::ssize(text), found.data(), std::ssize(found), {});
-    found.resize(std::max<utf8proc_ssize_t>(count, 0));
-    return found;
-  };
   auto first = letters(a), second = letters(b);
   for (int end = 0; end < 2; ++end) {
     for (; !first.empty() && !second.empty() && first.back() == second.back(); first.pop_back()) second.pop_back();

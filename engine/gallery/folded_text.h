@@ -7,6 +7,8 @@ namespace l1face {
 
 /// `text` without case and accents, so that "zoe" is found in "Zoë". Text that is not UTF-8 only loses ASCII's case.
 std::string folded(std::string_view text);
+/// Whether it has any character that leaves ink.
+bool shows_anything(std::string_view text);
 /// Whether two folded texts differ at most by a letter that is added, dropped or changed, or by two that are swapped.
 bool differ_by_a_slip(std::string_view a, std::string_view b);
 

@@ -44,6 +44,21 @@ Owned<T> own(T* object) {
   return Owned<T>(object);
 }
 
+/// Lets FFmpeg read from an object with `read(into, most)` and `seek(offset, whence)`, which answer in its terms.
+template <class Source>
+std::shared_ptr<AVIOContext> input_from(std::shared_ptr<Source> source) {
+  constexpr int kBufferBytes = 1 << 16;
+  AVIOContext* input = avio_alloc_context(
+      static_cast<uint8_t*>(av_malloc(kBufferBytes)), kBufferBytes, 0, source.get(),
+      [](void* self, uint8_t* into, int most) { return static_cast<Source*>(self)->read(into, most); }, nullptr,
+      [](void* self, int64_t offset, int whence) { return static_cast<Source*>(self)->seek(offset, whence); });
+  if (input == nullptr || input->buffer == nullptr) throw std::bad_alloc();
+  return {input, [kept = std::move(source)](AVIOContext* ending) {
+            av_freep(static_cast<void*>(&ending->buffer));
+            avio_context_free(&ending);
+          }};
+}
+
 inline std::string describe(int error) {
   char text[AV_ERROR_MAX_STRING_SIZE] = {};
   av_strerror(error, text, sizeof text);

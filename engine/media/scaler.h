@@ -41,7 +41,7 @@ class Letterbox {
   Letterbox(int width, int height, ColourSpace colour);
   ~Letterbox();
 
-  /// Takes YUV, and returns I420 that is valid until the next call.
+  /// Returns I420 that is valid until the next call.
   ImageView fit(const ImageView& image);
 
  private:

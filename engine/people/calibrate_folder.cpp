@@ -6,6 +6,7 @@
 
 #include "engine/core/files.h"
 #include "engine/core/progress.h"
+#include "engine/media/folders.h"
 #include "engine/people/embed_photos.h"
 #include "engine/people/error_curves.h"
 #include "models/pack_file.h"
@@ -58,7 +59,9 @@ std::vector<CalibrationResult::Row> list_thresholds(const PairScores& scores, co
 }  // namespace
 
 CalibrationResult calibrate_folder(Stills& stills, const fs::path& folder, const CalibrateOptions& options) {
-  const std::vector<PersonFiles> people = people_in(folder);
+  std::vector<PersonFiles> people = people_in(folder);
+  for (PersonFiles& person : people) std::erase_if(person.files, std::not_fn(counts_as_photo));
+  std::erase_if(people, [](const PersonFiles& person) { return person.files.empty(); });
   if (people.size() < kMinPeopleToCalibrate) {
     throw Error(Errc::invalid_argument, folder,
                 fmt::format("calibrating needs at least {} people, a sub-folder each, and it holds {}",

@@ -1,6 +1,7 @@
 #include "engine/people/enroller.h"
 
 #include <fmt/format.h>
+#include <l1face/frame_result.h>
 
 #include <algorithm>
 #include <map>
@@ -9,7 +10,8 @@
 #include "engine/core/files.h"
 #include "engine/core/sha256.h"
 #include "engine/core/workers.h"
-#include "engine/media/media_kind.h"
+#include "engine/gallery/folded_text.h"
+#include "engine/media/folders.h"
 #include "engine/media/photo/photo.h"
 #include "engine/people/face_samples.h"
 #include "engine/people/stored_faces.h"
@@ -25,6 +27,11 @@ constexpr size_t kFilesAWorker = 64;
 /// Up to this size an exact search costs far less than the embedding that it follows.
 constexpr size_t kMaxExactLookalikes = 300'000;
 
+std::string_view doubt_about(const std::string& name) {
+  if (!shows_anything(name)) return "is invisible";
+  return stranger_in(folded(name)) != 0 && name.find(' ') != std::string::npos ? "looks like a stranger's label" : "";
+}
+
 }  // namespace
 
 std::vector<PersonFiles> people_in(const fs::path& folder) {
@@ -33,9 +40,11 @@ std::vector<PersonFiles> people_in(const fs::path& folder) {
   if (!fs::is_directory(folder, ignored)) throw Error(Errc::bad_format, folder, "not a folder");
 
   std::map<std::string, std::vector<fs::path>> photos_by_name;
-  for (const fs::path& photo : find_photos(folder)) {
-    const fs::path inside = photo.lexically_relative(folder);
-    photos_by_name[inside.has_parent_path() ? *inside.begin() : inside.stem()].push_back(photo);
+  for (const fs::path& file : find_media(folder, {})) {
+    const fs::path inside = file.lexically_relative(folder);
+    // A video among the people's folders is more likely the footage to scan.
+    if (!inside.has_parent_path() && !counts_as_photo(file)) continue;
+    photos_by_name[inside.has_parent_path() ? *inside.begin() : inside.stem()].push_back(file);
   }
   if (photos_by_name.empty()) throw Error(Errc::not_found, folder, "the folder holds no photos");
 
@@ -134,6 +143,9 @@ Enrolment Enroller::add(const std::string& name, std::span<const Offer> offers) 
   gallery_.read([&](const GalleryDatabase& file) {
     for (Template& face : file.templates(name)) known.push_back(std::move(face.vector));
   });
+  if (const std::string_view doubt = doubt_about(canonical_name(name));
+      known.empty() && !doubt.empty() && options_.warn)
+    options_.warn(fmt::format("the new name \"{}\" {}; `l1face people rename` changes it", name, doubt));
   // Files that show one person come first, since they tell who is meant in the others.
   std::ranges::sort(fresh, {}, [](const Offer* offer) { return std::pair(offer->candidates.size(), offer->file); });
   std::vector<Template> templates;

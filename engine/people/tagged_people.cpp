@@ -4,7 +4,7 @@
 #include <map>
 
 #include "engine/core/files.h"
-#include "engine/media/media_kind.h"
+#include "engine/media/folders.h"
 #include "engine/tags/face_tags.h"
 
 namespace l1face {

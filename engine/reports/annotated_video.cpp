@@ -6,12 +6,20 @@
 #include "render/overlay/hiding.h"
 
 namespace l1face {
+namespace {
+
+ReadOptions for_viewing(ReadOptions options) {
+  options.for_viewing = true;
+  return options;
+}
+
+}  // namespace
 
 AnnotatedVideo::AnnotatedVideo(const VideoCopy& copy, Labels labels)
     : source_(copy.source),
       labels_(labels),
       hides_unnamed_(copy.settings.for_hiding || labels == Labels::none),
-      reader_(copy.source, read_options(copy.settings)),
+      reader_(copy.source, for_viewing(read_options(copy.settings))),
       writer_(copy.target,
               {copy.source, static_cast<int>(worker_count(copy.threads)), copy.warn, read_options(copy.settings)}) {}
 

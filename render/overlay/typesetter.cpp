@@ -3,6 +3,7 @@
 #include <fontconfig/fontconfig.h>
 #include <freetype/freetype.h>
 #include <l1face/error.h>
+#include <raqm.h>
 
 #include <algorithm>
 #include <span>
@@ -16,7 +17,13 @@ struct Release {
   void operator()(FcPattern* pattern) const { FcPatternDestroy(pattern); }
   void operator()(FcFontSet* fonts) const { FcFontSetDestroy(fonts); }
   void operator()(FT_Library library) const { FT_Done_FreeType(library); }
+  void operator()(raqm_t* layout) const { raqm_destroy(layout); }
 };
+
+constexpr FT_Int32 kLoadFlags = FT_LOAD_NO_BITMAP | FT_LOAD_TARGET_LIGHT;
+
+/// From FreeType's sixty-fourths.
+int whole_pixels(int length) { return (length + 32) >> 6; }
 
 /// Adds the ink of `glyph` to `line`, for a pen on the baseline at (x, y).
 void stamp(const FT_GlyphSlotRec& glyph, int x, int y, Image& line) {
@@ -55,13 +62,21 @@ class Typesetter::Fonts {
     }
   }
 
-  /// Null if it cannot be drawn. Valid until the next call.
-  const FT_GlyphSlotRec* glyph(char32_t character, int pixels) {
-    FT_Face face = face_with(character);
-    if (face == nullptr) face = face_with(U'?');  // Gives that font's empty box.
-    if (FT_Set_Pixel_Sizes(face, 0, pixels) != 0) return nullptr;
-    constexpr FT_Int32 kFlags = FT_LOAD_RENDER | FT_LOAD_NO_BITMAP | FT_LOAD_TARGET_LIGHT;
-    return FT_Load_Char(face, character, kFlags) == 0 ? face->glyph : nullptr;
+  /// Null for no text.
+  std::unique_ptr<raqm_t, Release> lay_out(std::u32string_view text, int pixels) {
+    std::unique_ptr<raqm_t, Release> layout(raqm_create());
+    const std::vector<uint32_t> points(text.begin(), text.end());
+    if (points.empty() || !raqm_set_text(layout.get(), points.data(), points.size())) return nullptr;
+    raqm_set_freetype_load_flags(layout.get(), kLoadFlags);
+    FT_Face face = nullptr;
+    for (size_t i = 0; i < text.size(); ++i) {
+      // A script's letters stay in one font, with their marks and joiners.
+      if (face == nullptr || text[i] < 0x80 || FT_Get_Char_Index(face, text[i]) == 0) face = face_with(text[i]);
+      if (face == nullptr) face = face_with(U'?');  // Gives that font's empty box.
+      FT_Set_Pixel_Sizes(face, 0, pixels);
+      raqm_set_freetype_face_range(layout.get(), face, i, 1);
+    }
+    return raqm_layout(layout.get()) ? std::move(layout) : nullptr;
   }
 
  private:
@@ -106,20 +121,19 @@ Typesetter::~Typesetter() = default;
 Image Typesetter::render(std::string_view utf8, int pixels) { return render(decode_utf8(utf8), pixels); }
 
 Image Typesetter::render(std::u32string_view text, int pixels) {
-  const auto for_each_glyph = [&](const auto& use) {
-    int pen = 0;
-    for (const char32_t character : text) {
-      const FT_GlyphSlotRec* glyph = fonts_->glyph(character, pixels);
-      if (glyph == nullptr) continue;
-      use(*glyph, pen);
-      pen += static_cast<int>((glyph->advance.x + 32) / 64);
-    }
-    return pen;
-  };
-  const int width = for_each_glyph([](const FT_GlyphSlotRec&, int) {});
+  const auto layout = fonts_->lay_out(text, pixels);
+  size_t count = 0;
+  const raqm_glyph_t* const first = layout ? raqm_get_glyphs(layout.get(), &count) : nullptr;
+  const std::span glyphs(first, count);
+  int width = 0;
+  for (const raqm_glyph_t& glyph : glyphs) width += whole_pixels(glyph.x_advance);
   Image line(PixelFormat::grey, width + 1, pixels * 7 / 5);
   const int baseline = pixels * 21 / 20;
-  for_each_glyph([&](const FT_GlyphSlotRec& glyph, int pen) { stamp(glyph, pen, baseline, line); });
+  for (int pen = 0; const raqm_glyph_t& glyph : glyphs) {
+    if (FT_Load_Glyph(glyph.ftface, glyph.index, kLoadFlags | FT_LOAD_RENDER) == 0)
+      stamp(*glyph.ftface->glyph, pen + whole_pixels(glyph.x_offset), baseline - whole_pixels(glyph.y_offset), line);
+    pen += whole_pixels(glyph.x_advance);
+  }
   return line;
 }
 

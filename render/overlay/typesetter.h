@@ -1,5 +1,5 @@
 // Turns a line of text into pixels, with the system's fonts. A character that the main font lacks comes from another
-// that has it. Glyphs are set left to right without shaping, so Arabic and Indic scripts are not joined.
+// that has it. Raqm orders the glyphs and has HarfBuzz shape them, as Arabic and Indic scripts need.
 #pragma once
 
 #include <l1face/image.h>

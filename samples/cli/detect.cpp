@@ -27,6 +27,7 @@ Exit detect(const DetectArguments& arguments, Context& context) {
     std::vector<DetectedFace> faces;
     try {
       faces = models.detect(load_photo(file).view(), arguments.min_score.value_or(kDefaultMinConfidence));
+      if (!is_photo(file)) warn(file.string() + ": only its first picture is read; `l1face scan` reads all");
     } catch (const Error& error) {
       report_error(Error(error.code(), file, error.cause()).what());
       exit = Exit::failed;

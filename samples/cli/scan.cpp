@@ -21,7 +21,7 @@ struct ScanArguments {
   std::vector<fs::path> inputs;
   fs::path index, jsonl, csv, vtt, video, report, reel, edl, blurred;
   std::string from, to;
-  std::vector<std::string> people;
+  std::vector<std::string> people, exclude;
   std::string preset = "full";
   std::optional<float> fps;
   bool blur_unknown = false;
@@ -113,8 +113,8 @@ class ScanRun {
 
   /// Copies from an earlier run are no input, unless their folder is.
   std::vector<fs::path> list_inputs() {
-    std::vector<fs::path> files =
-        archive_.files_in(arguments_.inputs, [this](const Error& problem) { pass_over(problem); });
+    std::vector<fs::path> files = archive_.files_in(
+        arguments_.inputs, [this](const Error& problem) { pass_over(problem); }, {arguments_.exclude, warn});
     const auto holds_copies = [&](const fs::path& folder) {
       std::error_code ignored;
       return fs::equivalent(folder, arguments_.blurred, ignored);
@@ -242,6 +242,8 @@ void add_scan(Command& program) {
   verb.argument("INPUT", arguments.inputs, "Videos, photos and folders. Without any, the index answers by itself",
                 Need::optional);
   verb.option("--index", "FILE", arguments.index, "Keep what is found, faces included, so that no file is read twice");
+  verb.repeated("--exclude", "GLOB", arguments.exclude,
+                "In folders, leave out what has such a name or path. May be repeated");
   verb.flag("--refresh", arguments.refresh,
             "Read files again that an older detector, precision or version has scanned");
   verb.option("--jsonl", "FILE", arguments.jsonl,

@@ -50,7 +50,8 @@ void ScanJob::run(const std::stop_token& stop, Status status, const ScanSettings
   };
   try {
     Archive archive(index_, gallery_, naming_);
-    const std::vector<std::filesystem::path> files = archive.files_in({status.folder}, note);
+    const std::vector<std::filesystem::path> files =
+        archive.files_in({status.folder}, note, {.note = [&](const std::string& line) { problems.push_back(line); }});
     status.files = files.size();
     progress(0);
     const AddResult result = archive.add(files, {.settings = settings, .threads = threads_, .progress = progress});

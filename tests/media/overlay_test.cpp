@@ -17,6 +17,11 @@ TEST(Typesetter, DrawsOtherScriptsWithTheirOwnGlyphs) {
   EXPECT_GT(typesetter.render("\xFF", 24).width(), 8);
 }
 
+TEST(Typesetter, JoinsArabicLetters) {
+  Typesetter typesetter;
+  EXPECT_LT(typesetter.render("ببب", 48).width(), 2 * typesetter.render("ب", 48).width());
+}
+
 TEST(Annotator, DrawsInThePersonsColourAndLeavesTheRest) {
   const Rgb colour = person_colour("Ada");
   Image canvas = convert_image(Image(PixelFormat::bgr, 1921, 1081).view(), PixelFormat::i420);

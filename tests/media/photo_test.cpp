@@ -1,5 +1,6 @@
 #include "engine/media/photo/photo.h"
 
+#include "engine/media/folders.h"
 #include "engine/media/media_kind.h"
 #include "tests/media/media.h"
 

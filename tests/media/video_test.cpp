@@ -1,6 +1,7 @@
 #include <numeric>
 
 #include <l1face/timecode.h>
+#include "engine/media/folders.h"
 #include "engine/media/media_kind.h"
 #include "engine/media/photo/photo.h"
 #include "engine/media/video/demuxer.h"
@@ -145,7 +146,6 @@ TEST_F(Video, AFolderYieldsItsPhotosAndVideosAndWhatClaimsToBeOne) {
   const std::string photo = bytes_of(ffmpeg(kRamps + "-frames:v 1", ".a.tiff"));
   ffmpeg(kSound + "-i .a.tiff -map 0 -map 1 -c:v png -disposition:v attached_pic", "song.mp3");
   ffmpeg(kSound, "voice.mp4");
-  ffmpeg("-i .a.tiff", "favicon.ico");
   const std::vector media{dir.write("b/clip.ts", video), dir.write("b/empty.MOV", ""), dir.write("b/scan", photo),
                           dir.write("c.mp4", "Dear diary")};
   dir.write("b/code.ts", "export const answer = 42;\n");
@@ -155,7 +155,8 @@ TEST_F(Video, AFolderYieldsItsPhotosAndVideosAndWhatClaimsToBeOne) {
   fs::create_directory_symlink(dir / "b", dir / "a");
   fs::create_directory_symlink(dir.path(), dir / "b/loop");
   std::vector<std::string> warnings;
-  EXPECT_EQ(find_media(dir.path(), [&](const Error& error) { warnings.emplace_back(error.what()); }), media);
+  const ErrorSink warn = [&](const Error& error) { warnings.emplace_back(error.what()); };
+  EXPECT_EQ(find_media(dir.path(), {.passed_over = warn}), media);
   EXPECT_THAT(warnings, ElementsAre(HasSubstr("raw files")));
   EXPECT_THAT([&] { find_media(dir / "missing", {}); }, FailsWith(Errc::io, "missing: cannot read the folder"));
 }

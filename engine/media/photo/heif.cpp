@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/core/files.h"
 #include "engine/media/photo/photo_codecs.h"
 
 namespace l1face {
@@ -10,7 +11,32 @@ namespace {
 using namespace std::string_view_literals;
 
 void check_heif(const heif_error& result) {
+  constexpr int kNoPlugIn = 11;  // heif_error_Plugin_loading_error, which Debian 12's header lacks.
+  if (result.subcode == heif_suberror_Unsupported_codec || static_cast<int>(result.code) == kNoPlugIn) {
+    throw Error(
+        Errc::unsupported,
+        "libheif has no decoder for it; install libheif-plugin-libde265 for HEIC, or libheif-plugin-dav1d for AVIF");
+  }
+  if (result.code == heif_error_Unsupported_feature)
+    throw Error(Errc::unsupported, std::string("libheif cannot read this kind of photo (") + result.message + ")");
   if (result.code != heif_error_Ok) throw damaged_photo("HEIF", result.message);
+}
+
+/// Since iOS 18, a gain map belongs to two pictures, which older versions of libheif refuse. We have no use for such
+/// maps, so the references to them get a type that means nothing.
+std::string without_shared_maps(std::string_view bytes) {
+  constexpr size_t kSize = 4, kHeader = 12;
+  std::string copy(bytes);
+  const auto size_at = [&](size_t at) {
+    return size_t{static_cast<uint8_t>(copy[at + 2])} << 8 | static_cast<uint8_t>(copy[at + 3]);
+  };
+  const size_t type = copy.find("iref");
+  if (type == std::string::npos || type < kSize) return copy;
+  const size_t end = std::min(type - kSize + size_at(type - kSize), copy.size());
+  for (size_t at = type - kSize + kHeader; at + 2 * kSize <= end && size_at(at) > 0; at += size_at(at)) {
+    if (copy.compare(at + kSize, kSize, "auxl") == 0) copy.replace(at + kSize, kSize, "none");
+  }
+  return copy;
 }
 
 auto primary_image(heif_context& file) {
@@ -21,7 +47,11 @@ auto primary_image(heif_context& file) {
 
 auto open_heif(std::string_view bytes) {
   auto file = owned(heif_context_alloc(), heif_context_free);
-  check_heif(heif_context_read_from_memory_without_copy(file.get(), bytes.data(), bytes.size(), nullptr));
+  if (heif_context_read_from_memory_without_copy(file.get(), bytes.data(), bytes.size(), nullptr).code == heif_error_Ok)
+    return file;
+  const std::string simpler = without_shared_maps(bytes);
+  file.reset(heif_context_alloc());
+  check_heif(heif_context_read_from_memory(file.get(), simpler.data(), simpler.size(), nullptr));
   return file;
 }
 
@@ -45,8 +75,10 @@ Orientation heif_orientation(std::string_view bytes, const heif_image_handle* im
 
 std::string exif_in_heif(const std::filesystem::path& path) {
   const auto file = owned(heif_context_alloc(), heif_context_free);
-  check_heif(heif_context_read_from_file(file.get(), path.c_str(), nullptr));
-  return exif_of(primary_image(*file).get());
+  if (heif_context_read_from_file(file.get(), path.c_str(), nullptr).code == heif_error_Ok)
+    return exif_of(primary_image(*file).get());
+  const std::string bytes = read_file(path, kMaxPhotoBytes);
+  return exif_of(primary_image(*open_heif(bytes)).get());
 }
 
 std::pair<int, int> heif_size(std::string_view bytes) {

@@ -8,6 +8,7 @@
 
 #include "engine/core/files.h"
 #include "engine/media/media_kind.h"
+#include "engine/media/photo/pages.h"
 #include "engine/media/photo/photo_codecs.h"
 #include "engine/media/scaler.h"
 #include "engine/media/video/video_writer.h"
@@ -15,8 +16,7 @@
 namespace l1face {
 namespace {
 
-constexpr uintmax_t kMaxPhotoBytes = 2'000'000'000;
-constexpr std::string_view kNotAPhoto = "not a photo (JPEG, PNG, HEIC, AVIF, WebP, TIFF, BMP or PNM)";
+constexpr std::string_view kNotAPhoto = "not a photo (JPEG, PNG, HEIC, AVIF, WebP, TIFF, or another that FFmpeg reads)";
 /// In pixels. A face of this side fills an embedder's input of 112, whose margin shows hair and background.
 constexpr float kAmpleFaceSide = 100;
 constexpr int kMostJpegReduction = 8;
@@ -42,6 +42,8 @@ StoredPhoto decode_as_stored(std::string_view bytes, const JpegChooser& choose) 
       return decode_webp(bytes);
     case PhotoFormat::tiff:
       return decode_tiff(bytes);
+    case PhotoFormat::other:
+      return decode_other_still(bytes);
     default:
       return decode_bitmap(bytes);
   }
@@ -60,9 +62,10 @@ Image decode_upright(std::string_view bytes, std::string* damage, const JpegChoo
 }
 
 Image read_upright(const std::filesystem::path& file, const ErrorSink& damaged, const JpegChooser& choose) {
-  const MediaKind kind = media_kind(file);
-  if (kind == MediaKind::video) throw Error(Errc::bad_format, file, "is a video or a sound file, not a photo");
-  if (kind == MediaKind::other) throw Error(Errc::bad_format, file, kNotAPhoto);
+  if (require_file(file); is_raw(file) || photo_format_of(file) == PhotoFormat::none) {
+    const bool is_video = media_kind(file) == MediaKind::video;
+    throw Error(Errc::bad_format, file, is_video ? "is a video or a sound file, not a photo" : kNotAPhoto);
+  }
   const std::string bytes = read_file(file, kMaxPhotoBytes);
   std::string damage;
   Image photo = about_file(file, [&] { return decode_upright(bytes, damaged ? &damage : nullptr, choose); });
@@ -81,6 +84,12 @@ void keep_what_was_read(StoredPhoto& photo, const std::string& format, std::stri
   if (rows == 0) throw damaged_photo(format, detail);
   photo.damage = fmt::format("the {} photo is damaged or cut short; reading stopped at row {} of {}", format, rows,
                              photo.pixels.height());
+}
+
+std::unique_ptr<Pages> open_pages(const std::filesystem::path& file) {
+  const PhotoFormat format = photo_format_of(file);
+  if (format == PhotoFormat::tiff) return open_tiff_pages(file);
+  return format == PhotoFormat::webp ? open_webp_frames(file) : nullptr;
 }
 
 Image decode_photo(std::string_view bytes) { return decode_upright(bytes, nullptr, {}); }

@@ -1,4 +1,5 @@
-// Still pictures: JPEG, PNG, WebP, TIFF, BMP, HEIC and AVIF, known by their content. Any thread may call these.
+// Still pictures: of any format, known by their content. Of several pages or frames, they take the first.
+// Any thread may call these.
 #pragma once
 
 #include <l1face/error.h>

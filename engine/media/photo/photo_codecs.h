@@ -14,6 +14,9 @@
 
 namespace l1face {
 
+inline constexpr uintmax_t kMaxPhotoBytes = 2'000'000'000;
+inline constexpr const char* kRawRefusal = "is a camera's raw file, which cannot be read; export it as a JPEG";
+
 struct StoredPhoto {
   Image pixels;  ///< BGR, unless a JpegChoice allows more.
   Orientation orientation;
@@ -35,6 +38,9 @@ StoredPhoto decode_webp(std::string_view bytes);
 StoredPhoto decode_tiff(std::string_view bytes);
 /// BMP and PNM.
 StoredPhoto decode_bitmap(std::string_view bytes);
+/// Whatever else FFmpeg takes for a still, or for a GIF.
+bool is_other_still(std::string_view start);
+StoredPhoto decode_other_still(std::string_view bytes);
 
 /// These two decode no pixels. The size is the upright photo's.
 std::string exif_in_heif(const std::filesystem::path& path);

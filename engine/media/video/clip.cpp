@@ -156,7 +156,12 @@ std::string as_fragment(const std::vector<EncodedStream>& streams) {
 ReadOptions shown_between(const fs::path& file, double from, double to) {
   if (std::isnan(from) || from < 0 || from > kLatestSeconds)
     throw Error(Errc::invalid_argument, "a time in a video must be from 0 to a billion seconds");
-  return {.from = from, .to = to, .overlaps = true, .key = Demuxer::key_before(file, from), .shown_at_from = true};
+  return {.from = from,
+          .to = to,
+          .overlaps = true,
+          .key = Demuxer::key_before(file, from),
+          .shown_at_from = true,
+          .for_viewing = true};
 }
 
 VideoFrame frame_at(VideoReader& video, const fs::path& file, double time) {

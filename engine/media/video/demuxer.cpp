@@ -7,6 +7,9 @@
 #include <utility>
 
 #include "engine/core/files.h"
+#include "engine/media/media_kind.h"
+#include "engine/media/video/page_film.h"
+#include "engine/media/video/steady_clock.h"
 
 namespace l1face {
 namespace fs = std::filesystem;
@@ -15,9 +18,10 @@ namespace {
 
 constexpr unsigned kFullProbeBytes = 1 << 20;
 
-av::Owned<AVIOContext> open_for_reading(const fs::path& file) {
+std::shared_ptr<AVIOContext> open_for_reading(const fs::path& file) {
   av::silence();
   require_file(file);
+  if (std::unique_ptr<Pages> pages = open_pages(file)) return film_of(std::move(pages));
   AVIOContext* opened = nullptr;
   // With the prefix, a name such as "http:clip.mp4" is a file's like any other.
   const int result = avio_open(&opened, ("file:" + file.string()).c_str(), AVIO_FLAG_READ);
@@ -25,10 +29,21 @@ av::Owned<AVIOContext> open_for_reading(const fs::path& file) {
   return av::own(opened);
 }
 
-/// The file's name is withheld, so that only content counts. FFmpeg's weak guesses would pass most any bytes.
-const AVInputFormat* probe(AVIOContext& file, unsigned bytes) {
+/// A bare stream may begin anywhere, and what identifies it may come only with its first key frame.
+bool starts_like_bare_stream(AVIOContext& input) {
+  const unsigned start = avio_rb32(&input);
+  avio_seek(&input, 0, SEEK_SET);
+  return start == 1 || start >> 8 == 1;
+}
+
+/// Content counts before the name. FFmpeg's weak guesses would pass most any bytes.
+const AVInputFormat* probe(const fs::path& file, AVIOContext& input, unsigned bytes) {
+  if (is_bare_mjpeg(file)) return av_find_input_format("mjpeg");
+  if (starts_like_bare_stream(input)) bytes = kFullProbeBytes;
   const AVInputFormat* format = nullptr;
-  return av_probe_input_buffer2(&file, &format, "", nullptr, 0, bytes) > AVPROBE_SCORE_RETRY ? format : nullptr;
+  if (av_probe_input_buffer2(&input, &format, "", nullptr, 0, bytes) > AVPROBE_SCORE_RETRY) return format;
+  if (named_like(file, std::array{".h264", ".264"})) return av_find_input_format("h264");
+  return named_like(file, std::array{".h265", ".265", ".hevc"}) ? av_find_input_format("hevc") : nullptr;
 }
 
 bool lists_other_files(const AVInputFormat& format) {
@@ -53,6 +68,16 @@ bool is_fragmented(const AVFormatContext& format, const AVStream* video) {
   return std::string_view(format.iformat->name).starts_with("mov") && video != nullptr && video->nb_frames == 0;
 }
 
+/// Takes the times at even steps through a file. A step that is far longer than most is a jump, and no quiet scene.
+bool is_one_clock(std::vector<double> times) {
+  constexpr double kMostTimesTheUsual = 8;
+  if (times.size() < 2) return true;
+  std::adjacent_difference(times.begin(), times.end(), times.begin());
+  const std::span steps = std::span(times).subspan(1);
+  std::ranges::sort(steps);
+  return steps.front() > 0 && steps.back() < kMostStepAhead + kMostTimesTheUsual * steps[(steps.size() - 1) / 2];
+}
+
 Error damaged(const fs::path& file, int error) {
   return Error(Errc::bad_format, file, "the video is damaged or cut short (" + av::describe(error) + ")");
 }
@@ -62,7 +87,7 @@ std::span<AVStream* const> streams_of(const AVFormatContext& format) { return {f
 }  // namespace
 
 bool Demuxer::recognises(const fs::path& file) {
-  const AVInputFormat* format = probe(*open_for_reading(file), kFullProbeBytes);
+  const AVInputFormat* format = probe(file, *open_for_reading(file), kFullProbeBytes);
   return format != nullptr && !lists_other_files(*format);
 }
 
@@ -79,6 +104,23 @@ Demuxer::Content Demuxer::content_of(const fs::path& file) {
   } catch (const Error&) {
     return Content::unknown;
   }
+}
+
+bool Demuxer::has_second_frame(const fs::path& file) try {
+  Demuxer demuxer = header_of(file);
+  const AVStream* video = demuxer.main_stream(AVMEDIA_TYPE_VIDEO);
+  const av::Owned<AVPacket> packet = av::own(av_packet_alloc());
+  return video != nullptr && !is_still(*demuxer.format_->iformat) && demuxer.read(*video, *packet) &&
+         demuxer.read(*video, *packet);
+} catch (const Error&) {
+  return false;
+}
+
+size_t Demuxer::video_stream_count() const {
+  return std::ranges::count_if(streams_of(*format_), [](const AVStream* stream) {
+    return stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO && stream->nb_frames != 1 &&
+           (stream->disposition & (AV_DISPOSITION_ATTACHED_PIC | AV_DISPOSITION_TIMED_THUMBNAILS)) == 0;
+  });
 }
 
 Demuxer Demuxer::header_of(const fs::path& file) {
@@ -111,12 +153,14 @@ std::optional<KeyFrame> Demuxer::key_before(const fs::path& file, double time) {
     }
     return key;
   };
-  int64_t latest = INT64_MIN;
+  std::vector<double> times;
   for (int check = 0; check < kClockChecks; ++check) {
     const std::optional<KeyFrame> key = narrow(size / kClockChecks * check);
     if (!key) break;
-    if (key->shown < std::exchange(latest, key->shown)) return std::nullopt;
+    if (times.empty() || times.back() != demuxer.seconds(*video, key->shown))
+      times.push_back(demuxer.seconds(*video, key->shown));
   }
+  if (!is_one_clock(times)) return std::nullopt;
   while (high - low > kNearBytes) narrow(std::midpoint(low, high));
   return found;
 }
@@ -200,7 +244,7 @@ bool Demuxer::skip_to(const AVStream& stream, const KeyFrame& key) {
 void Demuxer::open(const fs::path& file, unsigned probe_bytes) {
   format_.reset();
   file_ = open_for_reading(file);
-  const AVInputFormat* kind = probe(*file_, probe_bytes);
+  const AVInputFormat* kind = probe(file, *file_, probe_bytes);
   if (kind == nullptr) throw Error(Errc::bad_format, file, "not a video");
   if (lists_other_files(*kind)) throw Error(Errc::bad_format, file, "is a playlist, not a video");
 

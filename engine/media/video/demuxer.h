@@ -18,6 +18,7 @@ class Demuxer {
   /// What `file` holds, from as little of it as will tell. A file that is unreadable or damaged is unknown.
   static Content content_of(const std::filesystem::path& file);
 
+  static bool has_second_frame(const std::filesystem::path& file);
   /// Whether its header says that it is whole, and shorter than `seconds`.
   static bool is_finished_within(const std::filesystem::path& file, double seconds);
 
@@ -38,6 +39,9 @@ class Demuxer {
   AVFormatContext& format() const { return *format_; }
   /// The main stream of this type, or null. Cover art is no video.
   AVStream* main_stream(AVMediaType type) const;
+  size_t video_stream_count() const;
+  /// As it may in MPEG streams, whose recordings can simply be joined.
+  bool clock_may_restart() const { return (format_->iformat->flags & AVFMT_TS_DISCONT) != 0; }
   /// The length in seconds that the file claims, or 0.
   double duration() const;
   /// A recording that is still being written does not.
@@ -65,7 +69,7 @@ class Demuxer {
   /// Returns false if `key` does not come.
   bool skip_to(const AVStream& stream, const KeyFrame& key);
 
-  av::Owned<AVIOContext> file_;
+  std::shared_ptr<AVIOContext> file_;
   av::Owned<AVFormatContext> format_;
   av::Owned<AVPacket> held_;  ///< What read() gives next, if anything.
   double reached_ = 0;        ///< The latest end of any packet, in seconds of the file's own clock.

@@ -20,6 +20,10 @@ av::Owned<AVCodecContext> video_encoder_for(const VideoFrame& first, const Encod
   encoder->pix_fmt = AV_PIX_FMT_YUV420P;
   encoder->sample_aspect_ratio = {1, 1};
   encoder->colorspace = kMatrices.at(static_cast<size_t>(image.colour.matrix));
+  if (encoder->colorspace == AVCOL_SPC_BT709) {
+    encoder->color_primaries = AVCOL_PRI_BT709;
+    encoder->color_trc = AVCOL_TRC_BT709;
+  }
   encoder->color_range = image.colour.full_range ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
   encoder->time_base = kTick;
   encoder->framerate = av_d2q(1 / std::clamp(first.duration, 1.0 / 240, 1.0), kTick.den);

@@ -22,7 +22,7 @@ struct ReelShape {
 };
 
 ReelShape shape_of_file(const std::filesystem::path& file) {
-  VideoReader video(file);
+  VideoReader video(file, {.for_viewing = true});
   const ImageView first = frame_at(video, file, 0).image;
   return {std::max(first.width & ~1, 2), std::max(first.height & ~1, 2), first.colour, source_clock(file).rate()};
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "engine/media/video/encoding.h"
 
@@ -14,8 +15,6 @@ constexpr int64_t kSoundBitRate = 160'000;
 constexpr double kSoundLeadSeconds = 1;
 /// Times in a container are rough. Within this, samples just follow each other, and lips are still in step.
 constexpr int64_t kMostDrift = kSampleRate / 25;
-/// A longer step back is the start of another recording, as it is for VideoReader.
-constexpr double kSoundRestartSeconds = 1;
 
 av::Owned<AVFrame> stereo_frame() {
   av::Owned<AVFrame> frame = av::own(av_frame_alloc());
@@ -78,9 +77,8 @@ bool SoundReader::decode_packet() {
   while (avcodec_receive_frame(decoder_.get(), frame.get()) >= 0) {
     std::optional<double> time;
     if (frame->best_effort_timestamp != AV_NOPTS_VALUE) {
-      const double stamped = demuxer_.seconds(*stream_, frame->best_effort_timestamp);
-      if (stamped + clock_shift_ < reached_ - kSoundRestartSeconds) clock_shift_ = reached_ - stamped;
-      time = reached_ = stamped + clock_shift_;
+      const double stamp = demuxer_.seconds(*stream_, frame->best_effort_timestamp);
+      time = reached_ = reached_ == 0 ? clock_.time_of(stamp) : clock_.time_of(stamp, reached_, reached_);
     }
     reached_ += static_cast<double>(frame->nb_samples) / std::max(1, frame->sample_rate);
     if (reached_ >= entry_) add(*frame, time);

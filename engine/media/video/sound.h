@@ -4,7 +4,7 @@
 #include <deque>
 #include <functional>
 
-#include "engine/media/video/demuxer.h"
+#include "engine/media/video/steady_clock.h"
 #include "engine/media/video/video_writer.h"
 
 namespace l1face {
@@ -40,7 +40,7 @@ class SoundReader {
   av::Owned<SwrContext> resampler_ = av::own(swr_alloc());
   std::deque<Piece> pieces_;
   std::optional<int64_t> next_;  ///< The number of the sample that comes next from the decoder.
-  double clock_shift_ = 0;
+  SteadyClock clock_{demuxer_};
   double reached_ = 0;
 };
 

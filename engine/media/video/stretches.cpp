@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "engine/media/video/decoding.h"
+#include "engine/media/video/steady_clock.h"
 
 extern "C" {
 #include <libavutil/murmur3.h>
@@ -100,7 +101,8 @@ class Planner {
     if (plan_.stretches.size() > 1 && latest_ < plan_.stretches.back().read.from + kLongestReordering)
       plan_.stretches.end()[-2].digest = digest_.value();
     const double time = demuxer_.seconds(stream_, packet.pts);
-    is_steady_ = is_steady_ && packet.pts != AV_NOPTS_VALUE && time > latest_ - kLongestReordering;
+    is_steady_ = is_steady_ && packet.pts != AV_NOPTS_VALUE && time > latest_ - kLongestReordering &&
+                 (time < latest_ + kMostStepAhead || std::isinf(latest_));
     if (!is_steady_) return;
     const bool is_key = (packet.flags & (AV_PKT_FLAG_KEY | AV_PKT_FLAG_CORRUPT)) == AV_PKT_FLAG_KEY && time > latest_;
     latest_ = std::max(latest_, time);

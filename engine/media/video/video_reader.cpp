@@ -6,12 +6,17 @@
 
 #include <l1face/timecode.h>
 #include "engine/core/files.h"
+#include "engine/media/tone_map.h"
 #include "engine/media/video/decoding.h"
+#include "engine/media/video/steady_clock.h"
 
 namespace l1face {
 namespace fs = std::filesystem;
 
 namespace {
+
+/// Packets are read so far ahead of the frames that come out. Longer would excuse real damage before a join.
+constexpr double kJoinSeconds = 1;
 
 int64_t ticks_shown(const AVFrame& frame) {
 #if LIBAVUTIL_VERSION_MAJOR >= 58
@@ -34,7 +39,7 @@ class VideoReader::Decoder {
         orientation_(orientation_of(stream_)) {
     // AVI has only times of decoding, so a decoder that reorders frames hands each over with a later one's time.
     if (std::string_view(demuxer_.format().iformat->name) == "avi")
-      clock_shift_ = -stream_.codecpar->video_delay / frame_rate();
+      clock_ = SteadyClock(demuxer_, -stream_.codecpar->video_delay / frame_rate());
     if (options.quick) codec_->skip_frame = AVDISCARD_NONREF;
   }
 
@@ -66,9 +71,9 @@ class VideoReader::Decoder {
     if (!reached_limit_ && demuxer_.ended_early()) {
       return Error(Errc::bad_format, file_, "the video is cut short; reading stopped at " + timecode(end_time()));
     }
-    if (!first_fault_) return std::nullopt;
-    return Error(Errc::bad_format, file_,
-                 "the video is damaged near " + timecode(*first_fault_) + "; the rest was read");
+    if (!first_fault_ && !first_break_) return std::nullopt;
+    const double time = std::min(first_fault_.value_or(INFINITY), first_break_.value_or(INFINITY));
+    return Error(Errc::bad_format, file_, "the video is damaged near " + timecode(time) + "; the rest was read");
   }
 
  private:
@@ -78,12 +83,17 @@ class VideoReader::Decoder {
   VideoFrame present(VideoFrame shown) {
     const AVRational pixel = av_guess_sample_aspect_ratio(&demuxer_.format(), &stream_, shown_frame_.get());
     shown.image = presenter_.present(*shown_frame_, pixel, orientation_);
+    const AVColorTransferCharacteristic curve = shown_frame_->color_trc;
+    if (options_.for_viewing && (curve == AVCOL_TRC_ARIB_STD_B67 || curve == AVCOL_TRC_SMPTE2084)) {
+      tone_map(shown.image, curve == AVCOL_TRC_SMPTE2084 ? HdrCurve::pq : HdrCurve::hlg, toned_);
+      shown.image = toned_.view();
+    }
     return shown;
   }
 
-  void note_fault() {
+  void note(std::optional<double>& first) const {
     // A recording that starts between key frames cannot be decoded at first, and is none the worse for it.
-    if (seen_key_frame_ && !first_fault_ && end_time() >= options_.from) first_fault_ = end_time();
+    if (seen_key_frame_ && !first && end_time() >= options_.from) first = end_time();
   }
 
   /// Decodes up to the next frame that the options ask for, or returns false at the end.
@@ -111,10 +121,10 @@ class VideoReader::Decoder {
     while (true) {
       const int result = avcodec_receive_frame(codec_.get(), frame_.get());
       if (result >= 0) {
-        if (frame_->decode_error_flags != 0) note_fault();
+        if (frame_->decode_error_flags != 0) note(first_fault_);
         return true;
       }
-      if (result != AVERROR(EAGAIN) && result != AVERROR_EOF) note_fault();
+      if (result != AVERROR(EAGAIN) && result != AVERROR_EOF) note(first_fault_);
       if (result == AVERROR_EOF || draining_) return false;
       feed();
     }
@@ -127,22 +137,21 @@ class VideoReader::Decoder {
     // Frames without times of their own are timed by counting them, so none may be skipped.
     if (!draining_ && packet_->pts == AV_NOPTS_VALUE) codec_->skip_frame = AVDISCARD_DEFAULT;
     const int result = avcodec_send_packet(codec_.get(), draining_ ? nullptr : packet_.get());
-    if (result < 0 || (packet_->flags & AV_PKT_FLAG_CORRUPT) != 0) note_fault();
+    if (result < 0) note(first_fault_);
+    if ((packet_->flags & AV_PKT_FLAG_CORRUPT) != 0) note(first_break_);
   }
 
   void advance_clock() {
     const bool first = ++current_.index == 0;
     double time = end_time();
     if (frame_->best_effort_timestamp != AV_NOPTS_VALUE) {
-      const double stamped = demuxer_.seconds(stream_, frame_->best_effort_timestamp) + clock_shift_;
-      constexpr double kRestartSeconds = 1;
-      if (first || stamped > current_.time) {
-        time = std::max(stamped, 0.0);
-      } else if (stamped < current_.time - kRestartSeconds) {
-        clock_shift_ += time - stamped;  // Recordings that were joined end to end.
-      } else {
-        time = current_.time + 0.001;  // A repeated stamp: the frames that follow keep their own times.
-      }
+      const double stamp = demuxer_.seconds(stream_, frame_->best_effort_timestamp);
+      const double stated = clock_.time_of(stamp);
+      time = first ? std::max(stated, 0.0) : clock_.time_of(stamp, current_.time, time);
+      // Where another recording is joined on, the count of packets starts over along with the clock.
+      if (!first && time != stated && first_break_ > time - kJoinSeconds) first_break_.reset();
+      // A repeated stamp: the frames that follow keep their own times.
+      if (!first && time <= current_.time) time = current_.time + kRoundingSeconds;
     }
     current_.time = time;
     current_.duration = frame_duration();
@@ -156,7 +165,9 @@ class VideoReader::Decoder {
   }
 
   double frame_duration() const {
-    if (const int64_t ticks = ticks_shown(*frame_); ticks > 0)
+    // Where a clock may restart, a length is only the distance to the next stamp, which may be a jump.
+    if (const int64_t ticks = ticks_shown(*frame_);
+        ticks > 0 && !(demuxer_.clock_may_restart() && ticks * av_q2d(stream_.time_base) > kMostStepAhead))
       return static_cast<double>(ticks) * av_q2d(stream_.time_base);
     return 1 / frame_rate();
   }
@@ -178,15 +189,17 @@ class VideoReader::Decoder {
   bool reached_limit_ = false;
   bool draining_ = false;
   bool seen_key_frame_ = false;
-  std::optional<double> first_fault_;
+  std::optional<double> first_fault_;  ///< Of decoding.
+  std::optional<double> first_break_;  ///< In the run of packets.
 
   VideoFrame current_{.index = -1};    ///< The clock at the last frame that was decoded.
   std::optional<VideoFrame> earlier_;  ///< The last before `from`, which waits in shown_frame_.
   double last_period_ = -1;            ///< Time is cut into periods of 1 / fps, and each gives its first frame.
-  double clock_shift_ = 0;
+  SteadyClock clock_{demuxer_};
 
   Orientation orientation_;
   Presenter presenter_;
+  Image toned_;
 };
 
 VideoReader::VideoReader(const fs::path& file, const ReadOptions& options)

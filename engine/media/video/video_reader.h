@@ -36,6 +36,7 @@ struct ReadOptions {
   bool overlaps = false;                                ///< The first frame from `to` on is handed over too.
   std::optional<KeyFrame> key{};                        ///< Where to start decoding, for `from`.
   bool shown_at_from = false;  ///< An earlier frame that still shows at `from` is handed over too.
+  bool for_viewing = false;    ///< HDR gets natural colours, which is slow.
 };
 
 /// Containers round their times, Matroska to this.

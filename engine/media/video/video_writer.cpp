@@ -40,7 +40,9 @@ class Soundtrack {
   AVPacket* next(double time, const AVStream& target) {
     while (reached_ <= std::min(time, part_.to) && demuxer_.read(*stream_, *packet_)) {
       if (packet_->pts == AV_NOPTS_VALUE) continue;
-      reached_ = demuxer_.seconds(*stream_, packet_->pts);
+      const double own = demuxer_.seconds(*stream_, packet_->pts);
+      reached_ = ends_ ? clock_.time_of(own, reached_, *ends_) : clock_.time_of(own);
+      ends_ = reached_ + static_cast<double>(packet_->duration) * av_q2d(stream_->time_base);
       if ((part_.from > 0 && reached_ < part_.from) || reached_ >= part_.to) continue;
       const int64_t stamp = std::llround((reached_ - part_.from) / av_q2d(target.time_base));
       if (stamp <= last_stamp_) continue;  // A muxer would give up on the whole file.
@@ -57,7 +59,9 @@ class Soundtrack {
   const AVStream* stream_;
   ReadOptions part_;
   av::Owned<AVPacket> packet_ = av::own(av_packet_alloc());
+  SteadyClock clock_{demuxer_};
   double reached_ = 0;
+  std::optional<double> ends_;  ///< When the last packet does.
   int64_t last_stamp_ = INT64_MIN;
 };
 

@@ -37,7 +37,7 @@ class Archive {
   AddResult add(const std::vector<std::filesystem::path>& paths, const AddOptions& options = {});
   /// The files that add() would take from `paths`. Faster than list_media(), since it opens none that the index knows.
   std::vector<std::filesystem::path> files_in(const std::vector<std::filesystem::path>& paths,
-                                              const ErrorSink& passed_over = {});
+                                              const ErrorSink& passed_over = {}, const FolderOptions& options = {});
   /// The number of scans by another detector, precision or pipeline than today's.
   size_t count_older();
   /// Reads all those files again that are still there, each with the settings that it had. Corrections, strangers'

@@ -37,12 +37,19 @@ struct ScanSettings {
 /// once. While it waits, it calls `progress`, which throws when the work is stopped.
 using RemoteScanner = std::function<std::string(const std::string& task, const ProgressSink& progress)>;
 
+struct FolderOptions {
+  /// Shell patterns for what to leave out: a name, a path from the folder on, or a whole path.
+  std::vector<std::string> exclude{};
+  WarningSink note{};  ///< Hears of bins, snapshots and previews that are left out, and of a video's further streams.
+};
+
 struct AddOptions {
   ScanSettings settings{};
   bool refresh = false;  ///< Read files again whose scans are older: by another detector, precision or pipeline.
   int threads = 0;       ///< How many files, or stretches of a video, are read at once. 0: one a core.
   ProgressSink progress{};
   RemoteScanner remote{};  ///< If set, it does the decoding and the inference.
+  FolderOptions folders{};
 };
 
 struct AddResult {

@@ -20,7 +20,7 @@ struct PersonFiles {
   std::vector<Box> regions{};  ///< None, or for each photo where their face is, in shares of the upright picture.
 };
 
-/// The photos in `folder`, by person. A sub-folder is a person, and so is the stem of a photo outside them.
+/// The photos and videos in `folder`, by person. A sub-folder is a person, and so is the stem of a photo outside them.
 /// Throws if it is no folder or holds no photo.
 std::vector<PersonFiles> people_in(const std::filesystem::path& folder);
 /// The faces that photo managers have named in these photos and folders: XMP regions, in a sidecar or in the photo.
