@@ -44,7 +44,7 @@ std::optional<fs::path> find_in_hub_cache(const ModelFile& file) {
       hub_cache_dir() / ("models--" + repository.replace(repository.find('/'), 1, "--")) / "snapshots";
   std::error_code failure, ignored;
   for (fs::directory_iterator entry(snapshots, failure); !failure && entry != end(entry); entry.increment(failure)) {
-    const fs::path copy = entry->path() / path_in_repository(file);
+    fs::path copy = entry->path() / path_in_repository(file);
     if (fs::is_regular_file(copy, ignored) && !fs::is_empty(copy, ignored) && sha256_of_file(copy) == file.sha256)
       return copy;
   }

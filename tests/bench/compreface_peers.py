@@ -54,8 +54,8 @@ def recognise(address: str, photos: list[Path]) -> list[tuple[float, str, float]
         faces = json.load(connection.getresponse()).get("result", [])
         seconds = time.perf_counter() - start
         face = min(faces, key=lambda it: abs(it["box"]["x_min"] + it["box"]["x_max"] - 250), default=None)
-        nearest = face["subjects"][0] if face else {"subject": "", "similarity": 0}
-        results.append((seconds, nearest["subject"], nearest["similarity"]))
+        nearest = face["subjects"][0] if face else None
+        results.append((seconds, nearest["subject"], nearest["similarity"]) if nearest else (seconds, "", 0.0))
     return results
 
 

@@ -71,6 +71,9 @@ def entities(broker):
     for topic, payload in held.items():
         if topic.startswith("homeassistant/") and "value_template" in (config := json.loads(payload)):
             assert re.fullmatch(r"homeassistant/\w+/[\w-]+/[\w-]+/config", topic, re.ASCII)
+            if config["state_topic"] not in held:  # It was cleared while we read the others.
+                found[topic] = None
+                continue
             value = jinja2.Template(config["value_template"]).render(value_json=json.loads(held[config["state_topic"]]))
             is_online = held[config["availability_topic"]] == b"online"
             found[config["device"]["name"], config["name"]] = value if is_online else "unavailable"

@@ -35,6 +35,7 @@ serve_briefly() {
   read -r address <&"${SERVER[0]}"
   command curl --silent --fail --insecure "${address%/*}/health"
   kill "$process"
+  wait "$process" || :
 }
 curl() { :; }
 sudo() { :; }
@@ -49,7 +50,7 @@ SHOULD_PRINT = {
     "exports.md": "already enrolled",
     "guide.md": "Ada Lovelace",
     "python.md": "talk.mp4 4.0 [",
-    "serve.md": "{}{}",
+    "serve.md": "30 days, with its face\n{}",
     "serve-safety.md": "{}",
     "switching.md": "'Ada'",
 }
@@ -109,6 +110,8 @@ def test_every_snippet_works(developer, name):
     if name == "switching.md":
         developer("l1face embed ada.jpg --out known_encodings.npy")
     if name == "exports.md":
+        region = "{Area={X=0.45,Y=0.5,W=0.8,H=0.9,Unit=normalized},Name=Ada Lovelace,Type=Face}"
+        developer(f"exiftool -o Pictures/1.jpg.xmp '-XMP-mwg-rs:RegionInfo={{RegionList=[{region}]}}'")
         developer("l1face enroll people")
     reader = Reader(developer)
     with virtual_display(800, 600) as display:

@@ -130,7 +130,7 @@ def test_a_crowd_makes_no_mixed_group_and_its_blurs_rank_last(real, shared_data)
     archive = l1face.Archive.temporary(gallery, keep_crops=True)
     archive.add(sorted((shared_data / "wider").glob("*.jpg"))[:20])
     strangers = archive.strangers()
-    assert max(stranger.seconds for stranger in strangers) == 1  # Nobody is in two of these photos.
+    assert max(stranger.files for stranger in strangers) == 1  # Nobody is in two of these photos.
     flags = [stranger.recognisable for stranger in strangers]
     assert flags == sorted(flags, reverse=True) != [True] * len(flags)
     with pytest.raises(ValueError, match="too small, blurred"):

@@ -40,6 +40,8 @@ constexpr auto kCameraFormats = std::to_array<CameraFormat>({{V4L2_PIX_FMT_MJPEG
                                                              {V4L2_PIX_FMT_YUYV, AV_PIX_FMT_YUYV422},
                                                              {V4L2_PIX_FMT_UYVY, AV_PIX_FMT_UYVY422}});
 
+bool is_multi_planar(uint32_t type) { return type == V4L2_BUF_TYPE_VIDEO_CAPTURE_MPLANE; }
+
 /// A Raspberry Pi's own connector gives the sensor's bare values, which only libcamera makes pictures of.
 bool is_ribbon_camera(std::string_view driver) {
   return driver.starts_with("unicam") || driver.starts_with("rp1-cfe") || driver.starts_with("pispbe");
@@ -116,7 +118,7 @@ class BufferRequest {
  public:
   explicit BufferRequest(uint32_t type, uint32_t index = 0)
       : buffer{.index = index, .type = type, .memory = V4L2_MEMORY_MMAP} {
-    if (!V4L2_TYPE_IS_MULTIPLANAR(type)) return;
+    if (!is_multi_planar(type)) return;
     buffer.m.planes = planes_.data();
     buffer.length = planes_.size();
   }
@@ -124,8 +126,7 @@ class BufferRequest {
   BufferRequest& operator=(const BufferRequest&) = delete;
 
   std::span<const v4l2_plane> planes() {
-    if (V4L2_TYPE_IS_MULTIPLANAR(buffer.type))
-      return std::span(planes_).first(std::min<size_t>(buffer.length, planes_.size()));
+    if (is_multi_planar(buffer.type)) return std::span(planes_).first(std::min<size_t>(buffer.length, planes_.size()));
     planes_[0] = {.bytesused = buffer.bytesused, .length = buffer.length, .m = {.mem_offset = buffer.m.offset}};
     return std::span(planes_).first(1);
   }
@@ -197,7 +198,7 @@ class CameraFeed final : public Feed {
       raw_ = raw;
       pixels_ = format.fmt.pix;
       strides_ = {pixels_.bytesperline};
-      if (!V4L2_TYPE_IS_MULTIPLANAR(type_)) return;
+      if (!is_multi_planar(type_)) return;
       const v4l2_pix_format_mplane planar = format.fmt.pix_mp;
       pixels_.colorspace = planar.colorspace;
       pixels_.ycbcr_enc = planar.ycbcr_enc;

@@ -167,7 +167,7 @@ class VideoReader::Decoder {
   double frame_duration() const {
     // Where a clock may restart, a length is only the distance to the next stamp, which may be a jump.
     if (const int64_t ticks = ticks_shown(*frame_);
-        ticks > 0 && !(demuxer_.clock_may_restart() && ticks * av_q2d(stream_.time_base) > kMostStepAhead))
+        ticks > 0 && (!demuxer_.clock_may_restart() || ticks * av_q2d(stream_.time_base) <= kMostStepAhead))
       return static_cast<double>(ticks) * av_q2d(stream_.time_base);
     return 1 / frame_rate();
   }
