@@ -67,9 +67,10 @@ void tone_map(const ImageView& hdr, HdrCurve curve, Image& sdr) {
   const auto to_rgb = yuv_to_rgb(hdr.colour);
   const bool is_nv12 = hdr.format == PixelFormat::nv12;
   for (int top = 0; top < hdr.height; top += 2) {
+    const int chroma_row = top / 2;
     for (int left = 0; left < hdr.width; left += 2) {
-      const float u = hdr.planes[1].row(top / 2)[is_nv12 ? left : left / 2];
-      const float v = is_nv12 ? hdr.planes[1].row(top / 2)[left + 1] : hdr.planes[2].row(top / 2)[left / 2];
+      const float u = hdr.planes[1].row(chroma_row)[is_nv12 ? left : left / 2];
+      const float v = is_nv12 ? hdr.planes[1].row(chroma_row)[left + 1] : hdr.planes[2].row(chroma_row)[left / 2];
       float blue = 0, red = 0;
       for (int corner = 0; corner < 4; ++corner) {
         const int x = std::min(left + corner % 2, hdr.width - 1), y = std::min(top + corner / 2, hdr.height - 1);
