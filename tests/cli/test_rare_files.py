@@ -1,6 +1,7 @@
 """Files that are sound but rare. Whatever holds a picture is read, or else refused in words that are true."""
 
 import csv
+import os
 import shutil
 import sqlite3
 import subprocess
@@ -143,6 +144,7 @@ def test_a_wait_for_a_locked_gallery_is_told(l1face_dlib, face, tmp_path):
 
 def test_what_a_killed_run_left_goes_on_the_next(enrolled, tmp_path):
     (left := tmp_path / ".l1face-1.part").touch()
+    os.utime(left, (0, 0))
     (others := tmp_path / "download.part").touch()
     enrolled("scan", "face.png", "--csv", "out.csv")
     assert (left.exists(), others.exists()) == (False, True)
