@@ -158,9 +158,11 @@ std::vector<FaceTag> read_face_tags(const fs::path& photo) {
   if (!packet.has(kRegionList)) packet = XmpPacket::from_photo(photo);
   std::vector<FaceTag> tags;
   for (const FaceRegion& region : face_regions(packet)) {
-    if (!region.name.empty() && region.ours.empty())
-      tags.push_back({region.name, as_upright(region.box, orientation_of_photo(photo))});
+    if (!region.name.empty() && region.ours.empty()) tags.push_back({region.name, region.box});
   }
+  if (tags.empty()) return tags;
+  const Orientation turn = orientation_of_photo(photo);
+  for (FaceTag& tag : tags) tag.box = as_upright(tag.box, turn);
   return tags;
 }
 
