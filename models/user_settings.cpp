@@ -41,7 +41,7 @@ fs::path user_calibration_file(const Pack& pack) {
 std::filesystem::path hub_cache_dir() {
   if (const std::string folder = environment({"HF_HUB_CACHE"}); !folder.empty()) return folder;
   const std::filesystem::path home = environment({"HF_HOME"});
-  return (home.empty() ? download_dir().parent_path().parent_path() / "huggingface" : home) / "hub";
+  return (home.empty() ? cache_dir().parent_path() / "huggingface" : home) / "hub";
 }
 
 }  // namespace l1face
