@@ -3,12 +3,12 @@
 import json
 import os
 import shutil
-import subprocess
 
 import cv2
 import numpy as np
 import pytest
 from support.archives import make_older, make_version_1, people_in, rows, sql
+from support.footage import ffmpeg
 
 
 @pytest.fixture
@@ -35,10 +35,6 @@ def scan(l1face_dlib, index):
 
 def places(found):
     return sorted((row["person"], round(float(row["start"])), round(float(row["end"]))) for row in found)
-
-
-def ffmpeg(*arguments):
-    subprocess.run(["ffmpeg", "-v", "error", *map(str, arguments)], check=True)
 
 
 def test_forget_says_what_will_go_and_ignores_a_scans_threshold(l1face_dlib, enroll, scan, video, index):

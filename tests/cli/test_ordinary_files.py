@@ -3,13 +3,13 @@
 import json
 import os
 import shutil
-import subprocess
 import unicodedata
 
 import numpy as np
 import pillow_heif
 import pytest
 from PIL import Image
+from support.footage import ffmpeg_in
 
 pillow_heif.register_heif_opener()
 
@@ -24,10 +24,6 @@ STORED_AS = {
     8: Image.Transpose.ROTATE_270,
 }
 ORIENTATION_TAG = 0x0112
-
-
-def ffmpeg(folder, arguments):
-    subprocess.run(["ffmpeg", "-nostdin", "-v", "error", *arguments.split()], cwd=folder, check=True)
 
 
 def json_lines(result):
@@ -104,7 +100,7 @@ def test_every_kind_of_pixel_and_name(portrait, tmp_path, misplaced_photos):
     for name, content in {"png.jpg": "PNG", "heic.jpg": "HEIF", "webp.mp4": "WEBP", "none": "JPEG"}.items():
         portrait.save(tmp_path / name, content)
     deep = {"rgb48be": "png", "gray16be": "png", "rgba64be": "png", "rgb48le": "tiff", "gray16le": "tiff"}
-    ffmpeg(tmp_path, "-i lzw.tif " + " ".join(f"-pix_fmt {pixels} {pixels}.{kind}" for pixels, kind in deep.items()))
+    ffmpeg_in(tmp_path, "-i lzw.tif " + " ".join(f"-pix_fmt {pixels} {pixels}.{kind}" for pixels, kind in deep.items()))
     assert misplaced_photos() == []
 
 
@@ -151,9 +147,9 @@ def videos(portrait, tmp_path_factory):
     folder = tmp_path_factory.mktemp("videos")
     portrait.save(folder / ".portrait.png")
     moving = "pad=440:240:120:0:gray,crop=320:240:120-5*n:0,drawbox=t=fill:enable='lt(n,8)',format=yuv420p"
-    ffmpeg(folder, f"-loop 1 -r 20 -i .portrait.png -t 1.2 -vf {moving} -c:v ffv1 .double-rate.mkv")
+    ffmpeg_in(folder, f"-loop 1 -r 20 -i .portrait.png -t 1.2 -vf {moving} -c:v ffv1 .double-rate.mkv")
     for recipe in VIDEO_RECIPES:
-        ffmpeg(folder, recipe)
+        ffmpeg_in(folder, recipe)
     return folder
 
 

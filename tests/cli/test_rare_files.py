@@ -9,12 +9,9 @@ import subprocess
 import numpy as np
 import pytest
 from PIL import Image, ImageOps
+from support.footage import ffmpeg_in
 
 H264 = "-c:v libx264 -pix_fmt yuv420p"
-
-
-def ffmpeg(folder, arguments):
-    subprocess.run(["ffmpeg", "-nostdin", "-v", "error", *arguments.split()], cwd=folder, check=True)
 
 
 def rows_of(result):
@@ -44,7 +41,7 @@ def scan(enrolled):
 
 @pytest.mark.parametrize("name", ["a.jxl", "a.jp2", "a.gif", "a.qoi"])
 def test_a_still_that_ffmpeg_reads_is_a_photo_in_every_verb(enrolled, scan, tmp_path, name):
-    ffmpeg(tmp_path, f"-i face.png files/{name}")
+    ffmpeg_in(tmp_path, f"-i face.png files/{name}")
     assert [row[:2] for row in scan("files")] == [(f"files/{name}", "A")]
     assert "same person" in enrolled("compare", "face.png", f"files/{name}").stdout
     assert "landmarks" in enrolled("detect", f"files/{name}").stdout
@@ -70,12 +67,12 @@ def test_a_raw_file_is_refused_by_name(enrolled, face, tmp_path):
 
 
 def test_bare_mjpeg_is_a_video(enrolled, tmp_path):
-    ffmpeg(tmp_path, "-loop 1 -i face.png -frames:v 12 -f mjpeg files/a.mjpeg")
+    ffmpeg_in(tmp_path, "-loop 1 -i face.png -frames:v 12 -f mjpeg files/a.mjpeg")
     assert len(enrolled("scan", "files", "--jsonl", "-").stdout.splitlines()) == 12
 
 
 def test_a_bare_stream_may_start_between_key_frames(scan, tmp_path):
-    ffmpeg(tmp_path, f"-loop 1 -i face.png -t 3 -vf noise=alls=9:allf=t {H264} -g 25 whole.h264")
+    ffmpeg_in(tmp_path, f"-loop 1 -i face.png -t 3 -vf noise=alls=9:allf=t {H264} -g 25 whole.h264")
     whole = (tmp_path / "whole.h264").read_bytes()
     (tmp_path / "files/a.h264").write_bytes(whole[len(whole) // 5 :])
     assert [row[1] for row in scan("files")] == ["A"]
@@ -84,7 +81,7 @@ def test_a_bare_stream_may_start_between_key_frames(scan, tmp_path):
 def test_recordings_joined_an_hour_apart_follow_each_other(scan, tmp_path):
     with (tmp_path / "files/a.ts").open("wb") as joined:
         for offset in (0, 3600):
-            ffmpeg(tmp_path, f"-loop 1 -i face.png -t 1 {H264} -output_ts_offset {offset} {offset}.ts")
+            ffmpeg_in(tmp_path, f"-loop 1 -i face.png -t 1 {H264} -output_ts_offset {offset} {offset}.ts")
             joined.write((tmp_path / f"{offset}.ts").read_bytes())
     [(_, _, start, end)] = scan("files")
     assert (float(start), float(end)) == pytest.approx((0, 2), abs=0.1)
@@ -103,7 +100,7 @@ def test_bins_previews_and_what_is_excluded_are_left_out(enrolled, tmp_path):
 def test_the_copy_of_hdr_footage_has_natural_colours(enrolled, face, tmp_path):
     to_hlg = "zscale=tin=bt709:pin=bt709:t=arib-std-b67:p=bt2020:m=bt2020nc:npl=203,format=yuv420p10"
     tags = "-color_trc arib-std-b67 -color_primaries bt2020 -colorspace bt2020nc"
-    ffmpeg(tmp_path, f"-loop 1 -i face.png -frames:v 3 -vf format=gbrp,{to_hlg} {tags} -c:v ffv1 hlg.mkv")
+    ffmpeg_in(tmp_path, f"-loop 1 -i face.png -frames:v 3 -vf format=gbrp,{to_hlg} {tags} -c:v ffv1 hlg.mkv")
     enrolled("scan", "hlg.mkv", "--video", "copy.mp4")
 
     def saturation(picture):
@@ -111,7 +108,7 @@ def test_the_copy_of_hdr_footage_has_natural_colours(enrolled, face, tmp_path):
 
     errors = []
     for video in ("copy.mp4", "hlg.mkv"):
-        ffmpeg(tmp_path, f"-i {video} -frames:v 1 -pix_fmt rgb24 {video}.png")
+        ffmpeg_in(tmp_path, f"-i {video} -frames:v 1 -pix_fmt rgb24 {video}.png")
         with Image.open(tmp_path / f"{video}.png") as shown:
             errors.append(abs(saturation(shown) - saturation(face)))
     assert errors[0] < errors[1] / 2
@@ -119,7 +116,7 @@ def test_the_copy_of_hdr_footage_has_natural_colours(enrolled, face, tmp_path):
 
 def test_enroll_takes_the_videos_in_a_persons_folder(l1face_dlib, face, tmp_path):
     (tmp_path / "people/B").mkdir(parents=True)
-    ffmpeg(tmp_path, f"-loop 1 -i face.png -t 1 {H264} people/B/a.mp4")
+    ffmpeg_in(tmp_path, f"-loop 1 -i face.png -t 1 {H264} people/B/a.mp4")
     l1face_dlib("enroll", tmp_path / "people")
     assert [row[1] for row in rows_of(l1face_dlib("scan", tmp_path / "face.png", "--csv", "-"))] == ["B"]
 
@@ -175,5 +172,5 @@ def test_files_like_those_that_other_tools_fail_on(l1face_mobilefacenet, shared_
 
 
 def test_a_second_video_stream_is_mentioned(enrolled, tmp_path):
-    ffmpeg(tmp_path, f"-loop 1 -i face.png -map 0 -map 0 -t 0.2 {H264} files/a.mp4")
+    ffmpeg_in(tmp_path, f"-loop 1 -i face.png -map 0 -map 0 -t 0.2 {H264} files/a.mp4")
     assert "has 2 video streams" in enrolled("scan", "files").stderr

@@ -3,10 +3,10 @@
 import csv
 import os
 import shutil
-import subprocess
 
 import pytest
 from conftest import Program
+from support.footage import ffmpeg
 
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
@@ -14,10 +14,6 @@ expect = playwright.expect
 NAME = "</script><img src=x onerror=alert(1)> --> Zoë &amp;"
 CLIP = os.fsdecode(b"<i>caf\xe9 #1 50%?.mp4")
 CLIP_SHOWN = "<i>caf\ufffd #1 50%?.mp4"
-
-
-def ffmpeg(*arguments):
-    subprocess.run(["ffmpeg", "-nostdin", "-v", "error", *map(str, arguments)], check=True)
 
 
 @pytest.fixture(scope="module")

@@ -8,10 +8,7 @@ import subprocess
 import time
 
 import pytest
-
-
-def ffmpeg(*arguments):
-    subprocess.run(["ffmpeg", "-nostdin", "-v", "error", *map(str, arguments)], check=True)
+from support.footage import ffmpeg
 
 
 @pytest.fixture(scope="module")

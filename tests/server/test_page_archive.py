@@ -2,21 +2,17 @@
 
 import re
 import shutil
-import subprocess
 
 import pytest
 from browsing import HOSTILE, SCREENS, assert_fits, chromium, drop, go_to, press, watched_page
 from conftest import Program
 from playwright.sync_api import expect
 from server import Server
+from support.footage import ffmpeg
 
 FOLDER = "<i>Café & co #1"
 CLIP = "<b>50%?.mp4"
 APPEARS = 2.5  # Seconds into each video, which lasts for 7.
-
-
-def ffmpeg(*arguments):
-    subprocess.run(["ffmpeg", "-nostdin", "-v", "error", *map(str, arguments)], check=True)
 
 
 @pytest.fixture(scope="module")
