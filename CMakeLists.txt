@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.22)
 project(l1face VERSION 0.2.0 DESCRIPTION "Face recognition on one CPU core" LANGUAGES CXX)
 
 option(L1FACE_MATCH_ONLY "Build only the vector index and the tracker, which need nothing but xsimd" OFF)

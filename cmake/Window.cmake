@@ -5,13 +5,43 @@ option(L1FACE_CUDA "Give the window its CUDA renderer if nvcc is found" ON)
 set(L1FACE_WITH_WINDOW OFF)
 set(L1FACE_WITH_CUDA OFF)
 
-if(L1FACE_WINDOW)
-  pkg_check_modules(Window IMPORTED_TARGET imgui glfw3>=3.3 epoxy)
-  if(Window_FOUND)
-    set(L1FACE_WITH_WINDOW ON)
+# Debian describes Dear ImGui to pkg-config, and conda-forge and vcpkg describe it to CMake.
+function(l1face_find_gui)
+  pkg_check_modules(Window QUIET IMPORTED_TARGET glfw3>=3.3 epoxy)
+  pkg_check_modules(Imgui QUIET IMPORTED_TARGET imgui)
+  if(Imgui_FOUND)
+    set(imgui PkgConfig::Imgui)
   else()
-    message(NOTICE "l1face: GLFW, libepoxy or Dear ImGui is missing, so `live` will have only --headless")
+    find_package(imgui CONFIG QUIET)
+    set(imgui imgui::imgui)
   endif()
+  find_path(IMGUI_BACKENDS_DIR imgui_impl_glfw.h HINTS ${Imgui_INCLUDE_DIRS} PATH_SUFFIXES backends)
+  if(NOT Window_FOUND OR NOT TARGET ${imgui} OR NOT IMGUI_BACKENDS_DIR)
+    message(NOTICE "l1face: the window is left out, since libglfw3-dev, libepoxy-dev or libimgui-dev is missing")
+    return()
+  endif()
+  add_library(l1face_gui INTERFACE IMPORTED GLOBAL)
+  target_link_libraries(l1face_gui INTERFACE ${imgui} PkgConfig::Window ${CMAKE_DL_LIBS})
+  target_include_directories(l1face_gui INTERFACE ${IMGUI_BACKENDS_DIR})
+
+  include(CheckCXXSourceCompiles)
+  set(CMAKE_REQUIRED_LIBRARIES l1face_gui)
+  set(CMAKE_REQUIRED_QUIET ON)
+  check_cxx_source_compiles([[
+    #include <imgui_impl_glfw.h>
+    #include <imgui_impl_opengl3.h>
+    static_assert(IMGUI_VERSION_NUM / 100 == 186 || (IMGUI_VERSION_NUM >= 19000 && IMGUI_VERSION_NUM < 19300));
+    int main() { return ImGui_ImplGlfw_InitForOpenGL(nullptr, false) && ImGui_ImplOpenGL3_Init(); }]] L1FACE_IMGUI_WORKS)
+  if(NOT L1FACE_IMGUI_WORKS)
+    unset(L1FACE_IMGUI_WORKS CACHE)
+    message(NOTICE "l1face: the window is left out, since it needs Dear ImGui 1.86 or 1.90 to 1.92, with its backends")
+    return()
+  endif()
+  set(L1FACE_WITH_WINDOW ON PARENT_SCOPE)
+endfunction()
+
+if(L1FACE_WINDOW)
+  l1face_find_gui()
 endif()
 
 if(L1FACE_WITH_WINDOW AND L1FACE_CUDA)

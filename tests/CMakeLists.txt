@@ -1,9 +1,10 @@
 if(CMAKE_CROSSCOMPILING AND NOT TARGET GTest::gmock)
   set(L1FACE_GOOGLETEST_SOURCE /usr/src/googletest CACHE PATH "GoogleTest's sources, for a cross build")
-  block()
+  function(add_googletest)
     set(CMAKE_CXX_FLAGS_RELEASE -O0)  # Builds in a third of the time.
-    add_subdirectory(${L1FACE_GOOGLETEST_SOURCE} googletest EXCLUDE_FROM_ALL SYSTEM)
-  endblock()
+    add_subdirectory(${L1FACE_GOOGLETEST_SOURCE} googletest EXCLUDE_FROM_ALL)
+  endfunction()
+  add_googletest()
 elseif(NOT TARGET GTest::gmock)
   find_package(GTest REQUIRED)
 endif()

@@ -25,6 +25,18 @@ constexpr FT_Int32 kLoadFlags = FT_LOAD_NO_BITMAP | FT_LOAD_TARGET_LIGHT;
 /// From FreeType's sixty-fourths.
 int whole_pixels(int length) { return (length + 32) >> 6; }
 
+std::span<const raqm_glyph_t> glyphs_of(raqm_t* layout) {
+  size_t count = 0;
+  const raqm_glyph_t* const first = layout != nullptr ? raqm_get_glyphs(layout, &count) : nullptr;
+  return {first, count};
+}
+
+int width_of(std::span<const raqm_glyph_t> glyphs) {
+  int width = 0;
+  for (const raqm_glyph_t& glyph : glyphs) width += whole_pixels(glyph.x_advance);
+  return width;
+}
+
 /// Adds the ink of `glyph` to `line`, for a pen on the baseline at (x, y).
 void stamp(const FT_GlyphSlotRec& glyph, int x, int y, Image& line) {
   const FT_Bitmap& bitmap = glyph.bitmap;
@@ -118,16 +130,14 @@ Typesetter::Typesetter(Weight weight)
     : fonts_(std::make_unique<Fonts>(weight == Weight::bold ? "sans-serif:bold" : "sans-serif")) {}
 Typesetter::~Typesetter() = default;
 
-Image Typesetter::render(std::string_view utf8, int pixels) { return render(decode_utf8(utf8), pixels); }
+int Typesetter::width(std::string_view utf8, int pixels) {
+  return width_of(glyphs_of(fonts_->lay_out(decode_utf8(utf8), pixels).get()));
+}
 
-Image Typesetter::render(std::u32string_view text, int pixels) {
-  const auto layout = fonts_->lay_out(text, pixels);
-  size_t count = 0;
-  const raqm_glyph_t* const first = layout ? raqm_get_glyphs(layout.get(), &count) : nullptr;
-  const std::span glyphs(first, count);
-  int width = 0;
-  for (const raqm_glyph_t& glyph : glyphs) width += whole_pixels(glyph.x_advance);
-  Image line(PixelFormat::grey, width + 1, pixels * 7 / 5);
+Image Typesetter::render(std::string_view utf8, int pixels) {
+  const auto layout = fonts_->lay_out(decode_utf8(utf8), pixels);
+  const std::span glyphs = glyphs_of(layout.get());
+  Image line(PixelFormat::grey, width_of(glyphs) + 1, height(pixels));
   const int baseline = pixels * 21 / 20;
   for (int pen = 0; const raqm_glyph_t& glyph : glyphs) {
     if (FT_Load_Glyph(glyph.ftface, glyph.index, kLoadFlags | FT_LOAD_RENDER) == 0)

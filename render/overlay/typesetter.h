@@ -22,7 +22,9 @@ class Typesetter {
   /// A grey picture of how much ink covers each pixel, for a font size of `pixels`. Its height and the place of the
   /// baseline depend on the size alone.
   Image render(std::string_view utf8, int pixels);
-  Image render(std::u32string_view text, int pixels);
+  /// How far render() would move the pen.
+  int width(std::string_view utf8, int pixels);
+  static int height(int pixels) { return pixels * 7 / 5; }
 
  private:
   class Fonts;

@@ -19,4 +19,11 @@ std::u32string decode_utf8(std::string_view text) {
   return characters;
 }
 
+size_t next_character(std::string_view text, size_t offset) {
+  do {
+    ++offset;
+  } while (offset < text.size() && (text[offset] & 0xC0) == 0x80);
+  return offset;
+}
+
 }  // namespace l1face

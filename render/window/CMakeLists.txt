@@ -1,8 +1,8 @@
 l1face_library(window
-  SOURCES canvas.cpp face_card.cpp fonts.cpp layout.cpp motion.cpp panel.cpp renderer.cpp samples.cpp
-          shader_converter.cpp texture.cpp theme.cpp tile.cpp viewer.cpp window.cpp
+  SOURCES canvas.cpp face_card.cpp layout.cpp lettering.cpp motion.cpp panel.cpp renderer.cpp samples.cpp
+          shader_converter.cpp text_field.cpp texture.cpp theme.cpp tile.cpp viewer.cpp window.cpp
   PUBLIC l1face::core
-  PRIVATE l1face::overlay fmt::fmt PkgConfig::Window ${CMAKE_DL_LIBS})
+  PRIVATE l1face::overlay fmt::fmt l1face_gui)
 target_compile_options(l1face_window PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)  # The GPU does the work.
 
 if(L1FACE_WITH_CUDA)

@@ -2,40 +2,64 @@
 
 #include <algorithm>
 #include <cmath>
+#include <vector>
+
+#include "render/overlay/utf8.h"
+#include "render/window/theme.h"
 
 namespace l1face::render {
+namespace {
+
+/// The handle is a pointer in some versions of Dear ImGui, and a number in others.
+ImTextureID handle_of(Texture& texture, float scale) {
+  texture.ready_for(scale);
+  return (ImTextureID)uintptr_t{texture.id()};  // NOLINT(performance-no-int-to-ptr)
+}
+
+}  // namespace
 
 float Canvas::px(float length) const { return std::round(length * scale_); }
 
-float Canvas::width(const Text& text) const {
-  fonts_.need(text.words);
-  return fonts_[text.style]->CalcTextSizeA(height(text.style), FLT_MAX, 0, text.words.c_str()).x;
+size_t Canvas::fitting(const Text& text, float room) const {
+  std::vector<size_t> ends;
+  for (size_t end = 0; end < text.words.size();) ends.push_back(end = next_character(text.words, end));
+  const auto beyond = std::ranges::partition_point(
+      ends, [&](size_t end) { return width({text.words.substr(0, end), text.style}) <= room; });
+  return beyond == ends.begin() ? 0 : beyond[-1];
 }
 
 Text Canvas::shortened(Text text, float room) const {
   if (width(text) <= room + 0.5F) return text;
-  const char* end = nullptr;
-  const float left = room - width({"…", text.style});
-  fonts_[text.style]->CalcTextSizeA(height(text.style), std::max(left, 1.0F), 0, text.words.c_str(), nullptr, &end);
-  text.words.resize(end - text.words.c_str());
+  text.words.resize(fitting(text, room - width({"…", text.style})));
   text.words += "…";
   return text;
 }
 
 void Canvas::write(const Text& text, const Box& area, float align) const {
   const Text line = shortened(text, area.width);
-  const ImVec2 place{std::round(area.x + (area.width - width(line)) * align),
-                     std::round(area.centre().y - height(line.style) / 2)};
-  list().AddText(fonts_[line.style], height(line.style), place, line.colour, line.words.c_str());
+  Texture& ink = lettering_.texture(line.words, line.style);
+  const Box place{std::round(area.x + (area.width - width(line)) * align),
+                  std::round(area.centre().y - height(line.style) / 2), static_cast<float>(ink.width()),
+                  static_cast<float>(ink.height())};
+  list().AddImage(handle_of(ink, 1), top_left(place), bottom_right(place), {0, 0}, {1, 1}, line.colour);
 }
 
-void Canvas::paragraph(const Text& text) const {
-  fonts_.need(text.words);
-  ImGui::PushFont(fonts_[text.style]);
-  ImGui::PushStyleColor(ImGuiCol_Text, text.colour);
-  ImGui::TextWrapped("%s", text.words.c_str());
-  ImGui::PopStyleColor();
-  ImGui::PopFont();
+void Canvas::paragraph(Text text) const {
+  while (!text.words.empty()) {
+    const Box line = row(height(text.style) / scale_ - 4);
+    size_t end = std::max(fitting(text, line.width), next_character(text.words, 0));
+    const size_t space = text.words.rfind(' ', end);
+    if (end < text.words.size() && space != std::string::npos) end = space;
+    write({text.words.substr(0, end), text.style, text.colour}, line);
+    text.words.erase(0, text.words.find_first_not_of(' ', end));
+  }
+}
+
+bool Canvas::button(const char* label, ImU32 colour) const {
+  const bool clicked = ImGui::InvisibleButton(label, {ImGui::GetContentRegionAvail().x, px(kControlHeight)});
+  fill(last_item(), ImGui::IsItemHovered() ? theme::faded(colour, 0.8F) : colour, px(6));
+  write({label, Style::body, theme::kText}, last_item(), 0.5F);
+  return clicked;
 }
 
 Box Canvas::row(float height) const {
@@ -51,7 +75,7 @@ void Canvas::fill(const Box& box, ImU32 colour, float rounding) const {
 
 void Canvas::picture(Texture& texture, const Box& part, const Box& place, float rounding) const {
   const auto unit = [&](ImVec2 point) { return ImVec2(point.x / texture.width(), point.y / texture.height()); };
-  list().AddImageRounded(texture.for_drawing(place.width / part.width), top_left(place), bottom_right(place),
+  list().AddImageRounded(handle_of(texture, place.width / part.width), top_left(place), bottom_right(place),
                          unit(top_left(part)), unit(bottom_right(part)), IM_COL32_WHITE, rounding);
 }
 

@@ -6,13 +6,19 @@
 
 #include <string>
 
-#include "render/window/fonts.h"
+#include "render/window/lettering.h"
 #include "render/window/texture.h"
 
 namespace l1face::render {
 
 inline ImVec2 top_left(const Box& box) { return {box.x, box.y}; }
 inline ImVec2 bottom_right(const Box& box) { return {box.right(), box.bottom()}; }
+
+inline Box last_item() {
+  return {ImGui::GetItemRectMin().x, ImGui::GetItemRectMin().y, ImGui::GetItemRectSize().x, ImGui::GetItemRectSize().y};
+}
+
+constexpr float kControlHeight = 29;
 
 struct Text {
   std::string words;
@@ -22,21 +28,24 @@ struct Text {
 
 class Canvas {
  public:
-  Canvas(Fonts& fonts, float scale) : fonts_(fonts), scale_(scale) {}
+  Canvas(Lettering& lettering, float scale) : lettering_(lettering), scale_(scale) {}
 
   /// A length given for a screen of ordinary density, in whole pixels of this one.
   float px(float length) const;
-  Fonts& fonts() const { return fonts_; }
   ImDrawList& list() const { return *ImGui::GetWindowDrawList(); }
 
-  float width(const Text& text) const;
-  float height(Style style) const { return fonts_[style]->FontSize; }
+  float width(const Text& text) const { return static_cast<float>(lettering_.width(text.words, text.style)); }
+  float height(Style style) const { return static_cast<float>(lettering_.height(style)); }
+  /// How many bytes of `text`, in whole characters, are no wider than `room`.
+  size_t fitting(const Text& text, float room) const;
   /// `text`, cut short with an ellipsis if it is wider than `room`.
   Text shortened(Text text, float room) const;
   /// Writes one line in `area`, in the middle of its height. `align` is 0 for its left and 1 for its right.
   void write(const Text& text, const Box& area, float align = 0) const;
-  /// Writes wrapped lines as a Dear ImGui item.
-  void paragraph(const Text& text) const;
+  /// Writes wrapped lines in the next rows.
+  void paragraph(Text text) const;
+  /// Takes what is left of the row, and returns whether it was clicked.
+  bool button(const char* label, ImU32 colour) const;
   /// Takes the next row of the Dear ImGui window.
   Box row(float height) const;
 
@@ -45,7 +54,7 @@ class Canvas {
   void picture(Texture& texture, const Box& part, const Box& place, float rounding = 0) const;
 
  private:
-  Fonts& fonts_;
+  Lettering& lettering_;
   float scale_;
 };
 

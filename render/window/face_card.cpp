@@ -12,25 +12,6 @@ namespace {
 
 constexpr size_t kCompletionsShown = 4;
 
-/// Tab takes the first of the completions, which are the callback's user data.
-int complete_name(ImGuiInputTextCallbackData* field) {
-  const auto& completions = *static_cast<const std::vector<std::string>*>(field->UserData);
-  if (completions.empty()) return 0;
-  field->DeleteChars(0, field->BufTextLen);
-  field->InsertChars(0, completions.front().c_str());
-  return 0;
-}
-
-bool draw_reject_button(const Canvas& canvas) {
-  canvas.row(1);
-  ImGui::PushStyleColor(ImGuiCol_Button, theme::kDanger);
-  ImGui::PushStyleColor(ImGuiCol_ButtonHovered, theme::faded(theme::kDanger, 0.8F));
-  ImGui::PushStyleColor(ImGuiCol_ButtonActive, theme::faded(theme::kDanger, 0.6F));
-  const bool clicked = ImGui::Button("Not this person", {-FLT_MIN, 0});
-  ImGui::PopStyleColor(3);
-  return clicked;
-}
-
 /// Under the face if there is room, or else at its side.
 Box placed_near(const Box& face, float width, float height, const Box& screen, float gap) {
   Box card = Box::around(face.centre(), width, height);
@@ -49,7 +30,7 @@ void FaceCard::open(Enrollee who, std::optional<std::string> name, const Box& pl
   who_ = who;
   name_ = std::move(name);
   place_ = place;
-  opening_ = wants_focus_ = true;
+  opening_ = true;
 }
 
 std::optional<std::string> FaceCard::draw(const Canvas& canvas, Controls& controls) {
@@ -68,50 +49,49 @@ std::optional<std::string> FaceCard::draw(const Canvas& canvas, Controls& contro
     done = draw_contents(canvas, controls, *who_);
   } catch (const Error& error) {
     problem_ = error.what();
-    wants_focus_ = true;
+    field_.focus();
   }
-  if (done || ImGui::IsKeyPressed(ImGui::GetKeyIndex(ImGuiKey_Escape))) ImGui::CloseCurrentPopup();
+  if (done || closing_) ImGui::CloseCurrentPopup();
   ImGui::EndPopup();
   return done;
 }
 
 std::optional<std::string> FaceCard::draw_contents(const Canvas& canvas, Controls& controls, Enrollee who) {
   canvas.write({name_.value_or("Who is this?"), Style::strong, theme::kText}, canvas.row(26));
-  bool enrol = draw_field(canvas);
-  enrol |= draw_completions(canvas, controls);
-  const bool reject = name_ && face() != nullptr && draw_reject_button(canvas);
-  if (!problem_.empty()) canvas.paragraph({problem_, Style::small, theme::kWarning});
+  std::optional<std::string> chosen;
+  if (draw_field(canvas)) chosen = field_.text();
+  if (auto completion = draw_completions(canvas, controls)) chosen = std::move(completion);
+  bool reject = false;
+  if (name_ && face() != nullptr) {
+    canvas.row(1);
+    reject = canvas.button("Not this person", theme::kDanger);
+  }
+  canvas.paragraph({problem_, Style::small, theme::kWarning});
 
-  if (enrol) return controls.enrol(who, typed_.data());
+  if (chosen) return controls.enrol(who, *chosen);
   if (!reject) return {};
   controls.reject_name(*face());
   return "This face is no longer taken for " + *name_ + ".";
 }
 
 bool FaceCard::draw_field(const Canvas& canvas) {
-  if (std::exchange(wants_focus_, false)) ImGui::SetKeyboardFocusHere();
-  ImGui::SetNextItemWidth(-canvas.px(66));
-  const bool entered = ImGui::InputTextWithHint(
-      "##name", name_ ? "Type the right name" : "Type a name", typed_.data(), typed_.size(),
-      ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_CallbackCompletion, complete_name, &completions_);
-  canvas.fonts().need(typed_.data());
+  const bool entered =
+      field_.draw(canvas, ImGui::GetContentRegionAvail().x - canvas.px(66),
+                  name_ ? "Type the right name" : "Type a name", completions_.empty() ? "" : completions_.front());
   ImGui::SameLine();
-  return ImGui::Button("Enrol", {-FLT_MIN, 0}) || entered;
+  return canvas.button("Enrol", theme::kAccent) || entered;
 }
 
-bool FaceCard::draw_completions(const Canvas& canvas, Controls& controls) {
+std::optional<std::string> FaceCard::draw_completions(const Canvas& canvas, Controls& controls) {
   completions_.clear();
-  if (typed_.front() != 0) completions_ = controls.names_with(typed_.data(), kCompletionsShown);
-  bool chosen = false;
+  if (const std::string typed = field_.text(); !typed.empty())
+    completions_ = controls.names_with(typed, kCompletionsShown);
+  std::optional<std::string> chosen;
   for (const std::string& name : completions_) {
     Box row = canvas.row(22);
     if (ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenBlockedByActiveItem)) {
       canvas.fill(row, theme::kLine, canvas.px(6));
-      if (ImGui::IsMouseClicked(ImGuiMouseButton_Left)) {
-        typed_ = {};
-        name.copy(typed_.data(), typed_.size() - 1);
-        chosen = true;
-      }
+      if (ImGui::IsMouseClicked(ImGuiMouseButton_Left)) chosen = name;
     }
     row = {row.x + canvas.px(8), row.y, row.width - canvas.px(16), row.height};
     if (&name == completions_.data()) canvas.write({"Tab", Style::small, theme::kFaint}, row, 1);

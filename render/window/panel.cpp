@@ -200,7 +200,7 @@ void Panel::draw_false_alarm(const Canvas& canvas, const Scene& scene) {
   draw_heading(canvas, "FALSE ALARMS", fmt::format("1 stranger in {:.0f}", 1 / *scene.false_alarm));
   float percent = 100 * *scene.false_alarm;
   ImGui::SetNextItemWidth(-FLT_MIN);
-  ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {0, 0});
+  ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {0, (canvas.px(19) - ImGui::GetFontSize()) / 2});
   if (ImGui::SliderFloat("##false alarms", &percent, 0.01F, 10, "",
                          ImGuiSliderFlags_Logarithmic | ImGuiSliderFlags_NoInput | ImGuiSliderFlags_NoRoundToFormat)) {
     controls_.set_false_alarm(percent / 100);

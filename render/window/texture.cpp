@@ -28,16 +28,19 @@ Texture::Texture(int width, int height) : width_(width), height_(height) {
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
 }
 
+Texture::Texture(const Image& rgba) : Texture(rgba.width(), rgba.height()) {
+  glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, width_, height_, GL_RGBA, GL_UNSIGNED_BYTE, rgba.view().planes[0].data);
+}
+
 Texture::~Texture() { glDeleteTextures(1, &id_); }
 
-void* Texture::for_drawing(float scale) {
+void Texture::ready_for(float scale) {
   glBindTexture(GL_TEXTURE_2D, id_);
   if (scale < 0.5F && !mipmaps_current_) {  // Down to a half, plain filtering skips no pixel.
     glGenerateMipmap(GL_TEXTURE_2D);
     mipmaps_current_ = true;
   }
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, mipmaps_current_ ? GL_LINEAR_MIPMAP_NEAREST : GL_LINEAR);
-  return reinterpret_cast<void*>(uintptr_t{id_});  // NOLINT(performance-no-int-to-ptr)
 }
 
 Image Texture::read() const {

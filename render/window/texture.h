@@ -10,6 +10,7 @@ class Texture {
  public:
   /// Throws if the GPU cannot hold that size.
   Texture(int width, int height);
+  explicit Texture(const Image& rgba);
   ~Texture();
   Texture(const Texture&) = delete;
   Texture& operator=(const Texture&) = delete;
@@ -20,8 +21,8 @@ class Texture {
 
   /// Says that the pixels have been replaced.
   void changed() { mipmaps_current_ = false; }
-  /// Readies it to be drawn at `scale` times its size, and returns Dear ImGui's handle for it.
-  void* for_drawing(float scale);
+  /// Readies it to be drawn at `scale` times its size.
+  void ready_for(float scale);
   /// For tests: the pixels as RGBA.
   Image read() const;
 

@@ -5,7 +5,6 @@ namespace l1face::render::theme {
 void apply(float scale) {
   ImGuiStyle style;
   style.WindowPadding = {16, 14};
-  style.FramePadding = {10, 5};
   style.ItemSpacing = {8, 4};
   style.FrameRounding = style.GrabRounding = 6;
   style.PopupRounding = 10;
@@ -16,13 +15,10 @@ void apply(float scale) {
   const auto paint = [&](ImU32 colour, std::initializer_list<ImGuiCol> parts) {
     for (const ImGuiCol part : parts) style.Colors[part] = ImGui::ColorConvertU32ToFloat4(colour);
   };
-  paint(kText, {ImGuiCol_Text});
-  paint(kFaint, {ImGuiCol_TextDisabled});
   paint(kPanel, {ImGuiCol_WindowBg, ImGuiCol_PopupBg, ImGuiCol_ScrollbarBg});
   paint(kRaised, {ImGuiCol_FrameBg});
   paint(kLine, {ImGuiCol_Border, ImGuiCol_ScrollbarGrab, ImGuiCol_FrameBgHovered, ImGuiCol_FrameBgActive});
-  paint(kAccent, {ImGuiCol_Button, ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive});
-  paint(faded(kAccent, 0.8F), {ImGuiCol_ButtonHovered, ImGuiCol_ButtonActive, ImGuiCol_TextSelectedBg});
+  paint(kAccent, {ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive});
   ImGui::GetStyle() = style;
 }
 

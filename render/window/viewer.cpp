@@ -18,7 +18,7 @@ namespace {
 
 constexpr int kPanelWidth = 320;
 constexpr double kPollSeconds = 0.005;
-constexpr double kRefreshSeconds = 0.25;  // For what changes without a new frame: figures, states and the caret.
+constexpr double kRefreshSeconds = 0.25;  // For what changes without a new frame: figures and states.
 constexpr double kNoticeSeconds = 4;
 
 constexpr std::array<std::pair<const char*, const char*>, 8> kKeys{{{"Click a face", "Enrol it, or correct its name"},
@@ -29,13 +29,6 @@ constexpr std::array<std::pair<const char*, const char*>, 8> kKeys{{{"Click a fa
                                                                     {"S or F12", "Save a screenshot"},
                                                                     {"H or F1", "This help"},
                                                                     {"Q", "Quit"}}};
-
-/// By the letter that the keyboard's layout gives, or by a key that is the same in all layouts.
-bool pressed(char letter, int key = -1) {
-  const auto& typed = ImGui::GetIO().InputQueueCharacters;
-  return typed.contains(letter) || typed.contains(std::toupper(letter)) ||
-         (key >= 0 && ImGui::IsKeyPressed(key, false));
-}
 
 void begin_region(const char* name, const Box& area, ImGuiWindowFlags flags) {
   ImGui::SetNextWindowPos(top_left(area));
@@ -84,8 +77,8 @@ class Viewer::State {
         panel_(renderer_, controls, options.hide_unknown) {}
 
   void show(const Scene& scene) {
-    const bool stale = !fonts_.complete() || glfwGetTime() > drawn_at_ + kRefreshSeconds ||
-                       !std::ranges::equal(scene.sources, frames_, {}, &Source::frame);
+    const bool stale =
+        glfwGetTime() > drawn_at_ + kRefreshSeconds || !std::ranges::equal(scene.sources, frames_, {}, &Source::frame);
     if (!window_.wait(stale ? 0 : kPollSeconds) && !stale) return;
     draw(scene);
     if (std::exchange(wants_screenshot_, false)) save_screenshot(scene);
@@ -96,7 +89,7 @@ class Viewer::State {
     notice_.clear();
     do {
       draw(scene);
-    } while (!fonts_.complete() || ImGui::GetFrameCount() < 3);  // The panel needs those frames to find its sizes.
+    } while (ImGui::GetFrameCount() < 3);  // The panel needs those frames to find its sizes.
     return window_.capture();
   }
 
@@ -111,11 +104,15 @@ class Viewer::State {
       frames_.push_back(scene.sources[i].frame);
     }
     const float scale = window_.scale();
-    fonts_.update(scale);
+    lettering_.next_frame(scale);
     theme::apply(scale);
     window_.begin_frame();
-    const Canvas canvas(fonts_, scale);
-    if (!card_.is_open()) obey_keys(scene);
+    const Canvas canvas(lettering_, scale);
+    if (!card_.is_open()) {
+      obey_keys(scene);
+    } else if (window_.pressed(GLFW_KEY_ESCAPE)) {
+      card_.close();
+    }
 
     const ImVec2 size = ImGui::GetIO().DisplaySize;
     const float panel_width = with_panel_ ? std::min(canvas.px(kPanelWidth), size.x / 2) : 0;
@@ -153,6 +150,12 @@ class Viewer::State {
     ImGui::End();
   }
 
+  /// By the letter that the keyboard's layout gives, or by a key that is the same in all layouts.
+  bool pressed(char letter, std::optional<int> key = {}) const {
+    const auto& typed = ImGui::GetIO().InputQueueCharacters;
+    return typed.contains(letter) || typed.contains(std::toupper(letter)) || (key && window_.pressed(*key));
+  }
+
   void obey_keys(const Scene& scene) {
     if (pressed(' ')) controls_.set_paused(!scene.paused);
     if (pressed('f', GLFW_KEY_F11)) window_.toggle_full_screen();
@@ -161,7 +164,7 @@ class Viewer::State {
     if (pressed('s', GLFW_KEY_F12)) wants_screenshot_ = true;
     if (pressed('h', GLFW_KEY_F1) || pressed('?')) with_help_ = !with_help_;
     if (pressed('q')) window_.close();
-    if (ImGui::IsKeyPressed(GLFW_KEY_ESCAPE, false) && !std::exchange(with_help_, false) && window_.full_screen())
+    if (window_.pressed(GLFW_KEY_ESCAPE) && !std::exchange(with_help_, false) && window_.full_screen())
       window_.toggle_full_screen();
   }
 
@@ -181,7 +184,7 @@ class Viewer::State {
   bool hide_unknown_;
   Controls& controls_;
   Window window_{"l1face", 1280 + kPanelWidth, 720};  // Before all that needs its context.
-  Fonts fonts_;
+  Lettering lettering_;
   Renderer renderer_;
   std::vector<Tile> tiles_;
   Panel panel_;

@@ -3,12 +3,13 @@
 #include <epoxy/gl.h>  // Before GLFW's header, which would bring in the system's gl.h.
 
 #include <GLFW/glfw3.h>
-#include <backends/imgui_impl_glfw.h>
-#include <backends/imgui_impl_opengl3.h>
 #include <imgui.h>
+#include <imgui_impl_glfw.h>
+#include <imgui_impl_opengl3.h>
 #include <l1face/error.h>
 
 #include <algorithm>
+#include <span>
 
 #include "render/window/theme.h"
 
@@ -16,6 +17,28 @@ namespace l1face::render {
 namespace {
 
 constexpr int kFramesToSettle = 3;  // Dear ImGui takes that many to size and focus what an input has opened.
+
+#if IMGUI_VERSION_NUM < 18900
+void tell_modifiers(int /*modifiers*/) {}
+
+void tell_mouse(ImVec2 place, std::span<const bool> buttons) {
+  ImGui::GetIO().MousePos = place;
+  std::ranges::copy(buttons, ImGui::GetIO().MouseDown);
+}
+#else
+/// As they were at the time of the key. The backend reads them as they are now.
+void tell_modifiers(int modifiers) {
+  ImGui::GetIO().AddKeyEvent(ImGuiMod_Ctrl, (modifiers & GLFW_MOD_CONTROL) != 0);
+  ImGui::GetIO().AddKeyEvent(ImGuiMod_Shift, (modifiers & GLFW_MOD_SHIFT) != 0);
+}
+
+void tell_mouse(ImVec2 place, std::span<const bool> buttons) {
+  ImGuiIO& io = ImGui::GetIO();
+  io.ConfigInputTrickleEventQueue = false;  // Window::feed_input() has spread the input over frames already.
+  io.AddMousePosEvent(place.x, place.y);
+  for (int button = 0; button < std::ssize(buttons); ++button) io.AddMouseButtonEvent(button, buttons[button]);
+}
+#endif
 
 std::string last_cause() {
   const char* cause = nullptr;
@@ -85,7 +108,6 @@ Window::Window(const char* title, int width, int height) : handle_(open_window(t
   ImGui::GetIO().IniFilename = nullptr;
   ImGui_ImplGlfw_InitForOpenGL(handle_.get(), false);
   ImGui_ImplOpenGL3_Init("#version 140");
-  ImGui_ImplOpenGL3_CreateDeviceObjects();
   listen();
 }
 
@@ -102,10 +124,15 @@ void Window::listen() {
     if (action == GLFW_REPEAT) return;
     // Letters and digits arrive as characters, and need no frame of their own unless they are part of a shortcut.
     const bool ends_frame = key >= GLFW_KEY_ESCAPE || (modifiers & (GLFW_MOD_CONTROL | GLFW_MOD_SUPER)) != 0;
-    owner(w).inputs_.push_back({[=] { ImGui_ImplGlfw_KeyCallback(w, key, code, action, modifiers); }, ends_frame});
+    const auto apply = [=] {
+      if (action == GLFW_PRESS) owner(w).pressed_ = key;
+      ImGui_ImplGlfw_KeyCallback(w, key, code, action, modifiers);
+      tell_modifiers(modifiers);
+    };
+    owner(w).inputs_.push_back({apply, ends_frame});
   });
   glfwSetCharCallback(handle, [](GLFWwindow* w, unsigned character) {
-    owner(w).inputs_.push_back({[=] { ImGui_ImplGlfw_CharCallback(w, character); }});
+    owner(w).inputs_.push_back({.apply = [=] { ImGui_ImplGlfw_CharCallback(w, character); }, .is_text = true});
   });
   glfwSetScrollCallback(handle, [](GLFWwindow* w, double x, double y) {
     owner(w).inputs_.push_back({[=] { ImGui_ImplGlfw_ScrollCallback(w, x, y); }});
@@ -130,10 +157,12 @@ bool Window::wait(double seconds) {
 
 void Window::feed_input() {
   frames_to_settle_ = inputs_.empty() ? std::max(frames_to_settle_ - 1, 0) : kFramesToSettle;
-  for (bool more = true; more && !inputs_.empty(); inputs_.pop_front()) {
+  pressed_.reset();
+  for (bool more = true, typed = false; more && !inputs_.empty(); inputs_.pop_front()) {
     const Input& input = inputs_.front();
     // Text comes first, since a field ignores what is typed in the same frame as Enter or Backspace.
-    if (input.ends_frame && !ImGui::GetIO().InputQueueCharacters.empty()) break;
+    if (input.ends_frame && typed) break;
+    typed |= input.is_text;
     input.apply();
     more = !input.ends_frame;
   }
@@ -147,8 +176,7 @@ void Window::begin_frame() {
   const ImVec2 density = io.DisplayFramebufferScale;
   io.DisplaySize = {io.DisplaySize.x * density.x, io.DisplaySize.y * density.y};
   io.DisplayFramebufferScale = {1, 1};
-  io.MousePos = {pointer_.x * density.x, pointer_.y * density.y};
-  std::ranges::copy(buttons_, io.MouseDown);
+  tell_mouse({pointer_.x * density.x, pointer_.y * density.y}, buttons_);
   ImGui::NewFrame();
 }
 

@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.22)
 project(match_vectors C)
 
 find_package(l1face REQUIRED COMPONENTS c_match)

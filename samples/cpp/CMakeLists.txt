@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.22)
 project(camera_loop CXX)
 
 find_package(l1face REQUIRED COMPONENTS l1face)

@@ -180,9 +180,16 @@ def test_a_click_and_a_name_enrol_a_face_and_a_click_corrects_it(l1face, display
         x, y, width, height = box = [round(value) for value in faces()[0]["box"]]
 
         open_card(ENROL_BUTTON)
+        display.xdotool("key", "Escape")
+        eventually(lambda: not where(stage(), ENROL_BUTTON))
+        enrol = open_card(ENROL_BUTTON)
         display.xdotool("key", "Return")
         eventually(lambda: warned(stage()))
-        display.xdotool("type", "q %s ##Fx")  # Shortcuts and Dear ImGui's markup are only text here.
+        display.xdotool("type", "wrong")
+        display.xdotool("key", "ctrl+a")
+        display.xdotool("type", " %s ##Fx")  # Shortcuts and Dear ImGui's markup are only text here.
+        click((enrol[0] - 223, enrol[1]))  # The field's left edge.
+        display.xdotool("key", "q", "End")
         display.xdotool("key", "BackSpace", "Return")
         eventually(lambda: [face["name"] for face in faces()] == ["q %s ##F", None])
         assert [person["name"] for person in json.loads(l1face("people", "list", "--json").stdout)] == ["q %s ##F"]

@@ -61,7 +61,7 @@ def test_fetch_content_gives_the_whole_library(user):
     copy_source(user.folder)
     (user.folder / "main.cpp").write_text(re.search(r"```cpp\n(.*?)```", (ROOT / "docs/cpp.md").read_text(), re.S)[1])
     (user.folder / "CMakeLists.txt").write_text(
-        """cmake_minimum_required(VERSION 3.25)
+        """cmake_minimum_required(VERSION 3.22)
         project(names CXX)
         include(FetchContent)
         FetchContent_Declare(l1face SOURCE_DIR ${CMAKE_SOURCE_DIR}/l1face)

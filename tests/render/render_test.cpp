@@ -7,8 +7,8 @@
 #include <random>
 #include <set>
 
-#include "render/window/fonts.h"
 #include "render/window/layout.h"
+#include "render/window/lettering.h"
 #include "render/window/motion.h"
 #include "render/window/samples.h"
 #include "render/window/viewer.h"
@@ -156,26 +156,20 @@ TEST_F(OnScreen, CudaGivesTrueColours) {
 
 TEST_F(OnScreen, EveryLetterOfANameHasAShapeOfItsOwn) {
   const Window window("test", 480, 270);
-  Fonts fonts;
-  fonts.update(1);
-  fonts.need("ëłễЖя李明さ");
-  EXPECT_FALSE(fonts.complete());
-  fonts.update(2);
-  unsigned char* sheet = nullptr;
-  int width = 0, height = 0;
-  ImGui::GetIO().Fonts->GetTexDataAsAlpha8(&sheet, &width, &height);
+  Lettering lettering;
   std::set<std::string> shapes;
   for (const Style style : {Style::body, Style::strong}) {
-    for (const char16_t letter : std::u16string_view(u"eëłễЖя李明さ")) {
-      const ImFontGlyph* glyph = fonts[style]->FindGlyphNoFallback(letter);
-      ASSERT_NE(glyph, nullptr) << int{letter};
-      std::string shape;
-      for (long y = std::lround(glyph->V0 * height); y < std::lround(glyph->V1 * height); ++y)
-        shape.append(sheet + y * width + std::lround(glyph->U0 * width),
-                     sheet + y * width + std::lround(glyph->U1 * width));
-      EXPECT_TRUE(shapes.insert(shape).second) << int{letter};
-    }
+    for (const char* letter : {"e", "ë", "ł", "ễ", "Ж", "я", "李", "明", "さ", "😀"})
+      EXPECT_TRUE(shapes.insert(pixels_of(lettering.texture(letter, style).read())).second) << letter;
   }
+}
+
+TEST_F(OnScreen, ArabicLettersAreJoined) {
+  const Window window("test", 480, 270);
+  Lettering lettering;
+  const auto ink = [&](const char* words) { return pixels_of(lettering.texture(words, Style::body).read()); };
+  EXPECT_EQ(ink("علي"), ink("\uFECB\uFEE0\uFEF2"));  // Its first, middle and last forms.
+  EXPECT_NE(ink("علي"), ink("\uFEC9\uFEDD\uFEF1"));  // The forms that stand alone.
 }
 
 TEST_F(OnScreen, NewLettersAreDrawnAsTheyCome) {

@@ -238,6 +238,7 @@ def test_people_are_enrolled_found_merged_hidden_and_forgotten(opened, sample_me
     expect(card(page, "Salley")).to_contain_text("3 files")
 
     act_on(page, "Simm", "Rename")
+    expect(page.locator(".sheet input")).to_be_focused()
     page.keyboard.type("Salley\n")
     press(page.locator(".sheet", has_text="Salley is enrolled already"), "Merge")
     expect_people(page, "Salley")

@@ -1,6 +1,6 @@
 # Puts each file of this folder in place of its {{name}} in page.html, and the result in report_page.h.
 # The modules become one script, so their top-level names must differ, and none may be renamed on import.
-block()
+function(l1face_embed_report)
   file(READ ${CMAKE_CURRENT_LIST_DIR}/page.html page)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/page.html)
   foreach(part shared/base.css page.css
@@ -18,5 +18,6 @@ namespace l1face {
 inline constexpr std::string_view kReportPage = R"page(@page@)page";
 }
 ]])
-endblock()
+endfunction()
+l1face_embed_report()
 target_include_directories(l1face_reports PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
