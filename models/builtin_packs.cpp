@@ -93,7 +93,8 @@ Pack buffalo_s() {
 
 Pack buffalo_l() {
   return from_insightface(
-      "buffalo_l", "main", {"det_10g.onnx", "5838f7fe053675b1c7a08b633df49e7af5495cee0493c7dcf6697200b85b5b91"},
+      "buffalo_l", "d09715916a0778919a770c343533641e250b8699",
+      {"det_10g.onnx", "5838f7fe053675b1c7a08b633df49e7af5495cee0493c7dcf6697200b85b5b91"},
       {"w600k_r50.onnx", "4c06341c33c2ca1f86781dab0e829f88ad5b64be9fba56e56bc9ebdefc619e43", 174'383'860},
       "InsightFace's SCRFD-10G and IResNet-50, which are larger and slower; non-commercial");
 }

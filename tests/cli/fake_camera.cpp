@@ -14,18 +14,19 @@
 #include <fstream>
 #include <sstream>
 #include <string>
-#include <utility>
 #include <vector>
 
 namespace {
 
 constexpr uint32_t kBufferBytes = 1 << 20;
+constexpr uint32_t kMostPlanes = 3;
 constexpr useconds_t kFrameMicroseconds = 50'000;
 
 int camera = -1;
 bool streaming = false;
 std::vector<char*> buffers;
 std::deque<uint32_t> queued;
+std::vector<uint32_t> plane_bytes{kBufferBytes};  // The most that each of a buffer's planes is filled with.
 
 std::string setting(const char* name) {
   const char* value = std::getenv(name);
@@ -48,11 +49,20 @@ int set_format(v4l2_format& wanted) {
   format.pixelformat = v4l2_fourcc(code.at(0), code.at(1), code.at(2), code.at(3));
   if (V4L2_TYPE_IS_MULTIPLANAR(wanted.type)) {
     const v4l2_pix_format plain = format;
+    const uint32_t luma = plain.bytesperline * plain.height;
+    if (code == "NM12") plane_bytes = {luma, luma / 2};
+    if (code == "YM12") plane_bytes = {luma, luma / 4, luma / 4};
+    const auto planes = static_cast<uint8_t>(plane_bytes.size());
     wanted.fmt.pix_mp = {
-        .width = plain.width, .height = plain.height, .pixelformat = plain.pixelformat, .num_planes = 1};
-    wanted.fmt.pix_mp.plane_fmt[0].bytesperline = plain.bytesperline;
+        .width = plain.width, .height = plain.height, .pixelformat = plain.pixelformat, .num_planes = planes};
+    for (uint32_t plane = 0; plane < planes; ++plane)
+      wanted.fmt.pix_mp.plane_fmt[plane].bytesperline = plain.bytesperline / (planes == 3 && plane > 0 ? 2 : 1);
   }
   return 0;
+}
+
+uint32_t offset_of(const v4l2_buffer& buffer, uint32_t plane) {
+  return (buffer.index * kMostPlanes + plane) * kBufferBytes;
 }
 
 int capture(v4l2_buffer& buffer, std::ifstream& picture) {
@@ -63,10 +73,14 @@ int capture(v4l2_buffer& buffer, std::ifstream& picture) {
   usleep(kFrameMicroseconds);
   buffer.index = queued.front();
   queued.pop_front();
-  buffer.bytesused = picture.read(buffers.at(buffer.index), kBufferBytes).gcount();
+  const auto fill = [&](uint32_t plane) -> uint32_t {
+    return picture.read(buffers.at(buffer.index * kMostPlanes + plane), plane_bytes[plane]).gcount();
+  };
   if (V4L2_TYPE_IS_MULTIPLANAR(buffer.type)) {
-    buffer.m.planes[0] = {.bytesused = std::exchange(buffer.bytesused, 0)};
-    buffer.length = 1;
+    buffer.length = plane_bytes.size();
+    for (uint32_t plane = 0; plane < buffer.length; ++plane) buffer.m.planes[plane] = {.bytesused = fill(plane)};
+  } else {
+    buffer.bytesused = fill(0);
   }
   return 0;
 }
@@ -83,18 +97,19 @@ int answer(unsigned long request, void* argument) {
     case VIDIOC_S_FMT:
       return set_format(*static_cast<v4l2_format*>(argument));
     case VIDIOC_REQBUFS:
-      buffers.assign(static_cast<v4l2_requestbuffers*>(argument)->count, nullptr);
+      buffers.assign(static_cast<v4l2_requestbuffers*>(argument)->count * kMostPlanes, nullptr);
       queued.clear();
       streaming = false;
       return 0;
     case VIDIOC_QUERYBUF:
       if (V4L2_TYPE_IS_MULTIPLANAR(buffer->type)) {
-        buffer->m.planes[0] = {.length = kBufferBytes, .m = {.mem_offset = buffer->index * kBufferBytes}};
-        buffer->length = 1;
+        buffer->length = plane_bytes.size();
+        for (uint32_t plane = 0; plane < buffer->length; ++plane)
+          buffer->m.planes[plane] = {.length = kBufferBytes, .m = {.mem_offset = offset_of(*buffer, plane)}};
         return 0;
       }
       buffer->length = kBufferBytes;
-      buffer->m.offset = buffer->index * kBufferBytes;
+      buffer->m.offset = offset_of(*buffer, 0);
       return 0;
     case VIDIOC_QBUF:
       queued.push_back(buffer->index);

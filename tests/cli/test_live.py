@@ -12,7 +12,7 @@ from datetime import datetime
 from pathlib import Path
 
 import pytest
-from support.stream_servers import FileCamera, MjpegCamera, RtspCamera, UdpCamera, ffmpeg_output
+from support.stream_servers import FileCamera, MjpegCamera, RtspCamera, SelfSignedCamera, UdpCamera, ffmpeg_output
 
 PATIENCE = 60
 FACE = "crop=626:626:0:120,scale=192:192"
@@ -216,7 +216,9 @@ def test_passwords_are_used_but_never_shown(enrolled, jpegs, h264, tmp_path):
     assert "hunter" not in "".join([*live.output, *live.log, frames.read_text()])
 
 
-@pytest.mark.parametrize(("code", "pixels", "stride"), [("MJPG", None, 0), ("YUYV", "yuyv422", 2 * 200)])
+@pytest.mark.parametrize(
+    ("code", "pixels", "stride"), [("MJPG", None, 0), ("YUYV", "yuyv422", 400), ("UYVY", "uyvy422", 400)]
+)
 def test_a_webcam_is_read_and_can_be_plugged_in_again(
     enrolled, fake_camera, photo, jpegs, tmp_path, code, pixels, stride
 ):
@@ -232,9 +234,12 @@ def test_a_webcam_is_read_and_can_be_plugged_in_again(
         live.wait(lambda: live.events() == visits(2))
 
 
-@pytest.mark.parametrize("driver", ["uvcvideo", "planar"])
-@pytest.mark.parametrize(("code", "pixels"), [("NV12", "nv12"), ("YU12", "yuv420p")])
-def test_a_webcam_with_planes_is_read(enrolled, fake_camera, photo, tmp_path, code, pixels, driver):
+@pytest.mark.parametrize(
+    ("driver", "code"),
+    [("uvcvideo", "NV12"), ("uvcvideo", "YU12"), ("planar", "NV12"), ("planar", "NM12"), ("planar", "YM12")],
+)
+def test_a_webcam_with_planes_is_read(enrolled, fake_camera, photo, tmp_path, driver, code):
+    pixels = "nv12" if code.startswith("N") else "yuv420p"
     padded = ("-i", photo, "-vf", FACE + ",pad=200:192", "-pix_fmt", pixels, "-f", "rawvideo")
     (frame := tmp_path / "frame").write_bytes(ffmpeg_output(*padded))
     env = {"LD_PRELOAD": fake_camera, "FAKE_CAMERA": f"{code} 192 192 200", "FAKE_CAMERA_FRAME": str(frame)}
@@ -255,6 +260,15 @@ def test_a_refused_password_is_not_tried_again_soon(l1face_dlib, h264):
             witness.go_silent()  # By the time that this one is given up, the usual waits would allow four tries.
             live.wait_for_log("the server sends nothing")
         assert locking.connections == 1
+
+
+@pytest.mark.parametrize("trusted", [False, True])
+def test_a_self_signed_camera_is_read_or_the_setting_is_named(enrolled, jpegs, tmp_path, trusted):
+    """FFmpeg checks certificates only in its newer versions."""
+    with SelfSignedCamera(jpegs, RATE, tmp_path) as camera:
+        with Live(enrolled, camera.address(), *["--trust-any-certificate"] * trusted) as live:
+            live.wait(lambda: live.events() or any("add --trust-any-certificate" in line for line in live.log))
+        assert live.events() or not trusted
 
 
 def test_a_camera_that_insists_on_udp_is_read(enrolled, h264):

@@ -4,14 +4,20 @@ import csv
 import os
 import shutil
 import sqlite3
+import struct
 import subprocess
+from pathlib import Path
 
 import numpy as np
+import pillow_heif
 import pytest
+import tifffile
 from PIL import Image, ImageOps
 from support.footage import ffmpeg_in
 
 H264 = "-c:v libx264 -pix_fmt yuv420p"
+
+pillow_heif.register_heif_opener()
 
 
 def rows_of(result):
@@ -47,12 +53,34 @@ def test_a_still_that_ffmpeg_reads_is_a_photo_in_every_verb(enrolled, scan, tmp_
     assert "landmarks" in enrolled("detect", f"files/{name}").stdout
 
 
+def test_a_photoshop_file_is_read(scan, face, tmp_path):
+    header = struct.pack(">4sH6xHIIHH12xH", b"8BPS", 1, 3, face.height, face.width, 8, 3, 0)  # RGB, not compressed.
+    (tmp_path / "files/a.psd").write_bytes(header + b"".join(plane.tobytes() for plane in face.split()))
+    assert [row[1] for row in scan("files")] == ["A"]
+
+
+@pytest.mark.parametrize("layout", [{}, {"tile": (80, 80)}, {"planarconfig": "separate", "rowsperstrip": 50}])
+def test_a_tiff_of_16_bit_inks_is_read(scan, face, tmp_path, layout):
+    inks = np.asarray(face.convert("CMYK"), np.uint16) * 257
+    inks = np.moveaxis(inks, 2, 0) if "planarconfig" in layout else inks
+    tifffile.imwrite(tmp_path / "files/a.tif", inks, photometric="separated", **layout)
+    assert [row[1] for row in scan("files")] == ["A"]
+
+
+def test_a_missing_hevc_plug_in_is_named(enrolled, face, tmp_path):
+    if not list(Path("/usr/lib").glob("*/libheif/plugins/*de265*")):
+        pytest.skip("this libheif has its HEVC decoder built in")
+    face.save(tmp_path / "a.heic")
+    result = enrolled("detect", "a.heic", status=1, env={"LIBHEIF_PLUGIN_PATH": str(tmp_path / "files")})
+    assert "install libheif-plugin-libde265" in result.stderr
+
+
 def test_a_tiff_of_floats_is_read(scan, face, tmp_path):
     Image.fromarray(np.asarray(ImageOps.grayscale(face), np.float32) / 255).save(tmp_path / "files/a.tif")
     assert [row[1] for row in scan("files")] == ["A"]
 
 
-@pytest.mark.parametrize("name", ["a.tif", "a.webp", "a.gif", "a.png"])
+@pytest.mark.parametrize("name", ["a.tif", "a.webp", "a.gif", "a.png", "a.heic"])
 def test_later_pages_and_frames_are_read(enrolled, scan, face, tmp_path, name):
     blank = Image.new("RGB", face.size, "grey")
     blank.save(tmp_path / "files" / name, save_all=True, append_images=[face.copy()], duration=1000)
@@ -71,10 +99,12 @@ def test_bare_mjpeg_is_a_video(enrolled, tmp_path):
     assert len(enrolled("scan", "files", "--jsonl", "-").stdout.splitlines()) == 12
 
 
-def test_a_bare_stream_may_start_between_key_frames(scan, tmp_path):
-    ffmpeg_in(tmp_path, f"-loop 1 -i face.png -t 3 -vf noise=alls=9:allf=t {H264} -g 25 whole.h264")
-    whole = (tmp_path / "whole.h264").read_bytes()
-    (tmp_path / "files/a.h264").write_bytes(whole[len(whole) // 5 :])
+@pytest.mark.parametrize("codec", ["h264", "hevc"])
+def test_a_bare_stream_may_start_between_key_frames(scan, tmp_path, codec):
+    noisy = "-vf noise=alls=9:allf=t,format=yuv420p"
+    ffmpeg_in(tmp_path, f"-loop 1 -i face.png -t 3 {noisy} -c:v {codec} -g 25 whole.{codec}")
+    whole = (tmp_path / f"whole.{codec}").read_bytes()
+    (tmp_path / f"files/a.{codec}").write_bytes(whole[len(whole) // 5 :])
     assert [row[1] for row in scan("files")] == ["A"]
 
 

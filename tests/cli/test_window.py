@@ -129,12 +129,13 @@ def running(l1face, display, folder, *arguments):
             live.kill()
 
 
-def test_the_renderers_own_tests(binary, display):
+@pytest.mark.parametrize("opengl", [{}, {"MESA_GL_VERSION_OVERRIDE": "3.1"}], ids=["newest", "raspberry-pi"])
+def test_the_renderers_own_tests(binary, display, opengl):
     tests = binary.with_name("render_test")
     if not tests.exists():
         pytest.skip(f"needs {tests}: ./run test builds it")
     command = [tests, "--gtest_filter=OnScreen.*:-*Cuda*"]
-    result = subprocess.run(command, env=os.environ | display.env, capture_output=True, text=True)
+    result = subprocess.run(command, env=os.environ | display.env | opengl, capture_output=True, text=True)
     assert result.returncode == 0 and "SKIPPED" not in result.stdout, result.stdout
 
 

@@ -12,6 +12,7 @@ ROOT = Path(__file__).resolve().parents[2]
 PROGRAMS = ["simd_test", "match_test"]
 
 pytestmark = [
+    pytest.mark.integration,
     pytest.mark.skipif(platform.machine() != "x86_64", reason="emulation is set up for x86-64 hosts"),
     pytest.mark.xdist_group("emulation"),  # They share a build folder.
 ]
@@ -20,7 +21,7 @@ pytestmark = [
 def need(*tools):
     for tool in tools:
         if not (shutil.which(tool) or Path(tool).is_dir()):
-            pytest.skip(f"needs {tool}: ./run test installs it")
+            pytest.skip(f"needs {tool}: ./run integration installs it")
 
 
 def run(*command):

@@ -1,15 +1,15 @@
 # The scan index's readers are taken by themselves, which saves building the rest with sanitizers.
 set(engine ${PROJECT_SOURCE_DIR}/engine)
 if(CMAKE_CXX_FLAGS MATCHES fuzzer-no-link)
-  add_executable(fuzz fuzz.cpp nonsense_model.cpp
+  add_executable(fuzz fuzz.cpp media.cpp nonsense_model.cpp
     ${engine}/archive/index_schema.cpp ${engine}/archive/matched_tracks.cpp ${engine}/archive/places.cpp
     ${engine}/archive/scan_index.cpp ${engine}/archive/scan_record.cpp ${engine}/archive/file_identity.cpp
     ${engine}/identity/namer.cpp ${engine}/identity/nearest.cpp ${engine}/identity/thresholds.cpp ${engine}/identity/track_linker.cpp)
   target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
 else()
-  add_library(fuzz OBJECT EXCLUDE_FROM_ALL fuzz.cpp nonsense_model.cpp)  # For clang-tidy.
+  add_library(fuzz OBJECT EXCLUDE_FROM_ALL fuzz.cpp media.cpp nonsense_model.cpp)  # For clang-tidy.
 endif()
 l1face_configure(fuzz)
 target_include_directories(fuzz PRIVATE ${engine}/identity/include ${engine}/vision/include)
 target_include_directories(fuzz SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
-target_link_libraries(fuzz PRIVATE l1face::nn l1face::models l1face::gallery l1face::storage fmt::fmt)
+target_link_libraries(fuzz PRIVATE l1face::nn l1face::models l1face::gallery l1face::storage l1face::tags fmt::fmt)

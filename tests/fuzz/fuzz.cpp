@@ -8,12 +8,14 @@
 #include "engine/archive/matched_tracks.h"
 #include "engine/archive/scan_index.h"
 #include "engine/identity/thresholds.h"
+#include "engine/media/photo/photo.h"
 #include "engine/nn/dlib_reader.h"
 #include "engine/nn/network.h"
 #include "engine/nn/onnx_import.h"
 #include "engine/storage/npy_reader.h"
 #include "models/pack_file.h"
 #include "simd/dispatch.h"
+#include "tests/fuzz/media.h"
 #include "tests/fuzz/nonsense_model.h"
 
 namespace l1face::fuzz {
@@ -89,14 +91,21 @@ void read_any_index(std::string_view bytes) {
   gallery.check();
 }
 
+void read_media(std::string_view bytes) { read_media_file(as_file(bytes)); }
+
+void read_xmp(std::string_view bytes) {
+  static const std::string photo = as_file(encode_jpeg(Image(PixelFormat::bgr, 16, 16).view(), 50));
+  update_sidecar(photo, bytes);
+}
+
 }  // namespace
 }  // namespace l1face::fuzz
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace l1face::fuzz;
   static const std::map<std::string, void (*)(std::string_view)> readers{
-      {"onnx", read_onnx}, {"model", read_model}, {"dlib", read_dlib},
-      {"pack", read_pack}, {"npy", read_npy},     {"index", read_any_index}};
+      {"onnx", read_onnx}, {"model", read_model},     {"dlib", read_dlib},   {"pack", read_pack},
+      {"npy", read_npy},   {"index", read_any_index}, {"media", read_media}, {"xmp", read_xmp}};
   static const auto read = readers.at(std::getenv("L1FACE_FUZZ"));
   try {
     read({reinterpret_cast<const char*>(data), size});

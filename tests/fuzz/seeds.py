@@ -5,11 +5,15 @@ import io
 import json
 import random
 import struct
+import subprocess
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
+import pillow_heif
+import tifffile
 from onnx import TensorProto, helper, numpy_helper
+from PIL import ExifTags, Image
 
 FORMATS = Path(__file__).resolve().parents[1] / "formats"
 
@@ -121,4 +125,44 @@ def index() -> Iterator[bytes]:
         yield file.read_bytes()
 
 
-SEEDS: dict[str, Callable[[], Iterator[bytes]]] = {it.__name__: it for it in (model, onnx, index, dlib, pack, npy)}
+def media() -> Iterator[bytes]:
+    pillow_heif.register_heif_opener()
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal] = "2024:12:31 23:59:59"
+    picture = Image.effect_mandelbrot((16, 16), (-2, -1, 1, 1), 9).convert("RGB")
+    for kind in ("jpeg", "png", "webp", "tiff", "heif", "gif", "bmp", "ppm"):
+        picture.save(file := io.BytesIO(), kind, exif=exif.tobytes())
+        yield file.getvalue()
+    for kind in ("png", "webp", "tiff", "heif", "gif"):
+        picture.save(file := io.BytesIO(), kind, save_all=True, append_images=[picture.rotate(90)], duration=100)
+        yield file.getvalue()
+    tifffile.imwrite(file := io.BytesIO(), np.ones((16, 16, 4), np.uint16), photometric="separated", tile=(16, 16))
+    yield file.getvalue()
+    tifffile.imwrite(file := io.BytesIO(), np.ones((3, 8, 8), np.float32), photometric="rgb", planarconfig="separate")
+    yield file.getvalue()
+    hdr = "-pix_fmt yuv420p10 -color_trc arib-std-b67 -color_primaries bt2020 -c:v ffv1 -f matroska"
+    for output in (
+        "-f mjpeg",
+        "-f h264",
+        "-f mpegts",
+        "-f avi",
+        "-movflags empty_moov -timecode 01:00:00:00 -f mov",
+        hdr,
+    ):
+        yield subprocess.check_output(f"ffmpeg -v error -f lavfi -i testsrc=s=32x32:d=0.2 {output} -".split())
+
+
+def xmp() -> Iterator[bytes]:
+    yield b"""<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
+      <rdf:Description xmlns:m="http://www.metadataworkinggroup.com/schemas/regions/"
+        xmlns:a="http://ns.adobe.com/xmp/sType/Area#" xmlns:d="http://ns.adobe.com/xap/1.0/sType/Dimensions#">
+      <m:Regions rdf:parseType="Resource"><m:AppliedToDimensions d:w="16" d:h="16" d:unit="pixel"/>
+      <m:RegionList><rdf:Bag><rdf:li><rdf:Description m:Name="Bob" m:Type="Face">
+      <m:Area a:x="0.25" a:y="0.25" a:w="0.3" a:h="0.3" a:unit="normalized"/></rdf:Description></rdf:li></rdf:Bag>
+      </m:RegionList></m:Regions></rdf:Description></rdf:RDF></x:xmpmeta>"""
+
+
+SEEDS: dict[str, Callable[[], Iterator[bytes]]] = {
+    it.__name__: it for it in (media, model, onnx, index, dlib, pack, npy, xmp)
+}

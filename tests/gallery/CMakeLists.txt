@@ -1,1 +1,1 @@
-l1face_test(gallery SOURCES gallery_test.cpp LIBRARIES l1face::gallery SQLite::SQLite3 Threads::Threads)
+l1face_test(gallery SOURCES gallery_test.cpp LIBRARIES l1face::gallery SQLite3::SQLite3 Threads::Threads)

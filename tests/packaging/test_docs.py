@@ -13,7 +13,7 @@ import pytest
 from support.shell import ROOT, copy_source, hide_system_libraries, loopback_only
 from support.virtual_display import virtual_display
 
-pytestmark = pytest.mark.xdist_group("installed")
+pytestmark = [pytest.mark.integration, pytest.mark.xdist_group("installed")]
 
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.S | re.M)
 PAGES = {page.name: page for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")) if BLOCK.search(page.read_text())}

@@ -8,7 +8,7 @@ import pytest
 from support.shell import ROOT, copy_source, hide_system_libraries
 from support.virtual_display import virtual_display
 
-pytestmark = pytest.mark.xdist_group("installed")
+pytestmark = [pytest.mark.integration, pytest.mark.xdist_group("installed")]
 
 
 def test_the_program_scans(developer):

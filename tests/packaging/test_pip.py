@@ -1,4 +1,4 @@
-"""The three ways to install the Python package, each into a fresh environment."""
+"""Installing the Python package into a fresh environment."""
 
 import os
 import shutil
@@ -7,11 +7,7 @@ import sys
 import pytest
 from support.shell import ROOT, WERROR, Shell, copy_source, hide_system_libraries
 
-WAYS = {
-    "folder": "cd l1face && $PIP install .",
-    "wheel": "$PIP wheel --no-deps ./l1face && rm -r l1face/* && $PIP install l1face-*.whl",
-    "git": "cd l1face && git init -q && git add . && git commit -qm Copy && $PIP install git+file://$PWD",
-}
+pytestmark = pytest.mark.integration
 
 
 @pytest.fixture
@@ -35,9 +31,10 @@ def builder(tmp_path):
     return shell
 
 
-@pytest.mark.parametrize("way", WAYS)
-def test_it_gives_the_module_and_the_command(builder, user, way):
-    builder(WAYS[way])
+def test_it_gives_the_module_and_the_command(builder, user):
+    """Pip makes a folder of a repository and a wheel of a folder, so this one build takes all three ways."""
+    builder("cd l1face && git init -q && git add . && git commit -qm Copy")
+    builder("$PIP wheel --no-deps git+file://$PWD/l1face && rm -r l1face/* && $PIP install l1face-*.whl")
     shutil.rmtree(builder.folder)
     shutil.copy(ROOT / "samples/python/scan_video.py", user.folder)
     assert "ada: from 4." in user("../env/bin/python scan_video.py party.mp4 ada.jpg")
@@ -50,4 +47,4 @@ def test_it_gives_the_module_and_the_command(builder, user, way):
 
 def test_a_missing_system_package_is_named(builder):
     hide_system_libraries(builder)
-    assert "sudo apt-get install libfmt-dev" in builder(WAYS["folder"], status=1)
+    assert "sudo apt-get install libfmt-dev" in builder("cd l1face && $PIP install .", status=1)

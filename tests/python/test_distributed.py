@@ -15,7 +15,7 @@ import pytest
 from support.shell import ROOT, loopback_only
 
 l1face = pytest.importorskip("l1face", reason="./run test builds it")
-
+pytestmark = [pytest.mark.integration, pytest.mark.xdist_group("ray")]
 
 HEAD, SECOND = "10.77.0.1", "10.77.0.2"
 
@@ -117,12 +117,10 @@ def run_isolated(job, video, sample_media, test_models, tmp_path):
         subprocess.run(command, env=env | {"RAY_TMPDIR": scratch}, check=True, timeout=600)
 
 
-@pytest.mark.xdist_group("ray")
 def test_results_equal_a_plain_scan_though_a_worker_is_killed(gallery, test_models, sample_media, tmp_path):
     run_isolated(scan_both_ways, sample_media / "meeting.mp4", sample_media, test_models, tmp_path)
 
 
-@pytest.mark.xdist_group("ray")
 def test_two_nodes_fill_an_archive_though_one_is_killed(gallery, long_meeting, test_models, sample_media, tmp_path):
     probe = [*loopback_only(), "unshare", "--pid", "--fork", "--mount-proc", "/sbin/ip", "link", "add", "type", "veth"]
     if subprocess.run(probe, capture_output=True).returncode:

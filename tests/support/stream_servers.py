@@ -5,11 +5,13 @@ import contextlib
 import itertools
 import re
 import socket
+import ssl
 import struct
 import subprocess
 import threading
 import time
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import BinaryIO, Self
 
 HOST = "127.0.0.1"
@@ -106,6 +108,21 @@ class MjpegCamera(Camera):
             client.sendall(
                 b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%b\r\n" % (len(jpeg), jpeg)
             )
+
+
+class SelfSignedCamera(MjpegCamera):
+    scheme = "https"
+
+    def __init__(self, frames: Sequence[bytes], rate: float, folder: Path) -> None:
+        super().__init__(frames, rate)
+        request = "openssl req -x509 -newkey rsa:2048 -noenc -subj /CN=camera -out camera.crt -keyout camera.key"
+        subprocess.run(request.split(), cwd=folder, check=True, capture_output=True)
+        self._tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        self._tls.load_cert_chain(folder / "camera.crt", folder / "camera.key")
+
+    def _serve_until_lost(self, client: socket.socket) -> None:
+        with contextlib.suppress(OSError), self._tls.wrap_socket(client.dup(), server_side=True) as wrapped:
+            super()._serve_until_lost(wrapped)
 
 
 class RtspCamera(Camera):

@@ -1,4 +1,5 @@
-// The pictures of a TIFF with several pages or of an animated WebP, which FFmpeg cannot read. One thread uses a Pages.
+// The pictures of a TIFF or HEIF with several, or of an animated WebP, which FFmpeg cannot read. One thread uses a
+// Pages.
 #pragma once
 
 #include <l1face/image.h>
@@ -23,7 +24,8 @@ class Pages {
 
 /// Null unless the file is such a one.
 std::unique_ptr<Pages> open_pages(const std::filesystem::path& file);
-/// These two are null for a single picture.
+/// These are null for a single picture.
+std::unique_ptr<Pages> open_heif_pictures(const std::filesystem::path& file);
 std::unique_ptr<Pages> open_tiff_pages(const std::filesystem::path& file);
 std::unique_ptr<Pages> open_webp_frames(const std::filesystem::path& file);
 

@@ -88,6 +88,7 @@ void keep_what_was_read(StoredPhoto& photo, const std::string& format, std::stri
 
 std::unique_ptr<Pages> open_pages(const std::filesystem::path& file) {
   const PhotoFormat format = photo_format_of(file);
+  if (format == PhotoFormat::heif) return open_heif_pictures(file);
   if (format == PhotoFormat::tiff) return open_tiff_pages(file);
   return format == PhotoFormat::webp ? open_webp_frames(file) : nullptr;
 }

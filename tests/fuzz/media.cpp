@@ -1,0 +1,40 @@
+#include "tests/fuzz/media.h"
+
+#include <l1face/preview.h>
+
+#include <cmath>
+#include <fstream>
+
+#include "engine/media/media_kind.h"
+#include "engine/media/photo/photo.h"
+#include "engine/media/video/source_clock.h"
+#include "engine/media/video/video_reader.h"
+#include "engine/tags/face_tags.h"
+#include "tests/fuzz/nonsense_model.h"
+
+namespace l1face::fuzz {
+
+void read_media_file(const std::filesystem::path& file) {
+  constexpr int kMostFrames = 30;
+  day_taken(file);
+  if (media_kind(file) == MediaKind::photo) {
+    read_photo_to_show(file, 8);
+    read_photo(file, [](const Error& /*damage*/) {});
+    return;
+  }
+  VideoReader video(file, {.for_viewing = true});
+  double last = -1;
+  for (int count = 0; const auto frame = count < kMostFrames ? video.next() : std::nullopt; ++count) {
+    require(std::isfinite(frame->time) && frame->time > last, "the time does not go on");
+    last = frame->time;
+  }
+  source_clock(file);
+}
+
+void update_sidecar(const std::filesystem::path& photo, std::string_view packet) {
+  std::ofstream(sidecar_of(photo), std::ios::binary) << packet;
+  for (const FaceTag& tag : read_face_tags(photo)) require(std::isfinite(tag.box.area()), "a region is no box");
+  write_face_tags(photo, std::array{FaceTag{"Ada", {0.1F, 0.1F, 0.3F, 0.3F}}}, true);
+}
+
+}  // namespace l1face::fuzz
