@@ -9,6 +9,7 @@
 #include <l1face/error.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <span>
 
 #include "render/window/theme.h"
@@ -58,6 +59,10 @@ void keep_on_screen(GLFWwindow* window) {
 }
 
 GLFWwindow* open_window(const char* title, int width, int height) {
+#ifdef GLFW_PLATFORM
+  // GLFW 3.4 would try Wayland first, whose library prints a complaint where there is none.
+  if (std::getenv("WAYLAND_DISPLAY") == nullptr) glfwInitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
+#endif
   if (glfwInit() == GLFW_FALSE) {
     throw Error(Errc::not_found, "there is no display to open a window on (" + last_cause() +
                                      "); run this on a desktop or through ssh -X, or add --headless");

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "engine/api/internals.h"
 #include "engine/archive/recorder.h"

@@ -1,6 +1,7 @@
 #include "samples/mqtt/topics.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <l1face/json_lines.h>
 #include <openssl/sha.h>
 

@@ -1,6 +1,7 @@
 #include "samples/server/http.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <l1face/error.h>
 
 #include <algorithm>
@@ -94,7 +95,7 @@ std::optional<std::string> Request::choice(const std::string& name,
                                            std::initializer_list<std::string_view> choices) const {
   std::optional<std::string> given = text(name);
   if (!given || std::ranges::find(choices, *given) != choices.end()) return given;
-  throw HttpError(400, fmt::format("{} must be one of {}", name, fmt::join(choices, ", ")));
+  throw HttpError(400, fmt::format("{} must be one of {}", name, fmt::join(choices.begin(), choices.end(), ", ")));
 }
 
 std::optional<int64_t> Request::integer(const std::string& name, int64_t low, int64_t high) const {

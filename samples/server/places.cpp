@@ -1,6 +1,7 @@
 #include "samples/server/places.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "samples/server/http.h"
 

@@ -1,6 +1,7 @@
 #include "samples/server/token.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <l1face/atomic_file.h>
 #include <unistd.h>
 

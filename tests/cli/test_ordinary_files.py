@@ -1,8 +1,10 @@
 """Photos, videos and folders as people have them: each form gives the faces, places and times of its clean form."""
 
 import json
+import math
 import os
 import shutil
+import struct
 import unicodedata
 
 import numpy as np
@@ -121,14 +123,12 @@ VIDEO_RECIPES = [
     f"-i .double-rate.mkv -vf framestep=2 {H264} clean.mp4"
     f" -vf tinterlace=interleave_top {H264} -flags +ildct+ilme interlaced.mp4"
     " -vf tinterlace=interleave_bottom -top 0 -c:v mpeg2video -q 2 -flags +ildct+ilme interlaced.mkv",
-    f"-i clean.mp4 -vf transpose=clock {H264} .90.mp4 -vf hflip,vflip {H264} .180.mp4"
-    f" -vf transpose=cclock {H264} .270.mp4"
+    f"-i clean.mp4 -vf transpose=clock {H264} 90.mov -vf hflip,vflip {H264} 180.mov"
+    f" -vf transpose=cclock {H264} 270.mov"
     rf" -vf select=not(eq(n\,2)+eq(n\,7)) -vsync vfr {H264} variable-rate.mp4",
-    "-i .90.mp4 -i .180.mp4 -i .270.mp4 -f lavfi -i sine=d=1.2 -i clean.mp4 -i .portrait.png"
-    + "".join(f" -map {i} -c copy -metadata:s:v rotate={turn} {turn}.mov" for i, turn in enumerate((90, 180, 270)))
-    + " -map 3 -map 4 -c:v copy sound-first.mp4"
-    " -map 5 -map 4 -c copy -disposition:v:0 attached_pic cover-art.mp4"
-    " -map 3 -map 5 -c:v copy -disposition:v attached_pic .song.mp3 -map 3 .sound-only.mp4",
+    "-f lavfi -i sine=d=1.2 -i clean.mp4 -i .portrait.png -map 0 -map 1 -c:v copy sound-first.mp4"
+    " -map 2 -map 1 -c copy -disposition:v:0 attached_pic cover-art.mp4"
+    " -map 0 -map 2 -c:v copy -disposition:v attached_pic .song.mp3 -map 0 .sound-only.mp4",
     "-i clean.mp4 -c copy -output_ts_offset 3600 late-start.ts -c copy -output_ts_offset 7 late-start.mkv"
     " -c copy -live 1 no-duration.mkv -c copy no-container.h264"
     f" -vf scale=160:240,setsar=2 {H264} wide-pixels.mp4"
@@ -136,9 +136,17 @@ VIDEO_RECIPES = [
     " -c:v libx265 -preset ultrafast -x265-params log-level=none -crf 16 -pix_fmt yuv420p10le ten-bit.mp4"
     f" {H264} -pix_fmt yuvj420p full-range.mp4"
     f" -vf trim=end=0.8 {H264} -bf 0 .start.h264"
-    f" -vf trim=start=0.8,setpts=PTS-STARTPTS,scale=480:360 {H264} -bf 0 .end.h264",
+    f" -vf trim=start=0.8,setpts=PTS-STARTPTS,scale=480:360 -r 10 {H264} -bf 0 .end.h264",
     "-r 10 -i concat:.start.h264|.end.h264 -c copy size-change.ts",
 ]
+
+
+def tag_rotation(file, degrees):
+    """FFmpeg's versions share no option that writes this tag."""
+    cosine, sine = (round(65536 * part(math.radians(degrees))) for part in (math.cos, math.sin))
+    content = bytearray(file.read_bytes())
+    struct.pack_into(">5i", content, content.rindex(b"tkhd") + 44, cosine, -sine, 0, sine, cosine)
+    file.write_bytes(content)
 
 
 @pytest.fixture(scope="module")
@@ -150,6 +158,8 @@ def videos(portrait, tmp_path_factory):
     ffmpeg_in(folder, f"-loop 1 -r 20 -i .portrait.png -t 1.2 -vf {moving} -c:v ffv1 .double-rate.mkv")
     for recipe in VIDEO_RECIPES:
         ffmpeg_in(folder, recipe)
+    for degrees in (90, 180, 270):
+        tag_rotation(folder / f"{degrees}.mov", degrees)
     return folder
 
 

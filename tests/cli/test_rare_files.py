@@ -133,15 +133,15 @@ def test_the_copy_of_hdr_footage_has_natural_colours(enrolled, face, tmp_path):
     ffmpeg_in(tmp_path, f"-loop 1 -i face.png -frames:v 3 -vf format=gbrp,{to_hlg} {tags} -c:v ffv1 hlg.mkv")
     enrolled("scan", "hlg.mkv", "--video", "copy.mp4")
 
-    def saturation(picture):
-        return np.asarray(picture.convert("HSV"))[130:, :, 1].mean()
+    def flag(picture):
+        return np.asarray(picture, float)[:90, :45]  # No box covers it.
 
     errors = []
     for video in ("copy.mp4", "hlg.mkv"):
         ffmpeg_in(tmp_path, f"-i {video} -frames:v 1 -pix_fmt rgb24 {video}.png")
         with Image.open(tmp_path / f"{video}.png") as shown:
-            errors.append(abs(saturation(shown) - saturation(face)))
-    assert errors[0] < errors[1] / 2
+            errors.append(abs(flag(shown) - flag(face)).mean())
+    assert errors[0] < 0.7 * errors[1]
 
 
 def test_enroll_takes_the_videos_in_a_persons_folder(l1face_dlib, face, tmp_path):

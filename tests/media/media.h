@@ -20,6 +20,19 @@ class MediaTest : public testing::Test {
     return dir / output;
   }
 
+  /// A copy of an MP4 with a tag that turns it to the left. FFmpeg's versions share no option that writes one.
+  std::filesystem::path turned(const std::filesystem::path& file, int quarters) const {
+    constexpr size_t kMatrixOffset = 44;
+    constexpr std::array<uint16_t, 4> kCosines{1, 0, 0xFFFF, 0};
+    std::string bytes = bytes_of(file);
+    const size_t matrix = bytes.find("tkhd") + kMatrixOffset;
+    for (const auto& [offset, phase] : {std::pair{0, 0}, {4, 1}, {12, 3}, {16, 0}}) {
+      const uint16_t value = kCosines[(quarters + phase) % 4];
+      bytes.replace(matrix + offset, 2, {static_cast<char>(value >> 8), static_cast<char>(value)});
+    }
+    return dir.write("turned.mp4", bytes);
+  }
+
   static std::string bytes_of(const std::filesystem::path& file) { return read_file(file, 1 << 26); }
 
   std::filesystem::path first_half_of(const std::filesystem::path& file) const {

@@ -113,8 +113,7 @@ TEST_F(Preview, ClipsAreUprightEvenAndAtMost720p) {
     return std::array{file.width, file.height, clip.width, clip.height};
   };
   ffmpeg(kRamps + "-frames:v 2 -vf scale=1920:1080,setsar=1 -preset ultrafast -pix_fmt yuv420p", "wide.mp4");
-  EXPECT_EQ(sizes(ffmpeg("-i wide.mp4 -c copy -metadata:s:v rotate=90", "turned.mp4")),
-            (std::array{1080, 1920, 720, 1280}));
+  EXPECT_EQ(sizes(turned(dir / "wide.mp4", 1)), (std::array{1080, 1920, 720, 1280}));
   EXPECT_EQ(sizes(ffmpeg(kRamps + "-vf setsar=2 -c:v mpeg4", "anamorphic.avi")), (std::array{320, 96, 320, 96}));
   EXPECT_EQ(sizes(ffmpeg(kRamps + "-vf scale=161:95,setsar=1 -c:v ffv1", "odd.mkv")), (std::array{161, 95, 160, 94}));
 }

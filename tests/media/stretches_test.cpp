@@ -57,7 +57,7 @@ TEST_F(Stretches, TogetherGiveTheFramesOfTheWholeInAnyContainer) {
 TEST_F(Stretches, EndWhereTheClockStartsAgainOrIsMissing) {
   const std::string once = bytes_of(ffmpeg(kFiftySeconds + "-t 40", "once.ts"));
   EXPECT_THAT(starts_of(plan_video(dir.write("twice.ts", once + once), {})), ElementsAre(0, 16, 30));
-  EXPECT_THAT(plan_video(ffmpeg("-i once.ts -c copy", "bare.h264"), {}).stretches, SizeIs(1));
+  EXPECT_THAT(plan_video(ffmpeg("-i once.ts", "bare.h264"), {}).stretches, SizeIs(1));
 }
 
 TEST_F(Stretches, StayTheSameAsARecordingGrows) {

@@ -62,11 +62,12 @@ TEST_F(Video, EveryEncodingGivesTheSameColours) {
 }
 
 TEST_F(Video, RotationTagsAreShownAsFfmpegShowsThem) {
-  ffmpeg(kRamps + "-pix_fmt yuv420p", "flat.mp4");
-  for (const std::string degrees : {"90", "180", "270"}) {
-    const Reading reading = read_all(ffmpeg("-i flat.mp4 -c copy -metadata:s:v rotate=" + degrees, "turned.mp4"));
+  const fs::path flat = ffmpeg(kRamps + "-pix_fmt yuv420p", "flat.mp4");
+  for (const int quarters : {1, 2, 3}) {
+    const Reading reading = read_all(turned(flat, quarters));
+    EXPECT_EQ(reading.frames.at(0).width(), quarters == 2 ? 160 : 96);
     const Image expected = read_photo(ffmpeg("-i turned.mp4 -frames:v 1", "expected.png"));
-    EXPECT_LT(difference(reading.frames.at(0).view(), expected.view()), 3) << degrees;
+    EXPECT_LT(difference(reading.frames.at(0).view(), expected.view()), 3) << quarters;
   }
 }
 
@@ -216,7 +217,11 @@ TEST_F(Video, ACopyKeepsVariableTimingPicturesAndSound) {
   for (const std::string name : {"copy.mp4", "copy.mov", "copy.mkv"}) {
     VideoReader reader(source);
     VideoWriter writer(dir / name, {.sound_from = source});
-    while (const auto frame = reader.next()) writer.write(*frame);
+    double end = 4;  // Of the sound.
+    while (const auto frame = reader.next()) {
+      writer.write(*frame);
+      end = std::max(end, frame->time + frame->duration);
+    }
     EXPECT_FALSE(fs::exists(dir / name));
     writer.commit();
 
@@ -226,7 +231,7 @@ TEST_F(Video, ACopyKeepsVariableTimingPicturesAndSound) {
     EXPECT_LT(difference(copy.frames.back().view(), original.frames.back().view()), 5);
     const Demuxer demuxer(dir / name);
     EXPECT_NE(demuxer.main_stream(AVMEDIA_TYPE_AUDIO), nullptr);
-    EXPECT_NEAR(demuxer.duration(), 4, 0.05);
+    EXPECT_NEAR(demuxer.duration(), end, 0.05);
   }
 }
 

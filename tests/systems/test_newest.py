@@ -29,7 +29,8 @@ def test_conda_forge(test_models, sample_media, tmp_path):
     shell(f"{inside} cmake -S {ROOT} -B build -G Ninja {options} && {inside} cmake --build build --parallel $JOBS")
     shell(f"{inside} ctest --test-dir build --parallel $JOBS --output-on-failure")
     assert (tmp_path / "build/bin/render_test").exists(), "the window was left out"
-    shell(f"L1FACE_BIN=build/bin/l1face {sys.executable} -m pytest --numprocesses $JOBS {ROOT}/tests/cli")
+    # conda-forge has no libmosquitto.
+    shell(f"L1FACE_BIN=build/bin/l1face {sys.executable} -m pytest --numprocesses $JOBS {ROOT}/tests/cli -k 'not mqtt'")
 
 
 def test_the_oldest_cmake_builds_the_program(tmp_path):

@@ -1,6 +1,7 @@
 #include "engine/media/video/browser_type.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 
