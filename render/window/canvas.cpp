@@ -46,7 +46,7 @@ void Canvas::write(const Text& text, const Box& area, float align) const {
 
 void Canvas::paragraph(Text text) const {
   while (!text.words.empty()) {
-    const Box line = row(height(text.style) / scale_ - 4);
+    const Box line = row((height(text.style) - ImGui::GetStyle().ItemSpacing.y) / scale_);
     size_t end = std::max(fitting(text, line.width), next_character(text.words, 0));
     const size_t space = text.words.rfind(' ', end);
     if (end < text.words.size() && space != std::string::npos) end = space;

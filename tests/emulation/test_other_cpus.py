@@ -21,7 +21,7 @@ pytestmark = [
 def need(*tools):
     for tool in tools:
         if not (shutil.which(tool) or Path(tool).is_dir()):
-            pytest.skip(f"needs {tool}: ./run integration installs it")
+            pytest.skip(f"needs {tool}: ./run installs it")
 
 
 def run(*command):
@@ -58,6 +58,7 @@ def test_arm(arm_programs, program, cpu, has, lacks):
     check(["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", "-cpu", cpu], arm_programs, program, has, lacks)
 
 
+@pytest.mark.systems
 def test_the_matcher_and_the_tracker_build_for_windows(binary):
     need("x86_64-w64-mingw32-g++-posix")
     build = binary.parents[1] / "windows"

@@ -57,6 +57,7 @@ def test_the_matching_library_is_small_and_needs_only_the_runtimes(developer, pr
     assert needed <= {"libc", "libm", "libstdc++", "libgcc_s", "ld"}
 
 
+@pytest.mark.systems
 def test_fetch_content_gives_the_whole_library(user):
     copy_source(user.folder)
     (user.folder / "main.cpp").write_text(re.search(r"```cpp\n(.*?)```", (ROOT / "docs/cpp.md").read_text(), re.S)[1])
