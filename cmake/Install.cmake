@@ -48,6 +48,6 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
   # What is opened at run time, which the linker cannot know.
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "ca-certificates, fonts-dejavu-core")
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "fonts-droid-fallback, libgl1, libgl1-mesa-dri")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "fonts-droid-fallback, fonts-noto-core, libgl1, libgl1-mesa-dri")
   include(CPack)
 endif()
