@@ -52,7 +52,8 @@ void add_calibrate(Command& program) {
   Command& verb = program.verb("calibrate", "Measure the pack on labelled photos, to set its thresholds");
   auto& arguments = verb.storage<CalibrateArguments>();
   verb.argument("DIR", arguments.folder, "Photos of at least 100 people, a sub-folder each");
-  verb.option("--curves", "FILE.svg", arguments.curves, "Where to draw the error curves (default: by the calibration)");
+  verb.option("--curves", "FILE.svg", arguments.curves,
+              "Where to draw the error curves (default: beside the calibration's file)");
   verb.footer(
       "Takes the face nearest the centre of each photo, and enrols nobody. The result is kept in your data folder\n"
       "and used with this embedder from then on; delete that file to go back.\n\n"

@@ -99,11 +99,11 @@ void Command::add_shared_options() {
     verb.app_->option_defaults()->group(kSharedGroup);
     verb.option("--gallery", "FILE", shared.gallery, "The enrolled people (default: ~/.local/share/l1face/gallery.db)");
     verb.option("--pack", "NAME|FILE.json", shared.pack,
-                "The models: sface, dlib, or a pack file (default: $L1FACE_PACK, or sface)");
+                "The models: one that `l1face models` lists, or a pack file (default: $L1FACE_PACK, or sface)");
     verb.option("--models", "DIR", shared.models, "A folder that holds the pack's files (default: $L1FACE_MODELS)");
     verb.number("--threads", shared.threads, 1, kMaxThreads, "The most workers to use (default: one a core)");
     verb.choice("--precision", shared.precision, {"auto", "fp32", "int8"},
-                "auto: int8 for models that it is known to suit");
+                "The networks' arithmetic (default: auto, which is int8 where that is known to suit)");
     verb.add_shared_options();
   }
 }

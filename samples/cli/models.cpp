@@ -44,7 +44,9 @@ void add_models(Command& program) {
   Command& verb = program.verb("models", "List the packs of models, their licences and where their files are");
   auto& fetch = verb.storage<bool>();
   verb.flag("--fetch", fetch, "Download what the chosen pack lacks, then load and check it");
-  verb.footer("A file is looked for beside its pack, in --models DIR, in the cache, and last on Hugging Face.");
+  verb.footer(
+      "A file is looked for beside its pack, in --models DIR, in our cache and other programs', and last on Hugging "
+      "Face.");
   verb.on_run([&fetch](Context& context) { return fetch ? fetch_models(context) : list_models(context); });
 }
 

@@ -38,11 +38,21 @@ void check_serve_usage(const server::ServerOptions& options) {
   }
 }
 
+/// A path that is not there, and that is written like no camera, address or video.
+bool is_missing_folder(const fs::path& source) {
+  const std::string& text = source.native();
+  std::error_code ignored;
+  return !fs::exists(source, ignored) && !source.has_extension() && !text.starts_with("/dev/") &&
+         text.find_first_of(":@=") == std::string::npos && text.find_first_not_of("0123456789") != std::string::npos;
+}
+
 server::ServerOptions server_options(const ServeArguments& arguments, const Context& context) {
   server::ServerOptions options = arguments.server;
   for (const fs::path& source : arguments.sources) {
     if (std::error_code ignored; fs::is_directory(source, ignored)) {
       options.folders.push_back(source);
+    } else if (!options.index.empty() && is_missing_folder(source)) {
+      throw Error(Errc::not_found, source, "no such folder");
     } else {
       options.sources.push_back(source);
     }

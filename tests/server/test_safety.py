@@ -225,6 +225,7 @@ def test_ipv6(program):
 def test_what_cannot_work_is_a_clear_error(program, server, tmp_path):
     assert f"port {server.port}: another program has that port" in program.error("serve", "--port", server.port)
     assert "needs --index" in program.error("serve", tmp_path, status=2)
+    assert "no such folder" in program.error("serve", tmp_path / "Videos", "--index", tmp_path / "a.l1x")
     assert "takes a name" in program.error("serve", "--allow-host", "https://faces.example", status=2)
 
 
