@@ -158,15 +158,15 @@ StoredPhoto decode_heif(std::string_view bytes) {
   return {pixels_of(primary.get()), heif_orientation(bytes, primary.get())};
 }
 
-std::unique_ptr<Pages> open_heif_pictures(const std::filesystem::path& path) {
-  auto file = owned(heif_context_alloc(), heif_context_free);
-  if (heif_context_read_from_file(file.get(), path.c_str(), nullptr).code != heif_error_Ok ||
-      heif_context_get_number_of_top_level_images(file.get()) < 2)
+std::unique_ptr<Pages> open_heif_pictures(const std::filesystem::path& file) {
+  const auto header = owned(heif_context_alloc(), heif_context_free);
+  if (heif_context_read_from_file(header.get(), file.c_str(), nullptr).code != heif_error_Ok ||
+      heif_context_get_number_of_top_level_images(header.get()) < 2)
     return nullptr;
-  std::string bytes = read_file(path, kMaxPhotoBytes);
+  std::string bytes = read_file(file, kMaxPhotoBytes);
   // A stereo pair, or a version for HDR screens, shows the primary picture's scene again.
   if (has_box(bytes, {"ster\0\0\0\0"sv, "altr\0\0\0\0"sv})) return nullptr;
-  return about_file(path, [&] { return std::make_unique<HeifPictures>(std::move(bytes)); });
+  return about_file(file, [&] { return std::make_unique<HeifPictures>(std::move(bytes)); });
 }
 
 }  // namespace l1face
