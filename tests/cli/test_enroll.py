@@ -167,17 +167,18 @@ def test_listing_needs_no_models_and_creates_nothing(l1face, tmp_path):
     assert [*l1face.home.iterdir(), *tmp_path.iterdir()] == []
 
 
+# Each spoilt face still scores far above the detector's threshold, so every CPU's kernels find it.
 @pytest.mark.parametrize(
-    ("cause", "spoil"),
+    ("cause", "person", "spoil"),
     [
-        ("too small", lambda photo: cv2.resize(photo, None, fx=0.17, fy=0.17, interpolation=cv2.INTER_AREA)),
-        ("too blurred", lambda photo: cv2.GaussianBlur(photo, (0, 0), 7)),
-        ("too dark", lambda photo: photo // 12),
+        ("too small", "John Shimkus", lambda photo: cv2.resize(photo, (41, 41), interpolation=cv2.INTER_AREA)),
+        ("too blurred", "John Shimkus", lambda photo: cv2.GaussianBlur(photo, (0, 0), 7)),
+        ("too dark", "Barack Obama", lambda photo: photo // 12),
     ],
 )
-def test_a_poor_face_is_skipped_with_its_cause(l1face_dlib, shimkus, tmp_path, cause, spoil):
-    poor = tmp_path / "poor.png"
-    cv2.imwrite(str(poor), spoil(cv2.imread(str(side_by_side(poor, shimkus / "1.jpg")))))
+def test_a_poor_face_is_skipped_with_its_cause(l1face_dlib, sample_media, shimkus, tmp_path, cause, person, spoil):
+    poor = side_by_side(tmp_path / "poor.png", sample_media / "people" / person / "1.jpg")
+    cv2.imwrite(str(poor), spoil(cv2.imread(str(poor))))
     assert f"poor.png: the face is {cause}" in l1face_dlib.error("enroll", "--name", "A", poor, shimkus / "2.jpg")
     assert enrolled(l1face_dlib) == {"A": 1}
 
