@@ -2,6 +2,7 @@
 function(l1face_configure target)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
   set(options -Wall -Wextra -Wshadow -Wno-missing-field-initializers -fno-math-errno -fno-semantic-interposition
+    -ffp-contract=off  # Or each CPU would round in its own way.
     -ffunction-sections -fdata-sections $<$<BOOL:${L1FACE_WERROR}>:-Werror>
     $<$<CONFIG:>:-O2>)  # Inside a project that has chosen no build type.
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:C,CXX>:${options}>")

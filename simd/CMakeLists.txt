@@ -7,7 +7,7 @@ l1face_library(simd
 function(l1face_isa name)
   target_sources(l1face_simd PRIVATE isa/${name}.cpp)
   set_source_files_properties(isa/${name}.cpp PROPERTIES
-    COMPILE_OPTIONS "${ARGN};-O3;-DNDEBUG;-ffp-contract=fast;-Wno-maybe-uninitialized;-Wno-uninitialized;-Wno-unknown-warning-option")
+    COMPILE_OPTIONS "${ARGN};-O3;-DNDEBUG;-Wno-maybe-uninitialized;-Wno-uninitialized;-Wno-unknown-warning-option")
 endfunction()
 target_include_directories(l1face_simd SYSTEM PRIVATE ${XSIMD_INCLUDE_DIR})
 

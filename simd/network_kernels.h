@@ -1,5 +1,8 @@
 // The executor's kernels. A picture is a run of pixels with interleaved channels; `channels` is always a multiple of
 // kChannelStep, and every array of channels starts on a cache line. No output overlaps an input.
+//
+// The vector kernels add their terms in one order at every width, so all that have a fused multiply-add give the same
+// bits. Later steps choose among near ties, and would turn any difference into another name.
 #pragma once
 
 #include <cstddef>
@@ -81,7 +84,7 @@ struct ByteProduct {
   const uint8_t* const* in;  ///< [tap][pixel]: rounded pixels.
   size_t taps;
   size_t depth;  ///< Of one tap: a multiple of kChannelStep, and at most 65,536, which keeps a sum within 32 bits.
-  /// Panels of [taps][depth / 4][panel_channels][4], from -127 to 127.
+  /// Panels of [taps][depth / 4][panel_channels][4], from -127 to 127, and within kMostWordWeight.
   const int8_t* weights;
   const float* weight_scales;  ///< [channel]
   /// [tap][channel]: minus the sum of its weights, times the byte that stands for zero.
@@ -91,6 +94,7 @@ struct ByteProduct {
 
 /// Without VNNI, x86 sums byte products in 16 bits. Of each 16 inputs, those whose place has bit 1 set share a sum, and
 /// so do the others. Neither the positive nor the negative weights of such a sum may add up to more than this.
+/// Other CPUs get the same weights, so that they give the same results.
 inline constexpr int kMostWordWeight = 128;
 
 /// One row of windows. Output x reads columns from x * stride - pad on, and passes over those outside [0, columns).
@@ -113,10 +117,8 @@ struct DepthwiseFilter {
 
 struct NetworkKernels {
   size_t panel_channels;
-  bool sums_in_words;  ///< Whether `multiply_bytes` needs weights that respect kMostWordWeight.
-  bool words_pay;      ///< Whether `multiply_words` is faster than `multiply`.
-  int unsigned_zero;   ///< The byte that stands for zero in a rounded pixel with no negative values. Else it is 128
-                       ///< more.
+  /// The byte that stands for zero in a rounded pixel with no negative values. Else it is 128 more.
+  int unsigned_zero;
 
   void (*multiply)(const Product& product, const Finish& finish) noexcept;
   void (*multiply_shorts)(const ShortProduct& product, const Finish& finish) noexcept;

@@ -35,11 +35,10 @@ std::vector<bool> find_closing(const Graph& graph) {
 }
 
 /// The picture's own pixels are too sensitive for bytes.
-WeightType choose_first_type(const Layer& layer, size_t input_stride, Precision precision,
-                             const simd::NetworkKernels& kernels) {
+WeightType choose_first_type(const Layer& layer, size_t input_stride, Precision precision) {
   const bool fits = std::cmp_less_equal(layer.window.y.size, simd::kMaxWordRuns) &&
                     layer.window.x.size * input_stride <= simd::kMaxWordDepth && layer.window != Window{};
-  return precision == Precision::int8 && kernels.words_pay && fits ? WeightType::words : WeightType::floats;
+  return precision == Precision::int8 && fits ? WeightType::words : WeightType::floats;
 }
 
 /// A closing layer is too sensitive for bytes, unless its window averages errors out.
@@ -94,7 +93,7 @@ Network::Network(Graph graph, const simd::Kernels& kernels, Precision precision)
     const auto place_of = [&](int source) { return source == kNoLayer ? kNoLayer : places[source]; };
     WeightType type = WeightType::floats;
     if (layer.op == Op::convolution) {
-      type = unpadded[layer.input] ? choose_first_type(layer, input_channels_, precision, *kernels_)
+      type = unpadded[layer.input] ? choose_first_type(layer, input_channels_, precision)
                                    : choose_type(layer, graph.size(index), closing[index], precision);
     }
     add_layer(layer, place_of(layer.input), place_of(layer.residual),

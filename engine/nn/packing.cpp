@@ -122,7 +122,7 @@ PackedWeights pack_convolution(const Layer& layer, WeightType type, size_t chann
     case WeightType::bytes: {
       const int zero = kernels.unsigned_zero + (signed_input ? 128 : 0);
       packed.scales = packer.scales(INT8_MAX);
-      if (kernels.sums_in_words) packer.widen_for_word_sums(packed.scales);
+      packer.widen_for_word_sums(packed.scales);
       packed.corrections.resize(layer.window.taps() * channels);
       packed.bytes = packer.pack<int8_t>([&](float weight, size_t channel, size_t tap) {
         const auto rounded = static_cast<int32_t>(steps(weight, channel, tap));

@@ -18,7 +18,7 @@
 namespace l1face {
 
 /// Goes up with every change that gives other tracks for the same footage. Stored scans then count as older.
-inline constexpr int kPipelineVersion = 5;
+inline constexpr int kPipelineVersion = 6;
 
 /// A track waits so many seconds for its face to come back.
 inline constexpr double kLostTime = 1.5;

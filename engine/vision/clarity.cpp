@@ -11,8 +11,8 @@
 namespace l1face {
 namespace {
 
-/// Goes up when the sketches change.
-constexpr int kSketchesVersion = 1;
+/// Goes up when the sketches change, or how they are embedded.
+constexpr int kSketchesVersion = 2;
 constexpr std::array kSketchKinds{Sketch::blotches, Sketch::blurred_face, Sketch::inverted_face, Sketch::sharp_face};
 /// More find each direction better, and make the first run wait.
 constexpr size_t kSketchesAKind = 6;

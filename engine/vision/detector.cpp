@@ -19,6 +19,28 @@ Box moved(const Box& box, const Similarity& to) {
                      std::hypot(to.b * box.width, to.a * box.height));
 }
 
+/// Several cells see each face with nearly one score, and put its landmarks some pixels apart. The least noise would
+/// choose among them, so they vote. A cell's weight falls to nothing this far below the best score.
+constexpr float kVotingRange = 0.1F;
+constexpr float kVotingOverlap = 0.5F;
+
+Face voted(const Face& best, std::span<const Face> cells) {
+  Face face = best;
+  float total = 0;
+  for (const Face& cell : cells) {
+    const float weight = cell.score - best.score + kVotingRange;
+    if (weight <= 0 || iou(cell.box, best.box) < kVotingOverlap) continue;
+    total += weight;
+    const auto blend = [&](float& mean, float vote) { mean += weight / total * (vote - mean); };
+    for (const auto part : {&Box::x, &Box::y, &Box::width, &Box::height}) blend(face.box.*part, cell.box.*part);
+    for (size_t i = 0; i < face.landmarks.size(); ++i) {
+      blend(face.landmarks[i].x, cell.landmarks[i].x);
+      blend(face.landmarks[i].y, cell.landmarks[i].y);
+    }
+  }
+  return face;
+}
+
 }  // namespace
 
 // A pass that is too fine for a face takes an ear or an eye for one.
@@ -91,7 +113,9 @@ std::vector<Face> Detector::detect_region(const SearchedPicture& image, const Bo
     face.roll = roll;
   }
   std::erase_if(faces, [](const Face& face) { return !std::isnormal(face.box.area()); });
+  const std::vector<Face> cells = faces;
   keep_best_of_each(faces);
+  for (Face& face : faces) face = voted(face, cells);
   return faces;
 }
 

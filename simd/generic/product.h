@@ -2,7 +2,6 @@
 #pragma once
 
 #include "simd/generic/finish.h"
-#include "simd/generic/paired_product.h"
 
 namespace l1face::simd {
 namespace {
@@ -79,9 +78,6 @@ void multiply_panels(const typename Tile::Operands& operands, const Finish& fini
 
 template <class Isa>
 void multiply(const Product& product, const Finish& finish) noexcept {
-  if constexpr (Floats<Isa>::size == kChannelStep) {
-    if (PairedProduct<Isa>::suits(product, finish)) return PairedProduct<Isa>::run(product, finish);
-  }
   multiply_panels<Isa, FloatTile<Isa>>(product, finish, 0);
 }
 

@@ -29,9 +29,8 @@ constexpr Kernels make_table(const char* name, const PictureKernels& picture) {
   return {
       name,
       {Isa::kSignedLimit, dot<Isa>, round<Isa>, bound_scores<Isa>, bound_axis_codes<Isa>, select<Isa>, scan_codes<Isa>},
-      {kPanelChannels<Isa>, kSumsInWords<Isa>, Isa::kWordsPay, Isa::kUnsignedBias - 128, multiply<Isa>,
-       multiply_shorts<Isa>, multiply_words<Isa>, round_pixels<Isa>, multiply_bytes<Isa>, depthwise<Isa>, max_pool<Isa>,
-       scale<Isa>, copy_runs<Isa>},
+      {kPanelChannels<Isa>, Isa::kUnsignedBias - 128, multiply<Isa>, multiply_shorts<Isa>, multiply_words<Isa>,
+       round_pixels<Isa>, multiply_bytes<Isa>, depthwise<Isa>, max_pool<Isa>, scale<Isa>, copy_runs<Isa>},
       picture,
       {float_multiply_adds<Isa>, byte_multiply_adds<Isa>, look_ups<Isa>, read<Isa>},
   };

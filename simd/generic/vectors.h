@@ -8,7 +8,6 @@
 //   dot4(sum, operand, s8)   adds four byte products to each 32-bit lane
 //   multiply_pairs(operand, s8)  the sums of two such products, in 16 bits; needed if kSignedLimit is below 127
 //   dot2(sum, a, b)          adds two products of 16-bit integers to each
-//   kWordsPay                whether that is faster than two float multiply-adds
 //   at_least(a, b)           one bit a lane
 //   at_most(a, b)            the same for bytes
 //   table(bytes)             16 bytes, made fit for `look_up`
@@ -63,7 +62,7 @@ L1FACE_INLINE Ints<Isa> load_bytes(const void* bytes) {
   return Ints<Isa>::load_aligned(static_cast<const int32_t*>(bytes));
 }
 
-/// a * b + c. For AVX-512, xsimd 8.1 leaves fusing to the compiler, which may round two tiles of one layer differently.
+/// a * b + c, rounded once wherever the CPU can. For AVX-512, xsimd 8.1 would leave that to the compiler.
 template <class F>
 L1FACE_INLINE F multiply_add(F a, F b, F c) {
 #if defined(__AVX512F__)

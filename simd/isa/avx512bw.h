@@ -13,7 +13,6 @@ struct Avx512Bw {
   using B = xsimd::batch<uint8_t, Arch>;
   static constexpr size_t kRegisters = 32;
   static constexpr int kSignedLimit = 64;  // 2 * 255 * 64 still fits vpmaddubsw's 16 bits.
-  static constexpr bool kWordsPay = true;
   static constexpr int kUnsignedBias = 128;
 
   static I as_operand(I bytes) { return bytes; }

@@ -103,8 +103,8 @@ struct MultiplyWords : LayerCall {
 /// Rounds pixels and multiplies them. Inputs lie near whole steps, so that every table rounds them alike. `extreme`
 /// makes all bytes as large as can be. Pixels come in one row or two, and each tap reads them in another order.
 struct MultiplyBytes : LayerCall {
-  MultiplyBytes(const Kernels& table, const Kernels& tested, size_t pixels, size_t taps, size_t depth, size_t channels,
-                int ending, bool is_signed, bool extreme)
+  MultiplyBytes(const Kernels& table, const Kernels& /*tested*/, size_t pixels, size_t taps, size_t depth,
+                size_t channels, int ending, bool is_signed, bool extreme)
       : LayerCall(table, pixels, channels, ending),
         in(noise(pixels * depth, 1, -0.3F, 0.3F)),
         scales(noise(channels, 3, 0, 1.0F / 127 / static_cast<float>(taps * depth))),
@@ -118,7 +118,7 @@ struct MultiplyBytes : LayerCall {
       const float sign = is_signed && pixel % 2 == 1 ? -1 : 1;
       in[i] = sign * (largest ? top : in[i] + static_cast<float>(steps[i])) / 256 / static_cast<float>(1 + pixel % 3);
     }
-    const auto limit = static_cast<float>(tested.network.sums_in_words ? simd::kMostWordWeight / 8 : 127);
+    const auto limit = static_cast<float>(simd::kMostWordWeight) / 8;
     const auto plain = noise<int8_t>(taps * depth * channels, 2, extreme ? limit : -limit, limit + 0.5F);
     for (size_t i = 0; i < plain.size(); ++i) {
       corrections[i / depth % taps * channels + i / depth / taps] -=
