@@ -3,6 +3,9 @@
 namespace l1face {
 namespace {
 
+constexpr std::string_view kSFace = "0ba9fbfa01b5270c96627c4ef784da859931e02f04419c829e83484087c34e79";
+/// The same network with its weights rounded to 8 bits, which is the one that is tested and measured.
+constexpr std::string_view kRoundedSFace = "fb143eea07838aa532d1c95df5f69899974ea0140e1fba05e94204be13ed74ee";
 constexpr std::string_view kMobileFaceNet = "b7120c095d60094f28a4a54ba6a8bf51b297a6273fb40ef6350dfec1f63d9507";
 constexpr std::string_view kW600kMbf = "9cc6e4a75f0e2bf0b1aed94578f144d15175f357bdc05e815e5c4a02b319eb4f";
 /// The same network with its weights rounded to 8 bits, which is the one that has been measured.
@@ -30,9 +33,12 @@ ModelFile yunet() {
 }
 
 Pack sface() {
-  const ModelFile file = from_opencv_zoo(
-      "face_recognition_sface", "3d7082438a6e4551e840c9b2bb60b71e8da4b524", "face_recognition_sface_2021dec.onnx",
-      "0ba9fbfa01b5270c96627c4ef784da859931e02f04419c829e83484087c34e79", 38'696'353, "Apache-2.0");
+  const auto published = [](const std::string& name, std::string_view sha256, uint64_t bytes) {
+    return from_opencv_zoo("face_recognition_sface", "3d7082438a6e4551e840c9b2bb60b71e8da4b524", name,
+                           std::string(sha256), bytes, "Apache-2.0");
+  };
+  ModelFile file = published("face_recognition_sface_2021dec_int8bq.onnx", kRoundedSFace, 10'667'852);
+  file.alternatives = {published("face_recognition_sface_2021dec.onnx", kSFace, 38'696'353)};
   return {.name = "sface",
           .detector = yunet(),
           .embedder = {.file = file, .size = 112, .channels = ChannelOrder::rgb, .landmarks = kArcFaceLandmarks},
@@ -103,8 +109,13 @@ Pack buffalo_l() {
 
 std::vector<Pack> builtin_packs() { return {sface(), dlib(), buffalo_s(), buffalo_l()}; }
 
+std::string embedder_hash_of(std::string_view sha256) { return std::string(sha256 == kRoundedSFace ? kSFace : sha256); }
+
+bool is_tested(std::string_view sha256) { return sha256 == kRoundedSFace; }
+
 std::optional<Precision> builtin_precision(std::string_view sha256) {
-  if (sha256 == yunet().sha256 || sha256 == buffalo_s().detector.sha256 || sha256 == kMobileFaceNet)
+  if (sha256 == yunet().sha256 || sha256 == buffalo_s().detector.sha256 || sha256 == kMobileFaceNet ||
+      embedder_hash_of(sha256) == kSFace)
     return Precision::int8;
   if (sha256 == dlib().embedder.file.sha256) return Precision::fp32;  // In int8 it has lost up to 0.14 points on LFW.
   return std::nullopt;
@@ -113,6 +124,7 @@ std::optional<Precision> builtin_precision(std::string_view sha256) {
 std::optional<Calibration> builtin_calibration(std::string_view sha256) {
   // From `l1face calibrate` on every second person of LFW. The others are kept to judge it; see docs/accuracy.md.
   const std::string origin = "built in, from LFW";
+  if (embedder_hash_of(sha256) == kSFace) return Calibration{{0.296F, 0.3629F, 0.4168F, 0.4683F}, origin};
   if (sha256 == kMobileFaceNet) return Calibration{{0.2505F, 0.3327F, 0.4063F, 0.4586F}, origin};
   if (sha256 == kW600kMbf || sha256 == kRoundedW600kMbf)
     return Calibration{{0.1757F, 0.2359F, 0.2906F, 0.3445F}, origin};

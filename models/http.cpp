@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <chrono>
 #include <exception>
 #include <memory>
@@ -16,13 +17,16 @@
 namespace l1face {
 namespace {
 
+using namespace std::chrono_literals;
+
 constexpr long kMaxRedirects = 10;
 constexpr long kConnectSeconds = 20;
 constexpr long kStallSeconds = 60;
 constexpr long kPartialContent = 206;
 constexpr long kNotFound = 404;
+constexpr long kTooMany = 429;
 /// After each failure in a row that brought no new byte.
-constexpr std::array kRetryMilliseconds{250, 1000, 3000, 6000};
+constexpr std::array kRetryWaits{250ms, 1000ms, 3000ms, 6000ms};
 /// A server that wants more is not waited for.
 constexpr std::chrono::minutes kLongestRetryAfter{5};
 constexpr std::chrono::milliseconds kWaitStep{50};
@@ -65,18 +69,24 @@ size_t receive(char* bytes, size_t /*always_one*/, size_t size, void* context) {
 
 /// Someone who has no network at all should hear so at once.
 bool may_pass(CURL* curl, CURLcode code, bool has_begun) {
-  constexpr long kTimedOut = 408, kTooMany = 429, kServerFailure = 500;
+  constexpr long kTimedOut = 408, kServerFailure = 500;
   if (code == CURLE_HTTP_RETURNED_ERROR)
     return status_of(curl) == kTimedOut || status_of(curl) == kTooMany || status_of(curl) >= kServerFailure;
   return has_begun || code == CURLE_PARTIAL_FILE || code == CURLE_RECV_ERROR || code == CURLE_GOT_NOTHING;
 }
 
-/// libcurl reads the proxy variables by itself, but not these.
-void use_certificates_from_environment(CURL* curl) {
-  const std::string bundle = environment({"REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE"});
-  if (!bundle.empty()) curl_easy_setopt(curl, CURLOPT_CAINFO, bundle.c_str());
-  const std::string folder = environment({"SSL_CERT_DIR"});
-  if (!folder.empty()) curl_easy_setopt(curl, CURLOPT_CAPATH, folder.c_str());
+/// The hub says when its limit ends as in `RateLimit: "resolvers";r=0;t=55`, and other servers in Retry-After.
+std::chrono::seconds wait_asked(CURL* curl) {
+  curl_off_t seconds = 0;
+  curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &seconds);
+  curl_header* header = nullptr;
+  if (status_of(curl) == kTooMany && curl_easy_header(curl, "RateLimit", 0, CURLH_HEADER, -1, &header) == CURLHE_OK) {
+    std::string limit = header->value;
+    std::erase(limit, ' ');
+    if (const size_t at = limit.find(";t="); at != std::string::npos && seconds == 0)
+      std::from_chars(limit.data() + at + 3, limit.data() + limit.size(), seconds);
+  }
+  return std::chrono::seconds(std::max<curl_off_t>(seconds, 0));
 }
 
 std::string describe_failure(CURL* curl, CURLcode code) {
@@ -104,7 +114,11 @@ void http_get(const std::string& url, const std::string& token, const BodySink& 
   curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, kStallSeconds);
   curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
   curl_easy_setopt(curl, CURLOPT_WRITEDATA, &transfer);
-  use_certificates_from_environment(curl);
+  // libcurl reads the proxy variables by itself, but not these.
+  if (const std::string file = trusted_certificates(); !file.empty())
+    curl_easy_setopt(curl, CURLOPT_CAINFO, file.c_str());
+  if (const std::string folder = environment({"SSL_CERT_DIR"}); !folder.empty())
+    curl_easy_setopt(curl, CURLOPT_CAPATH, folder.c_str());
   if (!token.empty()) {
     curl_easy_setopt(curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
     curl_easy_setopt(curl, CURLOPT_XOAUTH2_BEARER, token.c_str());
@@ -119,12 +133,10 @@ void http_get(const std::string& url, const std::string& token, const BodySink& 
     if (code == CURLE_OK) return;
     if (status_of(curl) == kNotFound) throw NoSuchAddress(Errc::network, describe_failure(curl, code));
     if (transfer.done > before) failures = 0;
-    curl_off_t asked = 0;
-    curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &asked);
-    if (!may_pass(curl, code, transfer.done > 0) || failures == kRetryMilliseconds.size() ||
-        std::chrono::seconds(asked) > kLongestRetryAfter)
+    const std::chrono::seconds asked = wait_asked(curl);
+    if (!may_pass(curl, code, transfer.done > 0) || failures == kRetryWaits.size() || asked > kLongestRetryAfter)
       throw Error(Errc::network, describe_failure(curl, code));
-    const std::chrono::milliseconds wait(std::max<curl_off_t>(1000 * asked, kRetryMilliseconds.at(failures++)));
+    const auto wait = std::max<std::chrono::milliseconds>(asked, kRetryWaits.at(failures++));
     for (const auto end = std::chrono::steady_clock::now() + wait; std::chrono::steady_clock::now() < end;) {
       sink({}, transfer.total);
       std::this_thread::sleep_for(kWaitStep);

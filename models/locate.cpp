@@ -5,6 +5,7 @@
 
 #include "engine/core/files.h"
 #include "engine/core/sha256.h"
+#include "models/http.h"
 #include "models/hub.h"
 #include "models/user_settings.h"
 
@@ -21,42 +22,56 @@ std::vector<std::string> search_folders(const Pack& pack, const LocateOptions& o
   return folders;
 }
 
-/// Takes `path` as `file`, or throws why it is not.
-void adopt(ModelFile& file, const fs::path& path) {
-  const uintmax_t bytes = require_file(path);
-  if (bytes > ModelFile::kMaxBytes) throw Error(Errc::limit_exceeded, path, "a model may have at most 1 GiB");
+/// Fills in the size and hash of what lies at the file's path, or throws why that is not the file.
+ModelFile checked(ModelFile file) {
+  const uintmax_t bytes = require_file(file.path);
+  if (bytes > ModelFile::kMaxBytes) throw Error(Errc::limit_exceeded, file.path, "a model may have at most 1 GiB");
   if (file.bytes != 0 && bytes != file.bytes) {
-    throw Error(Errc::bad_format, path,
+    throw Error(Errc::bad_format, file.path,
                 fmt::format("is cut short or another file: it has {} bytes, not {}", bytes, file.bytes));
   }
-  const std::string sha256 = sha256_of_file(path);
+  const std::string sha256 = sha256_of_file(file.path);
   if (!file.sha256.empty() && sha256 != file.sha256) {
-    throw Error(Errc::bad_format, path,
+    throw Error(Errc::bad_format, file.path,
                 fmt::format("is damaged or another file: its SHA-256 is {}, not {}", sha256, file.sha256));
   }
-  file.path = path;
   file.bytes = bytes;
   file.sha256 = sha256;
+  return file;
 }
 
-/// Returns whether the file is here. A bad one is an error, unless it is only the cache's copy of a file on the hub.
-bool adopt_local(const Pack& pack, ModelFile& file, const LocateOptions& options) {
-  const std::optional<fs::path> path = find_local(pack, file, options);
-  if (!path) return false;
-  try {
-    adopt(file, *path);
-    return true;
-  } catch (const Error& error) {
-    const bool replaceable = !file.hub_repository.empty() && *path == download_dir() / file.name;
-    if (error.code() != Errc::bad_format || !replaceable) throw;
-    return false;
+/// Returns whether the model is here. A bad file is an error, unless it is only the cache's copy of one on the hub.
+bool adopt_local(const Pack& pack, ModelFile& model, const LocateOptions& options) {
+  for (const ModelFile& file : find_local(pack, model, options)) {
+    try {
+      model = checked(file);
+      return true;
+    } catch (const Error& error) {
+      const bool replaceable = !file.hub_repository.empty() && file.path == download_dir() / file.name;
+      if (error.code() != Errc::bad_format || !replaceable) throw;
+    }
   }
+  return false;
+}
+
+/// The first of the model's files that the hub has.
+ModelFile download(const ModelFile& model, const DownloadProgress& progress) {
+  std::exception_ptr first_miss;
+  for (ModelFile& file : model.each_file()) {
+    try {
+      file.path = download_from_hub(file, download_dir(), progress);
+      return checked(file);
+    } catch (const NoSuchAddress&) {
+      if (!first_miss) first_miss = std::current_exception();
+    }
+  }
+  std::rethrow_exception(first_miss);
 }
 
 std::string explain_missing(const Pack& pack, const ModelFile& file, const LocateOptions& options,
                             const std::string& download_failure) {
-  std::string lines =
-      fmt::format("\n  {}: {}", file.name, find_local(pack, file, options) ? "its copy is damaged" : "not found");
+  std::string lines = fmt::format("\n  {}: {}", file.name,
+                                  find_local(pack, file, options).empty() ? "not found" : "its copy is damaged");
   if (!download_failure.empty()) lines += ", and it cannot be downloaded (" + download_failure + ")";
   if (!file.publisher_urls.empty()) lines += "\n    " + file.publisher_urls.back();
   if (!file.sha256.empty()) lines += "\n    SHA-256 " + file.sha256;
@@ -65,12 +80,20 @@ std::string explain_missing(const Pack& pack, const ModelFile& file, const Locat
 
 }  // namespace
 
-std::optional<fs::path> find_local(const Pack& pack, const ModelFile& file, const LocateOptions& options) {
+std::vector<ModelFile> find_local(const Pack& pack, const ModelFile& model, const LocateOptions& options) {
+  std::vector<ModelFile> found;
   for (const std::string& folder : search_folders(pack, options)) {
-    std::error_code ignored;
-    if (fs::path path = fs::path(folder) / file.name; fs::exists(path, ignored)) return path;
+    for (ModelFile& file : model.each_file()) {
+      file.path = fs::path(folder) / file.name;
+      if (std::error_code ignored; fs::exists(file.path, ignored)) found.push_back(file);
+    }
   }
-  return find_in_hub_cache(file);
+  if (!found.empty()) return found;
+  for (ModelFile& file : model.each_file()) {
+    file.path = find_in_hub_cache(file).value_or("");
+    if (!file.path.empty()) return {file};
+  }
+  return {};
 }
 
 void locate_files(Pack& pack, const LocateOptions& options) {
@@ -92,7 +115,7 @@ void locate_files(Pack& pack, const LocateOptions& options) {
       continue;
     }
     try {
-      adopt(*file, download_from_hub(*file, download_dir(), options.progress));
+      *file = download(*file, options.progress);
     } catch (const Error& error) {
       if (error.code() != Errc::network) throw;
       missing.push_back(explain_missing(pack, *file, options, error.what()));

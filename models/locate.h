@@ -6,7 +6,6 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
-#include <optional>
 #include <string>
 
 #include "models/pack.h"
@@ -23,12 +22,13 @@ struct LocateOptions {
   WarningSink warn;  ///< Hears, before a download, of a licence that restricts its use.
 };
 
-/// The first place on this computer that has something of the file's name. Its content is not checked.
-std::optional<std::filesystem::path> find_local(const Pack& pack, const ModelFile& file, const LocateOptions& options);
+/// The model's files that seem to be on this computer, with their paths, in the order of choice. Their content is not
+/// checked.
+std::vector<ModelFile> find_local(const Pack& pack, const ModelFile& model, const LocateOptions& options);
 
-/// Fills in the path, size and hash of both of the pack's files. The network is used only for a file that is on the
-/// hub and nowhere here. A file whose hash is not the pack's is an Errc::bad_format. If files cannot be had, one
-/// Errc::not_found lists them all, and says where to get them.
+/// Fills in the path, size and hash of both of the pack's files, or puts an alternative in a file's place. The network
+/// is used only for a file that is on the hub and nowhere here. A file whose hash is not the pack's is an
+/// Errc::bad_format. If files cannot be had, one Errc::not_found lists them all, and says where to get them.
 void locate_files(Pack& pack, const LocateOptions& options = {});
 
 }  // namespace l1face

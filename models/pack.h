@@ -27,6 +27,16 @@ struct ModelFile {
   std::filesystem::path path;               ///< Empty until the file has been found.
   std::string licence;                      ///< Empty if the pack does not say.
   std::optional<Precision> precision;       ///< What the pack says that it should run in.
+  /// Other files of the same model. One is used if it is here and this one is not, or if the hub lacks this one.
+  std::vector<ModelFile> alternatives{};
+
+  /// This file and its alternatives, in the order of choice, and each by itself.
+  std::vector<ModelFile> each_file() const {
+    std::vector<ModelFile> files{*this};
+    files.front().alternatives.clear();
+    files.insert(files.end(), alternatives.begin(), alternatives.end());
+    return files;
+  }
 };
 
 enum class ModelFormat { onnx, dlib };

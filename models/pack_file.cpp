@@ -126,8 +126,10 @@ void read_hub(Field hub, ModelFile& file) {
 ModelFile known_file(const std::string& name, const std::string& sha256) {
   for (const Pack& pack : builtin_packs()) {
     if (pack.is_non_commercial) continue;
-    for (const ModelFile* file : {&pack.detector, &pack.embedder.file}) {
-      if (file->name == name && (sha256.empty() || sha256 == file->sha256)) return *file;
+    for (const ModelFile& model : {pack.detector, pack.embedder.file}) {
+      for (const ModelFile& file : model.each_file()) {
+        if (file.name == name && (sha256.empty() || sha256 == file.sha256)) return file;
+      }
     }
   }
   return {.name = name, .sha256 = sha256};

@@ -16,6 +16,13 @@ std::vector<Pack> builtin_packs();
 /// Returns the built-in pack of that name, or else reads that JSON file. The model files are not looked for.
 Pack load_pack(std::string_view name_or_file);
 
+/// What stored data knows an embedder by: the hash of its file. SFace's two files are one embedder, and both go by
+/// that of the float one.
+std::string embedder_hash_of(std::string_view sha256);
+
+/// Whether our own tests hold the executor to another runtime on this very file.
+bool is_tested(std::string_view sha256);
+
 /// The calibration that ships for the embedder whose file has this hash, if there is one.
 std::optional<Calibration> builtin_calibration(std::string_view sha256);
 

@@ -35,7 +35,10 @@ fs::path default_gallery_file() {
 }
 
 fs::path user_calibration_file(const Pack& pack) {
-  return data_dir() / "calibrations" / (pack.embedder.file.sha256 + ".json");
+  const auto named = [](const std::string& hash) { return data_dir() / "calibrations" / (hash + ".json"); };
+  const std::string& own = pack.embedder.file.sha256;
+  std::error_code ignored;
+  return named(fs::exists(named(own), ignored) ? own : embedder_hash_of(own));
 }
 
 std::filesystem::path hub_cache_dir() {

@@ -12,11 +12,12 @@ namespace l1face {
 namespace {
 
 PackInfo info_of(const Pack& pack, const ModelOptions& options) {
-  const auto describe_file = [&](const ModelFile& file) {
-    const std::filesystem::path path = find_local(pack, file, locate_options(options)).value_or("");
-    const uint64_t bytes = file.bytes != 0 ? file.bytes : status_of(path).value_or(FileStatus{}).size;
+  const auto describe_file = [&](const ModelFile& model) {
+    const std::vector<ModelFile> here = find_local(pack, model, locate_options(options));
+    const ModelFile& file = here.empty() ? model : here.front();
+    const uint64_t bytes = file.bytes != 0 ? file.bytes : status_of(file.path).value_or(FileStatus{}).size;
     return ModelFileInfo{file.name,           bytes,
-                         file.licence,        path,
+                         file.licence,        file.path,
                          file.hub_repository, file.publisher_urls.empty() ? "" : file.publisher_urls.front()};
   };
   return {pack.name,

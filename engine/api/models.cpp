@@ -80,7 +80,7 @@ Models::Models(const ModelOptions& options) {
 }
 
 const std::string& Models::name() const { return state_->networks.pack().name; }
-const std::string& Models::embedder_hash() const { return state_->networks.pack().embedder.file.sha256; }
+const std::string& Models::embedder_hash() const { return state_->networks.embedder_hash(); }
 size_t Models::dim() const { return state_->networks.dim(); }
 float Models::pair_threshold() const { return state_->networks.pack().pair_threshold; }
 int Models::crop_size() const { return state_->networks.pack().embedder.size; }

@@ -8,6 +8,7 @@
 
 #include "engine/archive/file_identity.h"
 #include "engine/core/vectors.h"
+#include "models/pack_file.h"
 
 namespace l1face {
 namespace {
@@ -61,7 +62,7 @@ ScanIndex::ScanIndex(std::unique_ptr<Database> database, const EmbedderId& embed
   {
     Statement about(*database_, "SELECT name, sha256 FROM about");
     if (!about.next()) throw database_->damaged("it names no embedder");
-    if (about.text(1) != embedder.sha256) {
+    if (embedder_hash_of(about.text(1)) != embedder.sha256) {
       throw Error(Errc::wrong_model, file(),
                   fmt::format("its tracks were embedded with {}, not {}; use that pack, or another index",
                               about.text(0), embedder.name));

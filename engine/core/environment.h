@@ -14,4 +14,9 @@ inline std::string environment(std::initializer_list<const char*> names) {
   return "";
 }
 
+/// The file of certificates that the user trusts in place of the system's, or else "".
+inline std::string trusted_certificates() {
+  return environment({"REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE"});
+}
+
 }  // namespace l1face

@@ -13,6 +13,7 @@
 #include "engine/core/vectors.h"
 #include "engine/gallery/folded_text.h"
 #include "engine/storage/sqlite.h"
+#include "models/pack_file.h"
 
 namespace l1face {
 namespace {
@@ -70,7 +71,7 @@ void write_embedder(Database& database, const EmbedderId& embedder) {
 EmbedderId read_embedder(Database& database) {
   Statement row(database, "SELECT name, sha256, dim FROM embedder");
   if (!row.next() || !is_usable_dim(row.integer(2))) throw database.damaged("it names no embedder");
-  return {std::string(row.text(0)), std::string(row.text(1)), static_cast<size_t>(row.integer(2))};
+  return {std::string(row.text(0)), embedder_hash_of(row.text(1)), static_cast<size_t>(row.integer(2))};
 }
 
 template <class T>

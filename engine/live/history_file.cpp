@@ -6,6 +6,7 @@
 
 #include "engine/core/vectors.h"
 #include "engine/storage/packing.h"
+#include "models/pack_file.h"
 
 namespace l1face {
 namespace {
@@ -84,7 +85,7 @@ HistoryFile::HistoryFile(const std::filesystem::path& file, const EmbedderId& em
     : dim_(embedder.dim), database_(open_history(file, embedder)) {
   Statement about(*database_, "SELECT name, sha256 FROM about WHERE keep > 0");
   if (!about.next()) throw database_->damaged("it does not say what it holds");
-  if (about.text(1) != embedder.sha256) {
+  if (embedder_hash_of(about.text(1)) != embedder.sha256) {
     throw Error(Errc::wrong_model, file,
                 fmt::format("this history was made with another embedder (pack {}); use that pack, or start a new file",
                             about.text(0)));

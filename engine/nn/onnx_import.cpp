@@ -77,8 +77,12 @@ class Importer {
   Importer(onnx::Model model, Size size) : model_(std::move(model)) {
     const bool quantised = onnx::dequantise(model_);
     for (Tensor& tensor : model_.initializers) constants_[tensor.name] = std::move(tensor);
-    // Older files list their weights among the inputs.
-    std::erase_if(model_.inputs, [&](const onnx::Port& port) { return constants_.contains(port.name); });
+    // Older files list their weights among the inputs, and a quantiser may leave those that it has replaced.
+    std::set<std::string_view> read;
+    for (const Node& node : model_.nodes) read.insert(node.inputs.begin(), node.inputs.end());
+    std::erase_if(model_.inputs,
+                  [&](const onnx::Port& port) { return constants_.contains(port.name) || !read.contains(port.name); });
+    require(!model_.inputs.empty(), "the model reads no input");
     support(model_.inputs.size() == 1, "we lack support for a model with several inputs");
     const Dims& dims = model_.inputs[0].dims;
     support(dims.size() == 4 && dims[1] >= 1 && dims[1] <= 4, "we lack support for an input that is not [1, C, H, W]");

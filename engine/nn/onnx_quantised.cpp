@@ -69,10 +69,16 @@ void apply_along(const Node& node, Tensor& tensor, const Tensor& parameters, int
   const size_t inner = std::accumulate(tensor.dims.begin() + axis + 1, tensor.dims.end(), size_t{1}, std::multiplies{});
   const size_t blocks = block == 0 ? 0 : ceil_div(length, block);
   if (parameters.values.size() != (block == 0 ? length : tensor.values.size() / length * blocks)) throw misfit(node);
-  for (size_t i = 0; i < tensor.values.size(); ++i) {
-    const size_t along = i / inner % length;
-    const size_t place = block == 0 ? along : (i / inner / length * blocks + along / block) * inner + i % inner;
-    tensor.values[i] = change(tensor.values[i], parameters.values[place]);
+  float* value = tensor.values.data();
+  for (size_t outer = 0; outer < tensor.values.size() / length / inner; ++outer) {
+    for (size_t first = 0; first < length; first += std::max<size_t>(block, 1)) {
+      const float* own = &parameters.values[block == 0 ? first : (outer * blocks + first / block) * inner];
+      float* const end = value + std::clamp<size_t>(block, 1, length - first) * inner;
+      if (block == 0 || inner == 1) {
+        value = std::transform(value, end, value, [&, parameter = *own](float old) { return change(old, parameter); });
+      }
+      while (value != end) value = std::transform(value, value + inner, own, value, change);
+    }
   }
 }
 

@@ -6,9 +6,7 @@
 
 namespace l1face {
 
-EmbedderId embedder_of(const FaceModels& models) {
-  return {models.pack().name, models.pack().embedder.file.sha256, models.dim()};
-}
+EmbedderId embedder_of(const FaceModels& models) { return {models.pack().name, models.embedder_hash(), models.dim()}; }
 
 StoredCrop stored_crop(const FaceCrop& crop, int jpeg_quality) {
   return {encode_jpeg(crop.image.view(), jpeg_quality), crop.landmarks};

@@ -31,6 +31,7 @@ std::string describe(Verdict verdict) {
       "our executor, unchecked: OpenCV cannot run this model to compare",
       "OpenCV, because our executor disagrees with it",
       "OpenCV, because our executor lacks an operator",
+      "our executor, which is tested on this very file",
   };
   return kDescriptions.at(static_cast<size_t>(verdict));
 }
@@ -42,7 +43,9 @@ std::optional<Precision> known_precision(const ModelFile& file, const std::files
 }
 
 FaceModels::FaceModels(Pack pack, const LoadOptions& options)
-    : pack_(std::move(pack)), verdict_dir_(options.verdict_dir) {
+    : pack_(std::move(pack)),
+      embedder_hash_(embedder_hash_of(pack_.embedder.file.sha256)),
+      verdict_dir_(options.verdict_dir) {
   const auto precision_of = [&](const ModelFile& file) {
     return options.precision ? options.precision : known_precision(file, options.verdict_dir);
   };
@@ -52,8 +55,10 @@ FaceModels::FaceModels(Pack pack, const LoadOptions& options)
   detector_family_ = &family_of(*detector_, pack_.detector.path);
 
   const std::optional<Precision> wanted = precision_of(pack_.embedder.file);
-  const std::optional<Verdict> known = recall_verdict(options.verdict_dir, pack_.embedder.file);
-  const bool passed = known == Verdict::agrees || known == Verdict::unchecked;
+  const std::optional<Verdict> known = is_tested(pack_.embedder.file.sha256)
+                                           ? Verdict::tested
+                                           : recall_verdict(options.verdict_dir, pack_.embedder.file);
+  const bool passed = known == Verdict::agrees || known == Verdict::unchecked || known == Verdict::tested;
   const bool needs_check = options.reference && pack_.embedder.format == ModelFormat::onnx && !passed;
   if (passed) verdict_ = *known;
   load_embedder(options, needs_check ? Precision::fp32 : wanted.value_or(Precision::fp32));

@@ -34,6 +34,7 @@ enum class Verdict {
   unchecked,    ///< Ours runs it, and there was nothing to compare with.
   disagrees,    ///< The reference runs it, since the outputs differ.
   unsupported,  ///< The reference runs it, since we lack an operator.
+  tested,       ///< Ours runs it, and needs no comparing. Older runtimes would misread SFace's 8-bit file.
 };
 /// A sentence fragment for users, such as "our executor, checked against OpenCV".
 std::string describe(Verdict verdict);
@@ -55,6 +56,8 @@ class FaceModels {
   ~FaceModels();
 
   const Pack& pack() const { return pack_; }
+  /// What stored data knows the embedder by.
+  const std::string& embedder_hash() const { return embedder_hash_; }
   /// The number of values in an embedding.
   size_t dim() const { return dim_; }
   Verdict verdict() const { return verdict_; }
@@ -78,6 +81,7 @@ class FaceModels {
   std::vector<float> probe() const;
 
   Pack pack_;
+  std::string embedder_hash_;
   std::filesystem::path verdict_dir_;
   std::unique_ptr<nn::Network> detector_;
   const DetectorFamily* detector_family_ = nullptr;

@@ -55,7 +55,8 @@ class Models {
 
   /// The pack's name.
   const std::string& name() const;
-  /// The SHA-256 of the embedder's file. Embeddings can be compared only if this is equal.
+  /// The SHA-256 of the embedder's file; for either file of SFace, that of the float one. Embeddings can be compared
+  /// only if this is equal.
   const std::string& embedder_hash() const;
   /// The number of values in an embedding.
   size_t dim() const;
