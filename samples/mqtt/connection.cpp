@@ -8,6 +8,7 @@
 #include <cstring>
 #include <fstream>
 #include <random>
+#include <thread>
 
 namespace l1face::mqtt {
 namespace {
@@ -17,7 +18,7 @@ constexpr int kTlsPort = 8883;
 constexpr int kAtLeastOnce = 1;
 /// A silent broker is noticed after twice this, and our death after one and a half times.
 constexpr int kKeepAliveSeconds = 15;
-constexpr std::chrono::seconds kTimeToConnect{10};
+constexpr std::chrono::seconds kTimeToAnswer{10};
 /// The longest that an event waits to be sent.
 constexpr int kTurnMilliseconds = 20;
 constexpr size_t kMostUnconfirmed = 64;
@@ -71,78 +72,103 @@ Broker::Broker(const PublisherOptions& options) : ca_file(options.ca_file) {
   client_id = fmt::format("l1face-{:08x}", std::random_device()());
 }
 
-void Connection::Destroy::operator()(mosquitto* client) const { mosquitto_destroy(client); }
-
-Connection::Connection(const Broker& broker, const Message& last_will) {
-  [[maybe_unused]] static const int started = mosquitto_lib_init();
-  client_.reset(mosquitto_new(broker.client_id.c_str(), true, this));
-  if (!client_) throw std::bad_alloc();
-  mosquitto* const client = client_.get();
-  set_callbacks();
-  check(mosquitto_int_option(client, MOSQ_OPT_TCP_NODELAY, 1));
-  if (!broker.user.empty())
-    check(mosquitto_username_pw_set(client, broker.user.c_str(),
-                                    broker.password.empty() ? nullptr : broker.password.c_str()));
-  if (broker.uses_tls) {
-    check(broker.ca_file.empty()
-              ? mosquitto_int_option(client, MOSQ_OPT_TLS_USE_OS_CERTS, 1)
-              : mosquitto_tls_set(client, broker.ca_file.c_str(), nullptr, nullptr, nullptr, nullptr));
+struct Connection::Client {
+  explicit Client(const std::string& id) {
+    [[maybe_unused]] static const int started = mosquitto_lib_init();
+    handle.reset(mosquitto_new(id.c_str(), true, this));
+    if (!handle) throw std::bad_alloc();
+    mosquitto_connect_callback_set(handle.get(), [](mosquitto* /*handle*/, void* self, int answer) {
+      auto& client = *static_cast<Client*>(self);
+      client.is_up = answer == 0;
+      if (answer != 0) client.refusal = mosquitto_connack_string(answer);
+    });
+    mosquitto_log_callback_set(handle.get(), [](mosquitto* /*handle*/, void* self, int level, const char* text) {
+      auto& client = *static_cast<Client*>(self);
+      if (level == MOSQ_LOG_ERR && client.refusal.empty()) client.refusal = text;  // TLS says why only here.
+    });
+    mosquitto_publish_callback_set(handle.get(), [](mosquitto* /*handle*/, void* self, int number) {
+      std::erase_if(static_cast<Client*>(self)->unconfirmed, [&](const auto& entry) { return entry.first == number; });
+    });
+    mosquitto_message_callback_set(handle.get(), [](mosquitto* /*handle*/, void* self, const mosquitto_message* got) {
+      const auto* const bytes = static_cast<const char*>(got->payload);
+      static_cast<Client*>(self)->received.push_back({got->topic, {bytes, bytes + got->payloadlen}, got->retain});
+    });
   }
-  check(mosquitto_will_set(client, last_will.topic.c_str(), static_cast<int>(last_will.payload.size()),
-                           last_will.payload.data(), kAtLeastOnce, last_will.is_retained));
-  check(mosquitto_connect_async(client, broker.host.c_str(), broker.port, kKeepAliveSeconds));
+
+  /// Empty for a success. It may read errno.
+  std::string failure(int result) const {
+    if (result == MOSQ_ERR_SUCCESS) return "";
+    std::string cause = refusal.empty() ? mosquitto_strerror(result) : refusal;
+    if (cause.ends_with('.')) cause.pop_back();
+    return cause;
+  }
+
+  void check(int result) const {
+    if (result != MOSQ_ERR_SUCCESS) throw Error(Errc::network, failure(result));
+  }
+
+  bool is_up = false;
+  std::string refusal;
+  std::vector<Message> received;
+  std::vector<std::pair<int, std::string>> unconfirmed;  ///< Their ids and topics.
+  std::unique_ptr<mosquitto, decltype(&mosquitto_destroy)> handle{nullptr, mosquitto_destroy};
+};
+
+Connection::Connection(const Broker& broker, const Message& last_will)
+    : client_(std::make_shared<Client>(broker.client_id)) {
+  mosquitto* const handle = client_->handle.get();
+  client_->check(mosquitto_int_option(handle, MOSQ_OPT_TCP_NODELAY, 1));
+  if (!broker.user.empty()) {
+    client_->check(mosquitto_username_pw_set(handle, broker.user.c_str(),
+                                             broker.password.empty() ? nullptr : broker.password.c_str()));
+  }
+  if (broker.uses_tls) {
+    client_->check(broker.ca_file.empty()
+                       ? mosquitto_int_option(handle, MOSQ_OPT_TLS_USE_OS_CERTS, 1)
+                       : mosquitto_tls_set(handle, broker.ca_file.c_str(), nullptr, nullptr, nullptr, nullptr));
+  }
+  client_->check(mosquitto_will_set(handle, last_will.topic.c_str(), static_cast<int>(last_will.payload.size()),
+                                    last_will.payload.data(), kAtLeastOnce, last_will.is_retained));
+  // Only the blocking call tries each address of a host. It cannot be stopped, and the program's end must not wait.
+  std::packaged_task<std::string()> connect([client = client_, host = broker.host, port = broker.port] {
+    return client->failure(mosquitto_connect(client->handle.get(), host.c_str(), port, kKeepAliveSeconds));
+  });
+  connecting_ = connect.get_future();
+  std::thread(std::move(connect)).detach();
 }
 
-void Connection::set_callbacks() {
-  mosquitto_connect_callback_set(client_.get(), [](mosquitto* /*client*/, void* self, int answer) {
-    auto& connection = *static_cast<Connection*>(self);
-    connection.is_up_ = answer == 0;
-    if (answer != 0) connection.refusal_ = mosquitto_connack_string(answer);
-  });
-  mosquitto_log_callback_set(client_.get(), [](mosquitto* /*client*/, void* self, int level, const char* text) {
-    auto& connection = *static_cast<Connection*>(self);
-    if (level == MOSQ_LOG_ERR && connection.refusal_.empty()) connection.refusal_ = text;  // TLS says why only here.
-  });
-  mosquitto_publish_callback_set(client_.get(), [](mosquitto* /*client*/, void* self, int id) {
-    std::erase_if(static_cast<Connection*>(self)->unconfirmed_, [&](const auto& entry) { return entry.first == id; });
-  });
-  mosquitto_message_callback_set(client_.get(),
-                                 [](mosquitto* /*client*/, void* self, const mosquitto_message* message) {
-                                   const auto* const bytes = static_cast<const char*>(message->payload);
-                                   static_cast<Connection*>(self)->received_.push_back(
-                                       {message->topic, {bytes, bytes + message->payloadlen}, message->retain});
-                                 });
-}
-
-void Connection::check(int result) const {
-  if (result == MOSQ_ERR_SUCCESS) return;
-  std::string cause = refusal_.empty() ? mosquitto_strerror(result) : refusal_;
-  if (cause.ends_with('.')) cause.pop_back();
-  throw Error(Errc::network, cause);
-}
+bool Connection::is_up() const { return client_->is_up; }
 
 std::vector<Message> Connection::turn() {
-  check(mosquitto_loop(client_.get(), kTurnMilliseconds, 1));
-  if (!is_up_ && std::chrono::steady_clock::now() > started_ + kTimeToConnect) throw Error(Errc::network, "no answer");
-  return std::exchange(received_, {});
+  if (connecting_.valid()) {
+    if (connecting_.wait_for(std::chrono::milliseconds(kTurnMilliseconds)) != std::future_status::ready) return {};
+    if (const std::string failure = connecting_.get(); !failure.empty()) throw Error(Errc::network, failure);
+    connected_ = std::chrono::steady_clock::now();
+  }
+  client_->check(mosquitto_loop(client_->handle.get(), kTurnMilliseconds, 1));
+  if (!is_up() && std::chrono::steady_clock::now() > connected_ + kTimeToAnswer)
+    throw Error(Errc::network, "no answer");
+  return std::exchange(client_->received, {});
 }
 
 void Connection::subscribe(const std::string& filter) {
-  check(mosquitto_subscribe(client_.get(), nullptr, filter.c_str(), 0));
+  client_->check(mosquitto_subscribe(client_->handle.get(), nullptr, filter.c_str(), 0));
 }
 
-bool Connection::has_room() const { return is_up_ && unconfirmed_.size() < kMostUnconfirmed; }
+bool Connection::has_room() const { return is_up() && client_->unconfirmed.size() < kMostUnconfirmed; }
 
 void Connection::publish(const Message& message) {
-  int& id = unconfirmed_.emplace_back(0, message.topic).first;
-  check(mosquitto_publish(client_.get(), &id, message.topic.c_str(), static_cast<int>(message.payload.size()),
-                          message.payload.data(), kAtLeastOnce, message.is_retained));
+  int& id = client_->unconfirmed.emplace_back(0, message.topic).first;
+  client_->check(mosquitto_publish(client_->handle.get(), &id, message.topic.c_str(),
+                                   static_cast<int>(message.payload.size()), message.payload.data(), kAtLeastOnce,
+                                   message.is_retained));
 }
 
 size_t Connection::unconfirmed(std::string_view topic) const {
-  return std::ranges::count_if(unconfirmed_, [&](const auto& entry) { return topic.empty() || entry.second == topic; });
+  return std::ranges::count_if(client_->unconfirmed,
+                               [&](const auto& entry) { return topic.empty() || entry.second == topic; });
 }
 
-void Connection::close() { mosquitto_disconnect(client_.get()); }
+void Connection::close() { mosquitto_disconnect(client_->handle.get()); }
 
 }  // namespace l1face::mqtt

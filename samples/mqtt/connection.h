@@ -2,10 +2,9 @@
 #pragma once
 
 #include <chrono>
+#include <future>
 
 #include "samples/mqtt/publisher.h"
-
-struct mosquitto;
 
 namespace l1face::mqtt {
 
@@ -35,7 +34,7 @@ class Connection {
   /// Its members throw Errc::network, with the cause in words.
   Connection(const Broker& broker, const Message& last_will);
 
-  bool is_up() const { return is_up_; }
+  bool is_up() const;
   /// Sends and receives for a moment, and returns what has come.
   std::vector<Message> turn();
   void subscribe(const std::string& filter);
@@ -48,19 +47,12 @@ class Connection {
   void close();
 
  private:
-  struct Destroy {
-    void operator()(mosquitto* client) const;
-  };
+  struct Client;
 
-  void set_callbacks();
-  void check(int result) const;
-
-  std::unique_ptr<mosquitto, Destroy> client_;
-  std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
-  bool is_up_ = false;
-  std::string refusal_;
-  std::vector<Message> received_;
-  std::vector<std::pair<int, std::string>> unconfirmed_;  ///< Their ids and topics.
+  /// Shared with the thread that connects, which may outlive this.
+  std::shared_ptr<Client> client_;
+  std::future<std::string> connecting_;  ///< Gives why it failed, or nothing.
+  std::chrono::steady_clock::time_point connected_;
 };
 
 }  // namespace l1face::mqtt

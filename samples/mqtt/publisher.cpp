@@ -7,6 +7,7 @@
 #include <l1face/json_lines.h>
 
 #include <condition_variable>
+#include <csignal>
 #include <deque>
 #include <thread>
 
@@ -24,6 +25,14 @@ constexpr std::chrono::milliseconds kLongestRetry{8000};
 constexpr std::chrono::milliseconds kGalleryInterval{250};
 /// How long the program's end waits for the broker.
 constexpr std::chrono::seconds kTimeToFinish{2};
+
+/// For this thread and those that it starts. With TLS, libmosquitto raises it when it writes to a broker that has gone.
+void block_sigpipe() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGPIPE);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+}
 
 }  // namespace
 
@@ -67,6 +76,7 @@ class Publisher::State {
   }
 
   void run(const std::stop_token& stop) {
+    block_sigpipe();
     std::condition_variable_any sleeper;
     do {
       std::optional<Connection> connection;
