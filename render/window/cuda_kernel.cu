@@ -4,7 +4,7 @@ namespace l1face::render {
 namespace {
 
 /// A thread a pixel, and a warp along a row, so that its loads coalesce.
-__global__ void convert(const __grid_constant__ Samples picture, cudaSurfaceObject_t target) {
+__global__ void convert(const Samples picture, cudaSurfaceObject_t target) {
   const int x = blockIdx.x * blockDim.x + threadIdx.x;
   const int y = blockIdx.y * blockDim.y + threadIdx.y;
   if (x >= picture.width || y >= picture.height) return;

@@ -1,4 +1,5 @@
-// The cases of OnScreen need a display. tests/cli/test_window.py runs them on a virtual one.
+// The cases of OnScreen need a display, and the others use one if there is. tests/cli/test_window.py runs them on a
+// virtual one.
 #include <gmock/gmock.h>
 #include <l1face/error.h>
 
@@ -12,7 +13,7 @@
 #include "render/window/motion.h"
 #include "render/window/samples.h"
 #include "render/window/viewer.h"
-#include "render/window/window.h"
+#include "tests/render/gl_context.h"
 
 namespace l1face::render {
 namespace {
@@ -115,19 +116,51 @@ TEST(Motions, CalmJitterFollowJumpsAndKeepAShortTrail) {
 
 std::string pixels_of(Image rgb) { return {rgb.row(0), rgb.row(rgb.height())}; }
 
+void expect_true_colours(Renderer& renderer) {
+  GpuPicture on_gpu;
+  for (const auto& picture : every_kind_of_picture()) {
+    renderer.upload(picture, on_gpu);
+    EXPECT_LE(worst_error(picture->view(), samples_of(on_gpu.texture()->read().view())), 1)
+        << "format " << static_cast<int>(picture->format());
+  }
+}
+
+TEST(OnGpu, TheShaderGivesTrueColours) {
+  const GlContext context;
+  Renderer renderer(RendererChoice::gl);
+  expect_true_colours(renderer);
+}
+
+TEST(OnGpu, CudaGivesTrueColours) {
+  const GlContext context;
+  Renderer renderer(std::getenv("L1FACE_REQUIRE_CUDA") != nullptr ? RendererChoice::cuda : RendererChoice::automatic);
+  if (!renderer.uses_cuda()) GTEST_SKIP() << "needs CUDA: " << renderer.why_not_cuda();
+  expect_true_colours(renderer);
+  EXPECT_TRUE(renderer.uses_cuda()) << renderer.why_not_cuda();
+}
+
+TEST(Letters, EveryLetterOfANameHasAShapeOfItsOwn) {
+  const GlContext context;
+  Lettering lettering;
+  std::set<std::string> shapes;
+  for (const Style style : {Style::body, Style::strong}) {
+    for (const char* letter : {"e", "ë", "ł", "ễ", "Ж", "я", "李", "明", "さ", "😀"})
+      EXPECT_TRUE(shapes.insert(pixels_of(lettering.texture(letter, style).read())).second) << letter;
+  }
+}
+
+TEST(Letters, ArabicLettersAreJoined) {
+  const GlContext context;
+  Lettering lettering;
+  const auto ink = [&](const char* words) { return pixels_of(lettering.texture(words, Style::body).read()); };
+  EXPECT_EQ(ink("علي"), ink("\uFECB\uFEE0\uFEF2"));  // Its first, middle and last forms.
+  EXPECT_NE(ink("علي"), ink("\uFEC9\uFEDD\uFEF1"));  // The forms that stand alone.
+}
+
 class OnScreen : public testing::Test, public Controls {
  protected:
   void SetUp() override {
     if (std::getenv("DISPLAY") == nullptr) GTEST_SKIP() << "needs a display; test_window.py gives it one";
-  }
-
-  static void expect_true_colours(Renderer& renderer) {
-    GpuPicture on_gpu;
-    for (const auto& picture : every_kind_of_picture()) {
-      renderer.upload(picture, on_gpu);
-      EXPECT_LE(worst_error(picture->view(), samples_of(on_gpu.texture()->read().view())), 1)
-          << "format " << static_cast<int>(picture->format());
-    }
   }
 
   std::shared_ptr<const Image> portrait(const std::string&) override { return nullptr; }
@@ -139,38 +172,6 @@ class OnScreen : public testing::Test, public Controls {
   void set_paused(bool) override {}
   std::string save_screenshot(const Image&) override { return {}; }
 };
-
-TEST_F(OnScreen, TheShaderGivesTrueColours) {
-  const Window window("test", 480, 270);
-  Renderer renderer(RendererChoice::gl);
-  expect_true_colours(renderer);
-}
-
-TEST_F(OnScreen, CudaGivesTrueColours) {
-  const Window window("test", 480, 270);
-  Renderer renderer(RendererChoice::automatic);
-  if (!renderer.uses_cuda()) GTEST_SKIP() << "needs CUDA: " << renderer.why_not_cuda();
-  expect_true_colours(renderer);
-  EXPECT_TRUE(renderer.uses_cuda()) << renderer.why_not_cuda();
-}
-
-TEST_F(OnScreen, EveryLetterOfANameHasAShapeOfItsOwn) {
-  const Window window("test", 480, 270);
-  Lettering lettering;
-  std::set<std::string> shapes;
-  for (const Style style : {Style::body, Style::strong}) {
-    for (const char* letter : {"e", "ë", "ł", "ễ", "Ж", "я", "李", "明", "さ", "😀"})
-      EXPECT_TRUE(shapes.insert(pixels_of(lettering.texture(letter, style).read())).second) << letter;
-  }
-}
-
-TEST_F(OnScreen, ArabicLettersAreJoined) {
-  const Window window("test", 480, 270);
-  Lettering lettering;
-  const auto ink = [&](const char* words) { return pixels_of(lettering.texture(words, Style::body).read()); };
-  EXPECT_EQ(ink("علي"), ink("\uFECB\uFEE0\uFEF2"));  // Its first, middle and last forms.
-  EXPECT_NE(ink("علي"), ink("\uFEC9\uFEDD\uFEF1"));  // The forms that stand alone.
-}
 
 TEST_F(OnScreen, NewLettersAreDrawnAsTheyCome) {
   Viewer viewer({RendererChoice::gl}, *this);
