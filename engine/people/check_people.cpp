@@ -20,19 +20,30 @@ constexpr size_t kBatch = 1024;
 constexpr size_t kMostCompared = 200;
 
 // Two wrong photos of one stranger match each other, so a face is held against the middle one of all its cosines.
+// They drag that down for the right photos too, which get a second chance against the typical faces alone.
 void add_strays(const std::string& name, std::span<const Template> faces, float threshold, std::vector<Stray>& strays) {
   if (faces.size() < 2) return;
   std::vector<std::vector<float>> units(faces.size());
   std::ranges::transform(faces, units.begin(), [](const Template& face) { return unit_vector(face.vector); });
-  const size_t first = strays.size();
-  for (size_t i = 0; i < faces.size(); ++i) {
+  std::vector<size_t> all, typical;
+  for (size_t i = 0; i < faces.size(); i += 1 + faces.size() / kMostCompared) all.push_back(i);
+  const auto cosines_of = [&](size_t face, std::span<const size_t> others) {
     std::vector<float> cosines;
-    for (size_t other = 0; other < faces.size(); other += 1 + faces.size() / kMostCompared) {
-      if (other != i) cosines.push_back(dot(units[i], units[other]));
+    for (const size_t other : others) {
+      if (other != face) cosines.push_back(dot(units[face], units[other]));
     }
     std::ranges::sort(cosines);
-    if (const float middle = cosines[cosines.size() / 2]; middle < threshold)
-      strays.push_back({name, faces[i].id, faces[i].source, middle, cosines.back() >= threshold});
+    return cosines;
+  };
+  const auto middle_of = [](const std::vector<float>& sorted) { return sorted[sorted.size() / 2]; };
+  std::ranges::copy_if(all, std::back_inserter(typical),
+                       [&](size_t i) { return middle_of(cosines_of(i, all)) >= threshold; });
+  const size_t first = strays.size();
+  for (size_t i = 0; i < faces.size(); ++i) {
+    const std::vector<float> cosines = cosines_of(i, all);
+    if (middle_of(cosines) >= threshold || (!typical.empty() && middle_of(cosines_of(i, typical)) >= threshold))
+      continue;
+    strays.push_back({name, faces[i].id, faces[i].source, middle_of(cosines), cosines.back() >= threshold});
   }
   std::ranges::sort(std::span(strays).subspan(first), {}, &Stray::cosine);
 }
