@@ -14,9 +14,6 @@
 namespace l1face {
 namespace {
 
-/// Higher makes larger files for little that can be seen.
-constexpr int kSavedJpegQuality = 90;
-
 ScanSettings settings_of(const ScanOptions& options) {
   const ScanSettings settings{
       .from = options.from, .to = options.to, .fps = options.fps, .min_face = options.recognizer.min_face};
@@ -69,10 +66,7 @@ Image load_photo(const std::filesystem::path& file) { return read_photo(file); }
 
 void save_photo(const std::filesystem::path& file, const ImageView& picture) {
   require_usable(picture);
-  const std::string extension = lower_case(file.extension().native());
-  const bool is_jpeg = extension == ".jpg" || extension == ".jpeg";
-  write_file(file,
-             about_file(file, [&] { return is_jpeg ? encode_jpeg(picture, kSavedJpegQuality) : encode_png(picture); }));
+  write_file(file, encode_photo_for(file, picture));
 }
 
 bool is_photo(const std::filesystem::path& file) { return media_kind(file) == MediaKind::photo; }

@@ -8,6 +8,7 @@
 #include "engine/core/files.h"
 #include "engine/core/sha256.h"
 #include "engine/core/system.h"
+#include "engine/media/media_kind.h"
 
 namespace l1face {
 namespace fs = std::filesystem;
@@ -49,6 +50,7 @@ FileState state_of(const fs::path& media, const std::string& stamp) {
 fs::path index_path(const fs::path& media) { return media.empty() ? media : fs::absolute(media).lexically_normal(); }
 
 FileSamples::FileSamples(const fs::path& media, int64_t size) : bytes_(std::min(size, kSamples * kSampleBytes), '\0') {
+  require_media(media);
   std::ifstream stream(media, std::ios::binary);
   const int64_t pieces = size == std::ssize(bytes_) ? 1 : kSamples;
   const int64_t length = std::ssize(bytes_) / pieces;

@@ -3,6 +3,6 @@ set_source_files_properties(platform.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION O
 
 # What the matching library does without.
 if(L1FACE_WITH_ENGINE)
-  l1face_library(system SOURCES sha256.cpp shared_parts.cpp system.cpp workers.cpp
+  l1face_library(system SOURCES scratch_folder.cpp sha256.cpp shared_parts.cpp system.cpp workers.cpp
     PUBLIC l1face::core PRIVATE OpenSSL::Crypto Threads::Threads)
 endif()

@@ -20,13 +20,24 @@ bool names_a_secret(std::string_view key) {
          std::ranges::any_of(kParts, [&](const char* part) { return name.find(part) != kNowhere; });
 }
 
-/// Marks the values of secret keys. Some cameras put those in the path, and only an & surely ends one.
+/// Whether `text` starts with a parameter that cameras are known to take. What else follows an & may be a password's
+/// tail.
+bool starts_known_parameter(std::string_view text) {
+  constexpr std::array kKeys{"action",  "app",   "cam",     "camera", "channel",  "chn",        "cmd",      "codec",
+                             "format",  "fps",   "height",  "id",     "pass",     "passwd",     "password", "port",
+                             "profile", "pwd",   "quality", "rate",   "res",      "resolution", "size",     "stream",
+                             "subtype", "token", "type",    "user",   "username", "usr",        "width"};
+  const size_t sign = text.find('=');
+  return sign != kNowhere && std::ranges::count(kKeys, lower_case(text.substr(0, sign))) > 0;
+}
+
+/// Marks the values of secret keys. Some cameras put those in the path, and a password may hold any character.
 std::vector<bool> secret_values(std::string_view address) {
   std::vector<bool> secret(address.size());
   size_t key = 0;
   bool hiding = false;
   for (size_t i = 0; i < address.size(); ++i) {
-    hiding &= address[i] != '&';
+    if (address[i] == '&' && starts_known_parameter(address.substr(i + 1))) hiding = false;
     secret[i] = hiding;
     if (address[i] == '=') hiding |= names_a_secret(address.substr(key, i - key));
     if (std::string_view("/?&;=").find(address[i]) != kNowhere) key = i + 1;

@@ -61,7 +61,7 @@ uintmax_t require_file(const fs::path& file) {
   if (failure) throw Error(Errc::io, file, "cannot read: " + failure.message());
   if (fs::is_directory(status)) throw Error(Errc::bad_format, file, "is a folder, not a file");
   if (!fs::is_regular_file(status)) throw Error(Errc::bad_format, file, "is not a regular file");
-  if (!std::ifstream(file)) throw system_error(file, "cannot read");
+  if (!platform::may_read(file)) throw system_error(file, "cannot read");
   const uintmax_t size = fs::file_size(file, failure);
   if (failure) throw Error(Errc::io, file, failure.message());
   if (size == 0) throw Error(Errc::bad_format, file, "the file is empty");
@@ -93,7 +93,7 @@ AtomicFile::AtomicFile(fs::path target, unsigned mode) : target_(std::move(targe
     sweep_drafts(folder_of(target_));
     do {
       temporary_ = target_.parent_path() / (std::string(kDraftPrefix) + std::to_string(std::random_device()()));
-      file_ = platform::create_file(temporary_ += kDraftSuffix, mode);
+      file_ = platform::create_file(temporary_ += kDraftSuffix, fs::exists(status) ? kOwnerOnly : mode);
     } while (file_ == nullptr && errno == EEXIST);
   }
   if (file_ == nullptr) throw system_error(target_, "cannot write");
@@ -114,6 +114,7 @@ void AtomicFile::write(std::string_view bytes) {
 }
 
 void AtomicFile::commit() {
+  if (!in_place()) platform::copy_access(target_, file_);
   if (!in_place() && !platform::flush_to_disk(file_)) throw system_error(target_, "cannot write");
   std::error_code failure, ignored;
   if (!in_place()) fs::last_write_time(temporary_, fs::file_time_type::clock::now(), ignored);

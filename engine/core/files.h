@@ -24,7 +24,8 @@ auto about_file(const std::filesystem::path& file, Work work) {
 /// The end of an error about a full disk.
 std::string no_room_in(const std::filesystem::path& file);
 
-/// Returns the size of `file`. Throws if it is missing, a folder, unreadable or empty.
+/// Returns the size of `file`. Throws if it is missing, a folder, unreadable or empty. It opens nothing, so a
+/// database keeps its locks.
 uintmax_t require_file(const std::filesystem::path& file);
 /// Returns all of `file`, which must pass require_file() and hold at most `max_bytes`.
 std::string read_file(const std::filesystem::path& file, uintmax_t max_bytes);

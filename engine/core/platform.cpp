@@ -12,6 +12,7 @@
 #else
 #include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #endif
 
@@ -42,6 +43,8 @@ void* grow_pages(void* pages, size_t had, size_t wanted) {
 
 void free_pages(void* pages, size_t /*bytes*/) { VirtualFree(pages, 0, MEM_RELEASE); }
 
+bool may_read(const std::filesystem::path& file) { return _waccess(file.c_str(), R_OK) == 0; }
+
 std::FILE* create_file(const std::filesystem::path& file, unsigned /*mode*/) {
   const int descriptor =
       _wsopen(file.c_str(), _O_WRONLY | _O_CREAT | _O_EXCL | _O_BINARY, _SH_DENYWR, _S_IREAD | _S_IWRITE);
@@ -52,6 +55,8 @@ bool is_abandoned(const std::filesystem::path& file) {
   const int descriptor = _wsopen(file.c_str(), _O_WRONLY, _SH_DENYWR);
   return descriptor >= 0 && _close(descriptor) == 0;
 }
+
+void copy_access(const std::filesystem::path& /*model*/, std::FILE* /*file*/) {}
 
 std::FILE* open_standard_output() { return _fdopen(_dup(_fileno(stdout)), "wb"); }
 bool flush_to_disk(std::FILE* file) { return std::fflush(file) == 0 && _commit(_fileno(file)) == 0; }
@@ -74,6 +79,8 @@ void* grow_pages(void* pages, size_t had, size_t wanted) {
 
 void free_pages(void* pages, size_t bytes) { munmap(pages, bytes); }
 
+bool may_read(const std::filesystem::path& file) { return faccessat(AT_FDCWD, file.c_str(), R_OK, AT_EACCESS) == 0; }
+
 std::FILE* create_file(const std::filesystem::path& file, unsigned mode) {
   const int descriptor = open(file.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
   if (descriptor < 0) return nullptr;
@@ -87,6 +94,15 @@ bool is_abandoned(const std::filesystem::path& file) {
   const bool is_free = flock(descriptor, LOCK_EX | LOCK_NB) == 0;
   close(descriptor);
   return is_free;
+}
+
+void copy_access(const std::filesystem::path& model, std::FILE* file) {
+  struct stat about{};
+  if (stat(model.c_str(), &about) != 0) return;
+  const int descriptor = fileno(file);
+  const bool has_its_group =
+      fchown(descriptor, about.st_uid, about.st_gid) == 0 || fchown(descriptor, geteuid(), about.st_gid) == 0;
+  fchmod(descriptor, about.st_mode & (has_its_group ? 0777 : 0707));
 }
 
 std::FILE* open_standard_output() { return fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), "w"); }

@@ -21,10 +21,13 @@ void* grow_pages(void* pages, size_t had, size_t wanted);
 void free_pages(void* pages, size_t bytes);
 
 // Where these fail, errno says why.
+bool may_read(const std::filesystem::path& file);
 /// Creates a file that must not exist, and holds it against is_abandoned() for as long as it is open.
 std::FILE* create_file(const std::filesystem::path& file, unsigned mode);
 /// Whether no running program has that file from create_file().
 bool is_abandoned(const std::filesystem::path& file);
+/// Gives `file` the owner, group and mode of `model` if that exists, as far as the system allows.
+void copy_access(const std::filesystem::path& model, std::FILE* file);
 /// A stream of its own to wherever standard output leads.
 std::FILE* open_standard_output();
 /// Writes out the buffers of the program and of the system.

@@ -39,15 +39,16 @@ std::string sha256_of_bytes(std::string_view bytes) {
   return hash.finish();
 }
 
-std::string sha256_of_file(const std::filesystem::path& file) {
-  require_file(file);
+std::string sha256_of_file(const std::filesystem::path& file, uintmax_t last_left_out) {
+  const uintmax_t size = require_file(file);
   std::ifstream input(file, std::ios::binary);
   std::string block(size_t{1} << 16, '\0');
   Sha256 hash;
-  while (input.read(block.data(), std::ssize(block)).gcount() > 0) {
-    hash.update({block.data(), static_cast<size_t>(input.gcount())});
+  for (uintmax_t done = last_left_out; done < size; done += block.size()) {
+    block.resize(std::min<uintmax_t>(block.size(), size - done));
+    if (!input.read(block.data(), std::ssize(block))) throw system_error(file, "cannot read");
+    hash.update(block);
   }
-  if (!input.eof()) throw system_error(file, "cannot read");
   return hash.finish();
 }
 

@@ -22,7 +22,7 @@ class Sha256 {
 };
 
 std::string sha256_of_bytes(std::string_view bytes);
-/// `file` must pass require_file().
-std::string sha256_of_file(const std::filesystem::path& file);
+/// `file` must pass require_file(). So many bytes at its end may be left out.
+std::string sha256_of_file(const std::filesystem::path& file, uintmax_t last_left_out = 0);
 
 }  // namespace l1face

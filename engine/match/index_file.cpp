@@ -37,7 +37,7 @@ uint64_t extend_checksum(uint64_t sum, const void* bytes, size_t count) {
 }  // namespace
 
 void write_index_file(const std::filesystem::path& file, const Store& store) {
-  AtomicFile output(file, 0600);
+  AtomicFile output(file, AtomicFile::kOwnerOnly);
   std::string pending;
   uint64_t checksum = 0;
   const auto put = [&](const void* bytes, size_t count) {

@@ -8,6 +8,7 @@
 #include "engine/media/photo/pages.h"
 #include "engine/media/photo/photo_codecs.h"
 #include "engine/media/video/demuxer.h"
+#include "engine/storage/is_database.h"
 
 namespace l1face {
 namespace fs = std::filesystem;
@@ -63,7 +64,9 @@ PhotoFormat photo_format(std::string_view start) {
   return is_other_still(start.substr(0, kTellingBytes)) ? PhotoFormat::other : PhotoFormat::none;
 }
 
-PhotoFormat photo_format_of(const fs::path& file) { return photo_format(start_of(file, kTellingBytes)); }
+PhotoFormat photo_format_of(const fs::path& file) {
+  return sqlite::is_database(file) ? PhotoFormat::none : photo_format(start_of(file, kTellingBytes));
+}
 
 // A photo may be followed by a preview, a depth map or a gain map too, but then it starts with metadata.
 bool is_bare_mjpeg(const fs::path& file) {
@@ -80,8 +83,13 @@ bool is_bare_mjpeg(const fs::path& file) {
   return end != std::string::npos && start.find("\xFF\xD8\xFF", end) - end < kMostPadding;
 }
 
-MediaKind media_kind(const fs::path& file) {
+void require_media(const fs::path& file) {
   require_file(file);
+  if (sqlite::is_database(file)) throw Error(Errc::bad_format, file, "is a database, not a video or a photo");
+}
+
+MediaKind media_kind(const fs::path& file) {
+  require_media(file);
   if (is_raw(file)) throw Error(Errc::unsupported, file, kRawRefusal);
   if (const PhotoFormat format = photo_format_of(file); format != PhotoFormat::none)
     return has_more_pictures(file, format) ? MediaKind::video : MediaKind::photo;

@@ -72,7 +72,7 @@ CalibrationResult calibrate_folder(Stills& stills, const fs::path& folder, const
   std::optional<AtomicFile> curves;  // A bad place for the user's file shows before the work.
   if (!options.curves.empty()) {
     refuse_to_overwrite(options.curves, {&result.file, 1});
-    refuse_to_destroy(options.curves);
+    refuse_to_destroy(options.curves, Output::chart);
     curves.emplace(options.curves);
   }
 

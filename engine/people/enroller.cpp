@@ -12,6 +12,7 @@
 #include "engine/core/workers.h"
 #include "engine/gallery/folded_text.h"
 #include "engine/media/folders.h"
+#include "engine/media/media_kind.h"
 #include "engine/media/photo/photo.h"
 #include "engine/people/face_samples.h"
 #include "engine/people/stored_faces.h"
@@ -110,6 +111,7 @@ Enroller::Offer Enroller::read(const PersonFiles& person, size_t place, const Pr
   Offer offer{file};
   try {
     about_file(file, [&] { return canonical_name(name); });
+    require_media(file);
     offer.source = sha256_of_file(file);
     offer.is_enrolled = has_source(name, offer.source);
     if (offer.is_enrolled) return offer;

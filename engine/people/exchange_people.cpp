@@ -12,13 +12,12 @@
 #include "engine/core/vectors.h"
 #include "engine/gallery/name_list.h"
 #include "engine/people/stored_faces.h"
+#include "engine/storage/npy_forms.h"
 
 namespace l1face {
 namespace fs = std::filesystem;
 
 namespace {
-
-constexpr unsigned kOwnerOnly = 0600;
 
 /// Whether these are of the size and length that dlib's network gives. SFace's have 128 values too, but are longer.
 bool look_like_dlib_encodings(const NpyMatrix& vectors) {
@@ -75,8 +74,8 @@ size_t export_vectors(const GalleryDatabase& gallery, const fs::path& npy_file, 
   require_free(npy_file, gallery);
   require_free(names_file, gallery);
   refuse_to_overwrite(names_file, std::array{npy_file});
-  AtomicFile npy(npy_file, kOwnerOnly);
-  AtomicFile list(names_file, kOwnerOnly);
+  AtomicFile npy(npy_file, AtomicFile::kOwnerOnly);
+  AtomicFile list(names_file, AtomicFile::kOwnerOnly);
   std::string values;
   std::string names;
   size_t rows = 0;
@@ -85,7 +84,7 @@ size_t export_vectors(const GalleryDatabase& gallery, const fs::path& npy_file, 
     names += name + '\n';
     ++rows;
   });
-  npy.write(npy_header(rows, gallery.embedder().dim));
+  npy.write(lasting_npy_header(rows, gallery.embedder().dim));
   npy.write(values);
   list.write(names);
   npy.commit();

@@ -5,6 +5,7 @@
 
 #include "engine/core/files.h"
 #include "engine/media/folders.h"
+#include "engine/media/media_kind.h"
 #include "engine/tags/face_tags.h"
 
 namespace l1face {
@@ -14,7 +15,7 @@ std::vector<PersonFiles> people_tagged_in(const std::vector<std::filesystem::pat
   require_face_tags();
   std::map<std::string, PersonFiles> by_name;
   const auto add_tags = [&](const std::filesystem::path& photo) {
-    require_file(photo);
+    require_media(photo);
     for (const FaceTag& tag : read_face_tags(photo)) {
       const std::string name = canonical_name(tag.name);
       PersonFiles& person = by_name.try_emplace(name, PersonFiles{name}).first->second;

@@ -15,13 +15,17 @@ ReadOptions for_viewing(ReadOptions options) {
 
 }  // namespace
 
-AnnotatedVideo::AnnotatedVideo(const VideoCopy& copy, Labels labels)
+AnnotatedVideo::AnnotatedVideo(const VideoCopy& copy, Labels labels, std::string source_hash)
     : source_(copy.source),
       labels_(labels),
       hides_unnamed_(copy.settings.for_hiding || labels == Labels::none),
       reader_(copy.source, for_viewing(read_options(copy.settings))),
-      writer_(copy.target,
-              {copy.source, static_cast<int>(worker_count(copy.threads)), copy.warn, read_options(copy.settings)}) {}
+      writer_(copy.target, {copy.source,
+                            static_cast<int>(worker_count(copy.threads)),
+                            copy.warn,
+                            read_options(copy.settings),
+                            false,
+                            {hides_unnamed_, std::move(source_hash)}}) {}
 
 void AnnotatedVideo::add(const FrameResult& result) {
   std::optional<VideoFrame> frame = reader_.next();

@@ -14,7 +14,8 @@ class AnnotatedVideo {
   /// Without labels, it hides faces whatever the settings say.
   enum class Labels { drawn, none };
 
-  explicit AnnotatedVideo(const VideoCopy& copy, Labels labels = Labels::drawn);
+  /// `source_hash` goes into its Seal.
+  explicit AnnotatedVideo(const VideoCopy& copy, Labels labels = Labels::drawn, std::string source_hash = {});
 
   /// Takes the result of every frame that its settings give, in order.
   void add(const FrameResult& result);

@@ -53,28 +53,28 @@ Reports::Reports(const ReportFiles& files, std::vector<std::filesystem::path> ke
     refuse_to_destroy(file, kind);
     keep.push_back(file);
   };
-  const auto open = [&](std::optional<AtomicFile>& output, const std::filesystem::path& file) {
+  const auto open = [&](std::optional<AtomicFile>& output, const std::filesystem::path& file, Output kind) {
     if (file.empty()) return;
-    if (file != AtomicFile::kStandardOutput) claim(file, Output::data);
-    output.emplace(file);
+    if (file != AtomicFile::kStandardOutput) claim(file, kind);
+    output.emplace(file, kind == Output::page ? AtomicFile::kOwnerOnly : AtomicFile::kUsualMode);
   };
   if (files.video) {
     keep.push_back(files.video->source);
-    claim(files.video->target, Output::video);
+    claim(files.video->target, files.video->settings.for_hiding ? Output::hiding_copy : Output::sharp_copy);
     state_->video.emplace(*files.video);
   }
   if (!files.reel.empty()) {
-    claim(files.reel, Output::video);
+    claim(files.reel, Output::sharp_copy);
     state_->reel.emplace(
         files.reel, VideoWriterOptions{.threads = static_cast<int>(worker_count(files.threads)), .takes_sound = true});
   }
-  if (files.blurred && files.blurred->is_one_file()) claim(files.blurred->target, Output::video);
+  if (files.blurred && files.blurred->is_one_file()) claim(files.blurred->target, Output::hiding_copy);
   if (files.xmp) require_face_tags();
-  open(state_->edl, files.edl);
-  open(state_->json_lines, files.json_lines);
-  open(state_->csv, files.csv);
-  open(state_->subtitles, files.subtitles);
-  open(state_->page, files.page);
+  open(state_->edl, files.edl, Output::edit_list);
+  open(state_->json_lines, files.json_lines, Output::json_lines);
+  open(state_->csv, files.csv, Output::csv);
+  open(state_->subtitles, files.subtitles, Output::subtitles);
+  open(state_->page, files.page, Output::page);
 }
 
 Reports::Reports(Reports&&) noexcept = default;

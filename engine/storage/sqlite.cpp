@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <l1face/scratch_folder.h>
 #include <l1face/waiting.h>
 #include <sqlite3.h>
 #include <unistd.h>
@@ -32,20 +33,18 @@ constexpr const char* kSettings =
 
 std::atomic<WaitNotice> wait_notice = nullptr;
 
-/// A new, empty file of mode 0600 beside `target`, which is removed unless it is published.
+/// A new, empty file of mode 0600 on the disk of `target`, which is removed unless it is published.
 /// It keeps no descriptor, because closing one would drop all the locks that this process holds on the file.
 class Draft {
  public:
-  explicit Draft(fs::path target) : target_(std::move(target)), path_(target_.parent_path() / ".l1face-XXXXXX") {
-    const int descriptor = mkostemp(path_.data(), O_CLOEXEC);
+  explicit Draft(fs::path target)
+      : target_(std::move(target)), folder_(target_.parent_path() / ".l1face-"), path_(folder_.path() / "draft") {
+    const int descriptor = open(path_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, AtomicFile::kOwnerOnly);
     if (descriptor < 0) throw system_error(target_, "cannot create");
     close(descriptor);
   }
-  ~Draft() { unlink(path_.c_str()); }
-  Draft(const Draft&) = delete;
-  Draft& operator=(const Draft&) = delete;
 
-  const std::string& path() const { return path_; }
+  const fs::path& path() const { return path_; }
 
   /// Takes the target's name if that is free. Some file systems offer only one of the two ways to do so.
   bool publish() const {
@@ -57,7 +56,8 @@ class Draft {
 
  private:
   fs::path target_;
-  std::string path_;
+  ScratchFolder folder_;
+  fs::path path_;
 };
 
 /// An absolute path cannot be taken for ":memory:" or a "file:" address.

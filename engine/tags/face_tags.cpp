@@ -179,9 +179,9 @@ void write_face_tags(const fs::path& photo, std::span<const FaceTag> faces, bool
       packet.set(kDimensions + std::string("h"), std::to_string(turn.transpose ? width : height));
       packet.set(kDimensions + std::string("unit"), "pixel");
     }
-    // It says who is in the photo, so it is no more open than it was, or than the photo is.
+    // It says who is in the photo, so it is no more open than the photo is.
     std::error_code ignored;
-    const fs::perms mode = fs::status(fs::exists(sidecar, ignored) ? sidecar : photo, ignored).permissions();
+    const fs::perms mode = fs::status(photo, ignored).permissions();
     AtomicFile output(sidecar, (static_cast<unsigned>(mode) & 0666) | 0600);
     output.write(packet.serialised());
     output.commit();

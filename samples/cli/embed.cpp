@@ -31,11 +31,11 @@ std::vector<fs::path> photos_in(const std::vector<fs::path>& inputs) {
 Exit embed(const EmbedArguments& arguments, Context& context) {
   const std::vector<fs::path> photos = photos_in(arguments.inputs);
   refuse_to_overwrite(arguments.out, context.files_to_keep(photos));
-  refuse_to_destroy(arguments.out);
+  refuse_to_destroy(arguments.out, Output::vectors);
   const Models& models = context.models();
   const FaceChoice choice = arguments.face == "center" ? FaceChoice::central : FaceChoice::largest;
 
-  AtomicFile out(arguments.out);
+  AtomicFile out(arguments.out, AtomicFile::kOwnerOnly);
   out.write(npy_header(photos.size(), models.dim()));
   const std::vector<float> zeros(models.dim());
   size_t unread = 0;

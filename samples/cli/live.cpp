@@ -111,11 +111,12 @@ class LiveRun {
     if (const fs::path& history = arguments_.cameras.history_file(); !history.empty()) inputs.push_back(history);
     if (const fs::path& screenshot = arguments_.window.screenshot; !screenshot.empty()) {
       refuse_to_overwrite(screenshot, inputs);
+      refuse_to_destroy(screenshot, arguments_.window.screenshot_kind());
       inputs.push_back(screenshot);
     }
     if (arguments_.jsonl.empty() || jsonl_is_printed()) return;
     refuse_to_overwrite(arguments_.jsonl, inputs);
-    refuse_to_destroy(arguments_.jsonl);
+    refuse_to_destroy(arguments_.jsonl, Output::json_lines);
     jsonl_.emplace(arguments_.jsonl);
   }
 

@@ -205,7 +205,8 @@ Exit run_live_window(Watch& cameras, History& history, const WindowOptions& opti
   render::Viewer viewer({renderer_named(options.renderer), options.blur_unknown}, controls);
   while (!viewer.closed() && !interrupted() && !cameras.ended()) viewer.show(scene_of(cameras, arrivals));
   if (!options.screenshot.empty())
-    save_photo(options.screenshot, viewer.capture(last_scene_of(cameras, arrivals)).view());
+    save_screenshot(options.screenshot, viewer.capture(last_scene_of(cameras, arrivals)).view(),
+                    options.screenshot_kind());
   return Exit::done;
 }
 

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <string>
 
+#include <l1face/outputs.h>
 #include <l1face/watch.h>
 
 #include "samples/cli/command.h"
@@ -14,6 +15,8 @@ struct WindowOptions {
   std::string renderer = "auto";     ///< "auto", "cuda" or "gl".
   bool blur_unknown = false;         ///< The watch must be for hiding.
   std::filesystem::path screenshot;  ///< Where to save the window's last picture, if not empty.
+
+  Output screenshot_kind() const { return blur_unknown ? Output::hiding_copy : Output::sharp_copy; }
 };
 
 /// Shows `cameras`, which fill `history`, until the user quits, a signal comes or every source has ended. Throws if

@@ -32,11 +32,10 @@ std::vector<std::optional<float>> nearest_others(std::span<const PersonTemplate>
 }
 
 fs::path save_picture(const PersonTemplate& face, const fs::path& folder) {
-  constexpr unsigned kOwnerOnly = 0600;
   if (std::error_code failure; !fs::create_directories(folder, failure) && failure)
     throw Error(Errc::io, folder, "cannot create the folder: " + failure.message());
   fs::path file = folder / fmt::format("template-{}.jpg", face.id);
-  AtomicFile out(file, kOwnerOnly);
+  AtomicFile out(file, AtomicFile::kOwnerOnly);
   out.write(face.jpeg);
   out.commit();
   return file;

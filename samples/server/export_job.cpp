@@ -1,6 +1,7 @@
 #include "samples/server/export_job.h"
 
 #include <fcntl.h>
+#include <l1face/scratch_folder.h>
 #include <zip.h>
 
 #include <cstdlib>
@@ -15,27 +16,10 @@ namespace fs = std::filesystem;
 /// A search's files are fetched so many at a time, since their timelines are large.
 constexpr size_t kFilesAPage = 5000;
 
-/// It is its owner's alone, and goes with all that is in it.
-class ScratchFolder {
- public:
-  ScratchFolder() {
-    const char* const place = std::getenv("TMPDIR");  // /tmp may be memory, which a reel could fill.
-    std::string name = fs::path(place != nullptr ? place : "/var/tmp") / "l1face-export-XXXXXX";
-    if (mkdtemp(name.data()) == nullptr) throw system_error(name, "cannot make a folder");
-    path_ = name;
-  }
-  ~ScratchFolder() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
-  }
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-
-  const fs::path& path() const { return path_; }
-
- private:
-  fs::path path_;
-};
+fs::path scratch_prefix() {
+  const char* const place = std::getenv("TMPDIR");  // /tmp may be memory, which a reel could fill.
+  return fs::path(place != nullptr && *place != '\0' ? place : "/var/tmp") / "l1face-export-";
+}
 
 /// Pictures and videos are compressed already.
 void write_zip(const fs::path& file, const std::set<fs::path>& members) {
@@ -91,7 +75,9 @@ ExportJob::ExportJob(fs::path index, Gallery gallery, const NamingOptions& namin
       gallery_(std::move(gallery)),
       naming_(naming),
       threads_(threads),
-      collection_(collection) {}
+      collection_(collection) {
+  ScratchFolder::remove_abandoned(scratch_prefix());
+}
 
 bool ExportJob::start(ExportKind kind, const Search& search) {
   const std::lock_guard lock(mutex_);
@@ -144,7 +130,7 @@ void ExportJob::run(const std::stop_token& stop, ExportKind kind, const Search& 
   yield_to_the_page();
   Status status{kind};
   try {
-    const ScratchFolder folder;
+    const ScratchFolder folder(scratch_prefix());
     ReportFiles files = files_for(kind, folder.path());
     files.threads = threads_;
     files.warn = [&](const std::string& warning) { status.problems.push_back(warning); };

@@ -53,10 +53,6 @@ int port_of(const Descriptor& socket) {
 
 }  // namespace
 
-Descriptor::~Descriptor() {
-  if (number_ >= 0) close(number_);
-}
-
 Socket listen_on(const std::string& host, int port) {
   const auto failure = [&](std::string_view cause) {
     return Error(Errc::network, fmt::format("cannot listen on {}, port {}: {}", host, port, cause));

@@ -1,24 +1,11 @@
 // The port that the server listens on.
 #pragma once
 
+#include <l1face/descriptor.h>
+
 #include <string>
-#include <utility>
 
 namespace l1face::server {
-
-/// Closes a file or a socket, unless that has been handed on.
-class Descriptor {
- public:
-  explicit Descriptor(int number) : number_(number) {}
-  Descriptor(Descriptor&& other) noexcept : number_(other.release()) {}
-  ~Descriptor();
-
-  int get() const { return number_; }
-  int release() { return std::exchange(number_, -1); }
-
- private:
-  int number_;
-};
 
 struct Socket {
   Descriptor descriptor;

@@ -33,7 +33,7 @@ std::string make_token(const fs::path& file) {
   if (fs::create_directories(file.parent_path(), ignored))
     fs::permissions(file.parent_path(), fs::perms::owner_all, ignored);
   std::string token = random_uuid();
-  AtomicFile out(file, 0600);
+  AtomicFile out(file, AtomicFile::kOwnerOnly);
   out.write(token + "\n");
   out.commit();
   return token;

@@ -1,7 +1,9 @@
 // An RTSP or HTTP stream. Only the numbers of FFmpeg's errors are used, since its log lines repeat the address.
 #include <span>
 
+#include "engine/core/environment.h"
 #include "engine/media/live/feed.h"
+#include "engine/media/live/tls_relay.h"
 #include "engine/media/video/decoding.h"
 
 namespace l1face {
@@ -10,7 +12,8 @@ namespace {
 // Without playlists and file:, a server cannot make us read anything but its own stream.
 constexpr const char* kFormats = "rtsp,mpjpeg,mjpeg,jpeg_pipe,mpegts,flv,live_flv,h264,hevc,matroska,mov";
 constexpr const char* kProtocols = "http,https,httpproxy,tcp,tls,rtp,udp";
-constexpr const char* kCheckTheCamera = "check the address, and that the camera is on and reachable";
+/// Through the relay, a redirect must not lead FFmpeg to a TLS connection of its own, which it would not check.
+constexpr const char* kRelayedProtocols = "tcp";
 
 FeedError stream_error(const std::string& title, int error) {
   const auto says = [&](const std::string& cause, const char* advice) {
@@ -38,9 +41,8 @@ FeedError stream_error(const std::string& title, int error) {
       return says("the server sends nothing", kCheckTheCamera);
     default: {
       const bool may_be_tls = error == AVERROR(EIO) && title.find("s://") != std::string::npos;
-      return says(
-          "the connection failed (" + av::describe(error) + ")",
-          may_be_tls ? "if the camera signed its own certificate, add --trust-any-certificate" : kCheckTheCamera);
+      return says("the connection failed (" + av::describe(error) + ")",
+                  may_be_tls ? kTrustTheCamera : kCheckTheCamera);
     }
   }
 }
@@ -49,6 +51,8 @@ class StreamFeed final : public Feed {
  public:
   StreamFeed(const SourceAddress& address, KeepWaiting keep_waiting)
       : title_(address.title), keep_waiting_(std::move(keep_waiting)) {
+    if (address.location.starts_with("rtsps:") && !address.trusts_any_certificate)
+      relay_.emplace(address, keep_waiting_);
     int result = connect(address, false);
     // Some cameras answer a request for TCP with UDP, which FFmpeg takes for nonsense.
     if (result == AVERROR_INVALIDDATA && address.location.starts_with("rtsp:")) result = connect(address, true);
@@ -79,14 +83,18 @@ class StreamFeed final : public Feed {
                                   this};
     AVDictionary* options = nullptr;
     av_dict_set(&options, "format_whitelist", kFormats, 0);
-    av_dict_set(&options, "protocol_whitelist", kProtocols, 0);
+    av_dict_set(&options, "protocol_whitelist", relay_ ? kRelayedProtocols : kProtocols, 0);
     // A packet that UDP loses smears faces until the next key frame.
     av_dict_set(&options, over_udp ? "rtsp_transport" : "rtsp_flags", over_udp ? "udp" : "prefer_tcp", 0);
-    if (address.trusts_any_certificate) av_dict_set(&options, "tls_verify", "0", 0);
+    if (relay_) av_dict_set(&options, "rtsp_transport", "tcp", 0);
+    av_dict_set(&options, "tls_verify", address.trusts_any_certificate ? "0" : "1", 0);
+    if (const std::string file = trusted_certificates(); !file.empty())
+      av_dict_set(&options, "ca_file", file.c_str(), 0);
     av_dict_set(&options, "allowed_media_types", "video", 0);
     av_dict_set(&options, "analyzeduration", "1000000", 0);
+    const std::string& location = relay_ ? relay_->location() : address.location;
     const int result =
-        avformat_open_input(&format, address.location.c_str(), nullptr, &options);  // Frees `format` if it fails.
+        avformat_open_input(&format, location.c_str(), nullptr, &options);  // Frees `format` if it fails.
     av_dict_free(&options);
     format_.reset(format);
     return result;
@@ -113,6 +121,7 @@ class StreamFeed final : public Feed {
 
   std::string title_;
   KeepWaiting keep_waiting_;
+  std::optional<TlsRelay> relay_;
   av::Owned<AVFormatContext> format_;
   AVStream* video_ = nullptr;
 };

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <fstream>
 #include <span>
 
 #include "engine/core/files.h"
@@ -11,7 +10,6 @@
 #include "engine/media/photo/pages.h"
 #include "engine/media/photo/photo_codecs.h"
 #include "engine/media/scaler.h"
-#include "engine/media/video/video_writer.h"
 
 namespace l1face {
 namespace {
@@ -20,11 +18,6 @@ constexpr std::string_view kNotAPhoto = "not a photo (JPEG, PNG, HEIC, AVIF, Web
 /// In pixels. A face of this side fills an embedder's input of 112, whose margin shows hair and background.
 constexpr float kAmpleFaceSide = 100;
 constexpr int kMostJpegReduction = 8;
-
-/// Where JFIF's header ends, which must come first.
-constexpr size_t kJfifBytes = 20;
-
-std::string our_comment() { return fmt::format("\xFF\xFE{:c}{:c}{}", 0, kOurMark.size() + 2, kOurMark); }
 
 void accept_damage(const Error& /*damage*/) {}
 
@@ -62,7 +55,7 @@ Image decode_upright(std::string_view bytes, std::string* damage, const JpegChoo
 }
 
 Image read_upright(const std::filesystem::path& file, const ErrorSink& damaged, const JpegChooser& choose) {
-  if (require_file(file); is_raw(file) || photo_format_of(file) == PhotoFormat::none) {
+  if (require_media(file); is_raw(file) || photo_format_of(file) == PhotoFormat::none) {
     const bool is_video = media_kind(file) == MediaKind::video;
     throw Error(Errc::bad_format, file, is_video ? "is a video or a sound file, not a photo" : kNotAPhoto);
   }
@@ -139,12 +132,12 @@ std::string encode_jpeg(const ImageView& image, int quality) {
   return encode_bgr_as_jpeg(convert_image(image, PixelFormat::bgr).view(), quality);
 }
 
-std::string marked_as_ours(std::string jpeg) { return std::move(jpeg.insert(kJfifBytes, our_comment())); }
-
-bool is_our_photo(const std::filesystem::path& file) {
-  std::string start(kJfifBytes + our_comment().size(), '\0');
-  std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
-  return start.ends_with(our_comment());
+std::string encode_photo_for(const std::filesystem::path& file, const ImageView& image) {
+  /// A second encoding at this quality does not show.
+  constexpr int kQuality = 93;
+  return about_file(file, [&] {
+    return named_like(file, std::array{".jpg", ".jpeg"}) ? encode_jpeg(image, kQuality) : encode_png(image);
+  });
 }
 
 }  // namespace l1face

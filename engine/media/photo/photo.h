@@ -47,8 +47,7 @@ std::pair<int, int> photo_size(const std::filesystem::path& file);
 /// Takes any pixel format, and a quality from 1 to 100.
 std::string encode_jpeg(const ImageView& image, int quality);
 std::string encode_png(const ImageView& image);
-/// Gives a JPEG of encode_jpeg() a comment by which is_our_photo() knows it.
-std::string marked_as_ours(std::string jpeg);
-bool is_our_photo(const std::filesystem::path& file);
+/// A JPEG if `file` ends in .jpg or .jpeg, and else a PNG.
+std::string encode_photo_for(const std::filesystem::path& file, const ImageView& image);
 
 }  // namespace l1face

@@ -20,7 +20,7 @@ constexpr unsigned kFullProbeBytes = 1 << 20;
 
 std::shared_ptr<AVIOContext> open_for_reading(const fs::path& file) {
   av::silence();
-  require_file(file);
+  require_media(file);
   if (std::unique_ptr<Pages> pages = open_pages(file)) return film_of(std::move(pages));
   AVIOContext* opened = nullptr;
   // With the prefix, a name such as "http:clip.mp4" is a file's like any other.

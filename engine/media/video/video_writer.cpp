@@ -91,7 +91,8 @@ class VideoWriter::Encoder {
     copy_sound_until(INFINITY);
     if (own_sound_) check(own_sound_->finish(sound_sink()));
     check(av_write_trailer(container_.get()));
-    output_.commit();
+    file_.reset();
+    commit_sealed(output_, options_.seal);
   }
 
  private:
@@ -115,7 +116,6 @@ class VideoWriter::Encoder {
     container_->url = av_strdup(("file:" + output_.temporary_path().string()).c_str());
     check(avio_open(&container_->pb, container_->url, AVIO_FLAG_WRITE));
     file_.reset(container_->pb);
-    av_dict_set(&container_->metadata, "comment", std::string(kOurMark).c_str(), 0);
     AVDictionary* settings = nullptr;
     av_dict_set(&settings, "movflags", "+faststart", 0);
     const int result = avformat_write_header(container_.get(), &settings);
@@ -197,13 +197,5 @@ VideoWriter::~VideoWriter() = default;
 void VideoWriter::write(const VideoFrame& frame) { encoder_->write(frame); }
 void VideoWriter::write(const StereoSamples& samples) { encoder_->write(samples); }
 void VideoWriter::commit() { encoder_->commit(); }
-
-bool is_our_copy(const fs::path& file) try {
-  const Demuxer demuxer(file);
-  const AVDictionaryEntry* comment = av_dict_get(demuxer.format().metadata, "comment", nullptr, 0);
-  return comment != nullptr && comment->value == kOurMark;
-} catch (const Error&) {
-  return false;
-}
 
 }  // namespace l1face

@@ -8,6 +8,7 @@
 #include <memory>
 #include <vector>
 
+#include "engine/media/seal.h"
 #include "engine/media/video/video_reader.h"
 
 namespace l1face {
@@ -22,6 +23,7 @@ struct VideoWriterOptions {
   WarningSink warn;                  ///< Hears of sound that the container cannot hold.
   ReadOptions part;                  ///< The copy starts at 0 with the sound of `from`, and has none from `to` on.
   bool takes_sound = false;          ///< Whether the caller writes the sound, in place of `sound_from`.
+  Seal seal{};
 };
 
 class VideoWriter {
@@ -42,10 +44,5 @@ class VideoWriter {
   class Encoder;
   std::unique_ptr<Encoder> encoder_;
 };
-
-/// What a copy says of itself, so that the next run may replace it.
-inline constexpr std::string_view kOurMark = "Annotated by l1face";
-/// Whether a VideoWriter made this file.
-bool is_our_copy(const std::filesystem::path& file);
 
 }  // namespace l1face

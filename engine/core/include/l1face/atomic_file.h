@@ -20,12 +20,18 @@ class AtomicFile {
   /// As a target, this is written directly too, wherever it leads.
   static constexpr const char* kStandardOutput = "/dev/stdout";
 
-  explicit AtomicFile(std::filesystem::path target, unsigned mode = 0666);
+  static constexpr unsigned kUsualMode = 0666;
+  /// For a file that holds faces or their vectors.
+  static constexpr unsigned kOwnerOnly = 0600;
+
+  /// `mode` is for a new file. One that is replaced keeps its own, and its owner and group.
+  explicit AtomicFile(std::filesystem::path target, unsigned mode = kUsualMode);
   ~AtomicFile();
   AtomicFile(const AtomicFile&) = delete;
   AtomicFile& operator=(const AtomicFile&) = delete;
 
   void write(std::string_view bytes);
+  const std::filesystem::path& target() const { return target_; }
   /// For libraries that open the file themselves.
   const std::filesystem::path& temporary_path() const { return temporary_; }
   /// Flushes the file to the disk and gives it its name.

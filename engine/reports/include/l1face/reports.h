@@ -56,7 +56,7 @@ struct ReportFiles {
 
 class Reports {
  public:
-  /// Throws if a file cannot be written, or would replace one of `keep`, a database, a photo or a video.
+  /// Throws if a file cannot be written, or would replace one of `keep` or anything but an earlier output.
   explicit Reports(const ReportFiles& files, std::vector<std::filesystem::path> keep = {});
   Reports(Reports&&) noexcept;
   Reports& operator=(Reports&&) noexcept;
