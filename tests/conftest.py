@@ -11,6 +11,9 @@ ROOT = Path(__file__).resolve().parents[1]
 
 # A shell ignores Ctrl-C in its background jobs, and the programs under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+# Nor must they inherit the user's own choice of models.
+for variable in ("L1FACE_MODELS", "L1FACE_PACK"):
+    os.environ.pop(variable, None)
 
 
 def existing(path, remedy):
@@ -60,7 +63,7 @@ def binary():
 @pytest.fixture(scope="session")
 def test_models():
     folder = ROOT / "build/test-models"
-    existing(folder / "dlib_face_recognition_resnet_model_v1.dat", "./run test fetches it")
+    existing(folder / "sface_floats.json", "./run test fetches it")
     return folder
 
 
@@ -101,13 +104,11 @@ def l1face(binary, tmp_path_factory):
 
 
 @pytest.fixture
-def l1face_dlib(binary, tmp_path_factory, test_models):
-    """The program, on the dlib pack's real weights."""
-    return Program(binary, tmp_path_factory.mktemp("home"), ("--pack", "dlib", "--models", test_models))
+def l1face_sface(binary, tmp_path_factory, test_models):
+    """The program, on the default pack's real weights."""
+    return Program(binary, tmp_path_factory.mktemp("home"), ("--models", test_models))
 
 
 @pytest.fixture
-def l1face_mobilefacenet(binary, tmp_path_factory, test_models, shared_data):
-    """The program, on MobileFaceNet's real weights."""
-    pack = shared_data / "models/mobilefacenet.json"
-    return Program(binary, tmp_path_factory.mktemp("home"), ("--pack", pack, "--models", test_models))
+def l1face_dlib(binary, tmp_path_factory, test_models):
+    return Program(binary, tmp_path_factory.mktemp("home"), ("--pack", "dlib", "--models", test_models))

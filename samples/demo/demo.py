@@ -11,6 +11,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+sys.path.insert(0, str(ROOT / "tests/support"))
+import fetch_test_models as test_models  # noqa: E402
+
 BINARY = Path(os.environ.get("L1FACE_BIN", ROOT / "build/bin/l1face"))
 OUTPUT = ROOT / "build/demo"
 
@@ -61,8 +64,9 @@ def run_steps(
     """Shows and runs the demo's commands, and returns the claims that did not hold."""
     output.mkdir(parents=True, exist_ok=True)
     gallery, index = output / "gallery.db", output / "videos.l1x"
-    for old in (*output.glob(f"{gallery.name}*"), *output.glob(f"{index.name}*")):  # With SQLite's journals.
-        old.unlink()
+    for name in (gallery.name, index.name, *TRUTH):
+        for old in output.glob(f"{name}*"):  # With SQLite's journals.
+            old.unlink()
 
     def l1face(*arguments: str | Path) -> None:
         words = [shown(word) for word in (*arguments, "--gallery", gallery, *options)]
@@ -86,18 +90,16 @@ def shown(word: str | Path) -> str:
     return str(word.relative_to(Path.cwd()) if isinstance(word, Path) and word.is_relative_to(Path.cwd()) else word)
 
 
-def run_end_to_end_test() -> list[str]:
-    """Returns the options for the models that it used."""
+def fetch_stand_ins() -> list[str]:
+    """Returns the options for them."""
     print(
         "\nThe default models could not be had from Hugging Face. To use them, get the files named above and run\n"
         "  ./run demo --models DIR\n"
-        "The end-to-end test runs in the demo's place: the same steps and checks, on the test models.",
+        "The end-to-end test runs in the demo's place: the same steps and checks, on the tests' copies of those files.",
         flush=True,
     )
-    subprocess.run([sys.executable, ROOT / "tests/support/fetch_test_models.py"], check=True)
-    test = [sys.executable, "-m", "pytest", "-qq", "-s", "tests/cli/test_end_to_end.py::test_the_demos_steps"]
-    subprocess.run(test, cwd=ROOT, env=os.environ | {"L1FACE_DEMO_OUTPUT": str(OUTPUT)}, check=True)
-    return ["--pack", "dlib", "--models", shown(ROOT / "build/test-models")]
+    test_models.fetch_or_exit(test_models.YUNET, test_models.SFACE)
+    return ["--models", shown(test_models.FOLDER)]
 
 
 def show_window(options: Sequence[str | Path]) -> None:
@@ -129,14 +131,12 @@ def main() -> None:
 
     subprocess.run([sys.executable, Path(__file__).with_name("sample_media.py")], check=True)
     options_used = options
-    if subprocess.run([BINARY, "models", "--fetch", *options]).returncode == 0:
-        if run_steps(BINARY, options, ROOT / "build/sample-media", OUTPUT):
-            sys.exit("demo: some checks failed")
-    elif options:
-        sys.exit(1)
-    else:
-        options_used = run_end_to_end_test()
-        options = ["--models", "DIR"]
+    if subprocess.run([BINARY, "models", "--fetch", *options]).returncode != 0:
+        if options:
+            sys.exit(1)
+        options_used, options = fetch_stand_ins(), ["--models", "DIR"]
+    if run_steps(BINARY, options_used, ROOT / "build/sample-media", OUTPUT):
+        sys.exit("demo: some checks failed")
 
     print(f"\nThe annotated videos are {' and '.join(shown(OUTPUT / video) for video in TRUTH)}.")
     print("For your own video, put each person's photos in people/NAME/ and run")

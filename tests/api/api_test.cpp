@@ -18,9 +18,9 @@ using testing::Optional;
 class Library : public testing::Test {
  protected:
   void SetUp() override {
-    SKIP_WITHOUT(test_model("dlib_face_recognition_resnet_model_v1.dat"));
+    SKIP_WITHOUT(test_model(kSFaceFile));
     SKIP_WITHOUT(sample_media("meeting.mp4"));
-    gallery_.emplace(folder_ / "people.db", Models({.pack = "dlib", .folder = test_model("")}));
+    gallery_.emplace(folder_ / "people.db", Models({.pack = "sface", .folder = test_model("")}));
     photo_ = load_photo(sample_media("photos/simm.jpg"));
   }
 

@@ -74,7 +74,7 @@ std::map<std::string, size_t> people_in(const l1face_gallery* gallery) {
 }
 
 TEST(CRecognizer, NamesWhomItsGalleryHolds) {
-  SKIP_WITHOUT(test_model("dlib_face_recognition_resnet_model_v1.dat"));
+  SKIP_WITHOUT(test_model(kSFaceFile));
   SKIP_WITHOUT(sample_media("photos/simm.jpg"));
   const TempDir folder;
   const std::string convert = "ffmpeg -v error -i '" + sample_media("photos/simm.jpg").string() +
@@ -87,8 +87,8 @@ TEST(CRecognizer, NamesWhomItsGalleryHolds) {
   l1face_models* models = nullptr;
   l1face_gallery* gallery = nullptr;
   l1face_recognizer* recognizer = nullptr;
-  EXPECT_THAT(l1face_models_load("dlib", nullptr, 64, &models), Fails(L1FACE_INVALID_ARGUMENT, "flags"));
-  ASSERT_EQ(l1face_models_load("dlib", test_model("").c_str(), L1FACE_FORCE_FP32, &models), L1FACE_OK);
+  EXPECT_THAT(l1face_models_load("sface", nullptr, 64, &models), Fails(L1FACE_INVALID_ARGUMENT, "flags"));
+  ASSERT_EQ(l1face_models_load("sface", test_model("").c_str(), L1FACE_FORCE_FP32, &models), L1FACE_OK);
   EXPECT_EQ(l1face_models_dim(models), 128);
   ASSERT_EQ(l1face_gallery_open((folder / "people.db").c_str(), models, &gallery), L1FACE_OK);
   ASSERT_EQ(l1face_recognizer_create(gallery, &recognizer), L1FACE_OK);
@@ -130,9 +130,9 @@ TEST(CRecognizer, NamesWhomItsGalleryHolds) {
 class CLibrary : public testing::Test {
  protected:
   void SetUp() override {
-    SKIP_WITHOUT(test_model("dlib_face_recognition_resnet_model_v1.dat"));
+    SKIP_WITHOUT(test_model(kSFaceFile));
     SKIP_WITHOUT(sample_media("meeting.mp4"));
-    ASSERT_EQ(l1face_models_load("dlib", test_model("").c_str(), 0, &models), L1FACE_OK);
+    ASSERT_EQ(l1face_models_load("sface", test_model("").c_str(), 0, &models), L1FACE_OK);
     ASSERT_EQ(l1face_gallery_open_in_memory(models, &gallery), L1FACE_OK);
     const std::string bytes = read_file(sample_media("photos/simm.jpg"), 1 << 20);
     ASSERT_EQ(l1face_photo_decode(bytes.data(), bytes.size(), &photo), L1FACE_OK);

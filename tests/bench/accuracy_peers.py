@@ -34,7 +34,16 @@ def main() -> None:
     parser.add_argument("--packs", nargs="+", choices=ALL_PACKS, default=list(PACKS))
     parser.add_argument("--seeds", type=seed_range, default=range(1, 6), help="the scenes (default: 1-5)")
     arguments = parser.parse_args()
-    exit_without("tools/judge.py", "tools/scene.py", "data/lfw", "data/cfp", "data/alone", "data/models")
+    exit_without(
+        "tools/judge.py",
+        "tools/scene.py",
+        "data/lfw",
+        "data/cfp",
+        "data/alone",
+        "data/series",
+        "data/families",
+        "data/models",
+    )
 
     for test in arguments.only:
         for seed in arguments.seeds if test == "scenes" else ():

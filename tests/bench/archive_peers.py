@@ -128,7 +128,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts), help="the parts to measure")
     chosen = parser.parse_args().only
-    exit_without("tools/scene.py", "data/lfw", "data/models", "data/video", "data/embeddings")
+    exit_without("tools/scene.py", "data/lfw", "data/models", "data/video")
     for name in chosen:
         with tempfile.TemporaryDirectory() as folder:
             parts[name](Path(folder))

@@ -12,8 +12,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import l1face
+import lfw
 import numpy as np
-from galleries import People
 from scan_runs import BINARY, MODELS, PACK
 from shared_data import SHARED
 from tables import print_table
@@ -29,7 +29,7 @@ def fill(file: Path) -> tuple[l1face.Gallery, list[Path], list[Path]]:
     known = [photos for photos in folders if len(photos) > 1][:ENROLLED]
     gallery = l1face.Gallery(file, l1face.Models(PACK, MODELS))
     gallery.add([photos[0].parent.name for photos in known], [centre_face(gallery.models, it[0]) for it in known])
-    invented = People.from_file(SHARED / "data/embeddings/mobilefacenet.npy").strangers(FACES - len(known), seed=1)
+    invented = lfw.people().strangers(FACES - len(known), seed=1)
     gallery.add([f"Person {i}" for i in range(len(invented))], invented)
     return gallery, [photos[1] for photos in known], [photos[0] for photos in folders if len(photos) == 1][:1000]
 

@@ -7,11 +7,12 @@ from pathlib import Path
 from statistics import mean
 
 from scan_runs import BINARY, MODELS, PACK, output_of, tool
+from shared_data import SHARED
 
 Figures = dict[str, float]
 
 LFW_CENTRE = 125
-PACKS = {"MobileFaceNet": PACK, "w600k": PACK.with_name("w600k-scrfd.json")}
+PACKS = {"SFace": Path(PACK), "w600k": SHARED / "data/models/w600k-scrfd.json"}
 # Each test's verb in judge.py, and its folder of the shared data.
 JUDGED = {
     "turns": ("turns", "lfw"),
@@ -20,6 +21,8 @@ JUDGED = {
     "groups-cfp": ("groups", "cfp"),
     "poses": ("poses", "cfp"),
     "alone": ("alone", "alone"),
+    "series": ("series", "series"),
+    "album": ("album", "families"),
 }
 
 
@@ -37,8 +40,8 @@ def score_scene(scene: Path, pack: Path) -> Figures:
         return dict(json.loads(tool("scene.py", "score", scene, results)))
 
 
-def name_among_many(lfw: Path, pack: Path, enrolled: int = 1000) -> Figures:
-    """Enrols one photo each of so many people, and scans all other photos. Their subject is the face at the centre."""
+def names_among_many(lfw: Path, pack: Path, enrolled: int = 1000) -> tuple[dict[str, Path], dict[Path, str | None]]:
+    """Enrols one photo each of so many people. Returns those, and the name of the face at each photo's centre."""
     people = [person for person in sorted(lfw.iterdir()) if person.is_dir()]
     portraits = {person.name: min(person.iterdir()) for person in random.Random(1).sample(people, enrolled)}
     with tempfile.TemporaryDirectory() as folder:
@@ -48,14 +51,22 @@ def name_among_many(lfw: Path, pack: Path, enrolled: int = 1000) -> Figures:
         options = ("--gallery", Path(folder, "gallery.db"), "--pack", pack, "--models", MODELS)
         output_of(BINARY, "enroll", links, *options, tolerated=1)
         frames = map(json.loads, output_of(BINARY, "scan", *people, "--jsonl", "-", *options).splitlines())
+    return portraits, {
+        Path(frame["source"]): min(frame["faces"], key=lambda it: _off_centre(*it["box"]), default={"name": None})[
+            "name"
+        ]
+        for frame in frames
+    }
+
+
+def name_among_many(lfw: Path, pack: Path) -> Figures:
+    portraits, names = names_among_many(lfw, pack)
     named, strangers_named = [], []
-    for frame in frames:
-        photo = Path(frame["source"])
-        subject = min(frame["faces"], key=lambda face: _off_centre(*face["box"]), default={"name": None})
+    for photo, name in names.items():
         if photo.parent.name not in portraits:
-            strangers_named.append(subject["name"] is not None)
+            strangers_named.append(name is not None)
         elif photo != portraits[photo.parent.name]:
-            named.append(subject["name"] == photo.parent.name)
+            named.append(name == photo.parent.name)
     return {"named": mean(named), "strangers_named": mean(strangers_named)}
 
 

@@ -2,7 +2,7 @@
 
 Each fold is judged at the threshold that is best on the other folds. Further options go to l1face:
 
-    python tests/bench/lfw.py LFW_DIR --pack dlib --models build/test-models
+    python tests/bench/lfw.py LFW_DIR --models build/test-models
 """
 
 import argparse
@@ -12,9 +12,11 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+from galleries import People
 from numpy.typing import NDArray
+from shared_data import ROOT, SHARED
 
-BINARY = os.environ.get("L1FACE_BIN", Path(__file__).resolve().parents[2] / "build/bin/l1face")
+BINARY = os.environ.get("L1FACE_BIN", ROOT / "build/bin/l1face")
 
 
 def read_pairs(folder: Path) -> tuple[int, list[tuple[Path, Path]]]:
@@ -34,6 +36,11 @@ def embed(folder: Path, options: list[str]) -> dict[Path, NDArray[np.float32]]:
             [BINARY, "embed", folder, "--face", "center", "--out", out, *options], text=True
         )
         return dict(zip(map(Path, listing.splitlines()), np.load(out), strict=True))
+
+
+def people(name: str = "SFace", pack: str = "sface") -> People:
+    options = ["--pack", pack, "--models", str(ROOT / "build/test-models"), "--precision", "int8"]
+    return People.from_photos(name, embed(SHARED / "data/lfw", options))
 
 
 def best_threshold(cosines: NDArray[np.float32], same: NDArray[np.bool_]) -> float:

@@ -194,7 +194,7 @@ def main() -> None:
     parser.add_argument("--cameras", type=int, default=10, help="that share one core; 0 leaves that out")
     parser.add_argument("--minutes", type=int, default=5, help="with slowed recognition; 0 leaves that out")
     parser.add_argument("--isa", default="scalar", help="the instruction set that slows it")
-    parser.add_argument("--pack", default="dlib")
+    parser.add_argument("--pack", default="sface")
     arguments = parser.parse_args()
     if not MEDIA.exists():
         subprocess.run([sys.executable, ROOT / "samples/demo/sample_media.py"], check=True)

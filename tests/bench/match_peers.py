@@ -31,7 +31,7 @@ from race import Call, Contender, race
 from shared_data import ROOT, SHARED
 from tables import print_table
 
-NETWORK = ROOT / "build/test-models/sface_twin.onnx"
+NETWORK = ROOT / "build/test-models/sface_floats.onnx"
 BATCHES = (1, 64)
 SMALL = 1000
 ROUNDS = 9
@@ -72,10 +72,7 @@ def ours(index: l1face.Index, mode: Literal["exact", "fast"], k: int = 1) -> Con
 
 def wide_people() -> People:
     pack = SHARED / "data/models/w600k-yunet.json"
-    if not pack.exists():
-        return People.synthetic(512)
-    options = ["--pack", str(pack), "--models", str(NETWORK.parent), "--precision", "int8"]
-    return People.from_photos("w600k_mbf", lfw.embed(SHARED / "data/lfw", options))
+    return lfw.people("w600k_mbf", str(pack)) if pack.exists() else People.synthetic(512)
 
 
 class Field:
@@ -226,9 +223,9 @@ class Report:
         print_table("Fast mode against FAISS's IVF, which needs training and skips most faces", self.DUEL_HEADER, rows)
 
     def cold(self) -> None:
-        title = "Just after a network of SFace's shape has emptied the caches"
+        title = "Just after SFace has emptied the caches"
         if not NETWORK.exists():
-            print(f"\n## {title}\n\nSkipped: tests/support/fetch_test_models.py makes the network.")
+            print(f"\n## {title}\n\nSkipped: tests/support/sface_floats.py makes the network.")
             return
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = 1, 3
@@ -312,12 +309,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=SECTIONS, default=SECTIONS, help="the sections to run")
     parser.add_argument("--faces", type=int, default=1_000_000, help="the large gallery's size (default: a million)")
-    parser.add_argument(
-        "--embeddings",
-        type=Path,
-        default=ROOT.parent / "shared/data/embeddings",
-        help="a folder of .npy files with a row for each line of its photos.txt, such as Ada_Lovelace_0001",
-    )
     parser.add_argument("--plot", type=Path, default=ROOT / "docs/images/match-speed.png", help="where `sizes` draws")
     arguments = parser.parse_args()
     if arguments.faces < 50_000:
@@ -328,13 +319,13 @@ def main() -> None:
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     threadpoolctl.threadpool_limits(1)
 
-    people = [People.from_file(file) for file in sorted(arguments.embeddings.glob("*.npy"), reverse=True)]
+    people = [lfw.people()] if (SHARED / "data/lfw").exists() else []
     caches = ", ".join(f"{name} {size // 1024:,} KiB" for name, size in cache_bytes().items())
     peers = ", ".join(f"{name} {version(name)}" for name in ("faiss-cpu", "numpy", "simsimd", "numkong", "usearch"))
     print(f"One core of {proc_field('cpuinfo', 'model name')} ({caches}); medians of interleaved rounds.")
     print(f"l1face {l1face.__version__} on {os.environ.get('L1FACE_ISA', 'its best')} kernels; {peers}.")
     if not people:
-        print(f"There are no embeddings in {arguments.embeddings}, so the people are synthetic.")
+        print(f"There are no photos in {SHARED}, so the people are synthetic.")
     report = Report(people or [People.synthetic(128)], arguments.faces, arguments.plot)
     for section in arguments.only:
         start = time.monotonic()

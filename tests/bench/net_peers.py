@@ -55,9 +55,8 @@ class Case:
 CASES = [
     *(Case(f"YuNet {side}x{side}", YUNET, side, 0, 1) for side in (640, 128, 96)),
     *(Case(f"SCRFD-500M {side}x{side}", SCRFD, side) for side in (640, 128, 96)),
-    Case("MobileFaceNet", SHARED / "data/models/mobilefacenet.onnx", 112, 114, 58, middle=0.5),
+    Case("SFace", MODELS / "sface_floats.onnx", 112, 0, 1, "int8", 0.5),
     Case("w600k_mbf", SHARED / "data/models/w600k_mbf_restored.onnx", 112, precision="int8", middle=0.5),
-    Case("SFace's architecture", MODELS / "sface_twin.onnx", 112, 0, 1, "int8", 0.5),
     Case("IResNet-50's architecture", IRESNET, 112, precision="int8", middle=0.5),
     Case("dlib's ResNet", MODELS / "dlib_face_recognition_resnet_model_v1.dat", 150, 115, 256, middle=0.5),
 ]

@@ -1,20 +1,25 @@
-"""Measures what int8 loses against fp32, on LFW and WIDER FACE, and prints Markdown."""
+"""Measures what int8 loses against fp32 on LFW and WIDER FACE, and how instruction sets differ. Prints Markdown."""
 
+import argparse
 import json
+import os
+import re
 import subprocess
 from collections import defaultdict
 from pathlib import Path
+from unittest.mock import patch
 
 import lfw
 import numpy as np
+from judging import names_among_many
 from numpy.typing import NDArray
 from shared_data import ROOT, SHARED, exit_without
 from tables import print_table
 
 MODELS = ["--models", str(ROOT / "build/test-models")]
 STRONG_PACK = str(SHARED / "data/models/w600k-scrfd.json")
-PACKS = {"MobileFaceNet": str(SHARED / "data/models/mobilefacenet.json"), "w600k_mbf": STRONG_PACK, "dlib": "dlib"}
-DETECTORS = {"YuNet": "dlib", "SCRFD-500M": STRONG_PACK}
+PACKS = {"SFace": "sface", "w600k_mbf": STRONG_PACK, "dlib": "dlib"}
+DETECTORS = {"YuNet": "sface", "SCRFD-500M": STRONG_PACK}
 PRECISIONS = ("fp32", "int8")
 ENROLLED, GALLERIES = 1000, 20
 
@@ -78,19 +83,57 @@ def average_precisions(pack: str, precision: str) -> list[float]:
 def lfw_row(name: str, precision: str) -> list[str]:
     folder = SHARED / "data/lfw"
     vectors = lfw.embed(folder, ["--pack", PACKS[name], *MODELS, "--precision", precision])
-    return [name, precision, f"{lfw.pair_accuracy(folder, vectors)[0]:.2%}", f"{people_found(vectors):.1%}"]
+    accuracy, threshold = lfw.pair_accuracy(folder, vectors)
+    return [name, precision, f"{accuracy:.2%}", f"{threshold:.3f}", f"{people_found(vectors):.1%}"]
 
 
-def main() -> None:
-    exit_without("data/lfw", "data/wider", "data/models")
+def detectors() -> None:
     rows = (
         [name, precision, *(f"{value:.4f}" for value in average_precisions(pack, precision))]
         for name, pack in DETECTORS.items()
         for precision in PRECISIONS
     )
     print_table("Average precision on WIDER FACE", ["Detector", "Precision", "Easy", "Medium", "Hard"], rows)
-    header = ["Pack", "Precision", "Pairs", f"Found at 1% false alarms among {ENROLLED:,}"]
+
+
+def embedders() -> None:
+    header = ["Pack", "Precision", "Pairs", "Threshold", f"Found at 1% false alarms among {ENROLLED:,}"]
     print_table("LFW", header, (lfw_row(name, precision) for name in PACKS for precision in PRECISIONS))
+
+
+def kernels() -> None:
+    """The default pack, from photos to embeddings and to names. The scalar kernels would take hours."""
+    folder = SHARED / "data/lfw"
+    listed = re.findall(r"may be (.*)\)", subprocess.check_output([lfw.BINARY, "info", *MODELS], text=True))[0]
+
+    def rows_of(precision: str) -> NDArray[np.float32]:
+        return np.array(list(lfw.embed(folder, [*MODELS, "--precision", precision]).values()))
+
+    def spread(a: NDArray[np.float32], b: NDArray[np.float32]) -> str:
+        cosines = (a * b).sum(axis=1)[a.any(axis=1) | b.any(axis=1)]
+        return ", ".join(f"{value:.4f}" for value in np.quantile(cosines, [0.5, 0.01, 0]))
+
+    exact, results = rows_of("fp32"), {}
+    for isa in listed.split(", ")[:-1]:
+        with patch.dict(os.environ, L1FACE_ISA=isa):
+            results[isa] = rows_of("int8"), names_among_many(folder, Path("sface"))[1]
+    first, (its_rows, its_names) = next(iter(results.items()))
+    table = (
+        [isa, spread(rows, exact), spread(rows, its_rows), f"{len(names.items() - its_names.items())} of {len(names)}"]
+        for isa, (rows, names) in results.items()
+    )
+    header = ["Kernels, in int8", "To fp32", f"To {first}", f"Photos named otherwise than by {first}"]
+    print_table("Cosines on LFW: the median, the lowest hundredth and the lowest", header, table)
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (detectors, embedders, kernels)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=parts, default=list(parts), help="the parts to measure")
+    chosen = parser.parse_args().only
+    exit_without("data/lfw", "data/wider", "data/models")
+    for name in chosen:
+        parts[name]()
 
 
 if __name__ == "__main__":

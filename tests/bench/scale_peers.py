@@ -20,11 +20,11 @@ PHOTOS = [ROOT / f"build/sample-media/photos/{name}.jpg" for name in ("simm", "s
 
 def fill(file: Path, count: int) -> None:
     vectors = np.random.default_rng(1).standard_normal((count, 128), np.float32)
-    l1face.Gallery(file, l1face.Models("dlib", MODELS)).add([f"Person {i}" for i in range(count)], vectors)
+    l1face.Gallery(file, l1face.Models("sface", MODELS)).add([f"Person {i}" for i in range(count)], vectors)
 
 
 def use(file: Path) -> list[str]:
-    models = l1face.Models("dlib", MODELS)
+    models = l1face.Models("sface", MODELS)
     moments = [time.perf_counter()]
     gallery = l1face.Gallery(file, models)
     moments.append(time.perf_counter())
@@ -48,9 +48,7 @@ def galleries() -> None:
             pool.submit(fill, file, count).result()
             row = [f"{count:,}", f"{file.stat().st_size / 1e6:.0f} MB", *pool.submit(use, file).result()]
             start = time.perf_counter()
-            output_of(
-                BINARY, "enroll", "--name", "New", PHOTOS[2], "--gallery", file, "--pack", "dlib", "--models", MODELS
-            )
+            output_of(BINARY, "enroll", "--name", "New", PHOTOS[2], "--gallery", file, "--models", MODELS)
             rows.append([*row, f"{time.perf_counter() - start:.2f} s"])
     header = ["people", "file", "peak memory", "open", "enrol and find one", "and another", "l1face enroll"]
     print_table("Galleries, with a template a person", header, rows)

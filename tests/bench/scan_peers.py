@@ -24,7 +24,7 @@ SCENE_TARGETS = {
     "track_changes": "≤ 0.2",
 }
 # The baseline is given a threshold that suits each gallery: 1,000 people in a scene, and four for the clips.
-SCENE_THRESHOLD = 0.46
+SCENE_THRESHOLD = 0.47
 CLIP_THRESHOLD = 0.36
 CROWD_LEAST_SIDE = 40
 DAVID_FIRST_LABELLED = 299
@@ -134,7 +134,7 @@ def main() -> None:
     os.sched_setaffinity(0, {arguments.core})
     seeds = [seed for seeds in arguments.seeds for seed in seeds]
     benchmark = Benchmark(Scanner(scan_options, arguments.reenroll), seeds, not arguments.no_baseline)
-    print("# l1face scan with the MobileFaceNet pack")
+    print("# l1face scan with the default pack")
     for part in arguments.only:
         PARTS[part](benchmark)
     benchmark.print_speeds()

@@ -15,7 +15,7 @@ from shared_data import ROOT, SHARED
 BINARY = os.environ.get("L1FACE_BIN", ROOT / "build/bin/l1face")
 CACHE = ROOT / "build/bench"
 MODELS = ROOT / "build/test-models"
-PACK = SHARED / "data/models/mobilefacenet.json"
+PACK = "sface"
 
 Face = dict[str, Any]
 
@@ -82,7 +82,9 @@ def run_baseline(footage: Footage) -> Run:
     results = footage.results("baseline")
     partial = results.with_suffix(".partial")
     threshold = ("--threshold", footage.baseline_threshold)
-    report = tool("baseline.py", PACK, MODELS, footage.people, footage.video, partial, *threshold)
+    report = tool(
+        "baseline.py", MODELS / "sface_floats.json", MODELS, footage.people, footage.video, partial, *threshold
+    )
     frames = read_frames(partial.replace(results))
     return Run(results, frames, len(frames) / float(report.split()[-2]))
 
@@ -144,7 +146,7 @@ class Cost:
 
 
 def cost_of(*arguments: object) -> Cost:
-    """The time and peak memory of the program, with the MobileFaceNet pack."""
+    """The time and peak memory of the program, with the default pack."""
     command = ["time", "-o", CACHE / "cost", "-f", "%e %M", BINARY, *arguments, "--pack", PACK, "--models", MODELS]
     output_of(*command)
     seconds, kibibytes = (CACHE / "cost").read_text().split()

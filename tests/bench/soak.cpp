@@ -44,7 +44,7 @@ cv::Mat small_face(const char* file) {
 
 int main(int argc, char** argv) try {
   if (argc < 4) throw std::invalid_argument("usage: soak MODELS FRAMES PHOTO...");
-  Gallery gallery = Gallery::in_memory(Models({"dlib", argv[1]}));
+  Gallery gallery = Gallery::in_memory(Models({"sface", argv[1]}));
   gallery.enroll("Enrolled", argv[3]);
   std::vector<cv::Mat> faces;
   std::transform(argv + 3, argv + argc, std::back_inserter(faces), small_face);

@@ -7,10 +7,10 @@ from contextlib import closing
 from pathlib import Path
 
 import cv2
+import lfw
 import numpy as np
-from galleries import People, unit
+from galleries import unit
 from scan_runs import BINARY, MODELS, PACK, blank_video, output_of
-from shared_data import SHARED
 
 TRACKS_A_VIDEO = 100
 TRACKS_A_CROP = 50  # A crop for every track would take 8 GB, of which a report reads 16 MiB.
@@ -27,7 +27,7 @@ def make_archive(folder: Path, tracks: int, photo: Path) -> tuple[Path, Path]:
     output_of(BINARY, "scan", seed, "--index", index, *options)
     output_of(BINARY, "embed", photo, "--out", folder / "face.npy", *options)
 
-    people = People.from_file(SHARED / "data/embeddings/mobilefacenet.npy")
+    people = lfw.people()
     regulars = np.vstack([np.load(folder / "face.npy"), people.strangers(REGULARS - 1, seed=0)])
     pixels = cv2.imread(str(photo))
     assert pixels is not None, photo

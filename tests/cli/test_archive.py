@@ -27,11 +27,11 @@ def archive(sample_media, tmp_path):
 
 
 @pytest.mark.concurrent
-def test_a_folder_is_scanned_once_and_asked_again(l1face_dlib, archive, sample_media, tmp_path):
+def test_a_folder_is_scanned_once_and_asked_again(l1face_sface, archive, sample_media, tmp_path):
     index = tmp_path / "index"
-    plain = l1face_dlib("scan", archive, "--csv", "-", "--threads", 1)
+    plain = l1face_sface("scan", archive, "--csv", "-", "--threads", 1)
     assert "With --index" in plain.stderr
-    first = l1face_dlib("scan", archive, "--csv", "-", "--index", index, "--threads", 3)
+    first = l1face_sface("scan", archive, "--csv", "-", "--index", index, "--threads", 3)
     assert first.stdout == plain.stdout
     assert "Files: 3. Decoded now: 3." in first.stderr
     assert index.stat().st_mode & 0o777 == 0o600
@@ -42,48 +42,48 @@ def test_a_folder_is_scanned_once_and_asked_again(l1face_dlib, archive, sample_m
     assert [(float(row["start"]), float(row["end"])) for row in found if row["person"] == "unknown 1"] == [(0, 6)]
 
     moved = archive.rename(archive.with_name("moved"))
-    l1face_dlib("enroll", "--name", "Obama", sample_media / "people/Barack Obama/1.jpg")
-    again = l1face_dlib("scan", moved, "--csv", "-", "--index", index)
+    l1face_sface("enroll", "--name", "Obama", sample_media / "people/Barack Obama/1.jpg")
+    again = l1face_sface("scan", moved, "--csv", "-", "--index", index)
     assert "Decoded now: 0." in again.stderr
     renamed = sorted(row["person"].replace("unknown 1", "Obama") for row in found)
     assert sorted(row["person"] for row in rows(again)) == renamed
 
     (simm,) = people_in(found, "simm.JPG")
-    l1face_dlib("enroll", "--name", "Simm", "--from-index", index, "--unknown", simm.split()[1])
-    only = rows(l1face_dlib("scan", moved, "--csv", "-", "--index", index, "--person", "Simm"))
+    l1face_sface("enroll", "--name", "Simm", "--from-index", index, "--unknown", simm.split()[1])
+    only = rows(l1face_sface("scan", moved, "--csv", "-", "--index", index, "--person", "Simm"))
     assert [(os.path.basename(row["file"]), row["person"]) for row in only] == [
         ("a simm.JPG", "Simm"),
         ("meeting.mp4", "Simm"),
     ]
-    assert "has no unknown 99" in l1face_dlib.error("enroll", "--name", "X", "--from-index", index, "--unknown", 99)
+    assert "has no unknown 99" in l1face_sface.error("enroll", "--name", "X", "--from-index", index, "--unknown", 99)
 
-    table = l1face_dlib("find", sample_media / "photos/salley.jpg", "--index", index).stdout.splitlines()
+    table = l1face_sface("find", sample_media / "photos/salley.jpg", "--index", index).stdout.splitlines()
     assert [row.split()[:4] for row in table[1:]] == [[str(moved / "2019/meeting.mp4"), "salley", "0:00.00", "0:03.00"]]
 
     os.utime(moved / "stranger.jpg", (1, 1))
-    assert "Decoded now: 1." in l1face_dlib("scan", moved, "--index", index).stderr
+    assert "Decoded now: 1." in l1face_sface("scan", moved, "--index", index).stderr
 
 
-def test_frames_from_the_index_equal_those_of_a_scan(l1face_dlib, sample_media, tmp_path):
+def test_frames_from_the_index_equal_those_of_a_scan(l1face_sface, sample_media, tmp_path):
     scan = ("scan", sample_media / "meeting.mp4", "--jsonl", "-")
-    fresh = l1face_dlib(*scan).stdout
-    assert l1face_dlib(*scan, "--index", tmp_path / "index").stdout == fresh
-    assert l1face_dlib(*scan, "--index", tmp_path / "index").stdout == fresh
+    fresh = l1face_sface(*scan).stdout
+    assert l1face_sface(*scan, "--index", tmp_path / "index").stdout == fresh
+    assert l1face_sface(*scan, "--index", tmp_path / "index").stdout == fresh
 
-    part = l1face_dlib(*scan, "--index", tmp_path / "index", "--from", "0:04", "--to", 5, "--fps", 5).stdout
+    part = l1face_sface(*scan, "--index", tmp_path / "index", "--from", "0:04", "--to", 5, "--fps", 5).stdout
     frames = [json.loads(line) for line in part.splitlines()]
     assert [(frame["frame"], frame["time"]) for frame in frames] == [(n, n / 25) for n in range(100, 125, 5)]
     assert all(len(frame["faces"]) == 3 for frame in frames)
 
 
-def test_a_rejected_match_stays_rejected_and_a_forgotten_person_is_gone(l1face_dlib, archive, sample_media, tmp_path):
+def test_a_rejected_match_stays_rejected_and_a_forgotten_person_is_gone(l1face_sface, archive, sample_media, tmp_path):
     index, video = tmp_path / "index", archive / "2019/meeting.mp4"
     scan = ("scan", archive, "--csv", "-", "--index", index)
-    l1face_dlib("enroll", "--name", "Simm", sample_media / "people/John Simm/1.jpg")
-    assert "Simm" in people_in(rows(l1face_dlib(*scan)), "meeting.mp4")
-    assert "at that time" in l1face_dlib.error("people", "reject", "Simm", video, "--index", index, "--at", 1)
-    l1face_dlib("people", "reject", "Simm", video, "--index", index, "--at", 4)
-    found = rows(l1face_dlib(*scan))
+    l1face_sface("enroll", "--name", "Simm", sample_media / "people/John Simm/1.jpg")
+    assert "Simm" in people_in(rows(l1face_sface(*scan)), "meeting.mp4")
+    assert "at that time" in l1face_sface.error("people", "reject", "Simm", video, "--index", index, "--at", 1)
+    l1face_sface("people", "reject", "Simm", video, "--index", index, "--at", 4)
+    found = rows(l1face_sface(*scan))
     assert "Simm" not in people_in(found, "meeting.mp4")
     assert people_in(found, "simm.JPG") == {"Simm"}
 
@@ -92,14 +92,14 @@ def test_a_rejected_match_stays_rejected_and_a_forgotten_person_is_gone(l1face_d
             return set(database.execute("SELECT vector, jpeg FROM tracks JOIN crops ON track = id"))
 
     before = faces()
-    l1face_dlib("people", "forget", "Simm", "--yes", "--index", index)
+    l1face_sface("people", "forget", "Simm", "--yes", "--index", index)
     ((vector, jpeg),) = before - faces()
     assert vector[:32] not in index.read_bytes()
     assert jpeg[2000:2032] not in index.read_bytes()
-    assert people_in(rows(l1face_dlib(*scan)), "simm.JPG") == set()
+    assert people_in(rows(l1face_sface(*scan)), "simm.JPG") == set()
 
 
-def test_a_killed_scan_of_200_files_resumes_to_the_same_result(l1face_dlib, sample_media, tmp_path):
+def test_a_killed_scan_of_200_files_resumes_to_the_same_result(l1face_sface, sample_media, tmp_path):
     folder, clip = tmp_path / "archive", tmp_path / "clip.mp4"
     folder.mkdir()
     shrink = ["-ss", "2.8", "-i", sample_media / "meeting.mp4", "-t", "0.4", "-vf", "scale=320:-2", "-g", "1"]
@@ -111,8 +111,8 @@ def test_a_killed_scan_of_200_files_resumes_to_the_same_result(l1face_dlib, samp
         file = folder / f"{number:03}{source.suffix}"
         file.write_bytes(content[: len(content) * 2 // 3] if number % 23 == 0 else content)
         os.utime(file, (number, number))
-    l1face_dlib("enroll", "--name", "Simm", sample_media / "photos/simm.jpg")
-    unbroken = l1face_dlib("scan", folder, "--csv", "-", status=1)
+    l1face_sface("enroll", "--name", "Simm", sample_media / "photos/simm.jpg")
+    unbroken = l1face_sface("scan", folder, "--csv", "-", status=1)
     assert "Damaged: 9. Unreadable: 0." in unbroken.stderr
 
     index, output = tmp_path / "index", tmp_path / "out.csv"
@@ -121,50 +121,50 @@ def test_a_killed_scan_of_200_files_resumes_to_the_same_result(l1face_dlib, samp
         with sqlite3.connect(f"file:{index}?mode=ro", uri=True) as database:
             return database.execute("SELECT count(*) FROM scans").fetchone()[0]
 
-    command = l1face_dlib.command("scan", folder, "--csv", output, "--index", index, "--threads", 1)
-    with subprocess.Popen(command, env=l1face_dlib.env) as process:
+    command = l1face_sface.command("scan", folder, "--csv", output, "--index", index, "--threads", 1)
+    with subprocess.Popen(command, env=l1face_sface.env) as process:
         while process.poll() is None and not (index.exists() and stored() > 0):
             time.sleep(0.02)
         process.kill()
     assert not output.exists() or stored() == 200, "an output has its name only when it is whole"
-    resumed = l1face_dlib("scan", folder, "--csv", "-", "--index", index, status=1)
+    resumed = l1face_sface("scan", folder, "--csv", "-", "--index", index, status=1)
     assert "Decoded now: 200." not in resumed.stderr
     assert resumed.stdout == unbroken.stdout
 
 
-def test_an_index_of_another_kind_or_embedder_is_refused(l1face, l1face_dlib, test_models, sample_media, tmp_path):
+def test_an_index_of_another_kind_or_embedder_is_refused(l1face, l1face_sface, test_models, sample_media, tmp_path):
     photo, index, notes = sample_media / "photos/simm.jpg", tmp_path / "index", tmp_path / "notes.txt"
     notes.write_text("Dear diary,\n" * 99)
-    assert "notes.txt: not an l1face scan index" in l1face_dlib.error("scan", photo, "--index", notes)
+    assert "notes.txt: not an l1face scan index" in l1face_sface.error("scan", photo, "--index", notes)
     assert notes.read_text() == "Dear diary,\n" * 99
-    l1face_dlib("scan", photo, "--index", index)
-    twin = ("--pack", test_models / "sface_twin.json", "--models", test_models)
-    assert "embedded with dlib" in l1face.error("scan", photo, "--index", index, *twin)
-    assert "is not a time" in l1face_dlib.error("scan", photo, "--from", "1:75", status=2)
-    assert 'nobody is called "Ada"' in l1face_dlib.error("scan", photo, "--person", "Ada")
+    l1face_sface("scan", photo, "--index", index)
+    other = ("--pack", "dlib", "--models", test_models)
+    assert "embedded with sface" in l1face.error("scan", photo, "--index", index, *other)
+    assert "is not a time" in l1face_sface.error("scan", photo, "--from", "1:75", status=2)
+    assert 'nobody is called "Ada"' in l1face_sface.error("scan", photo, "--person", "Ada")
 
 
-def test_a_rejection_follows_the_person_and_the_face(l1face_dlib, sample_media, tmp_path):
+def test_a_rejection_follows_the_person_and_the_face(l1face_sface, sample_media, tmp_path):
     photo, index = sample_media / "photos/stranger.jpg", ("--index", tmp_path / "index")
     for name in ("Salley", "Simm"):
-        l1face_dlib("enroll", "--name", name, sample_media / f"people/John {name}/1.jpg")
+        l1face_sface("enroll", "--name", name, sample_media / f"people/John {name}/1.jpg")
 
     def named(*options):
-        return rows(l1face_dlib("scan", photo, *index, "--threshold", 0.5, "--csv", "-", *options))[0]["person"]
+        return rows(l1face_sface("scan", photo, *index, "--threshold", -0.5, "--csv", "-", *options))[0]["person"]
 
     wrong = named()
     (other,) = {"Salley", "Simm"} - {wrong}
-    l1face_dlib("people", "reject", wrong, photo, *index)
+    l1face_sface("people", "reject", wrong, photo, *index)
     assert named() == named("--preset", "fast") == other
-    l1face_dlib("people", "export", tmp_path / "export")
+    l1face_sface("people", "export", tmp_path / "export")
     gallery = ("--gallery", tmp_path / "second")
-    l1face_dlib("enroll", "--name", "First", sample_media / "photos/shimkus.jpg", *gallery)
-    l1face_dlib("people", "import", tmp_path / "export", *gallery)
-    l1face_dlib("people", "merge", wrong, "First", *gallery)
+    l1face_sface("enroll", "--name", "First", sample_media / "photos/shimkus.jpg", *gallery)
+    l1face_sface("people", "import", tmp_path / "export", *gallery)
+    l1face_sface("people", "merge", wrong, "First", *gallery)
     assert named(*gallery) == other
 
 
-def test_files_with_equal_ends_sizes_and_times_are_told_apart(l1face_dlib, sample_media, tmp_path):
+def test_files_with_equal_ends_sizes_and_times_are_told_apart(l1face_sface, sample_media, tmp_path):
     (folder := tmp_path / "scans").mkdir()
     for name in ("salley", "simm"):
         page = Image.new("RGB", (800, 800), "white")
@@ -172,25 +172,25 @@ def test_files_with_equal_ends_sizes_and_times_are_told_apart(l1face_dlib, sampl
         page.save(folder / f"{name}.bmp")
         os.utime(folder / f"{name}.bmp", (1, 1))
     index = ("--index", tmp_path / "index")
-    assert len({row["person"] for row in rows(l1face_dlib("scan", folder, *index, "--csv", "-"))}) == 2
+    assert len({row["person"] for row in rows(l1face_sface("scan", folder, *index, "--csv", "-"))}) == 2
 
     find = ("find", sample_media / "photos/simm.jpg", *index, "--csv", "-")
-    assert len(rows(l1face_dlib(*find))) == 1
+    assert len(rows(l1face_sface(*find))) == 1
     shutil.copy(folder / "salley.bmp", folder / "simm.bmp")
-    stale = l1face_dlib(*find)
+    stale = l1face_sface(*find)
     assert rows(stale) == []
     assert "simm.bmp: has changed" in stale.stderr
 
 
-def test_an_excerpt_has_only_its_own_sound_and_replaces_only_our_videos(l1face_dlib, sample_media, tmp_path):
+def test_an_excerpt_has_only_its_own_sound_and_replaces_only_our_videos(l1face_sface, sample_media, tmp_path):
     source, copy, index = tmp_path / "source.mp4", tmp_path / "copy.mp4", tmp_path / "index"
     sources = ["-f", "lavfi", "-i", "testsrc2=size=64x64", "-f", "lavfi", "-i", "sine", "-t", "6"]
     subprocess.run(["ffmpeg", "-v", "error", *sources, source], check=True)
     for _ in range(2):
-        l1face_dlib("scan", source, "--from", 2, "--to", 3, "--video", copy, "--index", index)
+        l1face_sface("scan", source, "--from", 2, "--to", 3, "--video", copy, "--index", index)
     probe = ["ffprobe", "-v", "error", "-show_entries", "stream=start_time,duration", "-of", "csv=p=0", copy]
     streams = [tuple(map(float, line.split(","))) for line in subprocess.check_output(probe, text=True).split()]
     assert streams == [pytest.approx((0, 1), abs=0.05)] * 2
-    assert "would be lost" in l1face_dlib.error("scan", copy, "--video", source)
-    assert "would be lost" in l1face_dlib.error("scan", source, "--csv", index)
-    assert "no frame between" in l1face_dlib("scan", source, "--from", 100).stderr
+    assert "would be lost" in l1face_sface.error("scan", copy, "--video", source)
+    assert "would be lost" in l1face_sface.error("scan", source, "--csv", index)
+    assert "no frame between" in l1face_sface("scan", source, "--from", 100).stderr

@@ -10,7 +10,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import numpy as np
 import onnxruntime
 import pytest
-from support import buffalo_twins, sface_twin
+from support import buffalo_twins, sface_floats
 
 DETECTOR = "det_500m.onnx"
 
@@ -30,11 +30,11 @@ def test_the_large_pack_runs_on_our_executor_and_takes_a_gallery(l1face, binary,
     assert agrees_with_onnx_runtime(binary, tmp_path / "det_10g.onnx", 224, 96)
     assert agrees_with_onnx_runtime(binary, tmp_path / "w600k_r50.onnx", 112, 112)
 
-    embedder = sface_twin.PACK["embedder"] | {"file": "w600k_r50.onnx", "mean": 127.5, "std": 127.5}
+    embedder = sface_floats.PACK["embedder"] | {"file": "w600k_r50.onnx", "mean": 127.5, "std": 127.5}
     pack = tmp_path / "twin.json"
     pack.write_text(json.dumps({"detector": {"file": "det_10g.onnx"}, "embedder": embedder, "pair_threshold": 0.22}))
     photo = sample_media / "people/John Simm/1.jpg"
-    l1face("enroll", "--name", "Simm", photo, "--pack", "dlib", "--models", test_models)
+    l1face("enroll", "--name", "Simm", photo, "--models", test_models)
     l1face("people", "migrate", "--pack", pack)
     info = l1face("info", "--pack", pack).stdout
     assert "512 values, on our executor" in info
@@ -42,7 +42,7 @@ def test_the_large_pack_runs_on_our_executor_and_takes_a_gallery(l1face, binary,
 
 
 def test_a_gallery_moves_to_scrfd_and_still_names_its_people(l1face, test_models, shared_data, sample_media):
-    l1face("enroll", sample_media / "people", "--pack", "dlib", "--models", test_models)
+    l1face("enroll", sample_media / "people", "--models", test_models)
     pack = ("--pack", shared_data / "models/w600k-scrfd.json")
     l1face("people", "migrate", *pack)
     table = l1face("scan", sample_media / "meeting.mp4", *pack).stdout

@@ -1,9 +1,7 @@
 """The whole job on real faces and real weights: enrol photos, scan videos, check who is named and when."""
 
 import json
-import os
 import subprocess
-from pathlib import Path
 
 import demo
 import pytest
@@ -16,18 +14,17 @@ def frames_in(video):
 
 
 @pytest.mark.concurrent
-def test_the_demos_steps(l1face_dlib, sample_media, tmp_path):
-    output = Path(os.environ.get("L1FACE_DEMO_OUTPUT", tmp_path))
-    assert demo.run_steps(l1face_dlib.binary, l1face_dlib.options, sample_media, output, l1face_dlib.env) == []
+def test_the_demos_steps(l1face_sface, sample_media, tmp_path):
+    assert demo.run_steps(l1face_sface.binary, l1face_sface.options, sample_media, tmp_path, l1face_sface.env) == []
     for video in demo.TRUTH:
-        lines = (output / video).with_suffix(".jsonl").read_text().splitlines()
-        assert len(lines) == frames_in(output / video) == frames_in(sample_media / video)
+        lines = (tmp_path / video).with_suffix(".jsonl").read_text().splitlines()
+        assert len(lines) == frames_in(tmp_path / video) == frames_in(sample_media / video)
 
 
 # Obama is seen only in profile and in the dark, where dlib's model cannot tell him from a stranger.
 @pytest.mark.parametrize(
     ("program", "expected"),
-    [("l1face_mobilefacenet", {"lin-manuel-miranda", "obama"}), ("l1face_dlib", {"lin-manuel-miranda"})],
+    [("l1face_sface", {"lin-manuel-miranda", "obama"}), ("l1face_dlib", {"lin-manuel-miranda"})],
 )
 def test_the_hamilton_clip_shows_its_people_and_no_biden(program, expected, request, shared_data):
     l1face = request.getfixturevalue(program)

@@ -12,7 +12,7 @@ from datetime import datetime
 from pathlib import Path
 
 import pytest
-from support.stream_servers import FileCamera, MjpegCamera, RtspCamera, SelfSignedCamera, UdpCamera, ffmpeg_output
+from support.stream_servers import FileCamera, MjpegCamera, RedirectingCamera, RtspCamera, UdpCamera, ffmpeg_output
 
 PATIENCE = 60
 FACE = "crop=626:626:0:120,scale=192:192"
@@ -102,9 +102,9 @@ def clip(photo, tmp_path_factory):
 
 
 @pytest.fixture
-def enrolled(l1face_dlib, sample_media):
-    l1face_dlib("enroll", "--name", "Obama", sample_media / "people/Barack Obama/1.jpg")
-    return l1face_dlib
+def enrolled(l1face_sface, sample_media):
+    l1face_sface("enroll", "--name", "Obama", sample_media / "people/Barack Obama/1.jpg")
+    return l1face_sface
 
 
 @pytest.fixture(scope="module")
@@ -131,9 +131,9 @@ def test_a_file_is_played_to_its_end(enrolled, clip, tmp_path):
     assert frames[-1]["faces"][0]["name"] == "Obama"
 
 
-def test_frames_limits_each_source(l1face_dlib, jpegs):
+def test_frames_limits_each_source(l1face_sface, jpegs):
     with MjpegCamera(jpegs, RATE) as camera:
-        output = l1face_dlib("live", camera.address(), camera.address(), "--headless", "--frames", 3, "--jsonl", "-")
+        output = l1face_sface("live", camera.address(), camera.address(), "--headless", "--frames", 3, "--jsonl", "-")
     sources = sorted(json.loads(line)["source"] for line in output.stdout.splitlines())
     assert sources == [camera.address()] * 3 + [camera.address() + " (2)"] * 3
 
@@ -168,19 +168,19 @@ def test_lost_streams_come_back_while_another_goes_on(enrolled, jpegs, h264):
         assert live.events(steady.address()) == visits(1)
 
 
-def test_a_stream_too_heavy_to_decode_gets_advice(l1face_dlib):
+def test_a_stream_too_heavy_to_decode_gets_advice(l1face_sface):
     frames = RtspCamera.encode("-f", "lavfi", "-i", "color=size=3840x2160:rate=30:duration=0.5")
-    with RtspCamera(frames, rate=5000) as camera, Live(l1face_dlib, camera.address()) as live:
+    with RtspCamera(frames, rate=5000) as camera, Live(l1face_sface, camera.address()) as live:
         live.wait_for_log("jumps to key frames; use the camera's substream")
 
 
-def test_a_file_that_is_cut_short_plays_as_far_as_it_goes(l1face_dlib, footage, tmp_path):
+def test_a_file_that_is_cut_short_plays_as_far_as_it_goes(l1face_sface, footage, tmp_path):
     whole, cut = tmp_path / "whole.mp4", tmp_path / "cut.mp4"
     subprocess.run(
         ["ffmpeg", "-v", "error", *map(str, footage), "-g", "1", "-movflags", "+faststart", whole], check=True
     )
     cut.write_bytes(whole.read_bytes()[: whole.stat().st_size // 2])
-    result = l1face_dlib("live", cut, "--headless", "--jsonl", "-", status=1)
+    result = l1face_sface("live", cut, "--headless", "--jsonl", "-", status=1)
     assert json.loads(result.stdout.splitlines()[-1])["faces"]
     assert result.stderr == f"l1face: {cut}: the video is cut short\n"
 
@@ -194,13 +194,13 @@ def test_a_signal_ends_it_with_leave_events(enrolled, jpegs, stop):
 
 
 @pytest.mark.concurrent
-def test_an_enrolment_elsewhere_shows_and_strangers_leave_no_file(l1face_dlib, sample_media, jpegs):
-    with MjpegCamera(jpegs, RATE) as camera, Live(l1face_dlib, camera.address()) as live:
+def test_an_enrolment_elsewhere_shows_and_strangers_leave_no_file(l1face_sface, sample_media, jpegs):
+    with MjpegCamera(jpegs, RATE) as camera, Live(l1face_sface, camera.address()) as live:
         live.wait(lambda: live.events() == [("arrive", None)])
         assert json.loads(live.output[0])["unknown"] == 1
-        assert not (l1face_dlib.home / ".local").exists()
+        assert not (l1face_sface.home / ".local").exists()
         for name, photo in (("Simm", "John Simm/1.jpg"), ("Zoë", "Barack Obama/1.jpg")):
-            l1face_dlib("enroll", "--name", name, sample_media / "people" / photo)
+            l1face_sface("enroll", "--name", name, sample_media / "people" / photo)
         live.wait(lambda: ("arrive", "Zoë") in live.events())
 
 
@@ -247,14 +247,14 @@ def test_a_webcam_with_planes_is_read(enrolled, fake_camera, photo, tmp_path, dr
         live.wait(lambda: live.events() == visits(1))
 
 
-def test_a_ribbon_camera_gets_a_command_that_streams_it(l1face_dlib, fake_camera):
+def test_a_ribbon_camera_gets_a_command_that_streams_it(l1face_sface, fake_camera):
     env = {"LD_PRELOAD": fake_camera, "FAKE_CAMERA_DRIVER": "unicam", "FAKE_CAMERA_FRAME": __file__}
-    assert "rpicam-vid" in l1face_dlib.error("live", "/dev/zero", "--headless", env=env)
+    assert "rpicam-vid" in l1face_sface.error("live", "/dev/zero", "--headless", env=env)
 
 
-def test_a_refused_password_is_not_tried_again_soon(l1face_dlib, h264):
+def test_a_refused_password_is_not_tried_again_soon(l1face_sface, h264):
     with RtspCamera(h264, RATE, "ada:right") as locking, RtspCamera(h264, RATE) as witness:
-        with Live(l1face_dlib, locking.address("ada:wrong"), witness.address()) as live:
+        with Live(l1face_sface, locking.address("ada:wrong"), witness.address()) as live:
             live.wait_for_log("The next try is minutes away")
             live.wait(live.events)
             witness.go_silent()  # By the time that this one is given up, the usual waits would allow four tries.
@@ -262,13 +262,46 @@ def test_a_refused_password_is_not_tried_again_soon(l1face_dlib, h264):
         assert locking.connections == 1
 
 
-@pytest.mark.parametrize("trusted", [False, True])
-def test_a_self_signed_camera_is_read_or_the_setting_is_named(enrolled, jpegs, tmp_path, trusted):
-    """FFmpeg checks certificates only in its newer versions."""
-    with SelfSignedCamera(jpegs, RATE, tmp_path) as camera:
-        with Live(enrolled, camera.address(), *["--trust-any-certificate"] * trusted) as live:
-            live.wait(lambda: live.events() or any("add --trust-any-certificate" in line for line in live.log))
-        assert live.events() or not trusted
+@pytest.fixture(params=["https", "rtsps"])
+def guarded(request, jpegs, h264):
+    return MjpegCamera(jpegs, RATE, "ada:hunter") if request.param == "https" else RtspCamera(h264, RATE, "ada:hunter")
+
+
+@pytest.mark.parametrize("fault", ["unknown signer", "another's name"])
+def test_a_camera_whose_certificate_fails_hears_nothing(enrolled, guarded, tmp_path, fault):
+    if fault == "unknown signer":
+        guarded.secured(tmp_path / "camera.crt")
+    else:
+        guarded.secured(tmp_path / "camera.crt", "DNS:another.invalid")
+        enrolled.env["CURL_CA_BUNDLE"] = enrolled.env["REQUESTS_CA_BUNDLE"] = str(tmp_path / "camera.crt")
+    with guarded, Live(enrolled, guarded.address("ada:hunter")) as live:
+        live.wait_for_log("--trust-any-certificate")
+    assert guarded.connections > 0 and guarded.requests == []
+
+
+@pytest.mark.concurrent
+@pytest.mark.parametrize("trust", ["this", "any"])
+def test_a_trusted_camera_is_read_again_after_a_restart(enrolled, guarded, tmp_path, trust):
+    if trust == "this":
+        enrolled.env["REQUESTS_CA_BUNDLE"] = str(tmp_path / "camera.crt")
+    flags = ["--trust-any-certificate"] * (trust == "any")
+    with guarded.secured(tmp_path / "camera.crt"), Live(enrolled, guarded.address("ada:hunter"), *flags) as live:
+        live.wait(lambda: live.events() == visits(1))
+        guarded.kill()
+        guarded.start()
+        live.wait_for_log("running again")
+
+
+def test_a_redirect_does_not_get_round_the_check(enrolled, h264, tmp_path):
+    enrolled.env["REQUESTS_CA_BUNDLE"] = str(tmp_path / "first.crt")
+    with (
+        RedirectingCamera(h264, RATE).secured(tmp_path / "first.crt") as first,
+        RtspCamera(h264, RATE).secured(tmp_path / "second.crt") as second,
+    ):
+        first.target = second.address()
+        with Live(enrolled, first.address("ada:hunter")) as live:
+            live.wait(lambda: live.log)
+    assert first.requests and second.requests == []
 
 
 def test_a_camera_that_insists_on_udp_is_read(enrolled, h264):
@@ -298,13 +331,13 @@ def test_a_camera_with_a_frame_every_three_seconds_reports_an_arrival(enrolled, 
     assert live.log == []
 
 
-def test_a_stuck_reader_does_not_outlast_sigterm(l1face_dlib, jpegs):
+def test_a_stuck_reader_does_not_outlast_sigterm(l1face_sface, jpegs):
     reader, writer = os.pipe()
     size = fcntl.fcntl(writer, fcntl.F_SETPIPE_SZ, 4096)
     os.write(writer, bytes(size))
     with MjpegCamera(jpegs, RATE) as camera, open(reader), open(writer, "w") as full:
-        command = l1face_dlib.command("live", "--headless", camera.address(), "--jsonl", "-")
-        with subprocess.Popen(command, env=l1face_dlib.env, stdout=full) as process:
+        command = l1face_sface.command("live", "--headless", camera.address(), "--jsonl", "-")
+        with subprocess.Popen(command, env=l1face_sface.env, stdout=full) as process:
             try:
                 while not camera.began or time.monotonic() < camera.began + 1:
                     assert process.poll() is None
@@ -319,9 +352,9 @@ def test_a_stuck_reader_does_not_outlast_sigterm(l1face_dlib, jpegs):
     ("code", "cause"),
     [("BUSY", "busy; close the program"), ("DENY", "usermod -aG video"), ("GREY", "none of MJPEG, NV12")],
 )
-def test_an_unusable_webcam_gets_advice(l1face_dlib, fake_camera, code, cause):
+def test_an_unusable_webcam_gets_advice(l1face_sface, fake_camera, code, cause):
     env = {"LD_PRELOAD": fake_camera, "FAKE_CAMERA": f"{code} 192 192 0", "FAKE_CAMERA_FRAME": __file__}
-    assert cause in l1face_dlib.error("live", "/dev/zero", "--headless", env=env)
+    assert cause in l1face_sface.error("live", "/dev/zero", "--headless", env=env)
 
 
 @pytest.mark.parametrize(
@@ -336,22 +369,24 @@ def test_an_unusable_webcam_gets_advice(l1face_dlib, fake_camera, code, cause):
         ("ada:hunter2@camera/video", "camera/video: no such file"),
     ],
 )
-def test_a_bad_source_gets_one_line_and_changes_nothing(l1face_dlib, tmp_path, source, cause):
+def test_a_bad_source_gets_one_line_and_changes_nothing(l1face_sface, tmp_path, source, cause):
     (kept := tmp_path / "kept.jsonl").write_text("an earlier result")
-    line = l1face_dlib.error("live", source, "--headless", "--jsonl", kept)
+    line = l1face_sface.error("live", source, "--headless", "--jsonl", kept)
     assert cause in line
     assert "hunter" not in line
     assert kept.read_text() == "an earlier result"
 
 
-def test_an_output_never_replaces_a_source(l1face_dlib, clip, tmp_path):
+def test_an_output_never_replaces_a_source(l1face_sface, clip, tmp_path):
     (address_file := tmp_path / "clip.url").write_text(str(clip))
     for output in (clip, address_file):
-        assert "choose another output" in l1face_dlib.error("live", f"@{address_file}", "--headless", "--jsonl", output)
+        assert "choose another output" in l1face_sface.error(
+            "live", f"@{address_file}", "--headless", "--jsonl", output
+        )
 
 
-def test_a_full_disk_ends_the_run(l1face_dlib, clip):
-    assert "/dev/full: cannot write" in l1face_dlib.error("live", clip, "--headless", "--jsonl", "/dev/full")
+def test_a_full_disk_ends_the_run(l1face_sface, clip):
+    assert "/dev/full: cannot write" in l1face_sface.error("live", clip, "--headless", "--jsonl", "/dev/full")
 
 
 def test_window_options_are_refused_without_the_window(l1face, clip):
@@ -373,11 +408,11 @@ def test_one_cameras_error_leaves_the_others_running(enrolled, jpegs, sample_med
         live.wait(lambda: live.events() == visits(2))
 
 
-def test_nobody_in_a_replaced_gallery_is_taken_for_whoever_had_their_id(l1face_dlib, sample_media, jpegs, tmp_path):
+def test_nobody_in_a_replaced_gallery_is_taken_for_whoever_had_their_id(l1face_sface, sample_media, jpegs, tmp_path):
     gallery, replacement = tmp_path / "gallery.db", tmp_path / "replacement.db"
-    l1face_dlib("enroll", "--name", "Obama", sample_media / "people/Barack Obama/1.jpg", "--gallery", gallery)
-    l1face_dlib("enroll", "--name", "Simm", sample_media / "people/John Simm/1.jpg", "--gallery", replacement)
-    with MjpegCamera(jpegs, RATE) as camera, Live(l1face_dlib, camera.address(), "--gallery", gallery) as live:
+    l1face_sface("enroll", "--name", "Obama", sample_media / "people/Barack Obama/1.jpg", "--gallery", gallery)
+    l1face_sface("enroll", "--name", "Simm", sample_media / "people/John Simm/1.jpg", "--gallery", replacement)
+    with MjpegCamera(jpegs, RATE) as camera, Live(l1face_sface, camera.address(), "--gallery", gallery) as live:
         live.wait(live.events)
         replacement.rename(gallery)
         live.wait(lambda: len(live.events()) > 2)

@@ -9,7 +9,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import pytest
 
 YUNET = "face_detection_yunet_2023mar.onnx"
-SFACE = "face_recognition_sface_2021dec.onnx"
+SFACE = "face_recognition_sface_2021dec_int8bq.onnx"
 DLIB = "dlib_face_recognition_resnet_model_v1.dat"
 
 
@@ -28,8 +28,14 @@ def hub(test_models, tmp_path):
 
 
 def test_models_says_where_files_are(l1face, test_models):
-    listing = l1face("models", "--models", test_models, "--pack", test_models / "sface_twin.json").stdout
-    for text in ["sface (default)", "Apache-2.0", "from opencv/face_recognition_sface", "sface-twin"]:
+    listing = l1face("models", "--models", test_models, "--pack", test_models / "sface_floats.json").stdout
+    for text in [
+        "sface (default)",
+        "Apache-2.0",
+        "from immich-app/buffalo_s",
+        str(test_models / SFACE),
+        "sface-floats",
+    ]:
         assert text in listing
     assert str(test_models / DLIB) in listing
 
@@ -49,7 +55,7 @@ def test_a_download_is_kept_for_offline_use(l1face, hub, test_models, tmp_path):
 
 def test_one_error_lists_what_is_missing(l1face, hub):
     error = l1face("models", "--fetch", status=1).stderr
-    for text in [YUNET, SFACE, "8f2383e4dd3c", "0ba9fbfa01b5", "opencv_zoo", "HF_HUB_OFFLINE"]:
+    for text in [YUNET, SFACE, "8f2383e4dd3c", "fb143eea0783", "opencv_zoo", "HF_HUB_OFFLINE"]:
         assert text in error
     assert error.splitlines()[-1].startswith("Download both, and give the folder as --models DIR")
     error = l1face("models", "--fetch", status=1, env=hub).stderr
@@ -58,13 +64,13 @@ def test_one_error_lists_what_is_missing(l1face, hub):
     assert YUNET not in error
 
 
-@pytest.mark.parametrize("name", ["sface_twin.json", "sface_twin.onnx", YUNET])
+@pytest.mark.parametrize("name", ["sface_floats.json", "sface_floats.onnx", YUNET])
 def test_a_bad_pack_or_model_gets_one_line(l1face, test_models, tmp_path, name):
-    for file in ["sface_twin.json", "sface_twin.onnx", YUNET]:
+    for file in ["sface_floats.json", "sface_floats.onnx", YUNET]:
         if file != name:
             (tmp_path / file).symlink_to(test_models / file)
     whole = (test_models / name).read_bytes()
-    command = ("models", "--fetch", "--pack", tmp_path / "sface_twin.json")
+    command = ("models", "--fetch", "--pack", tmp_path / "sface_floats.json")
     assert f"{name}: " in l1face(*command, status=1).stderr
     for content in [b"", whole[: len(whole) // 2], json.dumps(["something else"]).encode()]:
         (tmp_path / name).write_bytes(content)
@@ -72,10 +78,10 @@ def test_a_bad_pack_or_model_gets_one_line(l1face, test_models, tmp_path, name):
     assert list(l1face.home.iterdir()) == []
 
 
-def test_info_describes_kernels_and_gallery(l1face_dlib, sample_media):
-    l1face_dlib("enroll", "--name", "A", *(sample_media / "people/John Simm").iterdir())
-    text = l1face_dlib("info", env={"L1FACE_ISA": "scalar"}).stdout
+def test_info_describes_kernels_and_gallery(l1face_sface, sample_media):
+    l1face_sface("enroll", "--name", "A", *(sample_media / "people/John Simm").iterdir())
+    text = l1face_sface("info", env={"L1FACE_ISA": "scalar"}).stdout
     assert "Kernels   scalar" in text
     assert "128 values" in text
-    assert "people: 1, templates: 3, made with dlib\n" in text
-    assert "mmx" in l1face_dlib.error("info", env={"L1FACE_ISA": "mmx"})
+    assert "people: 1, templates: 3, made with sface\n" in text
+    assert "mmx" in l1face_sface.error("info", env={"L1FACE_ISA": "mmx"})

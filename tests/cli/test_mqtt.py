@@ -1,10 +1,12 @@
 """What live and serve tell a real broker."""
 
 import contextlib
+import ctypes.util
 import json
 import re
 import signal
 import subprocess
+from pathlib import Path
 
 import jinja2
 import pytest
@@ -36,10 +38,10 @@ def broker(tmp_path):
 
 
 @pytest.fixture
-def l1face(l1face_dlib, sample_media):
-    l1face_dlib("enroll", "--name", "Ada Lovelace", sample_media / "people/Barack Obama/1.jpg")
-    l1face_dlib("enroll", "--name", ODD, sample_media / "photos/simm.jpg")
-    return l1face_dlib
+def l1face(l1face_sface, sample_media):
+    l1face_sface("enroll", "--name", "Ada Lovelace", sample_media / "people/Barack Obama/1.jpg")
+    l1face_sface("enroll", "--name", ODD, sample_media / "photos/simm.jpg")
+    return l1face_sface
 
 
 @contextlib.contextmanager
@@ -161,14 +163,20 @@ def test_serve_clears_whoever_is_forgotten_also_while_it_was_down(l1face, camera
         )
 
 
-def test_tls_and_a_password_from_a_file(l1face, camera, tmp_path):
+def tls_listener(folder):
+    """A port, and the broker's settings for it. Its certificate is box.crt."""
     request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc -subj /CN=broker"
     request += " -addext subjectAltName=IP:127.0.0.1 -out box.crt -keyout box.key"
-    subprocess.run(request.split(), cwd=tmp_path, check=True, capture_output=True)
+    subprocess.run(request.split(), cwd=folder, check=True, capture_output=True)
+    port = free_port()
+    return port, (f"listener {port} 127.0.0.1", f"certfile {folder}/box.crt", f"keyfile {folder}/box.key")
+
+
+def test_tls_and_a_password_from_a_file(l1face, camera, tmp_path):
     subprocess.run(["mosquitto_passwd", "-b", "-c", tmp_path / "users", "ada", "hunter #2"], check=True)
     (tmp_path / "secret").write_bytes(b"hunter #2\r\n")
-    port, trust = free_port(), ("--mqtt-ca", tmp_path / "box.crt")
-    guarded = (f"listener {port} 127.0.0.1", f"certfile {tmp_path}/box.crt", f"keyfile {tmp_path}/box.key")
+    port, guarded = tls_listener(tmp_path)
+    trust = ("--mqtt-ca", tmp_path / "box.crt")
     password = ("--mqtt-password-file", tmp_path / "secret")
     with Broker(tmp_path, *guarded, f"password_file {tmp_path}/users") as broker:
         for options, complaint in (
@@ -182,8 +190,41 @@ def test_tls_and_a_password_from_a_file(l1face, camera, tmp_path):
             eventually(lambda: broker.retained().get("home/door/status") == b"online")
 
 
+def test_a_tls_brokers_restarts_do_not_end_it(l1face, camera, tmp_path):
+    port, listener = tls_listener(tmp_path)
+    options = ("--mqtt", f"mqtts://127.0.0.1:{port}", "--mqtt-ca", tmp_path / "box.crt")
+    with Broker(tmp_path, *listener, "allow_anonymous true") as broker, live(l1face, camera, *options) as running:
+        process, _, log = running
+        eventually(lambda: broker.retained().get("l1face/status") == b"online")
+        # An older libmosquitto ignores SIGPIPE for the whole process, and would hide the fault.
+        masks = [
+            re.search(r"SigBlk:\s*(\w+)", it.read_text())[1]
+            for it in Path(f"/proc/{process.pid}").glob("task/*/status")
+        ]
+        assert 1 << (signal.SIGPIPE - 1) in {int(mask, 16) for mask in masks}
+        broker.stop()
+        broker.start()
+        eventually(lambda: "connected again" in log() or process.poll())
+        assert process.poll() is None
+
+
+def test_each_address_of_a_name_is_tried(l1face, camera, broker, tmp_path):
+    """The first has no broker, as where localhost means ::1 and the broker has only IPv4."""
+    if not (wrapper := ctypes.util.find_library("nss_wrapper")):
+        pytest.skip("needs libnss-wrapper: ./run test installs it")
+    (tmp_path / "hosts").write_text("127.0.0.2 broker.test\n127.0.0.1 broker.test\n")
+    l1face.env |= {
+        "LD_PRELOAD": wrapper,
+        "NSS_WRAPPER_HOSTS": str(tmp_path / "hosts"),
+        "NSS_WRAPPER_DISABLE_DEEPBIND": "1",
+    }
+    with live(l1face, camera, "--mqtt", f"mqtt://broker.test:{broker.port}") as (_, _, log):
+        eventually(lambda: log() or broker.retained().get("l1face/status") == b"online")
+        assert log() == ""
+
+
 @pytest.mark.parametrize(
     "address", ["127.0.0.1", "http://ada:hunter@127.0.0.1", "mqtt://127.0.0.1/a/%23", "mqtt://ada:hun#ter@x"]
 )
-def test_a_wrong_address_is_refused_without_its_password(l1face_dlib, address):
-    assert "hun" not in l1face_dlib.error("serve", "--port", 0, "--mqtt", address, status=2)
+def test_a_wrong_address_is_refused_without_its_password(l1face_sface, address):
+    assert "hun" not in l1face_sface.error("serve", "--port", 0, "--mqtt", address, status=2)

@@ -47,13 +47,13 @@ def portrait(sample_media):
 
 
 @pytest.fixture
-def misplaced_photos(l1face_dlib, portrait, tmp_path):
+def misplaced_photos(l1face_sface, portrait, tmp_path):
     """Returns the names of the files in tmp_path that do not show the portrait's face in its place."""
 
     def check():
         forms = sorted(tmp_path.iterdir())
         portrait.save(clean := tmp_path / "clean.png")
-        result = l1face_dlib("detect", clean, *forms)
+        result = l1face_sface("detect", clean, *forms)
         assert result.stderr == ""
         (expected,), *found = (line["faces"] for line in json_lines(result))
         return [
@@ -106,12 +106,12 @@ def test_every_kind_of_pixel_and_name(portrait, tmp_path, misplaced_photos):
     assert misplaced_photos() == []
 
 
-def test_from_100_pixels_to_100_megapixels(l1face_dlib, portrait, tmp_path):
+def test_from_100_pixels_to_100_megapixels(l1face_sface, portrait, tmp_path):
     scales = [1, 100 / 320, 36.1]
     for scale in scales:
         size = [round(side * scale) for side in portrait.size]
         portrait.resize(size, Image.Resampling.BILINEAR).save(tmp_path / f"{scale}.jpg")
-    lines = json_lines(l1face_dlib("detect", *(tmp_path / f"{scale}.jpg" for scale in scales)))
+    lines = json_lines(l1face_sface("detect", *(tmp_path / f"{scale}.jpg" for scale in scales)))
     for scale, line in zip(scales, lines, strict=True):
         (face,) = line["faces"]
         assert same_place(np.divide(face["box"], scale), lines[0]["faces"][0]["box"], 0.2), scale
@@ -163,9 +163,9 @@ def videos(portrait, tmp_path_factory):
     return folder
 
 
-def test_every_form_of_a_video(l1face_dlib, videos):
+def test_every_form_of_a_video(l1face_sface, videos):
     forms = sorted(videos.glob("[!.]*"))
-    result = l1face_dlib("scan", *forms, "--jsonl", "-")
+    result = l1face_sface("scan", *forms, "--jsonl", "-")
     assert "damaged" not in result.stderr
     assert "cut short" not in result.stderr
     boxes = {form.name: {} for form in forms}
@@ -181,12 +181,12 @@ def test_every_form_of_a_video(l1face_dlib, videos):
             assert all(same_place(a, b, 0.15) for a, b in zip(faces, clean[time], strict=True)), (name, time)
 
 
-def test_a_sound_file_is_named_as_one(l1face_dlib, videos):
+def test_a_sound_file_is_named_as_one(l1face_sface, videos):
     for name in (".song.mp3", ".sound-only.mp4"):
-        assert f"{name}: holds only sound" in l1face_dlib("scan", videos / name, status=1).stderr
+        assert f"{name}: holds only sound" in l1face_sface("scan", videos / name, status=1).stderr
 
 
-def test_a_folder_with_any_names_and_clutter(l1face_dlib, portrait, videos, tmp_path):
+def test_a_folder_with_any_names_and_clutter(l1face_sface, portrait, videos, tmp_path):
     spellings = [unicodedata.normalize(form, "Zoë à Orléans") for form in ("NFC", "NFD")]
     expected = set()
     for name in ("summer 2019", *spellings, "東京", "Москва", "القاهرة"):
@@ -199,5 +199,5 @@ def test_a_folder_with_any_names_and_clutter(l1face_dlib, portrait, videos, tmp_
     for name in ("song.mp3", "sound-only.mp4"):
         shutil.copy(videos / f".{name}", folder / name)
     (folder / "loop").symlink_to(tmp_path)
-    frames = json_lines(l1face_dlib("scan", tmp_path, "--jsonl", "-"))
+    frames = json_lines(l1face_sface("scan", tmp_path, "--jsonl", "-"))
     assert {frame["source"] for frame in frames if frame["faces"]} == expected

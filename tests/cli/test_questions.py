@@ -41,7 +41,7 @@ def scanned(binary, test_models, sample_media, tmp_path_factory):
         (ada, bob), ((0.4, 1.4), (2.4, 3.2)), 25, media / "second.mkv", "-timecode", "10:00:00:00", *colours, scale=1.5
     )
     ffmpeg("-i", media / "first.mov", "-ss", 2.5, "-frames:v", 1, "-q:v", 2, media / "both.jpg")
-    program = Program(binary, home, ("--pack", "dlib", "--models", test_models))
+    program = Program(binary, home, ("--models", test_models))
     program("enroll", "--name", "Ada", ada)
     program("enroll", "--name", BOB, bob)
     program("scan", media, "--index", home / "index")

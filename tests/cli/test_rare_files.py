@@ -34,10 +34,10 @@ def face(sample_media, tmp_path):
 
 
 @pytest.fixture
-def enrolled(l1face_dlib, face, tmp_path):
-    l1face_dlib("enroll", "--name", "A", tmp_path / "face.png")
+def enrolled(l1face_sface, face, tmp_path):
+    l1face_sface("enroll", "--name", "A", tmp_path / "face.png")
     (tmp_path / "files").mkdir()
-    return lambda *arguments, **keywords: l1face_dlib(*arguments, cwd=tmp_path, **keywords)
+    return lambda *arguments, **keywords: l1face_sface(*arguments, cwd=tmp_path, **keywords)
 
 
 @pytest.fixture
@@ -144,25 +144,25 @@ def test_the_copy_of_hdr_footage_has_natural_colours(enrolled, face, tmp_path):
     assert errors[0] < 0.7 * errors[1]
 
 
-def test_enroll_takes_the_videos_in_a_persons_folder(l1face_dlib, face, tmp_path):
+def test_enroll_takes_the_videos_in_a_persons_folder(l1face_sface, face, tmp_path):
     (tmp_path / "people/B").mkdir(parents=True)
     ffmpeg_in(tmp_path, f"-loop 1 -i face.png -t 1 {H264} people/B/a.mp4")
-    l1face_dlib("enroll", tmp_path / "people")
-    assert [row[1] for row in rows_of(l1face_dlib("scan", tmp_path / "face.png", "--csv", "-"))] == ["B"]
+    l1face_sface("enroll", tmp_path / "people")
+    assert [row[1] for row in rows_of(l1face_sface("scan", tmp_path / "face.png", "--csv", "-"))] == ["B"]
 
 
 @pytest.mark.parametrize(("name", "doubt"), [("\u200b\u2800", "is invisible"), ("Unknown 1", "a stranger's label")])
-def test_enroll_warns_of_a_name_that_would_confuse(l1face_dlib, face, tmp_path, name, doubt):
-    assert doubt in l1face_dlib("enroll", "--name", name, tmp_path / "face.png").stderr
+def test_enroll_warns_of_a_name_that_would_confuse(l1face_sface, face, tmp_path, name, doubt):
+    assert doubt in l1face_sface("enroll", "--name", name, tmp_path / "face.png").stderr
 
 
-def test_a_wait_for_a_locked_gallery_is_told(l1face_dlib, face, tmp_path):
+def test_a_wait_for_a_locked_gallery_is_told(l1face_sface, face, tmp_path):
     gallery = tmp_path / "gallery.db"
-    l1face_dlib("enroll", "--name", "A", tmp_path / "face.png", "--gallery", gallery)
+    l1face_sface("enroll", "--name", "A", tmp_path / "face.png", "--gallery", gallery)
     holder = sqlite3.connect(gallery)
     holder.execute("BEGIN EXCLUSIVE")
-    command = l1face_dlib.command("scan", tmp_path / "face.png", "--gallery", gallery)
-    with subprocess.Popen(command, env=l1face_dlib.env, stderr=subprocess.PIPE, text=True) as process:
+    command = l1face_sface.command("scan", tmp_path / "face.png", "--gallery", gallery)
+    with subprocess.Popen(command, env=l1face_sface.env, stderr=subprocess.PIPE, text=True) as process:
         line = process.stderr.readline()
         holder.close()
     assert f"{gallery}: waiting" in line
@@ -191,9 +191,9 @@ def test_what_a_killed_run_left_goes_on_the_next(enrolled, tmp_path):
         "time-jump/one_bad_stamp.ts",
     ],
 )
-def test_files_like_those_that_other_tools_fail_on(l1face_mobilefacenet, shared_data, name):
-    l1face_mobilefacenet("enroll", "--name", "A", shared_data / "awkward/photos/upright.png")
-    result = l1face_mobilefacenet("scan", shared_data / "faults" / name, "--csv", "-")
+def test_files_like_those_that_other_tools_fail_on(l1face_sface, shared_data, name):
+    l1face_sface("enroll", "--name", "A", shared_data / "awkward/photos/upright.png")
+    result = l1face_sface("scan", shared_data / "faults" / name, "--csv", "-")
     [(_, who, start, end)] = rows_of(result)
     assert who == "A"
     assert "damaged" not in result.stderr

@@ -38,7 +38,7 @@ def results(browser, binary, test_models, sample_media, tmp_path_factory):
     shutil.copy(sample_media / "photos/stranger.jpg", archive / "visitor.jpg")
     (archive / "<b>broken.mp4").write_text("not a video")
 
-    l1face = Program(binary, home, ("--pack", "dlib", "--models", test_models))
+    l1face = Program(binary, home, ("--models", test_models))
     l1face("enroll", "--name", NAME, sample_media / "people/Barack Obama/1.jpg")
     l1face("scan", archive.name, "--report", "out/report.html", "--csv", "out/all.csv", cwd=home, status=1)
     l1face("scan", "clip.mp4", "--vtt", "clip.vtt", cwd=out)
@@ -82,9 +82,9 @@ def test_the_viewer_draws_boxes_and_a_photo_counts_as_one(page):
     expect(page.locator(".box")).to_have_text("unknown 1")
 
 
-def test_strangers_come_first_while_nobody_is_enrolled(page, l1face_dlib, results, tmp_path):
+def test_strangers_come_first_while_nobody_is_enrolled(page, l1face_sface, results, tmp_path):
     expect(page.locator("section:visible h2")).to_have_text(["People", "Videos", "Photos", "Strangers", "Problems"])
-    l1face_dlib("scan", results / "clip.mp4", "--report", tmp_path / "report.html")
+    l1face_sface("scan", results / "clip.mp4", "--report", tmp_path / "report.html")
     page.goto((tmp_path / "report.html").as_uri())
     expect(page.locator("section:visible h2")).to_have_text(["Strangers", "Videos"])
 

@@ -89,9 +89,9 @@ def screen(display, screen_folder):
 
 
 @pytest.fixture
-def l1face(l1face_dlib, display):
-    l1face_dlib.env |= display.env
-    return l1face_dlib
+def l1face(l1face_sface, display):
+    l1face_sface.env |= display.env
+    return l1face_sface
 
 
 @pytest.fixture(scope="module")
@@ -134,7 +134,7 @@ def test_the_renderers_own_tests(binary, display, opengl):
     tests = binary.with_name("render_test")
     if not tests.exists():
         pytest.skip(f"needs {tests}: ./run test builds it")
-    command = [tests, "--gtest_filter=OnScreen.*:-*Cuda*"]
+    command = [tests, "--gtest_filter=OnScreen.*:OnGpu.*:Letters.*:-*Cuda*"]
     result = subprocess.run(command, env=os.environ | display.env | opengl, capture_output=True, text=True)
     assert result.returncode == 0 and "SKIPPED" not in result.stdout, result.stdout
 

@@ -54,9 +54,9 @@ def pair(sample_media):
 
 
 @pytest.fixture
-def l1face(l1face_dlib, sample_media):
-    l1face_dlib("enroll", "--name", NAME, sample_media / "people/John Simm/2.jpg")
-    return l1face_dlib
+def l1face(l1face_sface, sample_media):
+    l1face_sface("enroll", "--name", NAME, sample_media / "people/John Simm/2.jpg")
+    return l1face_sface
 
 
 def test_regions_are_right_in_all_eight_orientations(l1face, pair, tmp_path):
@@ -128,16 +128,16 @@ def test_a_damaged_sidecar_stays_and_stops_no_other(l1face, pair, sample_media, 
     assert len(regions_of(tmp_path / "c.jpg")) == 1 and not (tmp_path / "stranger.jpg.xmp").exists()
 
 
-def test_enroll_takes_the_names_that_photos_carry(l1face_dlib, pair, sample_media, tmp_path):
+def test_enroll_takes_the_names_that_photos_carry(l1face_sface, pair, sample_media, tmp_path):
     tag(save(pair, 1, tmp_path / "inside.jpg"), "Ada", 0.22, 0.34)
     tag(f"{save(pair, 6, tmp_path / 'turned.jpg')}.xmp", "Bob", 0.66, 0.22)
     tag(save(pair, 1, tmp_path / "wrong.png"), "Nobody", 0.8, 0.1)
     save(pair, 1, tmp_path / "untagged.jpg")
-    result = l1face_dlib("enroll", "--from-tags", tmp_path.name, cwd=tmp_path.parent, status=1)
+    result = l1face_sface("enroll", "--from-tags", tmp_path.name, cwd=tmp_path.parent, status=1)
     assert (
         result.stdout == "Ada: 1 new template\nBob: 1 new template\n"
         and "wrong.png: no face found where" in result.stderr
     )
     for name, photo in (("Ada", "simm"), ("Bob", "salley")):
-        assert name in l1face_dlib("scan", sample_media / f"photos/{photo}.jpg").stdout
-    assert "no face is tagged" in l1face_dlib.error("enroll", "--from-tags", tmp_path / "untagged.jpg")
+        assert name in l1face_sface("scan", sample_media / f"photos/{photo}.jpg").stdout
+    assert "no face is tagged" in l1face_sface.error("enroll", "--from-tags", tmp_path / "untagged.jpg")

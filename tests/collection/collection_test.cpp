@@ -1,4 +1,5 @@
-// A Collection over an index of made-up faces, whose cosines the tests choose. An Archive is the second opinion.
+// A Collection over an index of made-up faces, whose cosines the tests choose on dlib's scale. An Archive is the
+// second opinion.
 #include <l1face/archive.h>
 #include <l1face/collection.h>
 

@@ -1,8 +1,10 @@
 // scan_raw MODELS_DIR FRAMES.i420 WIDTH HEIGHT NAME...: enrols a frame for each name, scans the frames after those
-// with the dlib pack, and prints each one's names from left to right.
+// with the default pack, and prints each one's faces from left to right: a name, and every bit of its place and its
+// embedding's sum.
 #include <algorithm>
 #include <fstream>
 #include <iostream>
+#include <numeric>
 
 #include "engine/identity/named_stream.h"
 #include "engine/vision/stills.h"
@@ -11,8 +13,7 @@
 int main(int argc, char** argv) try {
   using namespace l1face;
   if (argc < 5) return 2;
-  const std::vector<Pack> packs = builtin_packs();
-  Pack pack = *std::ranges::find(packs, "dlib", &Pack::name);
+  Pack pack = builtin_packs().front();
   for (ModelFile* file : {&pack.detector, &pack.embedder.file})
     file->path = std::filesystem::path(argv[1]) / file->name;
   const FaceModels models(pack, {.precision = Precision::int8});
@@ -29,7 +30,10 @@ int main(int argc, char** argv) try {
   }
   NamedStream stream(models, roster, {}, {}, [](FrameResult result) {
     std::ranges::sort(result.faces, {}, [](const TrackedFace& face) { return face.box.x; });
-    for (const TrackedFace& face : result.faces) std::cout << face.name.value_or("?") << ';';
+    for (const TrackedFace& face : result.faces) {
+      std::cout << face.name.value_or("?") << '=' << std::hexfloat << face.box.x << ' '
+                << std::accumulate(face.embedding.begin(), face.embedding.end(), 0.0) << ';';
+    }
     std::cout << '\n';
   });
   for (int count = 0; next(); ++count) stream.pipeline().push(frame.view(), count / 25.0);

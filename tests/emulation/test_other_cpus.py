@@ -2,6 +2,7 @@
 
 import os
 import platform
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -68,7 +69,7 @@ def test_the_matcher_and_the_tracker_build_for_windows(binary):
     assert any(build.rglob("*.dll"))
 
 
-def test_the_pipeline_gives_the_same_names_on_arm(arm_programs, binary, test_models, sample_media, tmp_path):
+def test_the_pipeline_gives_the_same_bits_on_arm(arm_programs, binary, test_models, sample_media, tmp_path):
     def raw(file, *options):
         fit = "scale=384:216:force_original_aspect_ratio=decrease,pad=384:216,format=yuv420p"
         run("ffmpeg", "-nostdin", "-y", "-i", file, *options, "-vf", fit, "-f", "rawvideo", tmp_path / "part")
@@ -78,8 +79,10 @@ def test_the_pipeline_gives_the_same_names_on_arm(arm_programs, binary, test_mod
     frames = [raw(sample_media / "people" / name / "1.jpg") for name in names]
     (tmp_path / "frames").write_bytes(b"".join([*frames, raw(sample_media / "meeting.mp4", "-frames:v", "4")]))
     arguments = [test_models, tmp_path / "frames", "384", "216", *names]
+    if " fma " not in Path("/proc/cpuinfo").read_text():
+        pytest.skip("this CPU lacks FMA, and so rounds otherwise")
     native = run(binary.parent / "scan_raw", *arguments)
-    assert [sorted(line.split(";")) for line in native.splitlines()] == [["", "?", *names]] * 4
+    assert [sorted(re.findall("([^;]+)=", line)) for line in native.splitlines()] == [["?", *names]] * 4
     emulator = ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", "-cpu", "cortex-a76"]
     assert run(*emulator, arm_programs / "scan_raw", *arguments) == native
 

@@ -49,7 +49,7 @@ TEST(Thresholds, RiseSmoothlyFromThePairThreshold) {
     for (size_t templates = 1; templates < 10'000'000; templates += 1 + templates / 10) {
       const float threshold = thresholds.for_templates(templates, kOnePercent);
       EXPECT_THAT(threshold - before, testing::AllOf(testing::Ge(0), testing::Lt(0.04))) << templates;
-      EXPECT_GT(thresholds.for_templates(templates, 0.001F), threshold);
+      EXPECT_GT(thresholds.for_templates(templates, 0.0005F), threshold);
       before = threshold;
     }
     EXPECT_LT(before, 1);
@@ -67,7 +67,8 @@ TEST(Thresholds, RefuseAShareThatIsNone) {
 TEST(Thresholds, PreferThePacksCalibrationToTheBuiltInOne) {
   Pack pack = load_pack("dlib");
   EXPECT_FALSE(Thresholds(pack, Roster(kDim)).is_estimate());
-  EXPECT_TRUE(Thresholds(load_pack("sface"), Roster(kDim)).is_estimate());
+  EXPECT_FALSE(Thresholds(load_pack("sface"), Roster(kDim)).is_estimate());
+  EXPECT_TRUE(Thresholds(Pack{.pair_threshold = 0.363F}, Roster(kDim)).is_estimate());
   pack.calibration = {{0.96F, 0.97F, 0.98F}};
   EXPECT_NEAR(Thresholds(pack, Roster(kDim)).for_templates(10, kOnePercent), 0.97, 1e-4);
 }
@@ -76,7 +77,7 @@ TEST(Thresholds, AnEstimateRisesWithLookalikesButIgnoresADuplicate) {
   const auto estimate = [](const std::vector<LabelledFace>& faces) {
     Roster roster(kDim);
     for (const LabelledFace& face : faces) enrol(roster, face);
-    return Thresholds(load_pack("sface"), roster).for_templates(100, kOnePercent);
+    return Thresholds(Pack{.pair_threshold = 0.363F}, roster).for_templates(100, kOnePercent);
   };
   std::vector<LabelledFace> faces = random_faces(20, kDim, 1);
   const float plain = estimate(faces);

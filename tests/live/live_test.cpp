@@ -20,6 +20,9 @@ TEST(SourceAddress, TitlesHoldNoSecrets) {
            {"RTSP://ada:hun@ter@[::1]:554/live", "rtsp://[::1]:554/live"},
            {"rtsp://ada:12/hun#ter@cam/live", "rtsp://cam/live"},
            {"http://cam/v?user=ada&PWD=hun;ter&size=2", "http://cam/v?user=***&PWD=***&size=2"},
+           {"http://cam/v?pwd=hun&ter&size=2", "http://cam/v?pwd=***&size=2"},
+           {"http://cam/v?size=2&password=hun&ter=2&monkey=", "http://cam/v?size=2&password=***"},
+           {"rtsp://cam/user=ada&password=h&u&n&channel=1.sdp", "rtsp://cam/user=***&password=***&channel=1.sdp"},
            {"http://cam/v?api_key=hun@ter&size=2", "http://***&size=2"},
            {"rtsp://cam/user=ada_password=hunter_channel=1.sdp", "rtsp://cam/user=***"}}) {
     const SourceAddress source = SourceAddress::parse(address);

@@ -111,9 +111,18 @@ TEST_F(Locate, WaitsAsLongAsABusyServerAsks) {
   EXPECT_GE(std::chrono::steady_clock::now() - began, std::chrono::seconds(1));
 }
 
+TEST_F(Locate, WaitsUntilTheHubsRateLimitEnds) {
+  hub.interject(response(429, "", "RateLimit: \"resolvers\";r=0;t=1\r\n"));
+  hub.serve(kAddress, response(200, weights));
+  const auto began = std::chrono::steady_clock::now();
+  expect_download();
+  EXPECT_GE(std::chrono::steady_clock::now() - began, std::chrono::seconds(1));
+}
+
 TEST_F(Locate, DoesNotWaitForHours) {
+  expect_failure(response(429, "", "ratelimit: \"resolvers\"; r=0; t=7200\r\n"), "HTTP 429");
   expect_failure(response(503, "", "Retry-After: 7200\r\n"), "HTTP 503");
-  EXPECT_EQ(hub.connections(), 1);
+  EXPECT_EQ(hub.connections(), 2);
 }
 
 TEST_F(Locate, TheTokenGoesOnlyToTheHub) {
@@ -137,6 +146,42 @@ TEST_F(Locate, UsesTheRightFileInHuggingFacesCache) {
   const fs::path right = dir.write(snapshots + "newer/embedder.onnx", weights);
   locate_files(pack);
   EXPECT_EQ(pack.embedder.file.path, right);
+  EXPECT_EQ(hub.connections(), 0);
+}
+
+class LocateEither : public Locate {
+ protected:
+  LocateEither() {
+    ModelFile other = pack.embedder.file;
+    other.name = "floats.onnx";
+    other.sha256 = sha256_of_bytes(floats);
+    other.bytes = floats.size();
+    pack.embedder.file.alternatives = {other};
+    hub.serve("/lab/faces/resolve/v1/floats.onnx", response(200, floats));
+  }
+
+  const std::string floats = "the same model in floats";
+};
+
+TEST_F(LocateEither, DownloadsTheFirstFileFromAnyRevision) {
+  hub.serve("/lab/faces/resolve/main/embedder.onnx", response(200, weights));
+  expect_download();
+}
+
+TEST_F(LocateEither, TakesTheOtherIfTheHubLacksTheFirst) {
+  locate_files(pack);
+  EXPECT_EQ(cached(), std::vector{dir / "cache/l1face/models/floats.onnx"});
+  EXPECT_EQ(pack.embedder.file.sha256, sha256_of_bytes(floats));
+}
+
+TEST_F(LocateEither, DownloadsNothingForSomeoneWhoHasTheOther) {
+  for (const char* folder : {"mine", "cache/l1face/models", "cache/huggingface/hub/models--lab--faces/snapshots/a"}) {
+    const fs::path file = dir.write(fs::path(folder) / "floats.onnx", floats);
+    Pack found = pack;
+    locate_files(found, {.models_dir = dir / "mine"});
+    EXPECT_EQ(found.embedder.file.path, file);
+    fs::remove(file);
+  }
   EXPECT_EQ(hub.connections(), 0);
 }
 

@@ -49,6 +49,17 @@ TEST(PackFile, ReadsASource) {
   EXPECT_EQ(embedder.file.hub_revision, "v2");
 }
 
+TEST(PackFile, BothFilesOfSFaceAreOneEmbedder) {
+  const std::vector<ModelFile> files = load_pack("sface").embedder.file.each_file();
+  ASSERT_EQ(files.size(), 2);
+  EXPECT_EQ(files[1].name, "face_recognition_sface_2021dec.onnx");
+  for (const ModelFile& file : files) {
+    EXPECT_EQ(embedder_hash_of(file.sha256), files[1].sha256);
+    EXPECT_EQ(builtin_precision(file.sha256), Precision::int8);
+    EXPECT_TRUE(builtin_calibration(file.sha256));
+  }
+}
+
 TEST(PackFile, ReadsMobileFaceNetsPack) {
   SKIP_WITHOUT(shared_data("models/mobilefacenet.json"));
   EXPECT_EQ(load_pack(shared_data("models/mobilefacenet.json").string()).embedder.file.name, "mobilefacenet.onnx");

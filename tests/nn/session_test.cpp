@@ -62,9 +62,9 @@ TEST(Session, RefusesASizeThatTheNetworkCannotTakeAndGoesOn) {
 }
 
 TEST(Session, PicturesThatShareTheLastLayerGetTheResultsOfSingleRuns) {
-  SKIP_WITHOUT(test::test_model("sface_twin.onnx"));
+  SKIP_WITHOUT(test::test_model(test::kSFaceFile));
   for (const Precision precision : {Precision::fp32, Precision::int8}) {
-    const Network network = Network::load_onnx(test::test_model("sface_twin.onnx"), {}, precision);
+    const Network network = Network::load_onnx(test::test_model(test::kSFaceFile), {}, precision);
     EXPECT_EQ(network.layers().back().weights.type,
               precision == Precision::int8 ? WeightType::bytes : WeightType::shorts);
     Session session(network);
@@ -96,9 +96,9 @@ TEST(Session, FlushesDenormalsAndLeavesTheCallersAlone) {
 }
 
 TEST(Network, FusesSFaceDownToItsConvolutions) {
-  SKIP_WITHOUT(test::test_model("sface_twin.onnx"));
+  SKIP_WITHOUT(test::test_model(test::kSFaceFile));
   // The input, its scaling, 27 convolutions, the normalisation behind the last activation, and the dense layer.
-  EXPECT_EQ(Network::load_onnx(test::test_model("sface_twin.onnx"), {}).layers().size(), 31);
+  EXPECT_EQ(Network::load_onnx(test::test_model(test::kSFaceFile), {}).layers().size(), 31);
 }
 
 TEST(Network, NamesAFileThatIsCutShortOrOfAnotherKind) {

@@ -1,6 +1,7 @@
 """Our executor against ONNX Runtime and dlib, on every instruction set that this CPU has."""
 
 import os
+import platform
 import subprocess
 from types import SimpleNamespace
 
@@ -14,18 +15,20 @@ from onnx import helper, numpy_helper
 from onnxruntime import quantization
 
 DLIB = "dlib_face_recognition_resnet_model_v1.dat"
+SFACE = "face_recognition_sface_2021dec_int8bq.onnx"
+YUNET = "face_detection_yunet_2023mar.onnx"
 WHOLE, NATIVE, TINY = 1 << 32, 0, 2048  # Cache sizes: no strips, this CPU's, and as many as possible.
 
 
 @pytest.fixture(params=["avx512", "avxvnni", "avx512bw", "avx2", "sse41", "neon", "armv8", "scalar"])
 def ours(request, binary):
-    def run(model, picture, cache=NATIVE, precision="fp32"):
+    def run(model, picture, cache=NATIVE, precision="fp32", isa=request.param):
         command = [
             binary.parent / "run_network",
             model,
             *map(str, (picture.shape[1], picture.shape[0], cache, precision)),
         ]
-        environment = os.environ | {"L1FACE_ISA": request.param}
+        environment = os.environ | {"L1FACE_ISA": isa}
         result = subprocess.run(command, input=picture.astype("f4").tobytes(), capture_output=True, env=environment)
         if b"L1FACE_ISA" in result.stderr:
             pytest.skip(f"this CPU lacks {request.param}")
@@ -45,7 +48,7 @@ def theirs(file, pixels):
     model = onnx.load(file)
     for port in [model.graph.input[0], *model.graph.output]:
         port.type.tensor_type.ClearField("shape")
-    del model.graph.value_info[:]
+    del model.graph.value_info[:], model.graph.input[1:]
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 3
     session = onnxruntime.InferenceSession(model.SerializeToString(), options)
@@ -62,7 +65,7 @@ def assert_same(flat, outputs):
 
 @pytest.mark.parametrize(("width", "height"), [(640, 640), (32, 32), (416, 96)])
 def test_yunet(ours, test_models, width, height):
-    model, pixels = test_models / "face_detection_yunet_2023mar.onnx", picture(width, height)
+    model, pixels = test_models / YUNET, picture(width, height)
     assert_same(ours(model, pixels), theirs(model, pixels))
 
 
@@ -72,8 +75,9 @@ def test_scrfd(ours, shared_data, width, height):
     assert_same(ours(model, pixels), theirs(model, pixels))
 
 
-def test_sface_architecture(ours, test_models):
-    model, pixels = test_models / "sface_twin.onnx", picture(112, 112)
+@pytest.mark.parametrize("file", [SFACE, "sface_floats.onnx"])
+def test_sface(ours, test_models, file):
+    model, pixels = test_models / file, picture(112, 112)
     assert_same(ours(model, pixels), theirs(model, pixels))
 
 
@@ -89,10 +93,19 @@ def test_dlib(ours, test_models, cache):
     assert_same(ours(model, (pixels - (122.782, 117.001, 104.298)) / 256, cache), [np.array(expected)])
 
 
-@pytest.mark.parametrize(
-    ("file", "side", "scale"),
-    [("face_detection_yunet_2023mar.onnx", 320, 1), ("sface_twin.onnx", 112, 1), (DLIB, 150, 1 / 256)],
-)
+NETWORKS = pytest.mark.parametrize(("file", "side", "scale"), [(YUNET, 320, 1), (SFACE, 112, 1), (DLIB, 150, 1 / 256)])
+
+
+@NETWORKS
+@pytest.mark.parametrize("ours", ["avx512", "avxvnni", "avx512bw", "neon"], indirect=True)
+def test_wider_kernels_give_the_very_bits_of_narrower_ones(ours, test_models, file, side, scale):
+    pixels, narrower = picture(side, side) * scale, "armv8" if platform.machine() == "aarch64" else "avx2"
+    for precision in ("fp32", "int8"):
+        wide = ours(test_models / file, pixels, precision=precision)
+        np.testing.assert_array_equal(wide, ours(test_models / file, pixels, precision=precision, isa=narrower))
+
+
+@NETWORKS
 def test_int8_is_near_fp32_and_does_not_depend_on_strips(ours, test_models, sample_media, file, side, scale):
     photo = cv2.imread(str(sample_media / "photos/simm.jpg"))
     pixels = cv2.resize(photo, (side, side), interpolation=cv2.INTER_AREA) * scale
@@ -126,13 +139,13 @@ class Builder:
     def normalise(self, x, channels):
         return self.node("BatchNormalization", x, *(1 + self.weights(channels) ** 2 for _ in range(4)))
 
-    def save(self, file, outputs, width, height):
+    def save(self, file, outputs, width, height, opset=12):
         def port(name, shape=None):
             return helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, shape)
 
         ports = [port("x", ["n", 3, height, width])], [port(name) for name in outputs]
         graph = helper.make_graph(self.nodes, "test", *ports, self.constants)
-        onnx.save(helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 12)]), file)
+        onnx.save(helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", opset)]), file)
         return file
 
 
@@ -223,6 +236,17 @@ def test_quantised_files(ours, tmp_path, form, per_channel):
     for scale in (1, 3):  # The second leaves the calibrated ranges.
         expected = theirs(rounded, scale * pixels)[0].ravel()
         assert np.linalg.norm(ours(rounded, scale * pixels) - expected) < 0.04 * np.linalg.norm(expected)
+
+
+@pytest.mark.parametrize(("shape", "axis", "block"), [((8, 27), 1, 10), ((8, 3, 3, 3), 1, 2), ((216,), 0, 64)])
+@pytest.mark.parametrize("ours", ["scalar"], indirect=True)
+def test_weights_in_blocks(ours, tmp_path, shape, axis, block):
+    b, pixels = Builder(), picture(16, 16) / 128 - 1
+    blocks = (*shape[:axis], -(-shape[axis] // block), *shape[axis + 1 :])
+    weights, zeros = (b.random.integers(-128, 128, it, np.int8) for it in (shape, blocks))
+    restored = b.node("DequantizeLinear", weights, b.weights(*blocks) / 99, zeros, axis=axis, block_size=block)
+    model = b.save(tmp_path / "m.onnx", [b.node("Conv", "x", b.node("Reshape", restored, [8, 3, 3, 3]))], 16, 16, 21)
+    assert_same(ours(model, pixels), theirs(model, pixels))
 
 
 def requantised(b, scale, zero):

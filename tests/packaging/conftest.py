@@ -50,7 +50,7 @@ def user(media, test_models, tmp_path):
     home = Path(shutil.copytree(media, tmp_path / "home"))
     ours = ("XDG_", "HF_", "L1FACE_", "PYTHON", "CCACHE_", "CMAKE_", "RAY_")
     env = {key: value for key, value in os.environ.items() if not key.startswith(ours)}
-    env |= {"HOME": str(home), "HF_HUB_OFFLINE": "1", "L1FACE_PACK": "dlib", "L1FACE_MODELS": str(test_models)}
+    env |= {"HOME": str(home), "HF_HUB_OFFLINE": "1", "L1FACE_MODELS": str(test_models)}
     return Shell(home, env)
 
 

@@ -30,8 +30,8 @@ class Film : public testing::Test {
 
   void SetUp() override {
     SKIP_WITHOUT(sample_media(kObama));
-    SKIP_WITHOUT(test_model("dlib_face_recognition_resnet_model_v1.dat"));
-    models = std::make_unique<FaceModels>(test_pack("dlib"));
+    SKIP_WITHOUT(test_model(kSFaceFile));
+    models = std::make_unique<FaceModels>(test_pack("sface"));
     roster = std::make_shared<Roster>(models->dim());
     for (const char* name : {"Barack Obama", "John Simm", "Joe Biden"}) {
       const Image photo = read_photo(sample_media("people") / name / "1.jpg");
@@ -167,7 +167,7 @@ TEST_F(Film, TwoFacesShareANameOnlyIfBothAreSure) {
     return std::pair(std::ranges::count(results.back().faces, "Barack Obama", &TrackedFace::name),
                      results.back().faces.at(0).score);
   };
-  const auto [both, score] = named_at(0.9F);
+  const auto [both, score] = named_at(0.4F);
   EXPECT_EQ(both, 2);
   EXPECT_EQ(named_at(score - 0.004F).first, 1);
 }

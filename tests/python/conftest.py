@@ -5,7 +5,7 @@ import pytest
 
 @pytest.fixture(scope="session")
 def models(test_models):
-    return pytest.importorskip("l1face", reason="./run test builds it").Models("dlib", test_models)
+    return pytest.importorskip("l1face", reason="./run test builds it").Models("sface", test_models)
 
 
 @pytest.fixture

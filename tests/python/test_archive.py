@@ -40,7 +40,7 @@ def names(rows):
     return [(os.path.basename(row.file), row.name) for row in rows]
 
 
-def test_the_program_gives_the_same_rows(l1face_dlib, gallery, shared_data, folder, index, tmp_path):
+def test_the_program_gives_the_same_rows(l1face_sface, gallery, shared_data, folder, index, tmp_path):
     for clip in sorted((shared_data / "video").glob("*.mp4"))[:2]:
         subprocess.run(["ffmpeg", "-v", "error", "-i", clip, "-t", "4", "-c", "copy", folder / clip.name], check=True)
     gallery.enroll_folder(shared_data / "video/people")
@@ -49,7 +49,7 @@ def test_the_program_gives_the_same_rows(l1face_dlib, gallery, shared_data, fold
     archive.write_csv(tmp_path / "ours.csv")
     archive.write_json_lines(tmp_path / "ours.jsonl")
     options = ("--gallery", tmp_path / "people.db", "--csv", "-", "--jsonl", tmp_path / "its.jsonl")
-    printed = l1face_dlib("scan", folder, *options).stdout
+    printed = l1face_sface("scan", folder, *options).stdout
     assert printed == (tmp_path / "ours.csv").read_text()
     assert (tmp_path / "its.jsonl").read_text() == (tmp_path / "ours.jsonl").read_text()
     rows = [[it.file, it.person, f"{it.start:.3f}", f"{it.end:.3f}", f"{it.score:.3f}"] for it in archive.appearances()]
@@ -57,9 +57,9 @@ def test_the_program_gives_the_same_rows(l1face_dlib, gallery, shared_data, fold
     assert len({row[1] for row in rows}) > 5
 
 
-@pytest.mark.parametrize("pack", ["dlib", "mobilefacenet.json", "w600k-yunet.json"])
+@pytest.mark.parametrize("pack", ["sface", "dlib", "w600k-yunet.json"])
 def test_scanning_and_enrolling_come_in_any_order(pack, request, test_models, sample_media, folder, tmp_path):
-    pack = pack if pack == "dlib" else request.getfixturevalue("shared_data") / "models" / pack
+    pack = pack if "." not in pack else request.getfixturevalue("shared_data") / "models" / pack
     flashes = r"drawbox=c=black:t=fill:enable='gt(mod(n,25),1)'"  # Tracks so brief that they count only with a name.
     subprocess.run(
         ["ffmpeg", "-v", "error", "-i", folder / "meeting.mp4", "-vf", flashes, folder / "brief.mp4"], check=True

@@ -36,7 +36,7 @@ def kill_reader_of(file, killed):
 
 
 def scan_both_ways(folder, gallery_file, test_models):
-    gallery = l1face.Gallery(gallery_file, l1face.Models("dlib", test_models))
+    gallery = l1face.Gallery(gallery_file, l1face.Models("sface", test_models))
     with pytest.warns(l1face.InputWarning, match="broken.mp4"):
         plain = list(l1face.scan(folder, gallery))
     assert len(plain) == 153
@@ -87,7 +87,7 @@ def add_on_two_nodes(folder, gallery_file, test_models):
 
     try:
         threading.Thread(target=kill_second_at_work, daemon=True).start()
-        gallery = l1face.Gallery(gallery_file, l1face.Models("dlib", test_models))
+        gallery = l1face.Gallery(gallery_file, l1face.Models("sface", test_models))
         spread, plain = (l1face.Archive(Path(folder).with_name(name), gallery) for name in ("spread", "plain"))
         with pytest.warns(l1face.InputWarning, match="broken.mp4: not a video"):
             l1face.distributed.add(spread, folder)

@@ -46,12 +46,12 @@ def test_every_kind_of_array_gives_the_same_face(gallery, photo):
     assert [face.name for face in recognizer.track(photo[..., 1]).faces] == ["Simm"]
 
 
-def test_the_program_and_the_package_share_a_gallery_and_agree(gallery, l1face_dlib, sample_media, tmp_path):
+def test_the_program_and_the_package_share_a_gallery_and_agree(gallery, l1face_sface, sample_media, tmp_path):
     option = ("--gallery", tmp_path / "people.db")
-    l1face_dlib("enroll", "--name", "Obama", sample_media / "people/Barack Obama/1.jpg", *option)
+    l1face_sface("enroll", "--name", "Obama", sample_media / "people/Barack Obama/1.jpg", *option)
     assert gallery.people() == {"Obama": 1, "Simm": 1}
     video = sample_media / "meeting.mp4"
-    lines = l1face_dlib("scan", video, "--jsonl", "-", "--from", 2, "--to", 4, *option).stdout.splitlines()
+    lines = l1face_sface("scan", video, "--jsonl", "-", "--from", 2, "--to", 4, *option).stdout.splitlines()
     theirs = [(it["frame"], it["time"], [face["name"] for face in it["faces"]]) for it in map(json.loads, lines)]
     frames = list(l1face.scan(video, gallery, start=2, end=4))
     assert [(it.frame, round(it.time, 6), [face.name for face in it.faces]) for it in frames] == theirs

@@ -11,9 +11,9 @@ l1face = pytest.importorskip("l1face", reason="./run test builds it")
 FPS = 12
 
 
-@pytest.fixture(scope="module", params=["mobilefacenet", "w600k-scrfd"])
+@pytest.fixture(scope="module", params=["sface", "w600k-scrfd.json"])
 def real(request, shared_data, test_models):
-    return l1face.Models(shared_data / f"models/{request.param}.json", test_models)
+    return l1face.Models("sface" if request.param == "sface" else shared_data / "models" / request.param, test_models)
 
 
 @pytest.fixture(scope="module")
@@ -165,7 +165,7 @@ def test_the_odd_faces_out_are_warned_of_and_pointed_at(real, shared_data):
 
 @pytest.mark.filterwarnings("ignore:.*also matches")
 def test_suggestions_are_mostly_right_and_a_merged_number_stays_valid(shared_data, test_models, tmp_path):
-    gallery = l1face.Gallery.in_memory(l1face.Models(shared_data / "models/mobilefacenet.json", test_models))
+    gallery = l1face.Gallery.in_memory(l1face.Models("sface", test_models))
     people = sorted((shared_data / "cfp").iterdir())[:10]
     for person in people[:5]:
         gallery.enroll(person.name, min(person.iterdir()))

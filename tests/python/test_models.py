@@ -14,7 +14,7 @@ ARCFACE_POINTS = [(38.2946, 51.6963), (73.5318, 51.5014), (56.0252, 71.7366), (4
 def test_detecting_and_then_embedding_is_identifying(models, gallery, sample_media):
     photo = l1face.read_photo(sample_media / "photos/three-people.jpg")
     faces, known = models.detect(photo), l1face.Recognizer(gallery).identify(photo)
-    assert [face.box for face in faces] == [face.box for face in known]
+    assert np.array([face.box for face in faces]) == pytest.approx(np.array([face.box for face in known]))
     assert len(faces) == 3
     assert all(0.15 < face.quality <= 1 for face in faces)
     vectors = models.embed(photo, landmarks=[face.landmarks for face in faces])
@@ -24,9 +24,10 @@ def test_detecting_and_then_embedding_is_identifying(models, gallery, sample_med
         models.embed(photo, landmarks=np.full((1, 5, 2), np.nan))
 
 
-@pytest.mark.parametrize("pack", ["mobilefacenet.json", "w600k-yunet.json"])
+@pytest.mark.parametrize("pack", ["sface", "w600k-yunet.json"])
 def test_another_detectors_boxes_give_our_embeddings(pack, test_models, shared_data):
-    models, random, cosines = l1face.Models(shared_data / "models" / pack, test_models), np.random.default_rng(1), []
+    models = l1face.Models(pack if pack == "sface" else shared_data / "models" / pack, test_models)
+    random, cosines = np.random.default_rng(1), []
     for file in sorted((shared_data / "lfw").glob("*/*.jpg"))[::40][:60]:
         face = models.detect(file)[0]
         x, y, width, height = face.box
@@ -38,8 +39,7 @@ def test_another_detectors_boxes_give_our_embeddings(pack, test_models, shared_d
     assert np.median(cosines) >= 0.97
 
 
-def test_an_aligned_crop_is_embedded_as_it_is(test_models, shared_data, sample_media):
-    models = l1face.Models(shared_data / "models/mobilefacenet.json", test_models)
+def test_an_aligned_crop_is_embedded_as_it_is(models, sample_media):
     crop = np.asarray(Image.open(sample_media / "photos/simm.jpg").resize((112, 112)))
     both = models.embed_aligned([crop, crop.repeat(2, 0).repeat(2, 1)])
     assert both @ models.embed(crop, landmarks=ARCFACE_POINTS)[0] == pytest.approx([1, 1], abs=0.01)

@@ -43,9 +43,9 @@ def plain_rows(gallery, file):
     return rows_of(archive)
 
 
-def test_each_face_has_one_track_in_a_shot_on_any_number_of_cores(l1face_dlib, long_meeting):
+def test_each_face_has_one_track_in_a_shot_on_any_number_of_cores(l1face_sface, long_meeting):
     """Of its two seams, one lies within a shot and one on a cut."""
-    one, three = (l1face_dlib("scan", long_meeting, "--jsonl", "-", "--threads", n).stdout for n in (1, 3))
+    one, three = (l1face_sface("scan", long_meeting, "--jsonl", "-", "--threads", n).stdout for n in (1, 3))
     assert one == three
     frames = list(map(json.loads, one.splitlines()))
     assert [frame["frame"] for frame in frames] == list(range(14 * SHOT_FRAMES))
@@ -54,18 +54,18 @@ def test_each_face_has_one_track_in_a_shot_on_any_number_of_cores(l1face_dlib, l
     assert len({track for track, _ in seen}) == 14 * 3
 
 
-def test_stretches_that_do_not_meet_are_read_in_one_piece(l1face_dlib, tmp_path):
+def test_stretches_that_do_not_meet_are_read_in_one_piece(l1face_sface, tmp_path):
     """Its key frames are only where the picture starts to be refreshed."""
     source = ("-f", "lavfi", "-i", "testsrc2=s=160x96:r=10:d=40")
     video = ffmpeg(*source, "-bf", 0, "-x264-params", "intra-refresh=1:keyint=20", tmp_path / "refresh.mp4")
-    frames = l1face_dlib("scan", video, "--jsonl", "-", "--threads", 2).stdout.splitlines()
+    frames = l1face_sface("scan", video, "--jsonl", "-", "--threads", 2).stdout.splitlines()
     assert [json.loads(line)["frame"] for line in frames] == list(range(400))
 
 
-def test_a_killed_scan_keeps_its_finished_stretches(l1face_dlib, models, long_meeting, tmp_path):
+def test_a_killed_scan_keeps_its_finished_stretches(l1face_sface, models, long_meeting, tmp_path):
     index = tmp_path / "index"
-    command = l1face_dlib.command("scan", long_meeting, "--index", index, "--threads", 1)
-    with subprocess.Popen(command, env=l1face_dlib.env) as process:
+    command = l1face_sface.command("scan", long_meeting, "--index", index, "--threads", 1)
+    with subprocess.Popen(command, env=l1face_sface.env) as process:
         while not (index.exists() and sql(index, "SELECT 1 FROM sqlite_schema WHERE name = 'stretches'")):
             assert process.poll() is None
             time.sleep(0.02)
@@ -132,6 +132,6 @@ def test_another_machine_refuses_other_files_and_other_models(gallery, test_mode
 
     with pytest.warns(l1face.InputWarning, match="simm.jpg: the other machine has a different file"):
         archive._add(photo, settings, False, 1, None, with_another_file)
-    others = l1face.Models("dlib", test_models, precision="int8")._core
+    others = l1face.Models("sface", test_models, precision="fp32")._core
     with pytest.raises(ValueError, match="but this machine has"):
         archive._add(photo, settings, False, 1, None, lambda task, _: l1face._core.scan_task(others, task))

@@ -9,8 +9,8 @@ from server import Server
 
 
 @pytest.fixture(scope="session")
-def dlib_options(test_models):
-    return "--pack", "dlib", "--models", test_models
+def model_options(test_models):
+    return "--models", test_models
 
 
 @pytest.fixture(scope="session")
@@ -27,9 +27,9 @@ def pictures(sample_media, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def pictures_index(binary, dlib_options, pictures, tmp_path_factory):
+def pictures_index(binary, model_options, pictures, tmp_path_factory):
     home = tmp_path_factory.mktemp("indexed")
-    Program(binary, home, dlib_options)("scan", pictures, "--index", home / "index.l1x")
+    Program(binary, home, model_options)("scan", pictures, "--index", home / "index.l1x")
     return home / "index.l1x"
 
 
@@ -39,7 +39,7 @@ def index(pictures_index, tmp_path):
 
 
 @pytest.fixture
-def served(l1face_dlib, index):
-    with Server(l1face_dlib, "--index", index) as server:
+def served(l1face_sface, index):
+    with Server(l1face_sface, "--index", index) as server:
         server.settle()
         yield server

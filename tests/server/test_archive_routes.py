@@ -5,6 +5,7 @@ import io
 import json
 import os
 import shutil
+import signal
 import subprocess
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
@@ -42,9 +43,9 @@ def decoded(answer):
     return cv2.imdecode(np.frombuffer(answer.body, np.uint8), cv2.IMREAD_COLOR)
 
 
-def test_a_kill_loses_no_change_that_was_confirmed(l1face_dlib, index):
+def test_a_kill_loses_no_change_that_was_confirmed(l1face_sface, index):
     def change_and_kill(change):
-        with Server(l1face_dlib, "--index", index) as server:
+        with Server(l1face_sface, "--index", index) as server:
             server.settle()
             answer = change(server)
             server.kill()
@@ -55,10 +56,10 @@ def test_a_kill_loses_no_change_that_was_confirmed(l1face_dlib, index):
     change_and_kill(lambda server: server.call("PUT", f"/v1/subjects/{ada}/name", {"name": "=Zoë, 東京"}))
     hide = {"hidden": True}
     change_and_kill(lambda server: server.call("PUT", f"/v1/subjects/{subject_in(server, 'speech')}/hidden", hide))
-    with Server(l1face_dlib, "--index", index) as server:
+    with Server(l1face_sface, "--index", index) as server:
         status = server.settle()
         assert (people(server), status["strangers"], status["hidden"]) == ({"=Zoë, 東京": 2}, 1, 1)
-    rows = csv.DictReader(l1face_dlib("scan", "--index", index, "--csv", "-").stdout.splitlines())
+    rows = csv.DictReader(l1face_sface("scan", "--index", index, "--csv", "-").stdout.splitlines())
     assert sum("Zoë" in str(row) for row in rows) == 2
 
 
@@ -74,15 +75,15 @@ def test_changes_are_undone_from_the_latest_back(served):
     assert served.settle()["strangers"] == 3
 
 
-def test_what_the_command_line_changes_shows_without_a_restart(served, l1face_dlib, sample_media):
-    l1face_dlib("enroll", "--name", "Obama", sample_media / "people/Barack Obama/1.jpg")
+def test_what_the_command_line_changes_shows_without_a_restart(served, l1face_sface, sample_media):
+    l1face_sface("enroll", "--name", "Obama", sample_media / "people/Barack Obama/1.jpg")
     served.wait_for(lambda: people(served) == {"Obama": 1})
 
 
-def test_forgetting_leaves_nothing_in_either_file(served, l1face_dlib, index):
+def test_forgetting_leaves_nothing_in_either_file(served, l1face_sface, index):
     ada = name(served, "Salley", "Ada Lovelace")["subject"]
     crops = [served.request("GET", f"/v1/faces/{face}/picture").body for face in faces_of(served, ada)]
-    files = (index, l1face_dlib.home / ".local/share/l1face/gallery.db")
+    files = (index, l1face_sface.home / ".local/share/l1face/gallery.db")
 
     def traces():
         stored = b"".join(open(file, "rb").read() for file in files)  # noqa: SIM115
@@ -124,10 +125,10 @@ def test_a_file_is_served_whole_in_part_as_a_picture_and_as_a_clip(served, pictu
     assert (video["codec_name"], sound["codec_name"]) == ("h264", "aac") and int(video["nb_read_frames"]) in (5, 6)
 
 
-def test_a_file_that_was_swapped_or_is_no_picture_by_name_cannot_be_run(l1face_dlib, sample_media, tmp_path):
+def test_a_file_that_was_swapped_or_is_no_picture_by_name_cannot_be_run(l1face_sface, sample_media, tmp_path):
     photo = shutil.copy(sample_media / "photos/simm.jpg", tmp_path / 'a"\n;é.html')
-    l1face_dlib("scan", photo, "--index", tmp_path / "index")
-    with Server(l1face_dlib, "--index", tmp_path / "index") as server:
+    l1face_sface("scan", photo, "--index", tmp_path / "index")
+    with Server(l1face_sface, "--index", tmp_path / "index") as server:
         server.settle()
         route = f"/v1/files/{file_named(server, 'html')}"
         headers = server.request("GET", f"{route}/content").headers
@@ -139,11 +140,11 @@ def test_a_file_that_was_swapped_or_is_no_picture_by_name_cannot_be_run(l1face_d
         assert "has changed" in server.get(route)["problem"]
 
 
-def test_only_folders_within_those_given_can_be_added(l1face_dlib, pictures, tmp_path):
+def test_only_folders_within_those_given_can_be_added(l1face_sface, pictures, tmp_path):
     (allowed := tmp_path / "allowed").mkdir()
     shutil.copytree(pictures / "Salley", allowed / os.fsdecode(b"caf\xe9"))
     (allowed / "way out").symlink_to(pictures)
-    with Server(l1face_dlib, allowed, "--index", tmp_path / "index") as server:
+    with Server(l1face_sface, allowed, "--index", tmp_path / "index") as server:
         (root,) = server.get("/v1/places")["items"]
         (inner,) = server.get("/v1/places", **{"in": root["id"]})["items"]
         assert inner["name"] == "caf\ufffd"
@@ -155,8 +156,8 @@ def test_only_folders_within_those_given_can_be_added(l1face_dlib, pictures, tmp
 
 
 @pytest.mark.concurrent
-def test_it_stays_usable_while_a_folder_is_added(l1face_dlib, pictures, tmp_path):
-    with Server(l1face_dlib, pictures, "--index", tmp_path / "index") as server, ThreadPoolExecutor() as pool:
+def test_it_stays_usable_while_a_folder_is_added(l1face_sface, pictures, tmp_path):
+    with Server(l1face_sface, pictures, "--index", tmp_path / "index") as server, ThreadPoolExecutor() as pool:
         server.call("POST", "/v1/scan", {"place": server.get("/v1/places")["items"][0]["id"], "preset": "fast"})
 
         def is_adding():
@@ -182,12 +183,12 @@ def export(server, body=None, **query):
 
 
 @pytest.mark.concurrent
-def test_a_search_is_exported(l1face_dlib, pictures, sample_media, tmp_path):
+def test_a_search_is_exported(l1face_sface, pictures, sample_media, tmp_path):
     folder, scratch = shutil.copytree(pictures, tmp_path / "pictures"), tmp_path / "scratch"
     scratch.mkdir()
-    l1face_dlib("scan", folder, "--index", tmp_path / "index")
-    l1face_dlib.env["TMPDIR"] = str(scratch)
-    with Server(l1face_dlib, "--index", tmp_path / "index") as server:
+    l1face_sface("scan", folder, "--index", tmp_path / "index")
+    l1face_sface.env["TMPDIR"] = str(scratch)
+    with Server(l1face_sface, "--index", tmp_path / "index") as server:
         server.settle()
         ada, speaker = name(server, "Salley", "Ada")["subject"], subject_in(server, "speech")
         table = export(server, (sample_media / "photos/salley.jpg").read_bytes(), format="csv")[1].decode()
@@ -208,3 +209,19 @@ def test_a_search_is_exported(l1face_dlib, pictures, sample_media, tmp_path):
         assert b"unknown" in table and b",Ada," not in table
         server.call("DELETE", f"/v1/subjects/{speaker}")
         assert server.request("GET", "/v1/export/content").status == 404
+
+
+def test_what_a_killed_export_left_goes_at_the_next_start(l1face_sface, sample_media, tmp_path):
+    l1face_sface("scan", sample_media / "hello.mp4", "--fps", 1, "--index", index := tmp_path / "index")
+    (scratch := tmp_path / "scratch").mkdir()
+    l1face_sface.env["TMPDIR"] = str(scratch)
+    with Server(l1face_sface, "--index", index) as server:
+        server.settle()
+        server.request("POST", "/v1/export?format=blurred")
+        server.wait_for(lambda: list(scratch.glob("*/*")))
+        server.process.send_signal(signal.SIGSTOP)
+        Server(l1face_sface, "--index", shutil.copy(index, tmp_path / "other")).stop()
+        server.kill()
+    assert list(scratch.glob("*/*"))  # A running export's folder is left alone.
+    Server(l1face_sface, "--index", index).stop()
+    assert not list(scratch.iterdir())

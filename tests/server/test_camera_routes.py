@@ -39,9 +39,9 @@ def next_frame(server, after=0):
 
 
 @pytest.mark.concurrent
-def test_a_visitor_is_named_while_others_watch(l1face_dlib, camera, tmp_path):
+def test_a_visitor_is_named_while_others_watch(l1face_sface, camera, tmp_path):
     arguments = (camera.address(), "--camera-name", "Door", "--history", tmp_path / "visits")
-    with Server(l1face_dlib, *arguments) as server, ThreadPoolExecutor() as pool:
+    with Server(l1face_sface, *arguments) as server, ThreadPoolExecutor() as pool:
 
         def watch_until_named():
             frame = next_frame(server)
@@ -61,13 +61,13 @@ def test_a_visitor_is_named_while_others_watch(l1face_dlib, camera, tmp_path):
         assert first_visit(server)["name"] is None
 
 
-def test_a_history_outlasts_a_kill_and_forgetting_reaches_it(l1face_dlib, camera, tmp_path):
+def test_a_history_outlasts_a_kill_and_forgetting_reaches_it(l1face_sface, camera, tmp_path):
     history = tmp_path / "visits"
-    with Server(l1face_dlib, camera.address(), "--history", history, "--history-days", 3) as server:
+    with Server(l1face_sface, camera.address(), "--history", history, "--history-days", 3) as server:
         visit = first_visit(server)
         server.kill()
     assert history.stat().st_mode & 0o777 == 0o600 and "kept here for 3 days" in server.errors()
-    with Server(l1face_dlib, "--history", history) as server:
+    with Server(l1face_sface, "--history", history) as server:
         assert server.get("/v1/status")["history_days"] == 3 and first_visit(server)["left"]
         piece = server.request("GET", visit["picture"]).body[-200:-100]
         ada = server.call("PUT", f"/v1/visits/{visit['id']}/name", {"name": "Ada"})["subject"]
@@ -76,43 +76,43 @@ def test_a_history_outlasts_a_kill_and_forgetting_reaches_it(l1face_dlib, camera
         assert server.get("/v1/visits")["total"] == 0 and piece not in history.read_bytes()
 
 
-def test_the_forget_command_reaches_it_and_old_visits_go(l1face_dlib, camera, sample_media, tmp_path):
+def test_the_forget_command_reaches_it_and_old_visits_go(l1face_sface, camera, sample_media, tmp_path):
     def count(history):
         with closing(sqlite3.connect(history)) as database:
             return database.execute("SELECT count(*) FROM details").fetchone()[0]
 
     history, older = tmp_path / "visits", tmp_path / "older"
-    l1face_dlib("enroll", "--name", "Ada", sample_media / "people/Barack Obama/1.jpg")
-    events = l1face_dlib("live", camera.address(), "--headless", "--frames", 20, "--history", history).stdout
+    l1face_sface("enroll", "--name", "Ada", sample_media / "people/Barack Obama/1.jpg")
+    events = l1face_sface("live", camera.address(), "--headless", "--frames", 20, "--history", history).stdout
     assert [json.loads(line)["name"] for line in events.splitlines()] == ["Ada", "Ada"]
     older.write_bytes(history.read_bytes())
     with closing(sqlite3.connect(older)) as database, database:
         database.execute("UPDATE details SET arrived = arrived - ?1, seen = seen - ?1", (29 * 86_400_000,))
     for days, left in ((30, 1), (28, 0)):
-        Server(l1face_dlib, "--history", older, "--history-days", days).stop()
+        Server(l1face_sface, "--history", older, "--history-days", days).stop()
         assert count(older) == left
-    assert "cleared 1 visit" in l1face_dlib("people", "forget", "Ada", "--yes", "--history", history).stdout
+    assert "cleared 1 visit" in l1face_sface("people", "forget", "Ada", "--yes", "--history", history).stdout
     assert count(history) == 0
 
 
-def test_without_a_history_no_face_reaches_the_disk(l1face_dlib, camera):
-    with Server(l1face_dlib, camera.address()) as server:
+def test_without_a_history_no_face_reaches_the_disk(l1face_sface, camera):
+    with Server(l1face_sface, camera.address()) as server:
         assert server.request("GET", first_visit(server)["picture"]).body.startswith(b"\xff\xd8")
         assert server.get("/v1/status")["history_days"] is None
-    written = [file for file in l1face_dlib.home.rglob("*") if file.is_file() and file.parent.name != "verdicts"]
+    written = [file for file in l1face_sface.home.rglob("*") if file.is_file() and file.parent.name != "verdicts"]
     assert [file.name for file in written] == ["token"]
 
 
-def test_a_zone_hides_a_face_from_its_own_camera_alone(l1face_dlib, camera):
+def test_a_zone_hides_a_face_from_its_own_camera_alone(l1face_sface, camera):
     names = ("--camera-name", "Street", "--camera-name", "Door")
-    with Server(l1face_dlib, camera.address(), camera.address(), *names, "--ignore", "Street=0.5,0,0.5,1") as server:
+    with Server(l1face_sface, camera.address(), camera.address(), *names, "--ignore", "Street=0.5,0,0.5,1") as server:
         assert first_visit(server)["camera"] == "Door"
         assert next_frame(server)["faces"] == [] and server.get("/v1/visits", camera="Street")["total"] == 0
         assert [it["zones"] for it in server.get("/v1/cameras")["items"]] == [[[0.5, 0, 0.5, 1]], []]
 
 
-def test_a_camera_that_is_away_does_not_keep_the_page_from_opening(l1face_dlib):
-    with Server(l1face_dlib, 63) as server:
+def test_a_camera_that_is_away_does_not_keep_the_page_from_opening(l1face_sface):
+    with Server(l1face_sface, 63) as server:
         assert server.wait_for(lambda: server.get("/v1/cameras")["items"][0]["problem"])
         assert server.request("GET", "/v1/cameras/0/picture").status == 204
 
@@ -128,6 +128,6 @@ def test_a_camera_that_is_away_does_not_keep_the_page_from_opening(l1face_dlib):
         (("--history-days", 3), "needs --history"),
     ],
 )
-def test_wrong_camera_options(l1face_dlib, arguments, complaint):
+def test_wrong_camera_options(l1face_sface, arguments, complaint):
     for verb in (("serve",), ("live", "--headless")):
-        assert complaint in l1face_dlib.error(*verb, "0", *arguments, status=2)
+        assert complaint in l1face_sface.error(*verb, "0", *arguments, status=2)

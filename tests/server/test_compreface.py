@@ -44,8 +44,8 @@ def photo(sample_media):
 
 
 @pytest.fixture
-def client(l1face_dlib):
-    with Server(l1face_dlib) as server:
+def client(l1face_sface):
+    with Server(l1face_sface) as server:
         yield Client(server)
 
 
@@ -54,7 +54,7 @@ def file(path, name="file"):
         return {name: ("image.jpg", photo.read())}
 
 
-def test_every_call_of_the_sdk(client, photo, l1face_dlib):
+def test_every_call_of_the_sdk(client, photo, l1face_sface):
     assert client.subjects.list() == {"subjects": []}
     assert client.recognition.recognize(photo("simm"))["result"][0]["subjects"] == []
     assert client.subjects.add("Zoë A/B") == {"subject": "Zoë A/B"} and client.subjects.add("Zoë A/B")["code"] == 43
@@ -67,7 +67,7 @@ def test_every_call_of_the_sdk(client, photo, l1face_dlib):
     assert client.subjects.list() == {"subjects": ["Ada Lovelace", "Bob", "Zoë A/B"]}
     pages = {"page_number": 0, "page_size": 20, "total_pages": 1, "total_elements": 3}
     assert client.faces.list() == {"faces": [first, second, third], **pages}
-    assert "Ada Lovelace" in l1face_dlib("scan", photo("simm")).stdout
+    assert "Ada Lovelace" in l1face_sface("scan", photo("simm")).stdout
 
     answer = client.recognition.recognize(photo("simm"), EVERYTHING)
     (face,) = answer["result"]
@@ -100,7 +100,7 @@ def test_every_call_of_the_sdk(client, photo, l1face_dlib):
     assert client.subjects.delete("Carol") == {"subject": "Carol"} and client.subjects.delete("Carol")["code"] == 42
 
 
-def test_deleting_everyone_needs_the_flag(client, photo, l1face_dlib):
+def test_deleting_everyone_needs_the_flag(client, photo, l1face_sface):
     client.faces.add(photo("Simm1"), "Ada")
     client.subjects.add("Bob")
     for answer in (
@@ -112,13 +112,13 @@ def test_deleting_everyone_needs_the_flag(client, photo, l1face_dlib):
         assert answer["code"] == 32 and "--allow-delete-all" in answer["message"]
     assert client.refusal("DELETE", "recognition/faces?subject=%20")[0] == 400
     client.subjects.add("Eve")
-    assert "Forgot the name Eve" in l1face_dlib("people", "forget", "Eve").stdout
+    assert "Forgot the name Eve" in l1face_sface("people", "forget", "Eve").stdout
     client.server.kill()
-    with Server(l1face_dlib, "--allow-delete-all") as server:
+    with Server(l1face_sface, "--allow-delete-all") as server:
         client = Client(server)
         assert client.faces.delete_all("") == {"deleted": 1} and client.subjects.delete_all() == {"deleted": 2}
         assert client.subjects.list() == {"subjects": []}
-    assert b"Ada" not in (l1face_dlib.home / ".local/share/l1face/gallery.db").read_bytes()
+    assert b"Ada" not in (l1face_sface.home / ".local/share/l1face/gallery.db").read_bytes()
 
 
 def test_every_route_needs_the_key(client, photo):

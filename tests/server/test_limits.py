@@ -15,8 +15,8 @@ MB = 1 << 20
 
 
 @pytest.fixture(scope="module")
-def server(binary, dlib_options, tmp_path_factory):
-    with Server(Program(binary, tmp_path_factory.mktemp("home"), dlib_options)) as it:
+def server(binary, model_options, tmp_path_factory):
+    with Server(Program(binary, tmp_path_factory.mktemp("home"), model_options)) as it:
         yield it
 
 

@@ -41,9 +41,9 @@ def library(sample_media, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def scanned(binary, dlib_options, library, tmp_path_factory):
+def scanned(binary, model_options, library, tmp_path_factory):
     home = tmp_path_factory.mktemp("scanned")
-    Program(binary, home, dlib_options)("scan", library, "--index", home / "index.l1x", status=1)
+    Program(binary, home, model_options)("scan", library, "--index", home / "index.l1x", status=1)
     return home / "index.l1x"
 
 
@@ -185,9 +185,9 @@ def correct_a_photo(page):
 
 
 @pytest.mark.parametrize("screen", SCREENS)
-def test_an_archive_is_added_named_corrected_and_played(browser, screen, l1face_dlib, library, tmp_path):
+def test_an_archive_is_added_named_corrected_and_played(browser, screen, l1face_sface, library, tmp_path):
     with (
-        Server(l1face_dlib, library, "--index", tmp_path / "index.l1x") as server,
+        Server(l1face_sface, library, "--index", tmp_path / "index.l1x") as server,
         watched_page(browser, server, screen) as page,
     ):
         page.goto(server.address)
@@ -198,10 +198,10 @@ def test_an_archive_is_added_named_corrected_and_played(browser, screen, l1face_
 
 
 @pytest.fixture(params=SCREENS)
-def opened(request, browser, l1face_dlib, scanned, tmp_path):
+def opened(request, browser, l1face_sface, scanned, tmp_path):
     """The server with a copy of the scanned archive, and a page that has yet to be signed in."""
     with (
-        Server(l1face_dlib, "--index", shutil.copy(scanned, tmp_path)) as server,
+        Server(l1face_sface, "--index", shutil.copy(scanned, tmp_path)) as server,
         watched_page(browser, server, request.param) as page,
     ):
         yield server, page

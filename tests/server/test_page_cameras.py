@@ -25,11 +25,11 @@ def frames(sample_media):
 
 
 @pytest.mark.parametrize("screen", SCREENS)
-def test_a_visitor_is_seen_named_and_found_in_the_history(browser, screen, l1face_dlib, frames, tmp_path):
+def test_a_visitor_is_seen_named_and_found_in_the_history(browser, screen, l1face_sface, frames, tmp_path):
     flags = ("--camera-name", CAMERA, "--ignore", "0,0,0.25,0.5", "--history", tmp_path / "visits", "--history-days", 9)
     with (
         RtspCamera(frames, RATE) as camera,
-        Server(l1face_dlib, camera.address(), *flags) as server,
+        Server(l1face_sface, camera.address(), *flags) as server,
         watched_page(browser, server, screen) as page,
     ):
         asked = []

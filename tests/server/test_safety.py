@@ -26,8 +26,8 @@ DESCRIBED = {
 
 
 @pytest.fixture(scope="module")
-def program(binary, dlib_options, tmp_path_factory):
-    return Program(binary, tmp_path_factory.mktemp("home"), dlib_options)
+def program(binary, model_options, tmp_path_factory):
+    return Program(binary, tmp_path_factory.mktemp("home"), model_options)
 
 
 @pytest.fixture(scope="module")

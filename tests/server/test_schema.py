@@ -13,8 +13,8 @@ from server import Server
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
 
 
-def test_schemathesis_finds_no_fault(l1face_dlib, index, pictures, tmp_path):
-    with Server(l1face_dlib, pictures, pictures / "speech.mkv", "--index", index) as server:
+def test_schemathesis_finds_no_fault(l1face_sface, index, pictures, tmp_path):
+    with Server(l1face_sface, pictures, pictures / "speech.mkv", "--index", index) as server:
         server.settle()
         server.call("PUT", "/v1/subjects/u1/name", {"name": "Ada"})
         command = [Path(sys.executable).with_name("schemathesis"), "run", ROOT / "samples/server/openapi.yaml"]

@@ -4,24 +4,32 @@ They find and recognise nobody. They follow the published architectures, and the
 det_500m.onnx shows: sizes computed for Resize, and heads that are transposed and flattened.
 """
 
+import math
+
 import numpy as np
-from onnx import TensorProto, helper, numpy_helper
-from sface_twin import Chain
+from onnx import NodeProto, TensorProto, helper, numpy_helper
 
 
-class _Graph(Chain):
-    """A chain that can be taken up again at any earlier output."""
+class _Graph:
+    def __init__(self, seed: int) -> None:
+        self.random = np.random.default_rng(seed)
+        self.nodes: list[NodeProto] = []
+        self.weights: list[TensorProto] = []
 
     def step(self, operator: str, *inputs: str, **attributes: object) -> str:
-        self.last = f"{operator}_{len(self.nodes)}"
-        node = helper.make_node(operator, list(inputs), [self.last])
+        node = helper.make_node(operator, list(inputs), [f"{operator}_{len(self.nodes)}"])
         node.attribute.extend(helper.make_attribute(key, value) for key, value in attributes.items())
         self.nodes.append(node)
-        return self.last
+        return str(node.output[0])
 
     def constant(self, values: object, kind: type = np.float32) -> str:
         self.weights.append(numpy_helper.from_array(np.asarray(values, kind), f"constant_{len(self.weights)}"))
         return self.weights[-1].name
+
+    def filters(self, *shape: int) -> object:
+        """Random filters of unit length, which keep the power of their input."""
+        rows = self.random.standard_normal((shape[0], math.prod(shape[1:])))
+        return (rows / np.linalg.norm(rows, axis=1, keepdims=True)).reshape(shape)
 
     def conv(self, x: str, inputs: int, outputs: int, kernel: int = 3, stride: int = 1, bias: float = 0) -> str:
         weights = self.constant(self.filters(outputs, inputs, kernel, kernel))
@@ -33,9 +41,10 @@ class _Graph(Chain):
         return self.step("Relu", self.conv(x, inputs, outputs, stride=stride))
 
     def normalised(self, x: str, channels: int, gain: float = 1) -> str:
-        self.last = x
-        self.batch_norm(f"bn_{len(self.nodes)}", channels, 1e-5, gain)
-        return self.last
+        epsilon, variance = 1e-5, self.random.uniform(0.002, 0.05, channels)  # Small, so that a wrong epsilon shows.
+        gamma = gain * np.sqrt(variance + epsilon) * self.random.uniform(0.8, 1.2, channels)
+        beta, mean = self.random.normal(0, 0.02, (2, channels))
+        return self.step("BatchNormalization", x, *map(self.constant, (gamma, beta, mean, variance)), epsilon=epsilon)
 
     def prelu(self, x: str, channels: int) -> str:
         return self.step("PRelu", x, self.constant(self.random.uniform(0.5, 0.9, (channels, 1, 1))))

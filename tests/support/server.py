@@ -1,6 +1,6 @@
 """Runs `l1face serve` for a test.
 
-with Server(l1face_dlib, "--index", index) as server:
+with Server(l1face_sface, "--index", index) as server:
     assert server.get("/v1/status")["files"] == 3
     assert server.request("PUT", "/v1/subjects/u1/name", json={"name": ""}).status == 400
 """

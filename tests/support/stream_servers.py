@@ -34,6 +34,18 @@ class Camera:
         self.began = 0.0  # When the latest client's first frame was due, by time.monotonic().
         self._sockets: list[socket.socket] = []
         self._silenced: set[socket.socket] = set()
+        self._tls: ssl.SSLContext | None = None
+        self.requests: list[str] = []
+
+    def secured(self, certificate: Path, name: str = f"IP:{HOST}") -> Self:
+        """Makes it speak TLS, with a certificate for `name` that it signs itself and writes to that file."""
+        key = certificate.with_suffix(".key")
+        request = f"openssl req -x509 -newkey rsa:2048 -noenc -subj /CN=camera -addext subjectAltName={name}".split()
+        subprocess.run([*request, "-out", certificate, "-keyout", key], check=True, capture_output=True)
+        self._tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        self._tls.load_cert_chain(certificate, key)
+        self.scheme += "s"
+        return self
 
     def __enter__(self) -> Self:
         self.start()
@@ -70,14 +82,18 @@ class Camera:
                 threading.Thread(target=self._serve_until_lost, args=(client,), daemon=True).start()
 
     def _serve_until_lost(self, client: socket.socket) -> None:
-        with contextlib.suppress(OSError), client.makefile("rb") as requests:
-            self._serve(client, requests)
+        with contextlib.suppress(OSError), contextlib.ExitStack() as stack:
+            if self._tls:
+                client = stack.enter_context(self._tls.wrap_socket(client.dup(), server_side=True))
+            self._serve(client, stack.enter_context(client.makefile("rb")))
 
     def _serve(self, client: socket.socket, requests: BinaryIO) -> None:
         raise NotImplementedError
 
     def _read_request(self, requests: BinaryIO) -> str:
-        return "".join(itertools.takewhile(str.strip, map(bytes.decode, requests)))
+        request = "".join(itertools.takewhile(str.strip, map(bytes.decode, requests)))
+        self.requests += filter(None, [request])
+        return request
 
     def _admits(self, request: str) -> bool:
         return not self.login or f"Basic {base64.b64encode(self.login.encode()).decode()}" in request
@@ -108,21 +124,6 @@ class MjpegCamera(Camera):
             client.sendall(
                 b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%b\r\n" % (len(jpeg), jpeg)
             )
-
-
-class SelfSignedCamera(MjpegCamera):
-    scheme = "https"
-
-    def __init__(self, frames: Sequence[bytes], rate: float, folder: Path) -> None:
-        super().__init__(frames, rate)
-        request = "openssl req -x509 -newkey rsa:2048 -noenc -subj /CN=camera -out camera.crt -keyout camera.key"
-        subprocess.run(request.split(), cwd=folder, check=True, capture_output=True)
-        self._tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        self._tls.load_cert_chain(folder / "camera.crt", folder / "camera.key")
-
-    def _serve_until_lost(self, client: socket.socket) -> None:
-        with contextlib.suppress(OSError), self._tls.wrap_socket(client.dup(), server_side=True) as wrapped:
-            super()._serve_until_lost(wrapped)
 
 
 class RtspCamera(Camera):
@@ -203,6 +204,17 @@ class UdpCamera(RtspCamera):
         with socket.socket(type=socket.SOCK_DGRAM) as sender:
             for packet in packets:
                 sender.sendto(packet, (HOST, self._client_port))
+
+
+class RedirectingCamera(RtspCamera):
+    """Sends every client on to `target`."""
+
+    target = ""
+
+    def _serve(self, client: socket.socket, requests: BinaryIO) -> None:
+        while request := self._read_request(requests):
+            sequence = re.findall(r"CSeq: \d+", request)[0]
+            client.sendall(f"RTSP/1.0 302 Moved\r\n{sequence}\r\nLocation: {self.target}\r\n\r\n".encode())
 
 
 class FileCamera(Camera):

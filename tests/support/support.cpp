@@ -6,6 +6,9 @@
 namespace l1face::test {
 namespace fs = std::filesystem;
 
+/// The user's own choice of models must not reach the tests.
+const bool kForgotUsersModels = unsetenv("L1FACE_MODELS") == 0 && unsetenv("L1FACE_PACK") == 0;
+
 TempDir::TempDir() {
   std::string pattern = fs::temp_directory_path() / "l1face-test-XXXXXX";
   if (mkdtemp(pattern.data()) == nullptr) throw Error(Errc::io, "cannot create " + pattern);

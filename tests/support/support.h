@@ -30,6 +30,7 @@ class TempDir {
 
 /// A file of the optional data sets in ../shared/data.
 std::filesystem::path shared_data(const std::filesystem::path& name);
+inline constexpr const char* kSFaceFile = "face_recognition_sface_2021dec_int8bq.onnx";
 /// A file that `./run test` put in build/test-models.
 std::filesystem::path test_model(const std::filesystem::path& name);
 /// A file that `./run test` put in build/sample-media.

@@ -36,7 +36,7 @@ def test_the_container_scans_its_folder(test_models, sample_media, tmp_path):
     as_user = ["setpriv", "--reuid", image.user, "--regid", image.user, "--clear-groups"]
     # With no engine to fence it in, it must listen on loopback.
     words = [word.replace("0.0.0.0", "127.0.0.1") for word in (*image.entry_point, *service["command"])]
-    command = image.system.command([*as_user, *words, "--port", "0", "--pack", "dlib", "--models", "/mnt"], mounts)
+    command = image.system.command([*as_user, *words, "--port", "0", "--models", "/mnt"], mounts)
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             origin = re.match(r"http://[\d.:]+", server.stdout.readline())[0]

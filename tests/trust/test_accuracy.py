@@ -1,6 +1,6 @@
 """A short, seeded part of `./run accuracy`, which holds the tuned constants to what they achieve.
 
-Each floor lies a little below today's figure, since kernels round differently. Raise it when the figure rises.
+Each floor lies a little below today's figure, since a CPU without FMA rounds otherwise. Raise it when the figure rises.
 """
 
 import sys
@@ -13,7 +13,7 @@ sys.path.append(str(Path(__file__).parents[1] / "bench"))
 from judging import PACKS, judge, score_scene
 from scan_runs import tool
 
-PACK = PACKS["MobileFaceNet"]
+PACK = PACKS["SFace"]
 
 pytestmark = pytest.mark.usefixtures("binary", "test_models")
 
@@ -37,7 +37,7 @@ def test_a_composed_scene(shared_data, tmp_path):
     figures = score_scene(tmp_path / "scene", PACK)
     check(
         figures,
-        {"found": 0.97, "named": 0.85},
+        {"found": 0.97, "named": 0.88},
         {"misnamed": 0.015, "ghosts": 0.015, "name_changes": 0.1, "track_changes": 0.2},
     )
 
@@ -51,19 +51,45 @@ def test_faces_from_the_front_and_the_side(shared_data, tmp_path):
             "frontal_found": 0.99,
             "profile_found": 0.98,
             "frontal_named": 0.93,
-            "profile_named": 0.26,
+            "profile_named": 0.6,
         },
         {"misnamed": 0.01, "strangers_named": 0.02},
     )
 
 
 def test_groups_of_strangers(shared_data, tmp_path):
-    check(judge("groups", first_of(shared_data / "cfp", 20, tmp_path), PACK), {"precision": 0.99, "recall": 0.55}, {})
+    check(judge("groups", first_of(shared_data / "cfp", 20, tmp_path), PACK), {"precision": 0.99, "recall": 0.77}, {})
 
 
 def test_clips_of_one_person(shared_data, tmp_path):
     figures = judge("alone", first_of(shared_data / "alone", 6, tmp_path), PACK)
     check(figures, {"frames_with_a_face": 0.99, "clips_with_one_person": 1}, {"frames_with_two": 0})
+
+
+def test_the_cast_of_a_drama(shared_data, tmp_path):
+    (part := tmp_path / "series/clips").mkdir(parents=True)
+    (tmp_path / "series/people").symlink_to(shared_data / "series/people")
+    (tmp_path / "lfw").symlink_to(shared_data / "lfw")
+    for portrait in (shared_data / "series/people").iterdir():
+        first_of(shared_data / "series/clips" / portrait.stem, 2, part)
+    check(judge("series", part.parent, PACK), {"speakers_named": 0.75, "cast_time": 0.45}, {"absent_time": 0})
+
+
+def test_the_built_in_calibration_holds_for_people_it_has_not_seen(shared_data, test_models):
+    """It was made from the first, third and so on by name."""
+    l1face = pytest.importorskip("l1face", reason="./run test builds it")
+    models, rows = l1face.Models("sface", test_models), []
+    for person in sorted((shared_data / "lfw").glob("*/"))[1::2][:400]:
+        photo = l1face.read_photo(min(person.iterdir()))
+        face = min(models.detect(photo), key=lambda it: abs(it.box[0] + it.box[2] / 2 - 125))
+        rows.append(models.embed(photo, landmarks=[face.landmarks])[0])
+    shares = []
+    for seed in range(20):
+        enrolled, strangers = np.split(np.random.default_rng(seed).permutation(rows), [100])
+        gallery = l1face.Gallery.in_memory(models)
+        gallery.add([f"Person {i}" for i in range(100)], enrolled)
+        shares.append(gallery.search(strangers).matched.mean())
+    check({"strangers": np.mean(shares)}, {"strangers": 0.003}, {"strangers": 0.02})
 
 
 def test_faces_that_score_high_with_everyone_cost_dlib_few_names(shared_data, test_models):

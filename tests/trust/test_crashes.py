@@ -97,22 +97,22 @@ def faults(tmp_path_factory):
 
 
 @pytest.fixture(params=["enroll", "forget", "migrate", "scan"])
-def job(request, l1face, l1face_dlib, test_models, sample_media, tmp_path):
+def job(request, l1face, l1face_sface, test_models, sample_media, tmp_path):
     (work := tmp_path / "work").mkdir()
     people = tmp_path / "people"
     for name in ("John Salley", "John Shimkus", "John Simm"):
         shutil.copytree(sample_media / "people" / name, people / name, ignore=shutil.ignore_patterns("3.*"))
     gallery = ("--gallery", work / "gallery")
     if request.param == "migrate":
-        l1face("enroll", people, *gallery, "--pack", test_models / "sface_twin.json")
-        return GalleryJob(l1face_dlib, work, "people", "migrate")
+        l1face("enroll", people, *gallery, "--pack", test_models / "sface_floats.json")
+        return GalleryJob(l1face_sface, work, "people", "migrate")
     if request.param == "forget":
-        l1face_dlib("enroll", people, *gallery)
-        return Forget(l1face_dlib, work, "people", "forget", "John Simm", "--yes")
-    l1face_dlib("enroll", "--name", "John Simm", sample_media / "photos/simm.jpg", *gallery)
+        l1face_sface("enroll", people, *gallery)
+        return Forget(l1face_sface, work, "people", "forget", "John Simm", "--yes")
+    l1face_sface("enroll", "--name", "John Simm", sample_media / "photos/simm.jpg", *gallery)
     if request.param == "enroll":
-        return Enroll(l1face_dlib, work, "enroll", people)
-    return Scan(l1face_dlib, work, "scan", people, "--index", work / "index", "--csv", work / "table.csv")
+        return Enroll(l1face_sface, work, "enroll", people)
+    return Scan(l1face_sface, work, "scan", people, "--index", work / "index", "--csv", work / "table.csv")
 
 
 def test_nothing_is_lost_or_half_done(job, faults, tmp_path):
@@ -151,19 +151,19 @@ def test_nothing_is_lost_or_half_done(job, faults, tmp_path):
         job.check(before, after, reported)
 
 
-def test_two_writers_and_a_reader_all_succeed(l1face_dlib, sample_media, tmp_path):
+def test_two_writers_and_a_reader_all_succeed(l1face_sface, sample_media, tmp_path):
     def enroll(writer):
         for number in range(4):
-            l1face_dlib("enroll", "--name", f"{writer} {number}", sample_media / "photos/simm.jpg")
-            l1face_dlib("scan", sample_media / f"people/John {writer}", "--index", tmp_path / "index")
-        l1face_dlib("people", "forget", f"{writer} 0", "--yes")
+            l1face_sface("enroll", "--name", f"{writer} {number}", sample_media / "photos/simm.jpg")
+            l1face_sface("scan", sample_media / f"people/John {writer}", "--index", tmp_path / "index")
+        l1face_sface("people", "forget", f"{writer} 0", "--yes")
 
     with ThreadPoolExecutor() as pool:
         writers = [pool.submit(enroll, writer) for writer in ("Salley", "Simm")]
         while not all(writer.done() for writer in writers):
-            l1face_dlib("scan", sample_media / "photos/simm.jpg")
+            l1face_sface("scan", sample_media / "photos/simm.jpg")
     assert [writer.result() for writer in writers] == [None, None]
-    assert len(l1face_dlib("people", "list").stdout.splitlines()) == 1 + 6
+    assert len(l1face_sface("people", "list").stdout.splitlines()) == 1 + 6
     assert rows(tmp_path / "index", "SELECT count(*) FROM tracks") == [(6,)]
 
 
@@ -171,14 +171,14 @@ def test_two_writers_and_a_reader_all_succeed(l1face_dlib, sample_media, tmp_pat
     ("offset", "patch", "cause"),
     [(60, b"\0\0\0\x63", "format version 99, from a newer"), (4096, b"x" * 9999, "damaged")],
 )
-def test_a_newer_or_damaged_gallery_is_left_alone(l1face_dlib, sample_media, tmp_path, offset, patch, cause):
+def test_a_newer_or_damaged_gallery_is_left_alone(l1face_sface, sample_media, tmp_path, offset, patch, cause):
     gallery, enroll = tmp_path / "gallery", ("enroll", "--name", "Ada", sample_media / "photos/simm.jpg")
-    l1face_dlib(*enroll, "--gallery", gallery)
+    l1face_sface(*enroll, "--gallery", gallery)
     content = bytearray(gallery.read_bytes())
     content[offset : offset + len(patch)] = patch
     gallery.write_bytes(content)
     for command in (enroll, ("people", "forget", "Ada", "--yes"), ("people", "migrate"), ("scan", enroll[-1])):
-        complaint = l1face_dlib.error(*command, "--gallery", gallery)
+        complaint = l1face_sface.error(*command, "--gallery", gallery)
         assert f"{gallery}: " in complaint
         assert cause in complaint
         assert gallery.read_bytes() == content

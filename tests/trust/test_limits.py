@@ -9,7 +9,7 @@ import zlib
 import numpy as np
 import pytest
 from PIL import Image
-from support.sface_twin import PACK
+from support.sface_floats import PACK
 
 
 def capped():
@@ -35,24 +35,24 @@ def claiming_30000_pixels_a_side(photo):
 
 
 @pytest.mark.parametrize("suffix", ["bmp", "jpg", "png", "ppm", "tiff", "webp"])
-def test_pixels_in_a_photo(l1face_dlib, tmp_path, suffix):
+def test_pixels_in_a_photo(l1face_sface, tmp_path, suffix):
     Image.new("RGB", (123, 123)).save(photo := tmp_path / f"huge.{suffix}")
     claiming_30000_pixels_a_side(photo)
-    complaint = l1face_dlib.error("detect", photo, preexec_fn=capped)
+    complaint = l1face_sface.error("detect", photo, preexec_fn=capped)
     assert str(photo) in complaint
     assert "over the limit" in complaint
 
 
-def test_pixels_in_a_video(l1face_dlib, tmp_path):
+def test_pixels_in_a_video(l1face_sface, tmp_path):
     (video := tmp_path / "huge.y4m").write_bytes(b"YUV4MPEG2 W12000 H12000 F25:1 C420\nFRAME\n" + bytes(9999))
-    assert f"{video}: 12000x12000 pixels is over the limit" in l1face_dlib.error("scan", video, preexec_fn=capped)
+    assert f"{video}: 12000x12000 pixels is over the limit" in l1face_sface.error("scan", video, preexec_fn=capped)
 
 
 @pytest.mark.parametrize("verb", ["detect", "scan"])
-def test_faces_in_a_frame(l1face_dlib, sample_media, tmp_path, verb):
+def test_faces_in_a_frame(l1face_sface, sample_media, tmp_path, verb):
     face = np.asarray(Image.open(sample_media / "photos/simm.jpg").resize((40, 40)))
     Image.fromarray(np.tile(face, (60, 60, 1))).save(crowd := tmp_path / "crowd.jpg", quality=95)
-    assert f"{crowd}: over the limit of 2000 faces" in l1face_dlib.error(verb, crowd, preexec_fn=capped)
+    assert f"{crowd}: over the limit of 2000 faces" in l1face_sface.error(verb, crowd, preexec_fn=capped)
 
 
 def test_the_size_of_a_model(l1face, test_models, tmp_path):
@@ -63,16 +63,16 @@ def test_the_size_of_a_model(l1face, test_models, tmp_path):
     assert f"{model}: a model may have at most 1 GiB" in complaint
 
 
-def test_the_length_of_a_name(l1face_dlib, sample_media):
+def test_the_length_of_a_name(l1face_sface, sample_media):
     photo = sample_media / "photos/simm.jpg"
-    l1face_dlib("enroll", "--name", "é" * 200, photo)
-    assert "200" in l1face_dlib.error("enroll", "--name", "é" * 50_000, photo, status=2, preexec_fn=capped)
+    l1face_sface("enroll", "--name", "é" * 200, photo)
+    assert "200" in l1face_sface.error("enroll", "--name", "é" * 50_000, photo, status=2, preexec_fn=capped)
 
 
-def test_the_dimension(l1face_dlib, tmp_path):
+def test_the_dimension(l1face_sface, tmp_path):
     np.save(vectors := tmp_path / "wide.npy", np.ones((1, 1_000_000), np.float32))
     (names := tmp_path / "names.txt").write_text("Ada")
-    complaint = l1face_dlib.error("people", "import", vectors, "--names", names, preexec_fn=capped)
+    complaint = l1face_sface.error("people", "import", vectors, "--names", names, preexec_fn=capped)
     assert f"{vectors}: its rows have 1000000 values" in complaint
     package = pytest.importorskip("l1face", reason="./run test builds it")
     assert package.Index(2048).dim == 2048

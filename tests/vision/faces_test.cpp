@@ -16,8 +16,8 @@ class Faces : public testing::Test {
  protected:
   void SetUp() override {
     SKIP_WITHOUT(sample_media("photos/obama-speaking.jpg"));
-    SKIP_WITHOUT(test_model("sface_twin.json"));
-    models = std::make_unique<FaceModels>(test_pack("dlib"));
+    SKIP_WITHOUT(test_model("sface_floats.json"));
+    models = std::make_unique<FaceModels>(test_pack("sface"));
     photo = read_photo(sample_media("photos/obama-speaking.jpg"));
     face = Stills(*models).detect(photo.view()).at(0);
   }
@@ -92,7 +92,7 @@ TEST_F(Faces, ACropEmbedsLikeItsPhoto) {
 TEST_F(Faces, TheDefaultPackFeedsSFaceAsOpenCvDoes) {
   Pack pack = load_pack("sface");
   pack.detector = models->pack().detector;
-  pack.embedder.file = {.path = test_model("sface_twin.onnx")};
+  pack.embedder.file = {.path = test_model("sface_floats.onnx")};
   // At the embedder's own scale, where OpenCV's warp does not alias.
   const float scale = Similarity::fit(face.landmarks, pack.embedder.landmarks).scale();
   cv::Mat small;
@@ -108,8 +108,8 @@ TEST_F(Faces, TheDefaultPackFeedsSFaceAsOpenCvDoes) {
   theirs->feature(aligned, feature);
   cv::normalize(feature, feature);
   const auto agreement = [&] {
-    const FaceModels twin(pack);
-    return dot(Embedder(twin).embed(view, landmarks), {feature.ptr<float>(), feature.total()});
+    const FaceModels floats(pack);
+    return dot(Embedder(floats).embed(view, landmarks), {feature.ptr<float>(), feature.total()});
   };
   EXPECT_GT(agreement(), 0.999);
 

@@ -12,12 +12,12 @@ using testing::HasSubstr;
 class SelfCheck : public testing::Test {
  protected:
   void SetUp() override {
-    SKIP_WITHOUT(test_model("sface_twin.json"));
-    pack = test_pack(test_model("sface_twin.json"));
+    SKIP_WITHOUT(test_model("sface_floats.json"));
+    pack = test_pack(test_model("sface_floats.json"));
     options = {load_with_opencv, dir / "verdicts", [this](const std::string& text) { warnings.push_back(text); }};
   }
 
-  /// Swaps the twin's Dropout for another operator whose name is as long.
+  /// Swaps the network's Dropout for another operator whose name is as long.
   void replace_dropout(const std::string& op) {
     std::string bytes = read_file(pack.embedder.file.path, 1 << 30);
     bytes.replace(bytes.find("\"\7Dropout") + 2, 7, op);
@@ -45,6 +45,14 @@ TEST_F(SelfCheck, AgreementIsRememberedByHash) {
   EXPECT_THAT(warnings, ElementsAre());
 }
 
+TEST_F(SelfCheck, TheTestedFileOfSFaceNeverRunsThroughOpenCv) {
+  options.reference = [](const auto&) -> std::unique_ptr<ReferenceNetwork> { throw std::logic_error("was asked"); };
+  const FaceModels models(test_pack("sface"), options);
+  EXPECT_EQ(models.verdict(), Verdict::tested);
+  EXPECT_EQ(models.embedder_precision(), Precision::int8);
+  EXPECT_FALSE(models.precision_is_open());
+}
+
 TEST_F(SelfCheck, OnDisagreementTheReferenceRuns) {
   struct Ones : ReferenceNetwork {
     std::vector<float> run(std::span<const float> /*pixels*/, int /*size*/) const override {
@@ -55,7 +63,7 @@ TEST_F(SelfCheck, OnDisagreementTheReferenceRuns) {
   const FaceModels models(pack, options);
   EXPECT_EQ(models.verdict(), Verdict::disagrees);
   EXPECT_THAT(embed(models), testing::Each(testing::FloatEq(1 / std::sqrt(128.0F))));
-  EXPECT_THAT(warnings, ElementsAre(HasSubstr("sface_twin.onnx: our executor disagrees")));
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("sface_floats.onnx: our executor disagrees")));
 }
 
 TEST_F(SelfCheck, AnOperatorThatWeLackRunsThroughOpenCv) {
@@ -75,7 +83,7 @@ TEST_F(SelfCheck, AnOperatorThatBothLackIsNamed) {
 TEST_F(SelfCheck, ModelsInTheWrongRoleAreRefused) {
   std::swap(pack.detector, pack.embedder.file);
   EXPECT_THAT([&] { FaceModels(pack, options); },
-              FailsWith(Errc::bad_format, "sface_twin.onnx: this network is not a YuNet"));
+              FailsWith(Errc::bad_format, "sface_floats.onnx: this network is not a YuNet"));
   pack.detector = pack.embedder.file;
   EXPECT_THAT([&] { FaceModels(pack, options); }, FailsWith(Errc::bad_format, "takes 3 channels of 640x640"));
 }
