@@ -27,7 +27,7 @@ void round_pixels_of(const PixelRounding& rounding) {
   const size_t pixels = rounding.rows * rounding.columns;
   const size_t row_bytes = rounding.columns * (channels + kScaleBytes);
   const float limit = rounding.is_signed ? 127 : 255;
-  const F zero((rounding.is_signed ? 128 : 0) + Isa::kUnsignedBias - 128);
+  const F zero(rounding.is_signed ? 128 : 0);
   const float* in = rounding.in;
   uint8_t* const* next_row = rounding.out;
   uint8_t* out = nullptr;
@@ -45,7 +45,7 @@ void round_pixels_of(const PixelRounding& rounding) {
         }));
     alignas(kLineBytes) float steps[F::size];
     alignas(kLineBytes) float scales[F::size];
-    (F(limit) / range).store_aligned(steps);
+    F(limit / range.data).store_aligned(steps);  // On Arm, xsimd's division is an estimate.
     (range * (1 / limit)).store_aligned(scales);
     for (size_t p = 0; p < count; ++p, in += channels, out += channels + kScaleBytes) {
       if (out == row_end) {
@@ -53,7 +53,9 @@ void round_pixels_of(const PixelRounding& rounding) {
         row_end = out + row_bytes;
       }
       const F factor(steps[p]);
-      const auto rounded = [&](size_t k) { return Isa::nearest(multiply_add(F::load_aligned(in + k), factor, zero)); };
+      const auto rounded = [&](size_t k) {
+        return Isa::nearest(multiply_add(F::load_aligned(in + k), factor, zero)) + (Isa::kUnsignedBias - 128);
+      };
       size_t k = 0;
       for (; k + 4 * F::size <= channels; k += 4 * F::size) {
         Isa::pack_operands(rounded(k), rounded(k + F::size), rounded(k + 2 * F::size), rounded(k + 3 * F::size))
