@@ -1,6 +1,5 @@
 #include "models/http.h"
 
-#include <curl/curl.h>
 #include <l1face/error.h>
 
 #include <algorithm>
@@ -8,11 +7,10 @@
 #include <charconv>
 #include <chrono>
 #include <exception>
-#include <memory>
 #include <optional>
 #include <thread>
 
-#include "engine/core/environment.h"
+#include "engine/core/curl_handle.h"
 
 namespace l1face {
 namespace {
@@ -98,9 +96,8 @@ std::string describe_failure(CURL* curl, CURLcode code) {
 }  // namespace
 
 void http_get(const std::string& url, const std::string& token, const BodySink& sink) {
-  const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> owner(curl_easy_init(), curl_easy_cleanup);
+  const CurlHandle owner = new_curl_handle();
   CURL* curl = owner.get();
-  if (curl == nullptr) throw Error(Errc::network, "libcurl cannot start");
   Transfer transfer{curl, sink};
   curl_easy_setopt(curl, CURLOPT_URL, url.c_str());
   curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
@@ -108,17 +105,11 @@ void http_get(const std::string& url, const std::string& token, const BodySink& 
   curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
   curl_easy_setopt(curl, CURLOPT_MAXREDIRS, kMaxRedirects);
   curl_easy_setopt(curl, CURLOPT_FAILONERROR, 1L);
-  curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
   curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, kConnectSeconds);
   curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
   curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, kStallSeconds);
   curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
   curl_easy_setopt(curl, CURLOPT_WRITEDATA, &transfer);
-  // libcurl reads the proxy variables by itself, but not these.
-  if (const std::string file = trusted_certificates(); !file.empty())
-    curl_easy_setopt(curl, CURLOPT_CAINFO, file.c_str());
-  if (const std::string folder = environment({"SSL_CERT_DIR"}); !folder.empty())
-    curl_easy_setopt(curl, CURLOPT_CAPATH, folder.c_str());
   if (!token.empty()) {
     curl_easy_setopt(curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
     curl_easy_setopt(curl, CURLOPT_XOAUTH2_BEARER, token.c_str());

@@ -23,10 +23,12 @@ bool names_a_secret(std::string_view key) {
 /// Whether `text` starts with a parameter that cameras are known to take. What else follows an & may be a password's
 /// tail.
 bool starts_known_parameter(std::string_view text) {
-  constexpr std::array kKeys{"action",  "app",   "cam",     "camera", "channel",  "chn",        "cmd",      "codec",
-                             "format",  "fps",   "height",  "id",     "pass",     "passwd",     "password", "port",
-                             "profile", "pwd",   "quality", "rate",   "res",      "resolution", "size",     "stream",
-                             "subtype", "token", "type",    "user",   "username", "usr",        "width"};
+  constexpr std::array kKeys{"action",   "app",        "cam",     "camera",   "ch",         "channel", "channels",
+                             "chn",      "cmd",        "codec",   "format",   "fps",        "height",  "id",
+                             "mode",     "pass",       "passwd",  "password", "port",       "profile", "proto",
+                             "pwd",      "quality",    "rate",    "res",      "resolution", "size",    "stream",
+                             "streamid", "streamtype", "subtype", "token",    "transport",  "type",    "unicast",
+                             "user",     "username",   "usr",     "width"};
   const size_t sign = text.find('=');
   return sign != kNowhere && std::ranges::count(kKeys, lower_case(text.substr(0, sign))) > 0;
 }

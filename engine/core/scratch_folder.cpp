@@ -45,7 +45,8 @@ void ScratchFolder::remove_abandoned(const fs::path& prefix) {
     if (!name.starts_with(start) || name.size() != start.size() + kRandomPart.size()) continue;
     const Descriptor folder = open_folder(entry->path());
     struct stat about{};
-    if (fstat(folder.get(), &about) == 0 && about.st_uid == geteuid() && flock(folder.get(), LOCK_EX | LOCK_NB) == 0)
+    if (fstat(folder.get(), &about) == 0 && about.st_uid == geteuid() && (about.st_mode & (S_IRWXG | S_IRWXO)) == 0 &&
+        flock(folder.get(), LOCK_EX | LOCK_NB) == 0)
       fs::remove_all(entry->path(), ignored);
   }
 }

@@ -7,6 +7,8 @@
 #include "engine/core/addresses.h"
 #include "engine/core/files.h"
 #include "engine/core/progress.h"
+#include "engine/core/sha256.h"
+#include "engine/media/media_kind.h"
 #include "engine/media/photo/photo.h"
 #include "engine/media/seal.h"
 #include "engine/reports/annotated_video.h"
@@ -19,57 +21,85 @@ namespace fs = std::filesystem;
 
 namespace {
 
-/// It holds pixels alone, since the original's metadata may include a thumbnail of the very faces.
-void write_blurred_photo(const Findings& findings, size_t file, const fs::path& target, const std::string& source) {
-  const std::string extension = lower_case(target.extension().native());
-  if (extension != ".jpg" && extension != ".jpeg" && extension != ".png")
-    throw Error(Errc::unsupported, target, "a photo's copy must end in .jpg or .png");
-  Image photo = read_photo(findings.files[file].path, [](const Error& /*the scan has told*/) {});
-  findings.replay(file, [&](const FrameResult& frame) { hide_unnamed(photo, frame); });
-  AtomicFile copy(target);
-  copy.write(encode_photo_for(target, photo.view()));
-  commit_sealed(copy, {true, source});
-}
-
-void write_blurred_video(const Findings& findings, size_t file, const VideoCopy& copy, const std::string& source,
-                         const ProgressSink& progress) {
-  if (findings.files[file].duration == 0)
-    throw Error(Errc::invalid_argument, copy.source, "has no frame between --from and --to");
-  AnnotatedVideo video(copy, AnnotatedVideo::Labels::none, source);
-  findings.replay(file, [&](const FrameResult& frame) {
-    if (progress) progress(frame.time / findings.files[file].duration);
-    video.add(frame);
-  });
-  video.commit();
-}
-
-/// Gives the copies in a folder the names of their originals, and numbers those whose name another original's
-/// copy has, from this run or an earlier one.
+/// Chooses where each copy goes. In a folder, it has the name of its original, and a number if another original's copy
+/// has that name, from this run or an earlier one.
 class CopyNames {
  public:
-  explicit CopyNames(fs::path folder) : folder_(std::move(folder)) {}
+  CopyNames(const BlurredCopies& copies, const Findings& findings, WarningSink warn)
+      : copies_(copies), warn_(std::move(warn)) {
+    for (const FileFindings& file : findings.files) originals_.insert(fs::weakly_canonical(file.path));
+  }
 
+  /// `source` stands for what the file shows. Throws if something is in the way that must not be replaced.
   fs::path next(const FileFindings& file, const std::string& source) {
-    const std::string stem = file.path.stem(), extension = file.is_photo ? ".jpg" : ".mp4";
-    std::string name = stem + extension;
-    for (int copy = 2; is_anothers(folder_ / name, source) || !taken_.insert(lower_case(name)).second; ++copy)
-      name = fmt::format("{}-{}{}", stem, copy, extension);
-    std::error_code failure;
-    fs::create_directories(folder_, failure);
-    if (failure) throw Error(Errc::io, folder_, "cannot make the folder: " + failure.message());
-    return folder_ / name;
+    fs::path target = copies_.is_one_file() ? copies_.target : next_in_folder(file, source);
+    if (originals_.contains(fs::weakly_canonical(target))) refuse_to_overwrite(target, {&target, 1});
+    refuse_to_destroy(target, Output::hiding_copy);
+    return target;
   }
 
  private:
   static bool is_anothers(const fs::path& copy, const std::string& source) {
     if (std::error_code ignored; !fs::is_regular_file(copy, ignored) || sqlite::is_database(copy)) return false;
     const std::optional<Seal> seal = seal_of(copy);
-    return seal && !source.starts_with(seal->source);
+    return seal && seal->source != source.substr(0, Seal::kSourceDigits);
   }
 
-  fs::path folder_;
+  fs::path next_in_folder(const FileFindings& file, const std::string& source) {
+    const fs::path& folder = copies_.target;
+    std::error_code failure;
+    fs::create_directories(folder, failure);
+    if (failure) throw Error(Errc::io, folder, "cannot make the folder: " + failure.message());
+    const std::string stem = file.path.stem(), extension = file.is_photo ? ".jpg" : ".mp4";
+    std::string name = stem + extension, earlier;
+    for (int copy = 2; taken_.contains(lower_case(name)) || is_anothers(folder / name, source); ++copy) {
+      if (!taken_.contains(lower_case(name))) earlier = name;
+      name = fmt::format("{}-{}{}", stem, copy, extension);
+    }
+    taken_.insert(lower_case(name));
+    if (warn_ && !earlier.empty() && !fs::exists(folder / name, failure)) {
+      warn_(fmt::format("{}: stays, since it is the copy of other footage; that of {} is {}",
+                        (folder / earlier).native(), file.path.native(), name));
+    }
+    return folder / name;
+  }
+
+  const BlurredCopies& copies_;
+  WarningSink warn_;
+  std::set<fs::path> originals_;
   std::set<std::string> taken_;
 };
+
+/// It holds pixels alone, since the original's metadata may include a thumbnail of the very faces. The original is
+/// known by its pixels too, so that new tags leave no outdated copy behind.
+void write_blurred_photo(const Findings& findings, size_t file, CopyNames& names) {
+  Image photo = read_photo(findings.files[file].path, [](const Error& /*the scan has told*/) {});
+  const std::string source = sha256_of_bytes(
+      {reinterpret_cast<const char*>(photo.row(0)), reinterpret_cast<const char*>(photo.row(photo.height()))});
+  const fs::path target = names.next(findings.files[file], source);
+  if (!named_like(target, std::array{".jpg", ".jpeg", ".png"}))
+    throw Error(Errc::unsupported, target, "a photo's copy must end in .jpg or .png");
+  findings.replay(file, [&](const FrameResult& frame) { hide_unnamed(photo, frame); });
+  AtomicFile copy(target);
+  copy.write(encode_photo_for(target, photo.view()));
+  commit_sealed(copy, {true, source});
+}
+
+void write_blurred_video(const Findings& findings, size_t file, CopyNames& names, const ReportFiles& files,
+                         const ProgressSink& progress) {
+  const FileFindings& original = findings.files[file];
+  if (original.duration == 0)
+    throw Error(Errc::invalid_argument, original.path, "has no frame between --from and --to");
+  const std::string source = FileSamples(original.path, stamp_of(original.path).size).content();
+  AnnotatedVideo video(
+      {original.path, names.next(original, source), files.blurred.value().settings, files.threads, files.warn},
+      AnnotatedVideo::Labels::none, source);
+  findings.replay(file, [&](const FrameResult& frame) {
+    if (progress) progress(frame.time / original.duration);
+    video.add(frame);
+  });
+  video.commit();
+}
 
 }  // namespace
 
@@ -93,19 +123,12 @@ void write_blurred_copies(const Findings& findings, const ReportFiles& files, co
   const auto count = static_cast<double>(findings.files.size());
   if (copies.is_one_file() && count != 1)
     throw Error(Errc::invalid_argument, copies.target, "can be the copy of one file; for more, name a folder");
-  std::set<fs::path> originals;
-  for (const FileFindings& file : findings.files) originals.insert(fs::weakly_canonical(file.path));
-  CopyNames names(copies.target);
+  CopyNames names(copies, findings, files.warn);
   const auto write_copy = [&](size_t i) {
-    const FileFindings& file = findings.files[i];
-    const std::string source = FileSamples(file.path, stamp_of(file.path).size).content();
-    const fs::path target = copies.is_one_file() ? copies.target : names.next(file, source);
-    if (originals.contains(fs::weakly_canonical(target))) refuse_to_overwrite(target, {&target, 1});
-    refuse_to_destroy(target, Output::hiding_copy);
     const ProgressSink part = part_of(progress, static_cast<double>(i) / count, static_cast<double>(i + 1) / count);
     part(0);
-    if (file.is_photo) return write_blurred_photo(findings, i, target, source);
-    write_blurred_video(findings, i, {file.path, target, copies.settings, files.threads, files.warn}, source, part);
+    if (findings.files[i].is_photo) return write_blurred_photo(findings, i, names);
+    write_blurred_video(findings, i, names, files, part);
   };
   for_each_unchanged(findings, [](const FileFindings& /*any*/) { return true; }, passed_over, write_copy);
 }

@@ -38,7 +38,9 @@ std::atomic<WaitNotice> wait_notice = nullptr;
 class Draft {
  public:
   explicit Draft(fs::path target)
-      : target_(std::move(target)), folder_(target_.parent_path() / ".l1face-"), path_(folder_.path() / "draft") {
+      : target_(std::move(target)),
+        folder_(target_.parent_path() / ".l1face-unfinished-"),
+        path_(folder_.path() / "draft") {
     const int descriptor = open(path_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, AtomicFile::kOwnerOnly);
     if (descriptor < 0) throw system_error(target_, "cannot create");
     close(descriptor);

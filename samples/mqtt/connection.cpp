@@ -139,15 +139,16 @@ Connection::Connection(const Broker& broker, const Message& last_will)
 
 bool Connection::is_up() const { return client_->is_up; }
 
+bool Connection::is_overdue() const { return !is_up() && std::chrono::steady_clock::now() > asked_ + kTimeToAnswer; }
+
 std::vector<Message> Connection::turn() {
   if (connecting_.valid()) {
     if (connecting_.wait_for(std::chrono::milliseconds(kTurnMilliseconds)) != std::future_status::ready) return {};
     if (const std::string failure = connecting_.get(); !failure.empty()) throw Error(Errc::network, failure);
-    connected_ = std::chrono::steady_clock::now();
+    asked_ = std::chrono::steady_clock::now();
   }
   client_->check(mosquitto_loop(client_->handle.get(), kTurnMilliseconds, 1));
-  if (!is_up() && std::chrono::steady_clock::now() > connected_ + kTimeToAnswer)
-    throw Error(Errc::network, "no answer");
+  if (is_overdue()) throw Error(Errc::network, kNoAnswer);
   return std::exchange(client_->received, {});
 }
 

@@ -31,10 +31,14 @@ struct Message {
 
 class Connection {
  public:
+  static constexpr const char* kNoAnswer = "no answer";
+
   /// Its members throw Errc::network, with the cause in words.
   Connection(const Broker& broker, const Message& last_will);
 
   bool is_up() const;
+  /// Whether it should be up by now. The system may still be trying to reach the host.
+  bool is_overdue() const;
   /// Sends and receives for a moment, and returns what has come.
   std::vector<Message> turn();
   void subscribe(const std::string& filter);
@@ -52,7 +56,7 @@ class Connection {
   /// Shared with the thread that connects, which may outlive this.
   std::shared_ptr<Client> client_;
   std::future<std::string> connecting_;  ///< Gives why it failed, or nothing.
-  std::chrono::steady_clock::time_point connected_;
+  std::chrono::steady_clock::time_point asked_ = std::chrono::steady_clock::now();
 };
 
 }  // namespace l1face::mqtt

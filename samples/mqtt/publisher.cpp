@@ -83,14 +83,18 @@ class Publisher::State {
       try {
         keep_up(connection.emplace(broker_, Message{topics_.status(), "offline", true}), stop);
       } catch (const std::exception& error) {
-        const std::string complaint = fmt::format("{}: {}, retrying", broker_.title, error.what());
-        if (std::exchange(complaint_, complaint) != complaint && options_.warn && !stop.stop_requested())
-          options_.warn(complaint);
+        complain(error.what(), stop);
         if (connection) take_back_events(*connection);
       }
       std::unique_lock lock(mutex_);
       sleeper.wait_for(lock, stop, std::exchange(retry_, std::min(2 * retry_, kLongestRetry)), [] { return false; });
     } while (!stop.stop_requested());
+  }
+
+  void complain(const char* cause, const std::stop_token& stop) {
+    const std::string complaint = fmt::format("{}: {}, retrying", broker_.title, cause);
+    if (std::exchange(complaint_, complaint) != complaint && options_.warn && !stop.stop_requested())
+      options_.warn(complaint);
   }
 
   void keep_up(Connection& connection, const std::stop_token& stop) {
@@ -101,6 +105,7 @@ class Publisher::State {
     };
     while (!connection.is_up()) {
       if (is_late()) return;
+      if (connection.is_overdue()) complain(Connection::kNoAnswer, stop);
       connection.turn();
     }
     greet(connection);

@@ -18,7 +18,7 @@ constexpr size_t kFilesAPage = 5000;
 
 fs::path scratch_prefix() {
   const char* const place = std::getenv("TMPDIR");  // /tmp may be memory, which a reel could fill.
-  return fs::path(place != nullptr && *place != '\0' ? place : "/var/tmp") / "l1face-export-";
+  return fs::path(place != nullptr && *place != '\0' ? place : "/var/tmp") / "l1face-unfinished-export-";
 }
 
 /// Pictures and videos are compressed already.

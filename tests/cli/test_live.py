@@ -292,12 +292,11 @@ def test_a_trusted_camera_is_read_again_after_a_restart(enrolled, guarded, tmp_p
         live.wait_for_log("running again")
 
 
-def test_a_redirect_does_not_get_round_the_check(enrolled, h264, tmp_path):
+@pytest.mark.parametrize("scheme", ["rtsp", "rtsps"])
+def test_a_redirect_does_not_get_round_the_check(enrolled, h264, tmp_path, scheme):
     enrolled.env["REQUESTS_CA_BUNDLE"] = str(tmp_path / "first.crt")
-    with (
-        RedirectingCamera(h264, RATE).secured(tmp_path / "first.crt") as first,
-        RtspCamera(h264, RATE).secured(tmp_path / "second.crt") as second,
-    ):
+    first, second = RedirectingCamera(h264, RATE), RtspCamera(h264, RATE).secured(tmp_path / "second.crt")
+    with first.secured(tmp_path / "first.crt") if scheme == "rtsps" else first, second:
         first.target = second.address()
         with Live(enrolled, first.address("ada:hunter")) as live:
             live.wait(lambda: live.log)

@@ -116,3 +116,23 @@ def test_two_folders_copies_of_one_name_both_stay(l1face_sface, sample_media, cl
     assert first.items() < both.items() and both.keys() - first.keys() == {"1-2.jpg", "1-2.mp4"}
     (tmp_path / "june").rename(tmp_path / "moved")
     assert copies_after("moved") == both == copies_after("may")
+
+
+def test_a_tagged_photo_leaves_no_outdated_copy_and_an_annotated_one_stays(l1face_sface, photo, clip, tmp_path):
+    (originals := tmp_path / "originals").mkdir()
+    (copies := tmp_path / "copies").mkdir()
+    shutil.copy(photo, originals)
+    shutil.copy(clip, originals)
+    l1face_sface("scan", clip, "--video", copies / "clip.mp4")
+    assert "clip.mp4: stays" in l1face_sface("scan", originals, "--blurred", copies).stderr
+    subprocess.run(["exiftool", "-q", "-overwrite_original", "-Rating=5", originals / "simm.jpg"], check=True)
+    assert "stays" not in l1face_sface("scan", originals, "--blurred", copies).stderr
+    assert {file.name for file in copies.iterdir()} == {"simm.jpg", "clip.mp4", "clip-2.mp4"}
+
+
+def test_a_new_database_sweeps_only_what_a_killed_run_left(l1face_sface, photo, tmp_path):
+    for name in (".l1face-backup", ".l1face-unfinished-a1B2c3"):
+        (tmp_path / name).mkdir(0o700)
+        (tmp_path / name / "draft").write_text("faces")
+    l1face_sface("scan", photo, "--index", tmp_path / "index")
+    assert {file.name for file in tmp_path.iterdir()} == {".l1face-backup", "index"}

@@ -12,8 +12,8 @@ namespace {
 // Without playlists and file:, a server cannot make us read anything but its own stream.
 constexpr const char* kFormats = "rtsp,mpjpeg,mjpeg,jpeg_pipe,mpegts,flv,live_flv,h264,hevc,matroska,mov";
 constexpr const char* kProtocols = "http,https,httpproxy,tcp,tls,rtp,udp";
-/// Through the relay, a redirect must not lead FFmpeg to a TLS connection of its own, which it would not check.
-constexpr const char* kRelayedProtocols = "tcp";
+/// A redirect must not lead FFmpeg's RTSP to a TLS connection of its own, which it would not check.
+constexpr const char* kRtspProtocols = "tcp,rtp,udp";
 
 FeedError stream_error(const std::string& title, int error) {
   const auto says = [&](const std::string& cause, const char* advice) {
@@ -33,7 +33,8 @@ FeedError stream_error(const std::string& title, int error) {
     case AVERROR_INVALIDDATA:
     case AVERROR_STREAM_NOT_FOUND:
     case AVERROR(EINVAL):
-      return says("this is no live video", "give the address of the stream itself, not of a page or a playlist");
+      return says("this is no live video",
+                  "give the address of the stream itself, not of a page, a playlist or a redirect");
     case AVERROR_EOF:
       return says("the stream has ended", kCheckTheCamera);
     case AVERROR_EXIT:
@@ -83,7 +84,8 @@ class StreamFeed final : public Feed {
                                   this};
     AVDictionary* options = nullptr;
     av_dict_set(&options, "format_whitelist", kFormats, 0);
-    av_dict_set(&options, "protocol_whitelist", relay_ ? kRelayedProtocols : kProtocols, 0);
+    const bool may_use_tls = address.trusts_any_certificate || !address.location.starts_with("rtsp");
+    av_dict_set(&options, "protocol_whitelist", may_use_tls ? kProtocols : kRtspProtocols, 0);
     // A packet that UDP loses smears faces until the next key frame.
     av_dict_set(&options, over_udp ? "rtsp_transport" : "rtsp_flags", over_udp ? "udp" : "prefer_tcp", 0);
     if (relay_) av_dict_set(&options, "rtsp_transport", "tcp", 0);

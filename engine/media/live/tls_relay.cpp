@@ -1,7 +1,6 @@
 #include "engine/media/live/tls_relay.h"
 
 #include <arpa/inet.h>
-#include <curl/curl.h>
 #include <fmt/format.h>
 #include <l1face/descriptor.h>
 #include <netinet/tcp.h>
@@ -12,7 +11,7 @@
 #include <thread>
 
 #include "engine/core/addresses.h"
-#include "engine/core/environment.h"
+#include "engine/core/curl_handle.h"
 
 namespace l1face {
 namespace {
@@ -40,14 +39,12 @@ class CheckedConnection {
   /// `host` may have a port.
   CheckedConnection(const std::string& host, const std::string& title, const Feed::KeepWaiting& keep_waiting) {
     CURL* const curl = curl_.get();
-    if (!multi_ || curl == nullptr) throw std::bad_alloc();
+    if (!multi_) throw std::bad_alloc();
     curl_easy_setopt(curl, CURLOPT_URL, ("https://" + host).c_str());
     if (host.ends_with(']') || host.find(':') == std::string::npos) curl_easy_setopt(curl, CURLOPT_PORT, kRtspsPort);
     curl_easy_setopt(curl, CURLOPT_CONNECT_ONLY, 1L);
     curl_easy_setopt(curl, CURLOPT_SSL_ENABLE_ALPN, 0L);
     curl_easy_setopt(curl, CURLOPT_PROXY, "");
-    if (const std::string file = trusted_certificates(); !file.empty())
-      curl_easy_setopt(curl, CURLOPT_CAINFO, file.c_str());
     curl_multi_add_handle(multi_.get(), curl);
     int busy = 0;
     while (curl_multi_perform(multi_.get(), &busy) == CURLM_OK && busy > 0 && keep_waiting())
@@ -85,7 +82,7 @@ class CheckedConnection {
 
  private:
   std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi_{curl_multi_init(), curl_multi_cleanup};
-  std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> curl_{curl_easy_init(), curl_easy_cleanup};
+  CurlHandle curl_ = new_curl_handle();
   curl_socket_t socket_ = CURL_SOCKET_BAD;
 };
 

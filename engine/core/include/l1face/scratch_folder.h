@@ -1,6 +1,6 @@
 // A folder for unfinished work, which does not outlast it.
 //
-//   const l1face::ScratchFolder scratch("/var/tmp/my-export-");
+//   const l1face::ScratchFolder scratch("/var/tmp/my-unfinished-export-");
 //   archive.write({.reel = scratch.path() / "reel.mp4"});
 //
 // Threads: any thread may call any member.
@@ -16,7 +16,7 @@ namespace l1face {
 /// removes it.
 class ScratchFolder {
  public:
-  /// Its path is `prefix` and six more characters.
+  /// Its path is `prefix` and six more characters, so no folder of the user's may be named like that.
   explicit ScratchFolder(const std::filesystem::path& prefix);
   ~ScratchFolder();
   ScratchFolder(const ScratchFolder&) = delete;
@@ -24,7 +24,7 @@ class ScratchFolder {
 
   const std::filesystem::path& path() const { return path_; }
 
-  /// Removes this user's folders with that prefix which no running program holds.
+  /// Removes this user's private folders with that prefix which no running program holds.
   static void remove_abandoned(const std::filesystem::path& prefix);
 
  private:
