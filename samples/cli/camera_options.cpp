@@ -69,7 +69,8 @@ void CameraFlags::add_to(Command& verb) {
                 "Pass over faces in this zone, in shares of the picture. May be repeated");
   verb.repeated("--leave-after", "[NAME=]SECONDS", leave_times_,
                 fmt::format("How long someone is out of view before they have left (default: {})", kDefaultLeaveAfter));
-  verb.flag("--trust-any-certificate", trusts_any_certificate_, "Accept a certificate that a camera has signed itself");
+  verb.flag("--trust-any-certificate", trusts_any_certificate_,
+            "Do not check a camera's certificate, as one that it signed itself");
   verb.option("--history", "FILE", history_, "Keep every visit in this file, with its face, a stranger's too");
   verb.number("--history-days", days_, 1, kMostHistoryDays,
               fmt::format("How long it keeps a visit (default: as before, or {})", kDefaultHistoryDays));

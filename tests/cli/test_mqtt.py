@@ -6,6 +6,7 @@ import json
 import re
 import signal
 import subprocess
+import time
 from pathlib import Path
 
 import jinja2
@@ -202,6 +203,11 @@ def test_a_tls_brokers_restarts_do_not_end_it(l1face, camera, tmp_path):
             for it in Path(f"/proc/{process.pid}").glob("task/*/status")
         ]
         assert 1 << (signal.SIGPIPE - 1) in {int(mask, 16) for mask in masks}
+        broker.process.send_signal(signal.SIGSTOP)  # It dies with news of the camera unread, which resets the socket.
+        camera.kill()
+        eventually(log)
+        time.sleep(0.5)
+        broker.process.kill()
         broker.stop()
         broker.start()
         eventually(lambda: "connected again" in log() or process.poll())
