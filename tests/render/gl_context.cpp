@@ -41,7 +41,7 @@ GlContext::GlContext() {
   if (epoxy_has_egl() && epoxy_has_egl_extension(EGL_NO_DISPLAY, "EGL_EXT_platform_device"))
     eglQueryDevicesEXT(all.size(), all.data(), &count);
   const std::span devices(all.data(), count);
-  std::ranges::stable_partition(devices, is_nvidias);
+  std::ranges::partition(devices, is_nvidias);
   for (EGLDeviceEXT device : devices) {
     display_ = eglGetPlatformDisplayEXT(EGL_PLATFORM_DEVICE_EXT, device, nullptr);
     if (make_current(display_)) return;
