@@ -7,6 +7,7 @@
 #include <optional>
 #include <set>
 #include <unordered_map>
+#include <utility>
 
 #include "engine/nn/onnx_quantised.h"
 #include "engine/nn/onnx_shapes.h"
@@ -76,10 +77,12 @@ class Importer {
  public:
   Importer(onnx::Model model, Size size) : model_(std::move(model)) {
     const bool quantised = onnx::dequantise(model_);
-    for (Tensor& tensor : model_.initializers) constants_[tensor.name] = std::move(tensor);
-    // Older files list their weights among the inputs, and a quantiser may leave those that it has replaced.
     std::set<std::string_view> read;
     for (const Node& node : model_.nodes) read.insert(node.inputs.begin(), node.inputs.end());
+    for (Tensor& tensor : std::exchange(model_.initializers, {})) {
+      if (read.contains(tensor.name)) constants_[tensor.name] = std::move(tensor);
+    }
+    // Older files list their weights among the inputs, and a quantiser may leave those that it has replaced.
     std::erase_if(model_.inputs,
                   [&](const onnx::Port& port) { return constants_.contains(port.name) || !read.contains(port.name); });
     require(!model_.inputs.empty(), "the model reads no input");
