@@ -108,7 +108,7 @@ def test_every_snippet_works(developer, name):
         copy_source(developer.folder / "vectors")
         hide_system_libraries(developer)
     if name == "switching.md":
-        developer("l1face embed ada.jpg --out known_encodings.npy")
+        developer("l1face embed ada.jpg --out known_encodings.npy --pack dlib")
     if name == "exports.md":
         region = "{Area={X=0.45,Y=0.5,W=0.8,H=0.9,Unit=normalized},Name=Ada Lovelace,Type=Face}"
         developer(f"exiftool -o Pictures/1.jpg.xmp '-XMP-mwg-rs:RegionInfo={{RegionList=[{region}]}}'")
