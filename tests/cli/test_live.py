@@ -288,6 +288,7 @@ def test_a_trusted_camera_is_read_again_after_a_restart(enrolled, guarded, tmp_p
     with guarded.secured(tmp_path / "camera.crt"), Live(enrolled, guarded.address("ada:hunter"), *flags) as live:
         live.wait(lambda: live.events() == visits(1))
         guarded.kill()
+        live.wait(lambda: live.log)  # A loss that is mended at once may go unreported.
         guarded.start()
         live.wait_for_log("running again")
 
