@@ -110,7 +110,7 @@ void locate_files(Pack& pack, const LocateOptions& options) {
   std::vector<std::string> missing;
   for (ModelFile* file : absent) {
     if (file->hub_repository.empty() || !options.may_download) {
-      const char* remedy = "downloads are off: turn them on, or run `l1face models --fetch`";
+      const char* remedy = "downloads are off: turn them on";
       missing.push_back(explain_missing(pack, *file, options, file->hub_repository.empty() ? "" : remedy));
       continue;
     }
@@ -125,7 +125,7 @@ void locate_files(Pack& pack, const LocateOptions& options) {
   throw LongError(
       Errc::not_found,
       fmt::format(
-          "the models of {} are not in {}:{}\nDownload {}{}, and give the folder as --models DIR or $L1FACE_MODELS.",
+          "the models of {} are not in {}:{}\nDownload {}{}, and name the folder of the models, or set $L1FACE_MODELS.",
           pack.name, fmt::join(search_folders(pack, options), " or "), fmt::join(missing, ""),
           missing.size() == 1 ? "it" : "both", pack.is_non_commercial ? " (for non-commercial research only)" : ""));
 }

@@ -30,7 +30,7 @@ fs::path download_dir() { return cache_dir() / "models"; }
 fs::path verdict_dir() { return cache_dir() / "verdicts"; }
 
 fs::path default_gallery_file() {
-  if (data_dir().is_relative()) throw Error(Errc::not_found, "HOME is not set, so give --gallery FILE");
+  if (data_dir().is_relative()) throw Error(Errc::not_found, "HOME is not set, so name the gallery's file");
   return data_dir() / "gallery.db";
 }
 

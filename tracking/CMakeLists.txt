@@ -1,1 +1,4 @@
-l1face_library(tracking SOURCES assignment.cpp association.cpp evidence.cpp motion.cpp tracker.cpp PUBLIC l1face::core)
+l1face_library(tracking
+  HEADERS l1face/tracker.h
+  SOURCES assignment.cpp association.cpp evidence.cpp motion.cpp tracker.cpp
+  PUBLIC l1face::core)

@@ -136,7 +136,7 @@ Listing<Timeline> Collection::search(const Search& search, const Page& page) con
                 fmt::format("got {} values, but an embedding has {}", search.face.size(), models.dim()));
   }
   return search_in(*overview, search,
-                   faces_like(search.face, *overview, *state_->follower.leaders(), models, state_->reader), page);
+                   faces_like(search.face, *overview, *state_->follower.exemplars(), models, state_->reader), page);
 }
 
 Listing<FolderCount> Collection::folders(std::string_view text, const Page& page) const {

@@ -35,8 +35,4 @@ struct Internals {
 std::string pack_choice(const ModelOptions& options);
 LocateOptions locate_options(const ModelOptions& options);
 
-inline NamingOptions naming_options(const RecognizerOptions& options) {
-  return {options.false_alarm, options.threshold, options.search_mode};
-}
-
 }  // namespace l1face

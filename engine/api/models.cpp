@@ -27,7 +27,7 @@ void adopt_user_calibration(Pack& pack, const WarningSink& warn) {
     pack.calibration = load_calibration(file);
   } catch (const Error& error) {
     if (!warn) return;
-    warn(std::string(error.what()) + "; this calibration is not used, so delete it or run `l1face calibrate` again");
+    warn(std::string(error.what()) + "; this calibration is not used, so delete it or calibrate again");
   }
 }
 

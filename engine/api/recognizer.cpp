@@ -9,12 +9,13 @@ namespace l1face {
 
 class Recognizer::State {
  public:
-  State(Gallery gallery, const RecognizerOptions& options) : gallery_(std::move(gallery)), options_(options) {
+  State(Gallery gallery, const NamingOptions& naming, std::optional<float> min_face)
+      : gallery_(std::move(gallery)), naming_(naming), min_face_(min_face) {
     gallery_.refresh();
     start_stream();
   }
 
-  void start_stream() { start(video_, options_.min_face); }
+  void start_stream() { start(video_, min_face_); }
 
   FrameResult track(const ImageView& frame, double time) {
     video_->set_roster(roster());
@@ -43,20 +44,21 @@ class Recognizer::State {
   std::shared_ptr<const Roster> roster() const { return Internals::people(gallery_).roster(); }
 
   void start(std::optional<NamedStream>& stream, std::optional<float> min_face) {
-    stream.emplace(Internals::networks(gallery_.models()), roster(), naming_options(options_),
+    stream.emplace(Internals::networks(gallery_.models()), roster(), naming_,
                    PipelineOptions{.min_face = min_face, .hindsight = 0},
                    [this](FrameResult result) { latest_ = std::move(result); });
   }
 
   Gallery gallery_;
-  RecognizerOptions options_;
+  NamingOptions naming_;
+  std::optional<float> min_face_;
   FrameResult latest_;
   std::optional<NamedStream> video_;
   std::optional<NamedStream> stills_;
 };
 
-Recognizer::Recognizer(const Gallery& gallery, const RecognizerOptions& options)
-    : state_(std::make_unique<State>(gallery, options)) {}
+Recognizer::Recognizer(const Gallery& gallery, const NamingOptions& naming, std::optional<float> min_face)
+    : state_(std::make_unique<State>(gallery, naming, min_face)) {}
 
 Recognizer::Recognizer(Recognizer&&) noexcept = default;
 Recognizer& Recognizer::operator=(Recognizer&&) noexcept = default;

@@ -4,7 +4,6 @@
 
 #include "engine/api/internals.h"
 #include "engine/archive/file_feed.h"
-#include "engine/core/addresses.h"
 #include "engine/core/files.h"
 #include "engine/identity/named_stream.h"
 #include "engine/media/folders.h"
@@ -12,25 +11,14 @@
 #include "engine/media/photo/photo.h"
 
 namespace l1face {
-namespace {
-
-ScanSettings settings_of(const ScanOptions& options) {
-  const ScanSettings settings{
-      .from = options.from, .to = options.to, .fps = options.fps, .min_face = options.recognizer.min_face};
-  settings.check();
-  return settings;
-}
-
-}  // namespace
-
 struct Scan::State {
-  State(const std::filesystem::path& file, const Gallery& people, const ScanOptions& options)
+  State(const std::filesystem::path& file, const Gallery& people, const NamingOptions& naming,
+        const ScanSettings& settings, ProgressSink sink)
       : gallery(people),
-        progress(options.progress),
-        stream(Internals::networks(people.models()), Internals::fresh_roster(people),
-               naming_options(options.recognizer), pipeline_options(settings_of(options)),
-               [this](FrameResult frame) { ready.push_back(std::move(frame)); }),
-        feed(file, read_options(settings_of(options)), stream.pipeline()) {}
+        progress(std::move(sink)),
+        stream(Internals::networks(people.models()), Internals::fresh_roster(people), naming,
+               pipeline_options(settings), [this](FrameResult frame) { ready.push_back(std::move(frame)); }),
+        feed(file, read_options(settings), stream.pipeline()) {}
 
   Gallery gallery;
   ProgressSink progress;
@@ -39,8 +27,11 @@ struct Scan::State {
   FileFeed feed;
 };
 
-Scan::Scan(const std::filesystem::path& file, const Gallery& gallery, const ScanOptions& options)
-    : state_(std::make_unique<State>(file, gallery, options)) {}
+Scan::Scan(const std::filesystem::path& file, const Gallery& gallery, const NamingOptions& naming,
+           const ScanSettings& settings, ProgressSink progress) {
+  settings.check();
+  state_ = std::make_unique<State>(file, gallery, naming, settings, std::move(progress));
+}
 
 Scan::Scan(Scan&&) noexcept = default;
 Scan& Scan::operator=(Scan&&) noexcept = default;
@@ -57,10 +48,7 @@ std::optional<FrameResult> Scan::next() {
   return frame;
 }
 
-std::optional<std::string> Scan::damage() const {
-  const std::optional<Error>& damage = state_->feed.damage();
-  return damage ? std::optional<std::string>(damage->what()) : std::nullopt;
-}
+const std::optional<Error>& Scan::damage() const { return state_->feed.damage(); }
 
 Image load_photo(const std::filesystem::path& file) { return read_photo(file); }
 
@@ -71,10 +59,8 @@ void save_photo(const std::filesystem::path& file, const ImageView& picture) {
 
 bool is_photo(const std::filesystem::path& file) { return media_kind(file) == MediaKind::photo; }
 
-std::vector<std::filesystem::path> list_media(const std::filesystem::path& folder, const WarningSink& warn) {
-  return find_media(folder, {.passed_over = [&](const Error& error) {
-                      if (warn) warn(error.what());
-                    }});
+std::vector<std::filesystem::path> list_media(const std::filesystem::path& folder, const ErrorSink& passed_over) {
+  return find_media(folder, {.passed_over = passed_over ? passed_over : [](const Error& /*ignored*/) {}});
 }
 
 std::vector<std::filesystem::path> list_photos(const std::filesystem::path& folder) { return find_photos(folder); }

@@ -1,4 +1,5 @@
 l1face_library(archive
+  HEADERS l1face/archive_options.h l1face/findings.h
   SOURCES
     file_feed.cpp file_identity.cpp indexer.cpp inheritance.cpp places.cpp recorder.cpp
     file_reader.cpp scan_task.cpp stretch_joiner.cpp stretch_record.cpp stretch_runner.cpp

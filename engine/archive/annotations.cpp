@@ -79,11 +79,11 @@ void Annotations::set_groups(const IndexEdit& edit, IndexEdit& inverse) {
   Statement take(database_, "DELETE FROM strangers WHERE track = ? RETURNING number, leads");
   Statement add(database_, "INSERT INTO strangers SELECT id, ?, ? FROM tracks WHERE id = ?");
   int64_t last = 0;
-  for (const auto& [track, group, leads] : edit.groups) {
+  for (const auto& [track, group, is_exemplar] : edit.groups) {
     GroupedTrack& before = inverse.groups.emplace_back(GroupedTrack{track});
     take.with(track).for_each_row(
         [&](const Statement& row) { before = {before.track, row.integer(0), row.integer(1) != 0}; });
-    if (group != 0) add.with(group, int64_t{leads}, track).run();
+    if (group != 0) add.with(group, int64_t{is_exemplar}, track).run();
     last = std::max(last, group);
   }
   std::ranges::reverse(inverse.groups);  // A track may be there twice.

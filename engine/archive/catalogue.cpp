@@ -164,8 +164,8 @@ void Catalogue::group(std::span<const int64_t> first, bool must_keep, const Prog
       if (last_track <= grouped) return;
       scans = index_.scans_with_tracks_after(grouped);
       grouping.emplace(models_.pack(), models_.dim(), index_.last_group());
-      index_.for_each_leader([&](int64_t group, std::span<const float> vector, float clarity) {
-        grouping->add_leader(group, vector, clarity);
+      index_.for_each_exemplar([&](int64_t group, std::span<const float> vector, float clarity) {
+        grouping->add_exemplar(group, vector, clarity);
       });
     }
     std::unordered_map<int64_t, size_t> rank;

@@ -31,14 +31,15 @@ void inherit_from(ScanIndex& index, const StoredScan& earlier, bool is_replaced,
     std::ranges::copy(forerunner.corrections, std::back_inserter(heir->corrections));
     if (heir->group == 0 && !heir->is_doubtful) heir->group = forerunner.group;
   }
-  for (const TrackRecord& leader : forerunners) {
-    if (!is_replaced || !leader.leads || record.tracks.empty()) continue;
+  for (const TrackRecord& exemplar : forerunners) {
+    if (!is_replaced || !exemplar.is_exemplar || record.tracks.empty()) continue;
     const auto fitness = [&](const TrackRecord& track) {
-      const bool can_lead = track.group == leader.group && !track.leads && track.traits.clarity >= kComparableClarity;
+      const bool can_lead =
+          track.group == exemplar.group && !track.is_exemplar && track.traits.clarity >= kComparableClarity;
       return can_lead ? track.quality : -1;
     };
     TrackRecord& best = *std::ranges::max_element(record.tracks, {}, fitness);
-    best.leads = best.leads || fitness(best) >= 0;
+    best.is_exemplar = best.is_exemplar || fitness(best) >= 0;
   }
 }
 

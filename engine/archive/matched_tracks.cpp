@@ -20,7 +20,7 @@ struct PackedMatch {
   uint32_t number;
   uint32_t cluster;
   float score;
-  float crowd;
+  float cohort;
   float quality;
   float clarity;
   uint32_t spans;
@@ -193,8 +193,8 @@ std::string pack_matches(std::span<const MatchedTrack> tracks) {
   std::string bytes;
   for (const MatchedTrack& track : tracks) {
     put_value(PackedMatch{track.id, track.nearest.id, static_cast<uint32_t>(track.number),
-                          static_cast<uint32_t>(track.cluster), track.nearest.score, track.nearest.crowd, track.quality,
-                          track.traits.clarity, static_cast<uint32_t>(track.spans.size()),
+                          static_cast<uint32_t>(track.cluster), track.nearest.score, track.nearest.cohort,
+                          track.quality, track.traits.clarity, static_cast<uint32_t>(track.spans.size()),
                           static_cast<uint16_t>(track.ruling), track.is_doubtful, track.traits.has_clear_face},
               bytes);
     for (const Span& span : track.spans) put_value(span, bytes);
@@ -207,13 +207,13 @@ std::optional<std::vector<MatchedTrack>> unpack_matches(std::string_view bytes) 
   tracks.reserve(bytes.size() / (sizeof(PackedMatch) + sizeof(Span)));
   for (PackedMatch packed{}; take_value(bytes, packed);) {
     if (packed.spans > bytes.size() / sizeof(Span) ||
-        !std::isfinite(packed.score + packed.crowd + packed.quality + packed.clarity))
+        !std::isfinite(packed.score + packed.cohort + packed.quality + packed.clarity))
       return std::nullopt;
     MatchedTrack& track = tracks.emplace_back(MatchedTrack{packed.id,
                                                            packed.number,
                                                            packed.cluster,
                                                            packed.quality,
-                                                           {{packed.person, packed.score}, packed.crowd},
+                                                           {{packed.person, packed.score}, packed.cohort},
                                                            {packed.clarity, packed.has_clear_face != 0},
                                                            packed.is_doubtful != 0,
                                                            static_cast<Ruling>(packed.ruling),

@@ -17,8 +17,8 @@ using sqlite::as_blob;
 using sqlite::Database;
 using sqlite::Statement;
 
-/// Leaders that are read under one lock. More would hold writers up for longer.
-constexpr int64_t kLeadersAPage = 4096;
+/// Exemplars that are read under one lock. More would hold writers up for longer.
+constexpr int64_t kExemplarsAPage = 4096;
 /// Of a stored vector's squared length from 1. Rounding stays far below it.
 constexpr float kUnitTolerance = 0.01F;
 
@@ -251,7 +251,7 @@ void ScanIndex::add_track(int64_t scan, const TrackRecord& track, const Spool& s
         .with(id, int64_t{track.is_doubtful}, millionths(clarity), int64_t{is_clear}, forerunner)
         .run();
   }
-  if (track.group != 0) set_group({id, track.group, track.leads});
+  if (track.group != 0) set_group({id, track.group, track.is_exemplar});
   for (const Correction& correction : track.corrections) correct(id, correction);
 }
 
@@ -299,7 +299,7 @@ std::vector<TrackRecord> ScanIndex::tracks(int64_t scan) {
   add_to(found, "SELECT track, number, leads FROM strangers WHERE track BETWEEN ? AND ?",
          [](const Statement& row, TrackRecord& track) {
            track.group = row.integer(1);
-           track.leads = row.integer(2) != 0;
+           track.is_exemplar = row.integer(2) != 0;
          });
   add_to(found, "SELECT track, mark, confirms, start, stop FROM corrections WHERE track BETWEEN ? AND ?",
          [](const Statement& row, TrackRecord& track) {
@@ -393,7 +393,7 @@ std::vector<int64_t> ScanIndex::scans_with_tracks_after(int64_t track) {
 
 void ScanIndex::set_group(const GroupedTrack& track) {
   statement("INSERT OR REPLACE INTO strangers SELECT id, ?, ? FROM tracks WHERE id = ?")
-      .with(track.group, int64_t{track.leads}, track.track)
+      .with(track.group, int64_t{track.is_exemplar}, track.track)
       .run();
 }
 
@@ -407,13 +407,13 @@ void ScanIndex::add_groups(std::span<const GroupedTrack> tracks, int64_t last_gr
   statement("UPDATE grouped SET last_track = ?").with(last_grouped).run();
 }
 
-void ScanIndex::for_each_leader(const LeaderVisitor& visit) {
+void ScanIndex::for_each_exemplar(const ExemplarVisitor& visit) {
   const int64_t last = last_group();
   Statement& rows = statement(
       "SELECT s.number, vector, ifnull(clarity, 1000000), id FROM strangers s CROSS JOIN tracks ON s.track = id "
       "LEFT JOIN traits t ON t.track = id WHERE leads AND s.track > ? ORDER BY s.track LIMIT ?");
   for (int64_t reached = 0, from = -1; std::exchange(from, reached) != reached;) {
-    rows.with(from, kLeadersAPage).for_each_row([&](const Statement& row) {
+    rows.with(from, kExemplarsAPage).for_each_row([&](const Statement& row) {
       const std::vector<float> vector = values_of<float>(row.blob(1));
       if (!is_unit(vector, dim_) || row.integer(0) < 1 || (row.integer(0) > last && row.integer(0) > last_group()))
         throw database_->damaged("a track makes no sense");

@@ -120,8 +120,8 @@ class ScanIndex {
   int64_t last_track();
   std::vector<int64_t> scans_with_tracks_after(int64_t track);
   void add_groups(std::span<const GroupedTrack> tracks, int64_t last_grouped);
-  using LeaderVisitor = std::function<void(int64_t group, std::span<const float> vector, float clarity)>;
-  void for_each_leader(const LeaderVisitor& visit);
+  using ExemplarVisitor = std::function<void(int64_t group, std::span<const float> vector, float clarity)>;
+  void for_each_exemplar(const ExemplarVisitor& visit);
   /// The group that this one has been merged into, or else itself.
   int64_t whole_group(int64_t number);
   bool has_group(int64_t number);

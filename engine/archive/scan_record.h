@@ -48,7 +48,7 @@ struct TrackRecord {
   TrackTraits traits;
   bool is_doubtful = false;         ///< If so, it counts only with a name, and is in no group.
   int64_t group = 0;                ///< Its number as a stranger, once it has been grouped.
-  bool leads = false;               ///< Whether it is one of those that stand for that group.
+  bool is_exemplar = false;         ///< Whether it is one of those that stand for that group.
   std::optional<SpooledCrop> crop;  ///< Only until it is stored.
   std::vector<Correction> corrections;
 

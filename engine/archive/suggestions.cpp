@@ -35,10 +35,10 @@ std::vector<Stranger> strangers_in(Catalogue& catalogue, std::span<const int64_t
   return strangers;
 }
 
-void add_leaders(ScanIndex& index, std::span<Stranger> strangers) {
+void add_exemplars(ScanIndex& index, std::span<Stranger> strangers) {
   std::unordered_map<int64_t, FaceSet*> faces_of;
   for (Stranger& stranger : strangers) faces_of[stranger.number] = &stranger.faces;
-  index.for_each_leader([&](int64_t number, std::span<const float> vector, float clarity) {
+  index.for_each_exemplar([&](int64_t number, std::span<const float> vector, float clarity) {
     if (const auto found = faces_of.find(number); found != faces_of.end()) found->second->add(vector, clarity);
   });
 }
@@ -75,7 +75,7 @@ std::vector<Suggestion> suggestions_in(Catalogue& catalogue, std::span<const int
 }
 
 std::vector<Suggestion> suggestions_among(Catalogue& catalogue, std::vector<Stranger> strangers) {
-  add_leaders(catalogue.index(), strangers);
+  add_exemplars(catalogue.index(), strangers);
   const Roster& roster = catalogue.roster();
   const Thresholds thresholds(catalogue.models().pack(), roster);
   std::vector<Suggestion> suggestions;

@@ -22,11 +22,11 @@ l1face_status embed_into(const l1face_models* handle, size_t count, float* vecto
   });
 }
 
-/// `Place` is a Box or Landmarks, which are made of floats alone.
-template <class Place>
-std::vector<Place> places_from(const float* values, size_t count, const char* name) {
-  const auto bytes = std::as_bytes(rows(values, count, sizeof(Place) / sizeof(float), name));
-  std::vector<Place> places(count);
+/// `Outline` is a Box or Landmarks, which are made of floats alone.
+template <class Outline>
+std::vector<Outline> places_from(const float* values, size_t count, const char* name) {
+  const auto bytes = std::as_bytes(rows(values, count, sizeof(Outline) / sizeof(float), name));
+  std::vector<Outline> places(count);
   std::ranges::copy(bytes, std::as_writable_bytes(std::span(places)).begin());
   return places;
 }

@@ -7,7 +7,8 @@ using namespace l1face::capi;
 
 struct l1face_recognizer {
   Gallery gallery;
-  RecognizerOptions options{};
+  NamingOptions naming{};
+  std::optional<float> min_face{};
   Recognizer recognizer{gallery};
 
   // The last answer, and what it points into.
@@ -44,24 +45,26 @@ void l1face_recognizer_destroy(l1face_recognizer* recognizer) { delete recognize
 
 l1face_status l1face_recognizer_set(l1face_recognizer* recognizer, l1face_option option, double value) {
   return guarded([&] {
-    RecognizerOptions options = given(recognizer, "recognizer")->options;
+    NamingOptions naming = given(recognizer, "recognizer")->naming;
+    std::optional<float> min_face = recognizer->min_face;
     switch (one_of(number_in(option), L1FACE_OPTION_SEARCH_MODE, "option")) {
       case L1FACE_OPTION_FALSE_ALARM:
-        options.false_alarm = static_cast<float>(value);
-        options.threshold.reset();
+        naming.false_alarm = static_cast<float>(value);
+        naming.threshold.reset();
         break;
       case L1FACE_OPTION_THRESHOLD:
-        options.threshold = static_cast<float>(value);
+        naming.threshold = static_cast<float>(value);
         break;
       case L1FACE_OPTION_MIN_FACE:
-        options.min_face = static_cast<float>(value);
+        min_face = static_cast<float>(value);
         break;
       case L1FACE_OPTION_SEARCH_MODE:
-        options.search_mode = one_of(value, SearchMode::fast, "search mode");
+        naming.search_mode = one_of(value, SearchMode::fast, "search mode");
         break;
     }
-    recognizer->recognizer = Recognizer(recognizer->gallery, options);
-    recognizer->options = options;
+    recognizer->recognizer = Recognizer(recognizer->gallery, naming, min_face);
+    recognizer->naming = naming;
+    recognizer->min_face = min_face;
   });
 }
 

@@ -24,7 +24,7 @@ class FaceMoves {
   void take_names(IndexEdit& edit) const;
   /// Whether the face's group stands for the subject that it is taken from.
   bool has_to_leave(const PlacedFace& face, std::map<std::pair<int64_t, Who>, bool>& known) const;
-  /// Keeps a leader in every group that the faces leave.
+  /// Keeps an exemplar in every group that the faces leave.
   void hand_over(std::span<const PlacedFace> leaving, IndexEdit& edit) const;
 
   const Overview& overview_;

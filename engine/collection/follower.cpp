@@ -28,7 +28,7 @@ constexpr auto kDaysLength = 500ms;
 Follower::Follower(const CollectionSetup& setup, Mirror& mirror)
     : setup_(setup),
       mirror_(mirror),
-      leaders_(Index(setup.stills.models().dim())),
+      exemplars_(Index(setup.stills.models().dim())),
       link_(setup.link()),
       thread_([this] { run(); }) {}
 
@@ -135,7 +135,8 @@ void Follower::work_out_results(ScanIndex* index) {
   if (results()->revision == overview->revision) return;
 
   const size_t dim = setup_.stills.models().dim();
-  if (grouping != grouping_) leaders_.set(index ? leaders_of(*index, dim, [this] { stop_if_asked(); }) : Index(dim));
+  if (grouping != grouping_)
+    exemplars_.set(index ? exemplars_of(*index, dim, [this] { stop_if_asked(); }) : Index(dim));
   grouping_ = grouping;
   Results next{results()->serial + 1, overview->revision};
   if (index != nullptr) {

@@ -23,7 +23,7 @@ class Follower {
   ~Follower();
 
   std::shared_ptr<const Results> results() const { return results_.get(); }
-  std::shared_ptr<const Index> leaders() const { return leaders_.get(); }
+  std::shared_ptr<const Index> exemplars() const { return exemplars_.get(); }
   /// Has it look now, rather than in a moment.
   void wake();
   /// The same, and returns when it has nothing left to do.
@@ -45,14 +45,14 @@ class Follower {
   const CollectionSetup& setup_;
   Mirror& mirror_;
   Latest<Results> results_;
-  Latest<Index> leaders_;
+  Latest<Index> exemplars_;
 
   // The thread's own.
   IndexLink link_;
   bool has_news_ = false;          ///< Of the index, that have not been followed yet.
   Clock::time_point last_news_{};  ///< The epoch before the first round.
   Clock::time_point rests_until_{};
-  int64_t grouping_ = 0;  ///< That the leaders are of.
+  int64_t grouping_ = 0;  ///< That the exemplars are of.
   FileDays days_;
   std::vector<size_t> undated_;  ///< Places.
 

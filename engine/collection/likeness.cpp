@@ -55,27 +55,27 @@ std::unordered_map<int64_t, float> likeness_within(std::vector<PlacedFace> faces
   return likeness;
 }
 
-Index leaders_of(ScanIndex& index, size_t dim, const std::function<void()>& check) {
-  Index leaders(dim);
+Index exemplars_of(ScanIndex& index, size_t dim, const std::function<void()>& check) {
+  Index exemplars(dim);
   std::vector<int64_t> groups;
   std::vector<float> vectors;
   const auto flush = [&] {
     check();
-    leaders.add(std::exchange(groups, {}), std::exchange(vectors, {}));
+    exemplars.add(std::exchange(groups, {}), std::exchange(vectors, {}));
   };
-  index.for_each_leader([&](int64_t group, std::span<const float> vector, float /*clarity*/) {
+  index.for_each_exemplar([&](int64_t group, std::span<const float> vector, float /*clarity*/) {
     groups.push_back(group);
     vectors.insert(vectors.end(), vector.begin(), vector.end());
     if (groups.size() == kVectorsATurn) flush();
   });
   flush();
-  return leaders;
+  return exemplars;
 }
 
-std::vector<PlacedFace> faces_like(std::span<const float> face, const Overview& overview, const Index& leaders,
+std::vector<PlacedFace> faces_like(std::span<const float> face, const Overview& overview, const Index& exemplars,
                                    const FaceModels& models, SharedReader& reader) {
   std::unordered_set<int64_t> groups;
-  for (const Match& group : leaders.search_above(face, models.pack().pair_threshold)) groups.insert(group.id);
+  for (const Match& group : exemplars.search_above(face, models.pack().pair_threshold)) groups.insert(group.id);
   std::vector<PlacedFace> near;
   for (size_t place = 0; place < overview.faces.size() && !groups.empty(); ++place) {
     for (const KeptFace& kept : overview.faces[place]->faces) {

@@ -27,10 +27,10 @@ class SharedReader {
 std::unordered_map<int64_t, float> likeness_within(std::vector<PlacedFace> faces, SharedReader& reader);
 
 /// The tracks that stand for groups, under their groups' numbers.
-Index leaders_of(ScanIndex& index, size_t dim, const std::function<void()>& check);
+Index exemplars_of(ScanIndex& index, size_t dim, const std::function<void()>& check);
 
-/// The faces that show the one with this embedding. Only groups with a leader near it are searched.
-std::vector<PlacedFace> faces_like(std::span<const float> face, const Overview& overview, const Index& leaders,
+/// The faces that show the one with this embedding. Only groups with an exemplar near it are searched.
+std::vector<PlacedFace> faces_like(std::span<const float> face, const Overview& overview, const Index& exemplars,
                                    const FaceModels& models, SharedReader& reader);
 
 }  // namespace l1face

@@ -20,7 +20,7 @@ struct Doubt {
   std::vector<FaceKey> other_faces{};
 };
 
-/// The most useful first. It reads the groups' leaders.
+/// The most useful first. It reads the groups' exemplars.
 std::vector<Doubt> doubts_in(const Overview& overview, Catalogue& catalogue);
 /// Those that a later overview has not settled.
 std::vector<const Doubt*> still_open(std::span<const Doubt> doubts, const Overview& overview);

@@ -1,8 +1,11 @@
-l1face_library(core SOURCES addresses.cpp error.cpp files.cpp geometry.cpp image.cpp platform.cpp)
+l1face_library(core
+  HEADERS l1face/atomic_file.h l1face/descriptor.h l1face/error.h l1face/geometry.h l1face/image.h l1face/precision.h
+  SOURCES addresses.cpp error.cpp files.cpp geometry.cpp image.cpp platform.cpp)
 set_source_files_properties(platform.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)  # windows.h defines common words.
 
 # What the matching library does without.
 if(L1FACE_WITH_ENGINE)
-  l1face_library(system SOURCES scratch_folder.cpp sha256.cpp shared_parts.cpp system.cpp workers.cpp
+  l1face_library(system HEADERS l1face/scratch_folder.h
+    SOURCES scratch_folder.cpp sha256.cpp shared_parts.cpp system.cpp workers.cpp
     PUBLIC l1face::core PRIVATE OpenSSL::Crypto Threads::Threads)
 endif()

@@ -359,10 +359,9 @@ void GalleryDatabase::wipe_traces(std::string_view what) {
   try {
     compact();
   } catch (const Error& error) {
-    throw Error(
-        error.code(), file(),
-        fmt::format("{}; the {} is removed, but traces may remain until `l1face people check --compact` succeeds",
-                    error.cause(), what));
+    throw Error(error.code(), file(),
+                fmt::format("{}; the {} is removed, but traces may remain until the gallery is compacted",
+                            error.cause(), what));
   }
 }
 

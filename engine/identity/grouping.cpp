@@ -15,7 +15,7 @@ constexpr size_t kNeighbouringGroups = 3;
 /// With more groups, an exact search would take minutes, and a missed match only splits a group.
 constexpr size_t kFastSearchFrom = 50'000;
 /// So many tracks stand for a group in later runs. More give a truer mean, and take longer to read.
-constexpr int kLeadersAGroup = 8;
+constexpr int kExemplarsAGroup = 8;
 /// The index gets a group's mean again once the group has grown by this factor.
 constexpr float kReindexedGrowth = 1.5F;
 
@@ -150,10 +150,10 @@ size_t Grouping::group_numbered(int64_t number) {
   return is_new ? add_group(number) : entry->second;
 }
 
-void Grouping::add_leader(int64_t number, std::span<const float> vector, float clarity) {
+void Grouping::add_exemplar(int64_t number, std::span<const float> vector, float clarity) {
   const size_t place = group_numbered(number);
   groups_[place].faces.add(vector, clarity);
-  if (++groups_[place].leaders == 1) changed_.push_back(place);
+  if (++groups_[place].exemplars == 1) changed_.push_back(place);
 }
 
 void Grouping::add(UngroupedCluster cluster) {
@@ -171,9 +171,9 @@ void Grouping::add(UngroupedCluster cluster) {
 
 void Grouping::place(const UngroupedCluster& cluster, size_t group) {
   groups_[group].unnamed_seconds += cluster.unnamed_seconds;
-  bool leads = !cluster.vector.empty() && groups_[group].leaders++ < kLeadersAGroup;
+  bool is_exemplar = !cluster.vector.empty() && groups_[group].exemplars++ < kExemplarsAGroup;
   for (const int64_t track : cluster.tracks)
-    placed_.push_back({track, static_cast<int64_t>(group), std::exchange(leads, false)});
+    placed_.push_back({track, static_cast<int64_t>(group), std::exchange(is_exemplar, false)});
 }
 
 void Grouping::place_waiting() {

@@ -26,7 +26,7 @@ struct UngroupedCluster {
 struct GroupedTrack {
   int64_t track = 0;
   int64_t group = 0;
-  bool leads = false;
+  bool is_exemplar = false;
 };
 
 class Grouping {
@@ -35,7 +35,7 @@ class Grouping {
   Grouping(const Pack& pack, size_t dim, int64_t last_number);
 
   /// Groups that exist come first.
-  void add_leader(int64_t number, std::span<const float> vector, float clarity);
+  void add_exemplar(int64_t number, std::span<const float> vector, float clarity);
   /// Takes clusters in the order of their files.
   void add(UngroupedCluster cluster);
   /// Numbers the new groups, and returns every track's. Those seen longest without a name come first, and those that
@@ -47,7 +47,7 @@ class Grouping {
     FaceSet faces;
     int64_t number = 0;  ///< 0 until finish(), if it is new.
     double unnamed_seconds = 0;
-    int leaders = 0;
+    int exemplars = 0;
     float indexed_count = 0;  ///< Of its faces, when the index last got its mean.
     size_t merged_into = 0;   ///< Its own place, unless a later block has shown it to be part of another.
   };

@@ -10,16 +10,16 @@ namespace {
 constexpr size_t kMostRunnersUp = 10;
 constexpr size_t kFewestRunnersUp = 5;
 constexpr size_t kPeopleARunnerUp = 4;
-/// However far behind the crowd is, a face must reach the threshold for this many times the false-alarm share, since
-/// the crowd may be of other kinds of people than the nearest.
+/// However far behind the cohort is, a face must reach the threshold for this many times the false-alarm share, since
+/// the cohort may be of other kinds of people than the nearest.
 constexpr float kMostRelief = 20;
-/// No crowd raises the threshold by more than this share of the way to 1: it may be one person under many names.
+/// No cohort raises the threshold by more than this share of the way to 1: it may be one person under many names.
 constexpr float kMostRaise = 0.45F;
-/// With so many people, the crowd has half of the say, and the plain cosine the rest. In a small gallery, the
+/// With so many people, the cohort has half of the weight, and the plain cosine the rest. In a small gallery, the
 /// runners-up are far from the face and say little about it.
-constexpr float kPeopleForHalfSay = 150;
-constexpr float kMostSay = 0.9F;
-/// Whatever its say, a face needs this share of the lead. That holds a gallery of masked faces to its false alarms.
+constexpr float kPeopleForHalfWeight = 150;
+constexpr float kMostWeight = 0.9F;
+/// Whatever its weight, a face needs this share of the lead. That holds a gallery of masked faces to its false alarms.
 constexpr float kLeastLeadShare = 0.75F;
 /// Leads have a heavier tail than normal scores would give, since some people do look alike. Measured on LFW.
 constexpr double kLeadTail = 1.2;
@@ -35,7 +35,7 @@ size_t runners_up_in(const Roster& roster) {
   return count >= kFewestRunnersUp ? count : 0;
 }
 
-/// The middle lead of a stranger's nearest person over the crowd, with enrolled people standing in for strangers.
+/// The middle lead of a stranger's nearest person over the cohort, with enrolled people standing in for strangers.
 float usual_lead(const Roster& roster, SearchMode mode) {
   std::vector<float> vectors;
   for (const auto& [id, vector] : roster.sample()) vectors.insert(vectors.end(), vector.begin(), vector.end());
@@ -43,7 +43,7 @@ float usual_lead(const Roster& roster, SearchMode mode) {
   std::vector<float> leads(found.size());
   for (size_t row = 0; row < leads.size(); ++row) {
     const Nearest other = found.nearest(row, 1);  // The first is their own.
-    leads[row] = fisher(other.score) - other.crowd;
+    leads[row] = fisher(other.score) - other.cohort;
   }
   std::ranges::sort(leads);
   return leads.at(leads.size() / 2);
@@ -66,7 +66,7 @@ Nearest Rankings::nearest(size_t row, size_t rank) const {
   float score = nearest.score;  // A place that the search left empty counts as the one before it.
   for (size_t i = first + 1; i <= first + runners_up_; ++i) {
     if (ids_[i] != Index::kNoId) score = scores_[i];
-    nearest.crowd += fisher(score) / static_cast<float>(runners_up_);
+    nearest.cohort += fisher(score) / static_cast<float>(runners_up_);
   }
   return nearest;
 }
@@ -90,26 +90,26 @@ NameThreshold::NameThreshold(const Pack& pack, const Roster& roster, const Namin
   const Thresholds thresholds(pack, roster);
   const auto chances = static_cast<double>(thresholds.chances_in(roster));
   // Where the runners-up and the best of a stranger's scores lie, as the shares of all scores that are higher.
-  double normal_crowd = 0;
-  float calibrated_crowd = 0;
+  double normal_cohort = 0;
+  float calibrated_cohort = 0;
   for (size_t rank = 2; rank < 2 + runners_up; ++rank) {
     const double share = (static_cast<double>(rank) - 1.0 / 3) / chances;
-    normal_crowd += deviations_for(share) / static_cast<double>(runners_up);
-    calibrated_crowd += fisher(thresholds.reached_by(share)) / static_cast<float>(runners_up);
+    normal_cohort += deviations_for(share) / static_cast<double>(runners_up);
+    calibrated_cohort += fisher(thresholds.reached_by(share)) / static_cast<float>(runners_up);
   }
-  const auto normal_lead = [&](double share) { return deviations_for(-std::log1p(-share) / chances) - normal_crowd; };
+  const auto normal_lead = [&](double share) { return deviations_for(-std::log1p(-share) / chances) - normal_cohort; };
   lead_ = std::min(static_cast<float>(kLeadTail * normal_lead(options.false_alarm) / normal_lead(0.5)) *
                        usual_lead(roster, options.search_mode),
-                   kMostLeadGrowth * (fisher(usual_) - calibrated_crowd));
-  say_ = std::min(static_cast<float>(roster.people()) / (static_cast<float>(roster.people()) + kPeopleForHalfSay),
-                  kMostSay);
+                   kMostLeadGrowth * (fisher(usual_) - calibrated_cohort));
+  weight_ = std::min(static_cast<float>(roster.people()) / (static_cast<float>(roster.people()) + kPeopleForHalfWeight),
+                     kMostWeight);
   lowest_ = std::min(thresholds.for_roster(roster, std::min(kMostRelief * options.false_alarm, 0.5F)), usual_);
   highest_ = std::lerp(usual_, 1.0F, kMostRaise);
 }
 
 float NameThreshold::for_face(const Nearest& nearest, bool is_pooled) const {
   const float needed =
-      std::max(std::lerp(fisher(usual_), nearest.crowd + lead_, say_), nearest.crowd + kLeastLeadShare * lead_);
+      std::max(std::lerp(fisher(usual_), nearest.cohort + lead_, weight_), nearest.cohort + kLeastLeadShare * lead_);
   return std::min(std::lerp(std::clamp(std::tanh(needed), lowest_, highest_), 1.0F, is_pooled ? pool_margin_ : 0),
                   ceiling_);
 }

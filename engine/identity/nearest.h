@@ -11,7 +11,7 @@ namespace l1face {
 
 struct Nearest : Match {
   /// The mean of the runners-up's scores, after Fisher's transform. 0 in a gallery too small to have enough.
-  float crowd = 0;
+  float cohort = 0;
 };
 
 inline constexpr Nearest kNobody{{Index::kNoId, 0}};
@@ -58,8 +58,8 @@ class NameThreshold {
   float highest_;
   float ceiling_ = 1;
   float pool_margin_ = 0;
-  float lead_ = 0;  ///< What a score needs over the crowd, after Fisher's transform.
-  float say_ = 0;   ///< How far that counts against the usual cosine, from 0 to 1.
+  float lead_ = 0;    ///< What a score needs over the cohort, after Fisher's transform.
+  float weight_ = 0;  ///< How far that counts against the usual cosine, from 0 to 1.
 };
 
 }  // namespace l1face

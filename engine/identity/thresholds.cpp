@@ -78,7 +78,7 @@ Calibration estimate(float pair_threshold, const Roster& roster) {
     const double trust = people / (people + kPeopleForHalfTrust);
     spread = {std::lerp(spread.mean, seen.mean, trust), std::lerp(spread.deviation, seen.deviation, trust)};
   }
-  Calibration calibration{.origin = "an estimate; `l1face calibrate` measures it"};
+  Calibration calibration{.origin = "an estimate, until the pack is calibrated"};
   for (const double deviations : kTailDeviations) {
     const double cosine = std::tanh(std::max(spread.mean, 0.0) + deviations * spread.deviation);
     calibration.cosines.push_back(static_cast<float>(cosine));

@@ -1,4 +1,5 @@
 l1face_library(media
+  HEADERS l1face/outputs.h l1face/preview.h l1face/source_status.h l1face/timecode.h
   SOURCES
     photo/photo.cpp photo/bitmap.cpp photo/heif.cpp photo/jpeg.cpp photo/jpeg_planes.cpp photo/png.cpp photo/tiff.cpp
     photo/webp.cpp

@@ -147,7 +147,7 @@ Enrolment Enroller::add(const std::string& name, std::span<const Offer> offers) 
   });
   if (const std::string_view doubt = doubt_about(canonical_name(name));
       known.empty() && !doubt.empty() && options_.warn)
-    options_.warn(fmt::format("the new name \"{}\" {}; `l1face people rename` changes it", name, doubt));
+    options_.warn(fmt::format("the new name \"{}\" {}; rename the person", name, doubt));
   // Files that show one person come first, since they tell who is meant in the others.
   std::ranges::sort(fresh, {}, [](const Offer* offer) { return std::pair(offer->candidates.size(), offer->file); });
   std::vector<Template> templates;
@@ -188,8 +188,7 @@ void Enroller::warn_of_doubts(const std::string& name, const Offer& offer, const
   }
   if (!known.empty() && nearest_own < stills_.models().pack().pair_threshold) {
     warn(
-        fmt::format("matches none of their other faces (cosine {:.3f}); if one is someone else's, find its number with "
-                    "`l1face people show` and take it out with `l1face people remove-template`",
+        fmt::format("matches none of their other faces (cosine {:.3f}); if one is someone else's, remove that template",
                     nearest_own));
   }
   if (admitted.has_dark_glasses)

@@ -32,9 +32,10 @@ bool look_like_dlib_encodings(const NpyMatrix& vectors) {
 
 void refuse_foreign(const NpyMatrix& vectors, std::string_view pack) {
   if (pack == "sface" && look_like_dlib_encodings(vectors)) {
-    throw Error(Errc::wrong_model, vectors.file(),
-                "these look like face_recognition's encodings, so add --pack dlib; if they are SFace's, scale them to "
-                "length 1");
+    throw Error(
+        Errc::wrong_model, vectors.file(),
+        "these look like face_recognition's encodings, so choose the pack dlib; if they are SFace's, scale them to "
+        "length 1");
   }
 }
 
@@ -101,8 +102,7 @@ Additions import_gallery(WatchedGallery& gallery, const fs::path& file, const Pr
   gallery.read([&](const GalleryDatabase& own) {
     if (own.embedder().sha256 == exported.embedder().sha256) return;
     throw Error(Errc::wrong_model, file,
-                fmt::format("was made with the pack {}, and the gallery with {}; give a copy of it to `l1face "
-                            "people migrate --gallery COPY --pack PACK`, and import that",
+                fmt::format("was made with the pack {}, and the gallery with {}; migrate a copy of it, and import that",
                             exported.embedder().name, own.embedder().name));
   });
   exported.check();

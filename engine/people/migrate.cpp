@@ -12,7 +12,7 @@ Image decode_crop(const StoredCrop& crop, const std::filesystem::path& gallery_f
     return decode_photo(crop.jpeg);
   } catch (const Error&) {
     throw Error(Errc::bad_format, gallery_file,
-                "a crop is damaged, so nothing was changed; `l1face people check` says whose it is");
+                "a crop is damaged, so nothing was changed; checking the gallery says whose it is");
   }
 }
 

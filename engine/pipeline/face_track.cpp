@@ -161,8 +161,8 @@ std::optional<Sighting> FaceTrack::carry(const CurrentFrame& frame) const {
   return Sighting{.face = face, .pixels = pixels_, .carried_for = id()};
 }
 
-Doubt FaceTrack::doubt(const Sighting& sighting, double time, bool contested) const {
-  if (sighting.carried_for) return Doubt::none;
+Recheck FaceTrack::doubt(const Sighting& sighting, double time, bool contested) const {
+  if (sighting.carried_for) return Recheck::none;
   const double waited = time - embedded_at_;
   const float likeness = thumbnail().likeness(sighting.pixels.thumbnail);
   const bool at_stake = std::max(evidence().best_quality(), sighting.quality()) >= 2 * kUselessQuality;
@@ -170,8 +170,8 @@ Doubt FaceTrack::doubt(const Sighting& sighting, double time, bool contested) co
                       (likeness < jump_likeness_ && (contested || sighting.quality() >= kUselessQuality));
   const bool lingering = std::min(likeness, weakest_likeness_) < jump_likeness_ + (contested ? kContestedMargin : 0) &&
                          waited >= kDoubtInterval && sighting.quality() >= kUselessQuality;
-  if (at_stake && (sudden || lingering)) return Doubt::break_in_continuity;
-  return wants_evidence(sighting, waited) ? Doubt::routine : Doubt::none;
+  if (at_stake && (sudden || lingering)) return Recheck::break_in_continuity;
+  return wants_evidence(sighting, waited) ? Recheck::routine : Recheck::none;
 }
 
 void FaceTrack::offer_view(const Sighting& sighting, const std::function<FaceCrop()>& crop) {

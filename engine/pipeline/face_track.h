@@ -12,7 +12,7 @@
 namespace l1face {
 
 /// Why a sighting that fits a track's motion may be someone else, from the least reason to the most.
-enum class Doubt { none, routine, break_in_continuity, cut };
+enum class Recheck { none, routine, break_in_continuity, cut };
 
 class FaceTrack {
  public:
@@ -45,7 +45,7 @@ class FaceTrack {
   /// Whether `sighting` is unlike its last look.
   bool looks_changed(const Sighting& sighting) const;
   /// Anything but `none` asks for an embedding. `contested` says that another track could have this sighting too.
-  Doubt doubt(const Sighting& sighting, double time, bool contested) const;
+  Recheck doubt(const Sighting& sighting, double time, bool contested) const;
   /// Keeps the view if it is among the best few. `crop` makes its picture only then.
   void offer_view(const Sighting& sighting, const std::function<FaceCrop()>& crop);
   const std::vector<FaceView>& views() const { return views_; }

@@ -117,7 +117,7 @@ void Pipeline::Stream::claim_by_motion() {
   for (size_t t = 0; t < tracks_.size(); ++t) {
     if (chosen[t] != kUnassigned && sightings_[chosen[t]].carried_for.value_or(tracks_[t].id()) != tracks_[t].id())
       chosen[t] = kUnassigned;
-    Doubt doubt = frame_.is_cut ? Doubt::cut : Doubt::break_in_continuity;
+    Recheck doubt = frame_.is_cut ? Recheck::cut : Recheck::break_in_continuity;
     if (chosen[t] != kUnassigned && !frame_.is_cut) {
       const Sighting& sighting = sightings_[chosen[t]];
       const bool contested = std::ranges::any_of(tracks_, [&](const FaceTrack& other) {
@@ -125,9 +125,9 @@ void Pipeline::Stream::claim_by_motion() {
       });
       doubt = tracks_[t].doubt(sighting, frame_.time, contested);
       // No later look will tell if it has dissolved into another.
-      if (frame_.is_last && tracks_[t].looks_changed(sighting)) doubt = std::max(doubt, Doubt::routine);
+      if (frame_.is_last && tracks_[t].looks_changed(sighting)) doubt = std::max(doubt, Recheck::routine);
     }
-    claims_.push_back({chosen[t], doubt, doubt == Doubt::none ? chosen[t] : kUnassigned});
+    claims_.push_back({chosen[t], doubt, doubt == Recheck::none ? chosen[t] : kUnassigned});
   }
 }
 
@@ -136,10 +136,10 @@ void Pipeline::Stream::embed_where_needed() {
   std::vector<FaceToEmbed> faces;
   for (int s = 0; s < std::ssize(sightings_); ++s) {
     const auto claim = std::ranges::find(claims_, s, &Claim::by_motion);
-    if (claim == claims_.end() ? !sightings_[s].may_start_track : claim->doubt == Doubt::none) continue;
+    if (claim == claims_.end() ? !sightings_[s].may_start_track : claim->doubt == Recheck::none) continue;
     const FaceTrack* track = claim != claims_.end() ? &tracks_[claim - claims_.begin()] : nullptr;
     // Every other routine look is at the mirror image, which makes the pool steadier at no cost.
-    const bool mirrored = track != nullptr && claim->doubt == Doubt::routine && track->evidence().count() % 2 == 1;
+    const bool mirrored = track != nullptr && claim->doubt == Recheck::routine && track->evidence().count() % 2 == 1;
     Sighting& sighting = *chosen.emplace_back(&sightings_[s]);
     finder_.align(frame_, sighting, track == nullptr || frame_.is_cut || track->may_have_turned(sighting));
     faces.push_back({frame_.image, sighting.aligned.landmarks, mirrored});
@@ -183,17 +183,17 @@ float Pipeline::Stream::gain_by_identity(size_t track, int sighting) const {
   const float same_face = share_of(same_face_);
   // What cannot be compared matches all else that cannot, so only its motion may speak for it.
   const bool is_comparable = std::min(seen.look->clarity, evidence.clarity()) >= kComparableClarity;
-  if (!is_comparable && (sighting != claim.by_motion || claim.doubt == Doubt::cut)) return 0;
+  if (!is_comparable && (sighting != claim.by_motion || claim.doubt == Recheck::cut)) return 0;
   if (sighting != claim.by_motion) {
     const Box expected = candidate.motion().predict(frame_.time);
     const float reach = expected.height + kReachDeviations * candidate.motion().uncertainty(frame_.time);
     return !frame_.is_cut && distance(expected.centre(), seen.face.box.centre()) < reach ? similarity - same_face / 2
                                                                                          : 0;
   }
-  if (claim.doubt == Doubt::cut) return similarity - std::lerp(same_face, 1.0F, kCutCaution);
+  if (claim.doubt == Recheck::cut) return similarity - std::lerp(same_face, 1.0F, kCutCaution);
   const float quality = std::min(seen.look->worth(), evidence.best_worth());
   return similarity + kPoorFaceAllowance * std::max(1 - 2 * quality, 0.0F) +
-         (claim.doubt == Doubt::routine ? kRoutineAllowance : 0);
+         (claim.doubt == Recheck::routine ? kRoutineAllowance : 0);
 }
 
 void Pipeline::Stream::claim_by_identity() {
@@ -228,7 +228,7 @@ void Pipeline::Stream::start_tracks() {
     if (owner == claims_.size()) {
       if (!sighting.look || sighting.face.score < frame_.least_new_score || repeats_a_track(sighting)) continue;
       tracks_.emplace_back(++track_count_, sighting, frame_.time);
-      claims_.push_back({kUnassigned, Doubt::none, s});
+      claims_.push_back({kUnassigned, Recheck::none, s});
     }
     const size_t mistaken = std::ranges::find(claims_, s, &Claim::by_motion) - claims_.begin();
     if (mistaken == claims_.size() || mistaken == owner || frame_.is_cut) continue;

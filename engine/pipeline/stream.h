@@ -25,7 +25,7 @@ class Pipeline::Stream {
   /// What the current frame has for one track.
   struct Claim {
     int by_motion;  ///< The sighting that fits its motion, or kUnassigned.
-    Doubt doubt;
+    Recheck doubt;
     int sighting;  ///< The one that it gets in the end.
   };
 

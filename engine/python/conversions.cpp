@@ -26,6 +26,10 @@ WarningSink as_warning_sink(const py::function& warn) {
   };
 }
 
+ErrorSink as_error_sink(const py::function& warn) {
+  return [tell = as_warning_sink(warn)](const Error& error) { tell(error.what()); };
+}
+
 // Each plane is a uint8 array of rows, whose samples follow each other without gaps.
 ImageView view_of(const py::tuple& picture) {
   ImageView view{static_cast<PixelFormat>(picture[0].cast<int>()), picture[1].cast<int>(), picture[2].cast<int>()};

@@ -25,6 +25,7 @@ void raise_pending_signals(double share);
 /// That, and a call of `progress` unless it is None. Both arguments must outlive their sinks.
 ProgressSink as_progress_sink(const py::object& progress);
 WarningSink as_warning_sink(const py::function& warn);
+ErrorSink as_error_sink(const py::function& warn);
 
 /// From what _pictures.for_core() returns.
 ImageView view_of(const py::tuple& picture);

@@ -23,12 +23,12 @@ py::list detect_faces(const Models& models, const py::tuple& picture, float min_
   });
 }
 
-/// `Place` is a Box or Landmarks, which are made of floats alone.
-template <class Place>
+/// `Outline` is a Box or Landmarks, which are made of floats alone.
+template <class Outline>
 py::object embed_places(const Models& models, const py::tuple& picture, const py::object& rows) {
   const ImageView view = view_of(picture);
-  const Array<const float> values = as_rows(rows, sizeof(Place) / sizeof(float), "faces");
-  std::vector<Place> places(values.values.size_bytes() / sizeof(Place));
+  const Array<const float> values = as_rows(rows, sizeof(Outline) / sizeof(float), "faces");
+  std::vector<Outline> places(values.values.size_bytes() / sizeof(Outline));
   std::ranges::copy(std::as_bytes(values.values), std::as_writable_bytes(std::span(places)).begin());
   return as_rows_of(released([&] { return models.embed(view, places); }), models.dim());
 }

@@ -24,10 +24,6 @@ py::list identify(Recognizer& recognizer, const py::tuple& picture) {
   });
 }
 
-RecognizerOptions recognizer_options(const NamingOptions& naming, std::optional<float> min_face) {
-  return {naming.false_alarm, naming.threshold, min_face, naming.search_mode};
-}
-
 py::object as_bgr_array(const Image& photo) {
   const Array<uint8_t> bgr = new_array<uint8_t>({photo.height(), photo.width(), 3});
   std::copy_n(photo.view().planes[0].data, bgr.values.size(), bgr.values.begin());
@@ -39,7 +35,7 @@ py::object as_bgr_array(const Image& photo) {
 void bind_recognizer(py::module_& module) {
   py::class_<Recognizer>(module, "Recognizer")
       .def(py::init([](const Gallery& gallery, const NamingOptions& naming, std::optional<float> min_face) {
-        return released([&] { return Recognizer(gallery, recognizer_options(naming, min_face)); });
+        return released([&] { return Recognizer(gallery, naming, min_face); });
       }))
       .def("identify", identify)
       .def("track",
@@ -52,19 +48,17 @@ void bind_recognizer(py::module_& module) {
   py::class_<Scan>(module, "Scan")
       .def(py::init(
           [](const fs::path& file, const Gallery& gallery, const NamingOptions& naming, const ScanSettings& read) {
-            const ScanOptions options{recognizer_options(naming, read.min_face), read.from, read.to, read.fps,
-                                      raise_pending_signals};
-            return released([&] { return Scan(file, gallery, options); });
+            return released([&] { return Scan(file, gallery, naming, read, raise_pending_signals); });
           }))
       .def("next",
            [](Scan& scan) -> py::object {
              const std::optional<FrameResult> frame = released([&] { return scan.next(); });
              return frame ? py::object(frame_tuple(*frame)) : py::none();
            })
-      .def("damage", [](const Scan& scan) { return as_text(scan.damage().value_or("")); });
+      .def("damage", [](const Scan& scan) { return as_text(scan.damage() ? scan.damage()->what() : ""); });
 
   module.def("list_media", [](const fs::path& folder, const py::function& warn) {
-    return as_list(released([&] { return list_media(folder, as_warning_sink(warn)); }),
+    return as_list(released([&] { return list_media(folder, as_error_sink(warn)); }),
                    [](const fs::path& file) { return as_text(file.native()); });
   });
   module.def("load_photo",

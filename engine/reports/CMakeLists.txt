@@ -1,4 +1,5 @@
 l1face_library(reports
+  HEADERS l1face/json_lines.h l1face/reports.h
   SOURCES
     annotated_video.cpp blurred_copies.cpp csv.cpp edl.cpp exports.cpp json_lines.cpp report.cpp report_boxes.cpp
     report_pictures.cpp reports.cpp valid_utf8.cpp webvtt.cpp

@@ -89,7 +89,7 @@ void write_blurred_video(const Findings& findings, size_t file, CopyNames& names
                          const ProgressSink& progress) {
   const FileFindings& original = findings.files[file];
   if (original.duration == 0)
-    throw Error(Errc::invalid_argument, original.path, "has no frame between --from and --to");
+    throw Error(Errc::invalid_argument, original.path, "has no frame in the time that was asked for");
   const std::string source = FileSamples(original.path, stamp_of(original.path).size).content();
   AnnotatedVideo video(
       {original.path, names.next(original, source), files.blurred.value().settings, files.threads, files.warn},

@@ -86,7 +86,7 @@ void Reports::write(const Findings& findings, const ProgressSink& progress) {
   if ((video || subtitles) && (findings.files.size() != 1 || findings.files.front().is_photo))
     throw Error(Errc::invalid_argument, "subtitles and a copy are of one video at a time");
   if (video && findings.files.front().duration == 0)
-    throw Error(Errc::invalid_argument, files.video->source, "has no frame between --from and --to");
+    throw Error(Errc::invalid_argument, files.video->source, "has no frame in the time that was asked for");
   const double slow_parts = (json_lines || video) + files.xmp + files.blurred.has_value() + reel.has_value();
   auto next_part = [&, done = 0.0]() mutable {
     ++done;

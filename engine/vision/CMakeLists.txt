@@ -1,4 +1,5 @@
 l1face_library(vision
+  HEADERS l1face/detected_face.h
   SOURCES
     face_models.cpp precision_trial.cpp self_check.cpp
     detector.cpp detector_family.cpp photo_search.cpp resized_picture.cpp turned_picture.cpp upright.cpp

@@ -1,5 +1,5 @@
 add_executable(l1face
-  command.cpp console.cpp context.cpp findings_table.cpp interrupt.cpp main.cpp manual.cpp
+  command.cpp console.cpp context.cpp findings_table.cpp hints.cpp interrupt.cpp main.cpp manual.cpp
   camera_options.cpp mqtt_options.cpp recognition_options.cpp
   bench.cpp bench_match.cpp bench_net.cpp bench_peaks.cpp bench_scan.cpp calibrate.cpp compare.cpp detect.cpp embed.cpp
   enroll.cpp find.cpp info.cpp live.cpp models.cpp scan.cpp serve.cpp

@@ -11,6 +11,7 @@
 #include <mutex>
 #include <utility>
 
+#include "samples/cli/hints.h"
 #include "samples/cli/interrupt.h"
 
 namespace l1face::cli {
@@ -78,7 +79,7 @@ void print(std::string_view text) {
 void note(const std::string& message) {
   const std::lock_guard lock(terminal_mutex);
   erase_bar();
-  std::fputs((printable(message) + "\n").c_str(), stderr);
+  std::fputs((printable(with_hints(message)) + "\n").c_str(), stderr);
 }
 
 void warn(const std::string& message) { note("l1face: warning: " + message); }

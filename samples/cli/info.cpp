@@ -5,6 +5,7 @@
 
 #include "samples/cli/console.h"
 #include "samples/cli/context.h"
+#include "samples/cli/hints.h"
 #include "samples/cli/people.h"
 #include "samples/cli/verbs.h"
 namespace l1face::cli {
@@ -61,7 +62,7 @@ Exit info(Context& context) {
   const Gallery gallery = context.gallery();
   show("Threshold", fmt::format("{:.3f}, to name about {:g}% of strangers with this gallery", gallery.threshold(),
                                 100 * kDefaultFalseAlarm));
-  show("", "calibration: " + gallery.threshold_basis());
+  show("", "calibration: " + with_hints(gallery.threshold_basis()));
   return Exit::done;
 }
 

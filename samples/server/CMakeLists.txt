@@ -1,7 +1,7 @@
 l1face_library(server
   SOURCES
     access.cpp connections.cpp http.cpp listener.cpp media_routes.cpp page_routes.cpp reply.cpp router.cpp socket.cpp token.cpp turns.cpp
-    people_routes.cpp places.cpp scan_job.cpp scan_routes.cpp search_routes.cpp status_route.cpp views.cpp
+    people_routes.cpp folders.cpp scan_job.cpp scan_routes.cpp search_routes.cpp status_route.cpp views.cpp
     server.cpp
     camera_routes.cpp cameras.cpp
     export_job.cpp export_routes.cpp

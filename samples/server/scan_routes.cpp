@@ -14,7 +14,7 @@ Json json_of(const std::optional<ScanJob::Status>& scan) {
           {"problems", scan->problems}};
 }
 
-void add_scan_routes(Router& router, const Places& places, ScanJob& job, std::optional<float> min_face) {
+void add_scan_routes(Router& router, const Folders& places, ScanJob& job, std::optional<float> min_face) {
   router.add("GET", "/v1/places", [&](const Request& request) {
     const std::optional<std::string> parent = request.text("in");
     Json items = Json::array();

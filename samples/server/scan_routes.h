@@ -1,8 +1,8 @@
 // The routes that choose a folder and add it to the index.
 #pragma once
 
+#include "samples/server/folders.h"
 #include "samples/server/http.h"
-#include "samples/server/places.h"
 #include "samples/server/scan_job.h"
 
 namespace l1face::server {
@@ -11,6 +11,6 @@ namespace l1face::server {
 Json json_of(const std::optional<ScanJob::Status>& scan);
 
 /// Both must outlive the router.
-void add_scan_routes(Router& router, const Places& places, ScanJob& job, std::optional<float> min_face);
+void add_scan_routes(Router& router, const Folders& places, ScanJob& job, std::optional<float> min_face);
 
 }  // namespace l1face::server

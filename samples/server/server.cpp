@@ -68,7 +68,7 @@ struct Server::Parts {
 
   Gallery gallery;
   Collection collection{gallery, options.index, options.naming};
-  const Places places{options.folders};
+  const Folders places{options.folders};
   ScanJob scan{options.index, gallery, options.naming, options.threads, collection};
   ExportJob exports{options.index, gallery, options.naming, options.threads, collection};
   History history;

@@ -136,7 +136,7 @@ TEST_F(Library, AScanGoesOnAfterItsProgressHasThrown) {
   const auto progress = [&](double /*share*/) {
     if (++calls == 3) throw Error(Errc::cancelled, "wait");
   };
-  Scan scan(sample_media("meeting.mp4"), *gallery_, {.from = 4, .to = 5, .fps = 5, .progress = progress});
+  Scan scan(sample_media("meeting.mp4"), *gallery_, {}, {.from = 4, .to = 5, .fps = 5}, progress);
   gallery_.reset();
   EXPECT_THAT([&] { scan.next(); }, FailsWith(Errc::cancelled));
   std::vector<int64_t> frames;
@@ -145,7 +145,7 @@ TEST_F(Library, AScanGoesOnAfterItsProgressHasThrown) {
     EXPECT_EQ(std::ranges::count(frame->faces, "Simm", &TrackedFace::name), 1);
   }
   EXPECT_THAT(frames, ElementsAre(100, 105, 110, 115, 120));
-  EXPECT_EQ(scan.damage(), std::nullopt);
+  EXPECT_FALSE(scan.damage());
 }
 
 TEST_F(Library, RefusesWhatCannotWorkAndChangesNothing) {

@@ -10,7 +10,6 @@ file(GLOB sources CONFIGURE_DEPENDS ${engine}/nn/*.cpp ${engine}/vision/*.cpp ${
   ${engine}/identity/*.cpp)
 find_path(FMT_INCLUDE_DIR fmt/format.h REQUIRED)
 target_sources(scan_raw PRIVATE ${sources} ${PROJECT_SOURCE_DIR}/models/builtin_packs.cpp)
-target_include_directories(scan_raw PRIVATE ${engine}/gallery/include ${engine}/identity/include ${engine}/vision/include)
 target_include_directories(scan_raw SYSTEM PRIVATE ${FMT_INCLUDE_DIR})
 target_compile_definitions(scan_raw PRIVATE FMT_HEADER_ONLY)
 target_compile_options(scan_raw PRIVATE -O1)

@@ -142,7 +142,7 @@ void check_what_version_2_added(ScanIndex& index, const StoredScan& scan) {
   EXPECT_THAT(index.erasures("content"), ElementsAre(packed({3, 1, {{0, {9, 9, 9, 9}}}})));
   EXPECT_THAT(index.forgettings(0), ElementsAre(FieldsAre(8, 0.25F)));
   const Nearest nearest = unpack_matches(index.matches(scan.id, 1).value()).value().at(0).nearest;
-  EXPECT_THAT(std::tuple(nearest.id, nearest.score, nearest.crowd), FieldsAre(4, 0.5F, 0.125F));
+  EXPECT_THAT(std::tuple(nearest.id, nearest.score, nearest.cohort), FieldsAre(4, 0.5F, 0.125F));
   StoredBox last;
   index.frames(scan.id)([&](const StoredFrame& frame) { last = frame.boxes.back(); });
   EXPECT_THAT(last, FieldsAre(1, testing::_, true));

@@ -10,6 +10,5 @@ else()
   add_library(fuzz OBJECT EXCLUDE_FROM_ALL fuzz.cpp media.cpp nonsense_model.cpp)  # For clang-tidy.
 endif()
 l1face_configure(fuzz)
-target_include_directories(fuzz PRIVATE ${engine}/identity/include ${engine}/vision/include)
 target_include_directories(fuzz SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 target_link_libraries(fuzz PRIVATE l1face::nn l1face::models l1face::gallery l1face::storage l1face::tags fmt::fmt)

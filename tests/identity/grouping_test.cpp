@@ -28,19 +28,19 @@ class Strangers : public testing::Test {
   /// Groups a track for each, in a run of their own, and returns their numbers.
   std::vector<int64_t> group(const std::vector<Seen>& tracks) {
     Grouping grouping(made_up_pack(), kFaceDim, last_number_);
-    for (const auto& [number, face] : leaders) grouping.add_leader(number, face, 1);
+    for (const auto& [number, face] : exemplars) grouping.add_exemplar(number, face, 1);
     for (int64_t track = 0; const auto& [file, face, span, clarity] : tracks)
       grouping.add({file, {span}, span.to - span.from, {track++}, face, clarity});
     std::vector<int64_t> numbers(tracks.size());
-    for (const auto& [track, number, leads] : grouping.finish()) {
+    for (const auto& [track, number, is_exemplar] : grouping.finish()) {
       numbers[track] = number;
       last_number_ = std::max(last_number_, number);
-      if (leads) leaders.emplace_back(number, tracks[track].face);
+      if (is_exemplar) exemplars.emplace_back(number, tracks[track].face);
     }
     return numbers;
   }
 
-  std::vector<std::pair<int64_t, std::vector<float>>> leaders;
+  std::vector<std::pair<int64_t, std::vector<float>>> exemplars;
 
  private:
   int64_t last_number_ = 0;
@@ -86,14 +86,14 @@ TEST_F(Strangers, WhoseNumbersWereGivenOutNeverMergeByThemselves) {
   EXPECT_THAT(group({{2, leaning(front, 0.8F, side)}, {3, front}, {4, side}}), ElementsAre(1, 1, 2));
 }
 
-TEST_F(Strangers, MeetAgainInLaterBlocksAndKeepFewLeaders) {
+TEST_F(Strangers, MeetAgainInLaterBlocksAndKeepFewExemplars) {
   constexpr int kPeople = 900;
   std::vector<Seen> photos(20'000);
   for (int file = 0; file < std::ssize(photos); ++file) photos[file] = {file, photo_of(file % kPeople)};
   const std::vector<int64_t> numbers = group(photos);
   EXPECT_EQ(std::set(numbers.begin(), numbers.end()).size(), kPeople);
   for (size_t file = kPeople; file < numbers.size(); ++file) ASSERT_EQ(numbers[file], numbers[file - kPeople]);
-  EXPECT_LT(leaders.size(), photos.size() / 2);
+  EXPECT_LT(exemplars.size(), photos.size() / 2);
 }
 
 }  // namespace

@@ -11,7 +11,7 @@
 namespace l1face {
 
 inline constexpr const char* kCheckTheCamera = "check the address, and that the camera is on and reachable";
-inline constexpr const char* kTrustTheCamera = "if the camera signed its own certificate, add --trust-any-certificate";
+inline constexpr const char* kTrustTheCamera = "if the camera signed its own certificate, trust any certificate";
 
 /// "TITLE: what failed; what to do", with the parts kept for a status.
 struct FeedError : Error {

@@ -65,7 +65,7 @@ class LiveSource::Reader {
     }
     if (Clock::now() < lagging_until_.load()) {
       return {SourceState::running, "decoding cannot keep up, and jumps to key frames",
-              kind_ == SourceAddress::Kind::file ? "`l1face scan` reads every frame"
+              kind_ == SourceAddress::Kind::file ? "a scan reads every frame"
                                                  : "use the camera's substream, which is smaller"};
     }
     return status;

@@ -7,24 +7,24 @@
 
 namespace l1face::server {
 
-struct Place {
+struct Folder {
   std::string id;  ///< The root's number, and each name from there on in hexadecimal, since a name may not be text.
   std::filesystem::path path;
 };
 
 /// By name. Hidden folders are left out, and so are links, which might lead out of the root.
-std::vector<Place> children_of(const Place& parent);
+std::vector<Folder> children_of(const Folder& parent);
 
-class Places {
+class Folders {
  public:
-  explicit Places(const std::vector<std::filesystem::path>& roots);
+  explicit Folders(const std::vector<std::filesystem::path>& roots);
 
-  const std::vector<Place>& roots() const { return roots_; }
+  const std::vector<Folder>& roots() const { return roots_; }
   /// Throws a 404 if there is none.
-  Place find(const std::string& id) const;
+  Folder find(const std::string& id) const;
 
  private:
-  std::vector<Place> roots_;
+  std::vector<Folder> roots_;
 };
 
 }  // namespace l1face::server

@@ -19,14 +19,6 @@
 
 namespace l1face {
 
-struct RecognizerOptions {
-  float false_alarm = kDefaultFalseAlarm;  ///< The share of strangers who may get a name. It sets the threshold.
-  std::optional<float> threshold{};        ///< The cosine from which a face gets a name, in place of that.
-  /// The smallest face to look for in video, in pixels. Empty: 40, or less in a small frame.
-  std::optional<float> min_face{};
-  SearchMode search_mode = SearchMode::exact;
-};
-
 /// A face in a still picture.
 struct IdentifiedFace {
   Box box;
@@ -40,8 +32,9 @@ struct IdentifiedFace {
 
 class Recognizer {
  public:
+  /// `min_face` is the smallest face to look for in video, in pixels. Empty: 40, or less in a small frame.
   /// Keeps the gallery alive. Throws if an option is out of range.
-  explicit Recognizer(const Gallery& gallery, const RecognizerOptions& options = {});
+  explicit Recognizer(const Gallery& gallery, const NamingOptions& naming = {}, std::optional<float> min_face = {});
   Recognizer(Recognizer&&) noexcept;
   Recognizer& operator=(Recognizer&&) noexcept;
   ~Recognizer();
