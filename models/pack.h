@@ -72,6 +72,7 @@ struct Pack {
   std::filesystem::path folder;            ///< Where the pack's file is. Empty for a built-in pack.
   std::filesystem::path publisher_folder;  ///< Where its publisher's own tools keep its files, from the user's home.
   bool is_non_commercial = false;
+  std::string choice;  ///< What load_pack() takes for it, in any working folder.
 };
 
 }  // namespace l1face

@@ -234,7 +234,8 @@ Pack read_pack(const fs::path& file) {
 
 Pack load_pack(std::string_view name_or_file) {
   std::string names;
-  for (const Pack& pack : builtin_packs()) {
+  for (Pack& pack : builtin_packs()) {
+    pack.choice = pack.name;
     if (pack.name == name_or_file) return pack;
     names += pack.name + ", ";
   }
@@ -246,7 +247,9 @@ Pack load_pack(std::string_view name_or_file) {
   if (file.extension() == ".onnx" || file.extension() == ".dat") {
     throw Error(Errc::bad_format, file, "is a model, not a pack; a pack is a JSON file that names a model");
   }
-  return read_pack(file);
+  Pack pack = read_pack(file);
+  pack.choice = fs::absolute(file);
+  return pack;
 }
 
 Calibration load_calibration(const fs::path& file) {

@@ -3,12 +3,12 @@ l1face_library(api
     l1face/models.h l1face/opencv.h l1face/recognizer.h l1face/scan.h l1face/watch.h
   SOURCES
     about.cpp archive.cpp collection.cpp gallery.cpp gallery_file.cpp history.cpp models.cpp recognizer.cpp scan.cpp
-    watch.cpp
-  PUBLIC l1face::collection l1face::reports
+    upkeep.cpp watch.cpp
+  PUBLIC l1face::reports
   PRIVATE l1face::reference l1face::simd fmt::fmt)
 
 # What users link. It is shared, so that their builds need nothing of the libraries inside it.
-set(parts api reports live collection archive people identity media vision gallery storage system)
+set(parts api reports live archive people identity media vision gallery storage system)
 list(TRANSFORM parts PREPEND l1face::)
 l1face_write_exports(${CMAKE_CURRENT_BINARY_DIR}/exports.map ${parts})
 l1face_shared_library(l1face FILE l1face++ FROM ${parts} EXPORTS ${CMAKE_CURRENT_BINARY_DIR}/exports.map)

@@ -2,19 +2,24 @@
 #include <l1face/archive.h>
 
 #include "engine/api/internals.h"
-#include "engine/archive/corrections.h"
-#include "engine/archive/file_identity.h"
-#include "engine/archive/indexer.h"
-#include "engine/archive/questions.h"
-#include "engine/archive/scan_task.h"
-#include "engine/archive/suggestions.h"
+#include "engine/archive/changes/editor.h"
+#include "engine/archive/changes/index_store.h"
+#include "engine/archive/changes/pruning.h"
+#include "engine/archive/questions/findings.h"
+#include "engine/archive/questions/likeness.h"
+#include "engine/archive/questions/suggestions.h"
+#include "engine/archive/reading/folder_sweep.h"
+#include "engine/archive/reading/indexer.h"
+#include "engine/archive/reading/scan_task.h"
+#include "engine/archive/store/file_identity.h"
+#include "engine/core/files.h"
 #include "engine/core/progress.h"
 #include "engine/media/folders.h"
 #include "engine/people/embed_photos.h"
-#include "engine/people/enroller.h"
 #include "engine/people/stored_faces.h"
 
 namespace l1face {
+
 namespace fs = std::filesystem;
 
 namespace {
@@ -22,22 +27,11 @@ namespace {
 /// Of the progress of add(). Matching and grouping take the rest.
 constexpr double kReadingShare = 0.99;
 
-size_t track_count(const TrackSet& tracks) {
-  size_t count = 0;
-  for (const auto& [scan, numbers] : tracks) count += numbers.size();
-  return count;
-}
-
-template <class Row>
-std::vector<Row> page_from(std::vector<Row> rows, const Page& page) {
-  rows.erase(rows.begin(), rows.begin() + static_cast<std::ptrdiff_t>(std::min(page.offset, rows.size())));
-  rows.resize(std::min(page.limit, rows.size()));
-  return rows;
-}
-
-size_t require_some(size_t tracks, const fs::path& file, const std::string& who, std::optional<double> at) {
-  if (tracks == 0) throw Error(Errc::not_found, file, "nobody there is named " + who + (at ? " at that time" : ""));
-  return tracks;
+template <class Item>
+std::vector<Item> page_from(std::vector<Item> items, const Page& page) {
+  items.erase(items.begin(), items.begin() + static_cast<std::ptrdiff_t>(std::min(page.offset, items.size())));
+  items.resize(std::min(page.limit, items.size()));
+  return items;
 }
 
 }  // namespace
@@ -50,32 +44,35 @@ struct Archive::State {
     std::vector<ListedFile> files;
   };
 
-  const FaceModels& models() const { return Internals::networks(gallery.models()); }
-
-  ScanIndex& index() {
-    if (!opened) opened = ScanIndex::open(file, embedder_of(models()));
-    return *opened;
+  State(const fs::path& file, const Gallery& people, const NamingOptions& naming, const TemporaryOptions& kept)
+      : gallery(people),
+        setup{Internals::stills(people.models()), Internals::people(people), file, naming},
+        keep(kept) {
+    naming.check();
   }
 
-  /// Any face gets a name from the cosine `at_most` on.
-  Catalogue catalogue(const NamingOptions& options, float at_most = 1) {
-    const std::shared_ptr<const Roster> roster = Internals::fresh_roster(gallery);
-    NameThreshold threshold(models().pack(), *roster, options);
-    threshold.lower_to(at_most);
-    return {index(), models(), roster, threshold, options.search_mode};
+  const FaceModels& models() const { return setup.stills.models(); }
+
+  /// Null while there is no file.
+  std::shared_ptr<ScanIndex> index_if_any() { return temporary ? temporary : link.current(); }
+
+  /// As it is, whatever it has to catch up on.
+  std::shared_ptr<ScanIndex> bare_index() {
+    std::shared_ptr<ScanIndex> opened = index_if_any();
+    return opened ? opened : ScanIndex::open(setup.index);
   }
 
-  /// Sees the names that the user saw last, and those of this archive's own threshold.
-  Catalogue catalogue_for_correcting() {
-    return catalogue(naming, naming.threshold ? 1 : std::max(index().last_threshold(), -1.0F));
+  std::shared_ptr<ScanIndex> index(const ProgressSink& progress = {}) {
+    std::shared_ptr<ScanIndex> opened = bare_index();
+    setup.attend(opened, progress);
+    return opened;
   }
 
-  int64_t id_of(const Catalogue& seen, std::string_view name) const {
-    const std::string stored_name = canonical_name(name);
-    const int64_t id = seen.roster().id_of(stored_name);
-    if (id != Index::kNoId) return id;
-    gallery.templates(stored_name);  // Its refusal suggests a name.
-    throw unknown_person(gallery.file(), stored_name);
+  /// With every track in a group, if the index can keep that.
+  Catalogue grouped_catalogue(float at_most = 1) {
+    Catalogue catalogue = setup.catalogue(bare_index(), {}, at_most);
+    catalogue.group({}, catalogue.index().is_writable(), {});
+    return catalogue;
   }
 
   Selection selection_of(const Catalogue& seen, const Query& query) {
@@ -83,11 +80,9 @@ struct Archive::State {
     std::vector<std::string> labels = query.people;
     if (!query.person.empty()) labels.push_back(query.person);
     for (const std::string& label : labels) {
-      if (stranger_in(label) != 0 && seen.roster().id_of(label) == Index::kNoId) {
-        wanted.strangers.insert(index().whole_group(stranger_in(label)));
-      } else {
-        wanted.people.insert(id_of(seen, label));
-      }
+      const bool is_stranger = stranger_in(label) != 0 && !setup.gallery.find(label);
+      wanted.subjects.insert(
+          {is_stranger, is_stranger ? seen.names().groups.whole(stranger_in(label)) : setup.gallery.person(label).id});
     }
     if (wanted.together && labels.empty()) throw Error(Errc::invalid_argument, "say who must be together");
     return wanted;
@@ -95,24 +90,54 @@ struct Archive::State {
 
   /// With `all_files`, those in which they cannot be are listed too.
   Scope scope_of(const Query& query, bool all_files) {
-    Scope scope{std::make_shared<Catalogue>(catalogue(naming))};
+    Scope scope{std::make_shared<Catalogue>(setup.catalogue(bare_index(), query.progress))};
+    ScanIndex& opened = scope.catalogue->index();
     scope.wanted = selection_of(*scope.catalogue, query);
     if (!query.files.empty()) {
-      scope.files = list_files(index(), added, query.files);
-    } else if (const auto possible = all_files ? std::nullopt : fingerprints_with(*scope.catalogue, scope.wanted)) {
-      scope.files =
-          list_files(index(), added, [&](std::string_view it) { return possible->contains(std::string(it)); });
+      scope.files = list_files(opened, added, query.files);
+    } else if (const auto possible = all_files ? std::nullopt : pictures_with(*scope.catalogue, scope.wanted)) {
+      scope.files = list_files(opened, added, [&](int64_t picture) { return possible->contains(picture); });
     } else {
-      scope.files = list_files(index(), added);
+      scope.files = list_files(opened, added);
     }
     if (scope.wanted.needs_groups()) scope.catalogue->group(scan_ids(scope.files), false, query.progress);
     return scope;
   }
 
+  /// Makes the change to the appearances of `name`, or else of that stranger, and returns the number of their tracks.
+  size_t correct(std::string_view name, const fs::path& file, std::optional<double> at, int64_t unknown,
+                 const std::function<Deed(Editor&, const PickedFaces&)>& change) {
+    // It sees the names that the user saw last, and those of this archive's own threshold.
+    const bool takes_last = unknown == 0 && !setup.naming.threshold;
+    Catalogue catalogue = grouped_catalogue(takes_last ? std::max(index()->last_threshold(), -1.0F) : 1);
+    const int64_t person = setup.gallery.person(name).id;
+    const Who who{unknown != 0, unknown != 0 ? catalogue.names().groups.whole(unknown) : person};
+    Editor editor(setup, &catalogue);
+    const PickedFaces faces = editor.faces().pick(who, scans_at(catalogue.index(), file), at);
+    if (faces.empty()) {
+      throw Error(Errc::not_found, file,
+                  fmt::format("nobody there is named {}{}", unknown == 0 ? name : label_of({}, unknown),
+                              at ? " at that time" : ""));
+    }
+    std::set<int64_t> tracks;
+    for (const PickedFace& face : faces) tracks.insert(face->id);
+    change(editor, faces);
+    return tracks.size();
+  }
+
+  size_t erase(std::string_view name, std::optional<float> threshold, Erasing erasing, const ProgressSink& progress) {
+    const NamingOptions naming{.threshold = threshold};
+    naming.check();
+    const std::shared_ptr<ScanIndex> opened = bare_index();
+    const Sought sought{models().pack(), setup.attend(opened, progress), setup.gallery.person(name).id, naming};
+    return IndexStore(opened).erase(sought, erasing, progress).faces;
+  }
+
   void add(std::span<const fs::path> files, const AddOptions& options, AddResult& result) {
     const ProgressSink reading = part_of(options.progress, 0, kReadingShare);
-    // Counted before the gallery is read, so that whoever it still holds is not missed when they are forgotten.
-    const size_t forgettings = index().forgettings(0).size();
+    const std::shared_ptr<ScanIndex> opened = index(options.progress);
+    // Taken before the gallery is read, so that whoever it still holds is not missed when they are forgotten.
+    const int64_t last_erasure = opened->last_erasure();
     // An older scan may not cover what has to be hidden today.
     const IndexingOptions indexing{{options.settings, keep.keep_frames, keep.keep_crops},
                                    options.refresh || options.settings.for_hiding,
@@ -120,12 +145,11 @@ struct Archive::State {
                                    reading,
                                    options.remote};
     IndexedFiles indexed =
-        index_files(index(), models(), {Internals::fresh_roster(gallery), forgettings}, files, indexing);
-
-    Catalogue seen = catalogue(naming);
+        index_files(*opened, models(), {Internals::fresh_roster(gallery), last_erasure}, files, indexing);
+    Catalogue seen = setup.catalogue(opened);
     seen.group(scan_ids(indexed.files), indexed.decoded > 0, part_of(options.progress, kReadingShare, 1));
-    if (!index().is_last_threshold(seen.threshold()))
-      index().write_if_free([&] { index().set_last_threshold(seen.threshold()); });
+    if (!opened->is_last_threshold(seen.threshold()))
+      opened->write_if_free([&] { opened->set_last_threshold(seen.threshold()); });
 
     const std::string scanner = scanner_of(models());
     for (ListedFile& listed : indexed.files) {
@@ -140,46 +164,73 @@ struct Archive::State {
     failures = result.failures;
   }
 
-  fs::path file;
+  void follow_folders(std::span<const fs::path> paths, std::span<const fs::path> files, const FolderOptions& options,
+                      AddResult& result) {
+    const std::shared_ptr<ScanIndex> opened = bare_index();
+    std::unordered_set<std::string> found;
+    for (const fs::path& file : files) found.insert(index_path(file));
+    for (const fs::path& path : paths) {
+      if (found.contains(index_path(path))) continue;
+      for (const AwayFolder& folder : sweep_folder(*opened, path, found, options.exclude)) {
+        result.away.push_back(folder.notice);
+        for (const KnownFile& file : folder.files) {
+          const std::vector<StoredScan> scans = opened->scans_of(file.picture);
+          if (scans.empty()) continue;
+          result.files.push_back(file.path);
+          added.try_emplace(index_path(file.path), file.path, file.stamp, fullest(scans));
+        }
+      }
+    }
+    if (opened->is_writable()) l1face::prune(*opened, kGracePeriod);
+  }
+
   Gallery gallery;
-  NamingOptions naming;
+  ArchiveSetup setup;
   TemporaryOptions keep;
-  std::unique_ptr<ScanIndex> opened;
+  IndexLink link{setup.index};
+  std::shared_ptr<ScanIndex> temporary;
   AddedFiles added;
   std::vector<Error> failures;
 };
 
-Archive::Archive(std::shared_ptr<State> state) : state_(std::move(state)) { state_->naming.check(); }
+Archive::Archive(std::shared_ptr<State> state) : state_(std::move(state)) {}
 
 Archive::Archive(const fs::path& index, const Gallery& gallery, const NamingOptions& naming)
-    : Archive(std::make_shared<State>(State{index_path(index), gallery, naming, {true, true}})) {
+    : Archive(std::make_shared<State>(index_path(index), gallery, naming, TemporaryOptions{true, true})) {
   if (index.empty()) throw Error(Errc::invalid_argument, "an index's file needs a name");
 }
 
 // Strangers' faces reach the disk only if the caller has asked for pictures of them.
 Archive Archive::temporary(const Gallery& gallery, const NamingOptions& naming, const TemporaryOptions& keep) {
-  const sqlite::Scratch place = keep.keep_crops ? sqlite::Scratch::disk : sqlite::Scratch::memory;
-  const EmbedderId embedder = embedder_of(Internals::networks(gallery.models()));
-  return Archive(std::make_shared<State>(State{{}, gallery, naming, keep, ScanIndex::temporary(embedder, place)}));
+  auto state = std::make_shared<State>("", gallery, naming, keep);
+  state->temporary = ScanIndex::temporary(embedder_of(state->models()),
+                                          keep.keep_crops ? sqlite::Scratch::disk : sqlite::Scratch::memory);
+  return Archive(std::move(state));
 }
 
 Archive::Archive(Archive&&) noexcept = default;
 Archive& Archive::operator=(Archive&&) noexcept = default;
 Archive::~Archive() = default;
 
+// What is wrong with a folder that the index has files of, add() says.
 std::vector<fs::path> Archive::files_in(const std::vector<fs::path>& paths, const ErrorSink& passed_over,
                                         const FolderOptions& options) {
-  std::error_code ignored;
-  const bool has_index = state_->opened || fs::exists(state_->file, ignored);
-  const auto is_known = [&](const fs::path& file) { return has_index && is_scanned(state_->index(), file); };
-  const ErrorSink tell = passed_over ? passed_over : [](const Error& /*ignored*/) {};
+  const std::shared_ptr<ScanIndex> index = state_->index_if_any();
+  const auto is_known = [&](const fs::path& file) { return index && known_picture(*index, file); };
+  const auto is_away = [&](const fs::path& folder) { return index && !index->pictures().files_below(folder).empty(); };
+  const ErrorSink tell = [&](const Error& error) {
+    if (passed_over && (error.code() == Errc::unsupported || !is_away(error.file()))) passed_over(error);
+  };
   std::vector<fs::path> files;
   for (const fs::path& path : paths) {
-    if (!fs::is_directory(path, ignored)) {
+    std::error_code unreadable;
+    if (!fs::is_directory(path, unreadable)) {
+      if (unreadable && is_away(path)) continue;
       if (options.note && !is_known(path)) note_further_streams(path, options.note);
       files.push_back(path);
       continue;
     }
+    if (const fs::directory_iterator first(path, unreadable); unreadable && is_away(path)) continue;
     const std::vector<fs::path> found = find_media(path, {options.exclude, tell, options.note, is_known});
     if (found.empty()) tell({Errc::not_found, path, "holds no video or photo"});
     files.insert(files.end(), found.begin(), found.end());
@@ -191,17 +242,26 @@ AddResult Archive::add(const std::vector<fs::path>& paths, const AddOptions& opt
   options.settings.check();
   AddResult result;
   const std::vector<fs::path> files =
-      files_in(paths, [&](const Error& error) { result.passed_over.push_back(error); }, options.folders);
-  if (!state_->opened) state_->opened = ScanIndex::open_or_create(state_->file, embedder_of(state_->models()));
+      options.files
+          ? *options.files
+          : files_in(paths, [&](const Error& error) { result.passed_over.push_back(error); }, options.folders);
+  if (!state_->temporary) {
+    ScanIndex::create(state_->setup.index, embedder_of(state_->models()));
+    state_->index(options.progress);  // One that is refused leaves no gallery behind.
+    create_for_linking(state_->setup.gallery);
+  }
   state_->add(files, options, result);
+  state_->follow_folders(paths, files, options.folders, result);
   return result;
 }
 
-size_t Archive::count_older() { return state_->index().count_older(scanner_of(state_->models())); }
+size_t Archive::count_older(const ProgressSink& progress) {
+  return state_->index(progress)->count_older(scanner_of(state_->models()));
+}
 
 AddResult Archive::refresh(int threads, const ProgressSink& progress) {
   const std::map<std::string, std::vector<fs::path>> older =
-      files_with_older_scans(state_->index(), scanner_of(state_->models()));
+      files_with_older_scans(*state_->index(progress), scanner_of(state_->models()));
   AddResult result;
   const AddedFiles added = state_->added;  // Which scan answers for a file is not this call's business.
   for (double done = 0; const auto& [settings, files] : older) {
@@ -215,79 +275,80 @@ AddResult Archive::refresh(int threads, const ProgressSink& progress) {
   return result;
 }
 
+size_t Archive::prune(const std::vector<fs::path>& folders) {
+  const std::shared_ptr<ScanIndex> index = state_->index();
+  index->database().require_writable();
+  for (const fs::path& folder : folders) give_up_folder(*index, folder);
+  return l1face::prune(*index, {});
+}
+
 std::vector<Appearance> Archive::appearances(const Query& query, const Page& page) {
   const State::Scope scope = state_->scope_of(query, false);
   return appearances_in(*scope.catalogue, scope.files, scope.wanted, page, query.progress);
 }
 
 Findings Archive::findings(const Query& query) {
-  const State::Scope scope = state_->scope_of(query, true);
-  Findings findings = findings_in(*scope.catalogue, scope.files, scope.wanted, query.progress);
+  const auto scope = std::make_shared<State::Scope>(state_->scope_of(query, true));
+  Findings findings = findings_in(*scope->catalogue, scope->files, scope->wanted, query.progress);
   findings.failures = state_->failures;
-  findings.is_of_everyone = scope.wanted.size() == 0;
+  findings.is_of_everyone = scope->wanted.subjects.empty();
   findings.picture = [state = state_](int64_t track) { return Archive(state).picture(track); };
-  findings.replay = [state = state_, catalogue = scope.catalogue, wanted = scope.wanted, scans = scan_ids(scope.files)](
-                        size_t file, const std::function<void(const FrameResult&)>& sink) {
-    replay_scan(*catalogue, scans.at(file), wanted, sink);
+  findings.replay = [state = state_, scope](size_t file, const std::function<void(const FrameResult&)>& sink) {
+    replay_scan(*scope->catalogue, scope->files.at(file).scan.id, scope->wanted, sink);
   };
-  std::vector<fs::path> paths(scope.files.size());
-  std::ranges::transform(scope.files, paths.begin(), &ListedFile::path);
-  findings.is_unchanged = [state = state_, paths = std::move(paths)](size_t file) {
-    if (is_scanned(state->index(), paths.at(file))) return true;
+  findings.is_unchanged = [state = state_, scope](size_t file) {
+    const ListedFile& listed = scope->files.at(file);
+    const std::optional<KnownFile> known = scope->catalogue->index().pictures().at(listed.path);
+    if (!known || known->picture != listed.scan.picture) return false;
     // One that grew while this archive read it has no stamp, and has not changed where it was read.
-    const std::optional<KnownFile> known = state->index().known_file(paths[file]);
-    return known && known->stamp.empty() && state->added.contains(index_path(paths[file]));
+    return known->stamp.empty() ? state->added.contains(known->path)
+                                : state_of(known->path, known->stamp) == FileState::unchanged;
   };
   return findings;
 }
 
-std::vector<Subject> Archive::strangers(const Page& page) {
-  std::vector<Subject> subjects = findings().subjects;
-  std::erase_if(subjects, [](const Subject& subject) { return subject.name.has_value(); });
+std::vector<Profile> Archive::strangers(const Page& page) {
+  std::vector<Profile> subjects = findings().subjects;
+  std::erase_if(subjects, [](const Profile& subject) { return !subject.who.is_stranger; });
   return page_from(std::move(subjects), page);
 }
 
 std::vector<Suggestion> Archive::suggestions(const Page& page) {
   const State::Scope scope = state_->scope_of({}, true);
-  return page_from(suggestions_in(*scope.catalogue, scan_ids(scope.files), {}), page);
-}
-
-void Archive::merge(int64_t unknown, int64_t into) {
-  state_->catalogue(state_->naming).group({}, true, {});
-  ScanIndex& index = state_->index();
-  index.write([&] {
-    const int64_t part = index.whole_group(unknown), whole = index.whole_group(into);
-    for (const int64_t number : {part, whole}) {
-      if (!index.has_group(number)) throw Error(Errc::not_found, index.file(), "it has no " + label_of({}, number));
-    }
-    if (part != whole) index.annotations().apply(merging(index, part, whole));
-  });
+  OverviewParts parts{.names = scope.catalogue->names()};
+  scope.catalogue->for_each_scan(scan_ids(scope.files), Catalogue::Groups::included, {},
+                                 [&](size_t /*place*/, FileFaces faces) {
+                                   parts.faces.push_back(std::make_shared<FileFaces>(std::move(faces)));
+                                   return true;
+                                 });
+  const Overview overview(std::move(parts));
+  std::vector<Suggestion> found;
+  for (const auto& [stranger, other, score] : page_from(near_misses(overview, *scope.catalogue), page)) {
+    found.push_back({stranger, overview.tally({true, stranger}).best_track, overview.names.name_of(other),
+                     other.is_stranger ? other.id : 0, other.is_stranger ? overview.tally(other).best_track : 0,
+                     score});
+  }
+  return found;
 }
 
 Findings Archive::find(std::span<const float> embedding, const std::string& label, const FindOptions& options) {
-  if (embedding.size() != state_->models().dim()) {
-    throw Error(Errc::dimension_mismatch,
-                fmt::format("got {} values, but an embedding has {}", embedding.size(), state_->models().dim()));
-  }
-  Findings findings = find_face(state_->index(), state_->models().pack(), embedding,
-                                state_->models().clarity().of(unit_vector(embedding)), label, options);
-  for (FileFindings& file : findings.files) {
-    if (const auto spelt = state_->added.find(file.path); spelt != state_->added.end()) file.path = spelt->second.path;
-  }
+  const std::shared_ptr<ScanIndex> index = state_->index(options.progress);
+  Findings findings =
+      find_face(*index, state_->added, {embedding, state_->models(), index->track_count(), options}, label, options);
   findings.picture = [state = state_](int64_t track) { return Archive(state).picture(track); };
   return findings;
 }
 
 Findings Archive::find(const ImageView& picture, const std::string& label, const FindOptions& options) {
-  return find(embed_largest_face(Internals::stills(state_->gallery.models()), picture), label, options);
+  return find(embed_largest_face(state_->setup.stills, picture), label, options);
 }
 
-std::string Archive::picture(int64_t track) { return state_->index().crop(track).value_or(StoredCrop{}).jpeg; }
+std::string Archive::picture(int64_t track) { return state_->index()->crop(track).value_or(StoredCrop{}).jpeg; }
 
 void Archive::write(const ReportFiles& files, const Query& query) {
   ReportFiles wanted = files;
-  if (wanted.index.empty()) wanted.index = state_->file;
-  Reports reports(wanted, {state_->file, state_->gallery.file()});
+  if (wanted.index.empty()) wanted.index = state_->setup.index;
+  Reports reports(wanted, {state_->setup.index, state_->gallery.file()});
   Query narrowed = query;
   if (files.video) {
     narrowed.files = {files.video->source};
@@ -302,7 +363,7 @@ void Archive::write(const ReportFiles& files, const Query& query) {
       if (!files.passed_over || added.files.empty()) throw Error(failure);
       files.passed_over(failure);
     }
-    if (added.files.empty()) throw Error(added.passed_over.at(0));
+    if (added.files.empty()) throw Error(added.passed_over.empty() ? added.away.at(0) : added.passed_over.front());
     narrowed.files = added.files;
     narrowed.progress = {};
     return reports.write(findings(narrowed), part_of(query.progress, 0.5, 1));
@@ -310,43 +371,54 @@ void Archive::write(const ReportFiles& files, const Query& query) {
   reports.write(findings(narrowed), query.progress);
 }
 
-Enrolment Archive::enroll(std::string_view name, int64_t unknown, const EnrollOptions& options) {
-  Catalogue catalogue = state_->catalogue(state_->naming);
-  const int64_t person = catalogue.roster().id_of(canonical_name(name));
-  catalogue.group({}, false, {});
-  const Candidate stranger = stranger_to_enroll(catalogue, state_->index().whole_group(unknown), person);
-  try {
-    return Enroller(Internals::stills(state_->gallery.models()), Internals::people(state_->gallery), options)
-        .enroll(name, {stranger});
-  } catch (const Error& error) {
-    if (error.code() != Errc::no_usable_face) throw;
-    throw Error(error.code(), state_->index().file(),
-                fmt::format("every view of {} is too small, blurred, dark or covered to enrol", label_of({}, unknown)));
-  }
+Enrolment Archive::enroll(std::string_view name, int64_t unknown, const EnrollOptions& options) try {
+  Catalogue catalogue = state_->grouped_catalogue();
+  const Deed deed = Editor(state_->setup, &catalogue).name_stranger(unknown, name, options, true);
+  return {state_->setup.gallery.person(name).name, deed.new_templates, deed.repeated_templates};
+} catch (const Error& error) {
+  if (!error.file().empty() || (error.code() != Errc::no_usable_face && error.code() != Errc::not_found)) throw;
+  throw Error(
+      error.code(), state_->bare_index()->file(),
+      error.code() == Errc::not_found
+          ? error.cause()
+          : fmt::format("every view of {} is too small, blurred, dark or covered to enrol", label_of({}, unknown)));
+}
+
+void Archive::merge(int64_t unknown, int64_t into) {
+  Catalogue catalogue = state_->grouped_catalogue();
+  if (unknown != into)
+    about_file(catalogue.index().file(),
+               [&] { return Editor(state_->setup, &catalogue).merge({true, unknown}, {true, into}); });
 }
 
 size_t Archive::reject(std::string_view name, const fs::path& file, std::optional<double> at) {
-  Catalogue catalogue = state_->catalogue_for_correcting();
-  return require_some(reject_appearances(catalogue, state_->id_of(catalogue, name), file, at), file, std::string(name),
-                      at);
+  return state_->correct(name, file, at, 0, &Editor::reject);
 }
 
 size_t Archive::confirm(std::string_view name, const fs::path& file, std::optional<double> at, int64_t unknown) {
-  Catalogue catalogue = unknown == 0 ? state_->catalogue_for_correcting() : state_->catalogue(state_->naming);
-  const int64_t person = state_->id_of(catalogue, name);
-  catalogue.group({}, false, {});
-  return require_some(confirm_appearances(catalogue, person, file, at, state_->index().whole_group(unknown)), file,
-                      unknown == 0 ? std::string(name) : label_of({}, unknown), at);
+  return state_->correct(name, file, at, unknown,
+                         [&](Editor& editor, const PickedFaces& faces) { return editor.move(faces, name); });
 }
 
 size_t Archive::forget(std::string_view name, std::optional<float> threshold, const ProgressSink& progress) {
-  Catalogue catalogue = state_->catalogue({.threshold = threshold});
-  return track_count(forget_person(catalogue, state_->id_of(catalogue, name), progress));
+  return state_->erase(name, threshold, Erasing::for_good, progress);
 }
 
 size_t Archive::count_to_forget(std::string_view name, std::optional<float> threshold, const ProgressSink& progress) {
-  Catalogue catalogue = state_->catalogue({.threshold = threshold});
-  return track_count(tracks_to_forget(catalogue, state_->id_of(catalogue, name), progress));
+  return state_->erase(name, threshold, Erasing::only_count, progress);
+}
+
+std::vector<Erasure> Archive::erasures() { return IndexStore(state_->index()).erasures(); }
+
+size_t Archive::lift(int64_t erasure, const std::vector<fs::path>& files) {
+  const std::shared_ptr<ScanIndex> index = state_->index();
+  std::vector<int64_t> pictures;
+  pictures.reserve(files.size());
+  for (const fs::path& file : files) pictures.push_back(scans_at(*index, file).front().picture);
+  const size_t lifted = IndexStore(index).lift(erasure, pictures);
+  if (lifted > 0) return lifted;
+  throw Error(Errc::not_found, index->file(),
+              fmt::format("it has no erasure {}{}", erasure, files.empty() ? "" : " in those files"));
 }
 
 std::string scan_task(const Models& models, std::string_view task, const ProgressSink& progress) {
@@ -355,7 +427,8 @@ std::string scan_task(const Models& models, std::string_view task, const Progres
 
 void for_each_appearance(const Findings& findings, const std::function<void(const Appearance&)>& visit) {
   for (const FileFindings& file : findings.files) {
-    for (const Segment& segment : file.segments) visit(appearance_of(file.path, segment, findings.subjects));
+    for (const auto& [place, from, to, score, track] : file.segments)
+      visit({file.path, findings.subjects[place].name, findings.subjects[place].unknown, from, to, score, track});
   }
 }
 

@@ -1,14 +1,14 @@
-#include <fmt/format.h>
 #include <l1face/collection.h>
 
 #include <deque>
 
 #include "engine/api/internals.h"
-#include "engine/archive/file_identity.h"
-#include "engine/collection/browse.h"
-#include "engine/collection/editor.h"
-#include "engine/collection/follower.h"
-#include "engine/collection/likeness.h"
+#include "engine/api/upkeep.h"
+#include "engine/archive/changes/editor.h"
+#include "engine/archive/memory/follower.h"
+#include "engine/archive/questions/browse.h"
+#include "engine/archive/questions/likeness.h"
+#include "engine/archive/store/file_identity.h"
 
 namespace l1face {
 namespace {
@@ -18,57 +18,58 @@ constexpr size_t kChangesToUndo = 100;
 }  // namespace
 
 struct Collection::State {
-  struct Done {
-    Change change;
-    std::vector<Journal::Inverse> inverses;
-  };
-  using Edit = std::function<std::string(Editor&)>;
+  using Edit = std::function<Deed(Editor&)>;
 
   State(const Gallery& people, const std::filesystem::path& index, const NamingOptions& naming)
       : gallery(people),
         setup{Internals::stills(people.models()), Internals::people(people), index_path(index), naming} {}
 
-  /// If a step fails, those before it are taken back. Needs the turn.
-  Change attempt(const Edit& edit, std::vector<Journal::Inverse>& inverses) {
-    Editor editor(setup, mirror);
-    std::string description;
-    try {
-      description = edit(editor);
-    } catch (...) {
-      for (const Journal::Inverse& inverse : editor.journal().inverses()) inverse(editor.journal());
-      editor.finish("");
-      throw;
+  /// Needs the turn. The strangers among `subjects` must be shown as such.
+  Deed apply(const Edit& edit, std::initializer_list<Who> subjects = {}) {
+    for (const Who who : subjects) {
+      if (who.is_stranger) mirror.overview()->tally(who);
     }
-    inverses = editor.journal().inverses();
+    Editor editor(setup, mirror.fresh_catalogue());
+    Deed deed = edit(editor);
+    mirror.show(deed, subjects.size() > 0 ? std::optional(*subjects.begin()) : std::nullopt);
     follower.wake();
-    return editor.finish(std::move(description));
+    if (deed.change.subject && !mirror.overview()->has(*deed.change.subject)) deed.change.subject.reset();
+    return deed;
   }
 
-  Change make(const Edit& edit) {
+  Change make(const Edit& edit, std::initializer_list<Who> subjects = {}) {
     const auto turn = mirror.turn();
-    Done next;
-    next.change = attempt(edit, next.inverses);
-    if (next.inverses.empty()) return next.change;
-    next.change.id = ++changes;
-    done.push_back(std::move(next));
+    Deed deed = apply(edit, subjects);
+    if (!deed.can_be_undone()) return deed.change;
+    deed.change.id = ++last_change;
+    done.push_back(std::move(deed));
     if (done.size() > kChangesToUndo) done.pop_front();
     show_latest();
     return done.back().change;
   }
 
-  Change make_for_good(const Edit& edit) {
-    std::vector<Journal::Inverse> unused;
-    return attempt(edit, unused);
+  /// Needs the turn.
+  Forgetting forget(Who who, Erasing erasing) {
+    const Profile profile = mirror.overview()->profile(who);
+    if (erasing == Erasing::for_good) {
+      done.clear();  // They hold faces.
+      show_latest();
+    }
+    Catalogue* catalogue = mirror.fresh_catalogue();
+    if (!who.is_stranger) return forget_person(gallery, setup.gallery.person(*profile.name), erasing, {});
+    if (catalogue == nullptr) throw no_such_subject(who);
+    return forget_stranger(gallery, *catalogue, who.id, erasing);
   }
 
   void show_latest() { latest.set(done.empty() ? std::nullopt : std::optional(done.back().change)); }
 
   Gallery gallery;
-  CollectionSetup setup;
+  ArchiveSetup setup;
   Mirror mirror{setup};
-  SharedReader reader{setup.link()};
-  std::deque<Done> done;  ///< This and the next need the mirror's turn.
-  int64_t changes = 0;
+  SharedReader reader{IndexLink(setup.index)};
+  std::deque<Deed> done;  ///< This and the next need the mirror's turn.
+  /// Counted on from the time, so that a page which has stayed open over a restart undoes nothing of another's.
+  int64_t last_change = std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1);
   Latest<std::optional<Change>> latest;
   Follower follower{setup, mirror};
 };
@@ -95,7 +96,7 @@ CollectionStatus Collection::status() const {
           overview->shelf(Shelf::hidden).size(),
           overview->faces.size(),
           overview->face_count(),
-          still_open(results->doubts, *overview).size(),
+          still_open(results->questions, *overview).size(),
           *state_->latest.get()};
 }
 
@@ -123,18 +124,14 @@ std::string Collection::face_picture(int64_t face) const {
 Listing<Question> Collection::questions(const Page& page) const {
   const auto overview = state_->mirror.overview();
   const auto results = state_->follower.results();
-  return listing_of(still_open(results->doubts, *overview), page,
-                    [&](const Doubt* doubt) { return question_for(*doubt, *overview); });
+  return listing_of(still_open(results->questions, *overview), page,
+                    [&](const OpenQuestion* open) { return question_for(*open, *overview); });
 }
 
 Listing<Timeline> Collection::search(const Search& search, const Page& page) const {
   const auto overview = state_->mirror.overview();
   if (search.face.empty()) return search_in(*overview, search, std::nullopt, page);
   const FaceModels& models = state_->setup.stills.models();
-  if (search.face.size() != models.dim()) {
-    throw Error(Errc::dimension_mismatch,
-                fmt::format("got {} values, but an embedding has {}", search.face.size(), models.dim()));
-  }
   return search_in(*overview, search,
                    faces_like(search.face, *overview, *state_->follower.exemplars(), models, state_->reader), page);
 }
@@ -169,35 +166,40 @@ FramedFaces Collection::boxes(int64_t file, double from, double to) const {
 }
 
 Change Collection::name(Who who, std::string_view name) {
-  return state_->make([&](Editor& editor) { return editor.name(who, name); });
+  return state_->make(
+      [&](Editor& editor) {
+        return who.is_stranger ? editor.name_stranger(who.id, name) : editor.rename(who.id, name);
+      },
+      {who});
 }
 
 Change Collection::merge(Who who, Who into) {
-  return state_->make([&](Editor& editor) { return editor.merge(who, into); });
+  return state_->make([&](Editor& editor) { return editor.merge(who, into); }, {who, into});
 }
 
 Change Collection::set_hidden(Who who, bool hidden) {
-  return state_->make([&](Editor& editor) { return editor.set_hidden(who, hidden); });
+  return state_->make([&](Editor& editor) { return editor.set_hidden(who, hidden); }, {who});
 }
 
 Change Collection::reject(std::span<const int64_t> faces) {
-  return state_->make([&](Editor& editor) { return editor.reject(faces); });
+  return state_->make([&](Editor& editor) { return editor.reject(editor.faces().pick(faces)); });
 }
 
 Change Collection::dismiss(std::span<const int64_t> faces) {
-  return state_->make([&](Editor& editor) { return editor.dismiss(faces); });
+  return state_->make([&](Editor& editor) { return editor.dismiss(editor.faces().pick(faces)); });
 }
 
 Change Collection::move(std::span<const int64_t> faces, Who to) {
-  return state_->make([&](Editor& editor) { return editor.move(faces, to); });
+  return state_->make([&](Editor& editor) { return editor.move(editor.faces().pick(faces), to); }, {to});
 }
 
 Change Collection::move(std::span<const int64_t> faces, std::string_view name) {
-  return state_->make([&](Editor& editor) { return editor.move(faces, name); });
+  return state_->make([&](Editor& editor) { return editor.move(editor.faces().pick(faces), name); });
 }
 
 Change Collection::answer(const QuestionId& question, bool same) {
-  return state_->make([&](Editor& editor) { return editor.answer(question, same); });
+  const Who asked = question.face == 0 ? Who{true, question.stranger} : question.other;
+  return state_->make([&](Editor& editor) { return editor.answer(question, same); }, {asked, question.other});
 }
 
 Change Collection::enroll(std::string_view name, const std::function<void(const EnrollOptions&)>& enroll) {
@@ -210,25 +212,41 @@ Change Collection::remove_template(int64_t id) {
 
 Change Collection::undo(int64_t change) {
   const auto turn = state_->mirror.turn();
-  if (state_->done.empty() || state_->done.back().change.id != change)
-    throw Error(Errc::invalid_argument, "only the latest change can be undone");
-  Change undone = state_->make_for_good([&](Editor& editor) {
-    for (const Journal::Inverse& inverse : state_->done.back().inverses) inverse(editor.journal());
-    return "Undone: " + state_->done.back().change.description;
-  });
-  state_->done.pop_back();
-  state_->show_latest();
-  return undone;
+  std::deque<Deed>& done = state_->done;
+  const auto deed = std::ranges::find(done, change, [](const Deed& it) { return it.change.id; });
+  if (deed == done.end()) throw Error(Errc::invalid_argument, "that change cannot be undone any more");
+  const auto drop = [&] {
+    done.erase(deed);
+    state_->show_latest();
+  };
+  try {
+    Change undone = state_->apply([&](Editor& editor) { return editor.undo(*deed); }).change;
+    drop();
+    return undone;
+  } catch (const Error& error) {
+    // Or it would stand in the way of those before it for good.
+    if (error.code() == Errc::invalid_argument && deed + 1 == done.end()) drop();
+    throw;
+  }
+}
+
+Forgetting Collection::count_to_forget(Who who) const {
+  const auto turn = state_->mirror.turn();
+  return state_->forget(who, Erasing::only_count);
 }
 
 Change Collection::forget(Who who) {
   const auto turn = state_->mirror.turn();
-  return state_->make_for_good([&](Editor& editor) {
-    profile(who);          // So that a slip costs no undoing.
-    state_->done.clear();  // They hold faces.
-    state_->show_latest();
-    return editor.forget(who);
-  });
+  const std::shared_ptr<const Overview> before = state_->mirror.overview();
+  Deed deed{{.description = "Forgot " + before->profile(who).label()}};
+  for (const uint32_t place : before->tally(who).places)
+    deed.applied.scans.insert(before->files->entries[place].scan.id);
+  for (const StoreReport& store : state_->forget(who, Erasing::for_good).stores) {
+    if (store.problem) deed.change.warnings.push_back(std::string("Not reached: ") + store.problem->what());
+  }
+  state_->mirror.show(deed);
+  state_->follower.wake();
+  return deed.change;
 }
 
 }  // namespace l1face

@@ -142,11 +142,10 @@ std::vector<SearchedFace> Gallery::search(const ImageView& picture, std::span<co
   return found;
 }
 
-void Gallery::set_reserved(std::span<const std::string> names, bool reserved) {
-  if (names.empty()) return;
-  if (reserved && !exists())
-    people_->add(embedder_of(Internals::networks(models_)), [](const GalleryDatabase::Visitor& /*add*/) {});
-  people_->annotate([&](GalleryDatabase& file) { file.set_reserved(names, reserved); });
+void Gallery::add_person(std::string_view name) {
+  if (find(canonical_name(name))) return;
+  people_->create();
+  people_->edit([&](GalleryDatabase& file) { file.add_person(name); });
 }
 
 NamedVectors Gallery::vectors() const {

@@ -3,14 +3,11 @@
 #include "engine/api/internals.h"
 #include "engine/people/check_people.h"
 #include "engine/people/exchange_people.h"
-#include "engine/people/migrate.h"
 #include "models/user_settings.h"
 
 namespace l1face {
 namespace {
 namespace fs = std::filesystem;
-
-Error no_gallery(const fs::path& file) { return {Errc::not_found, file, "no such gallery"}; }
 
 /// What `look` returns or, if there is no file, an empty value of that type.
 template <class Look>
@@ -33,12 +30,17 @@ void edit_person(WatchedGallery& gallery, std::string_view name, const std::func
 
 }  // namespace
 
+Error no_gallery(const fs::path& file) { return {Errc::not_found, file, "no such gallery"}; }
+
 fs::path GalleryFile::fixed_path(const fs::path& file) {
   if (file.empty()) throw Error(Errc::invalid_argument, "a gallery's file needs a name");
   return fs::absolute(file);
 }
 
-GalleryFile::GalleryFile(const fs::path& file) : people_(std::make_shared<WatchedGallery>(fixed_path(file))) {}
+GalleryFile::GalleryFile(std::shared_ptr<WatchedGallery> people)
+    : people_(std::move(people)), histories_(std::make_shared<OpenHistories>()) {}
+
+GalleryFile::GalleryFile(const fs::path& file) : GalleryFile(std::make_shared<WatchedGallery>(fixed_path(file))) {}
 
 fs::path GalleryFile::default_file() { return default_gallery_file(); }
 const fs::path& GalleryFile::file() const { return people_->path(); }
@@ -65,10 +67,7 @@ std::vector<PersonTemplate> GalleryFile::templates(std::string_view name) const 
   std::vector<PersonTemplate> faces;
   for (Template& face : read_or_empty(*people_, [&](const GalleryDatabase& file) { return file.templates(name); }))
     faces.push_back({face.id, std::move(face.source), std::move(face.vector), face.crop.value_or(StoredCrop{}).jpeg});
-  if (faces.empty()) {
-    people_->read([&](const GalleryDatabase& file) { file.person(name); });  // Its refusal suggests a name.
-    throw unknown_person(file(), name);
-  }
+  if (faces.empty()) people_->person(name);
   return faces;
 }
 
@@ -84,20 +83,19 @@ void GalleryFile::merge(std::string_view name, std::string_view into) {
   edit_person(*people_, name, [&](GalleryDatabase& file) { file.merge(name, into); });
 }
 
-void GalleryFile::forget(std::string_view name) {
-  edit_person(*people_, name, [&](GalleryDatabase& file) { file.forget(name); });
+void GalleryFile::remove_people(std::span<const int64_t> ids) {
+  people_->edit([&](GalleryDatabase& file) { file.remove_people(ids); });
 }
 
 std::string GalleryFile::remove_template(int64_t id) {
-  std::string owner;
-  if (!people_->edit([&](GalleryDatabase& file) { owner = file.remove_template(id); }))
-    throw unknown_template(file(), id);
+  std::string owner = template_owner(id);
+  if (owner.empty()) throw unknown_template(file(), id);
+  remove_templates({&id, 1});
   return owner;
 }
 
 void GalleryFile::remove_templates(std::span<const int64_t> ids) {
-  if (ids.empty()) return;
-  people_->edit([&](GalleryDatabase& file) { file.exchange([](const GalleryDatabase::Visitor& /*add*/) {}, ids); });
+  people_->edit([&](GalleryDatabase& file) { file.remove_templates(ids); });
 }
 
 std::string GalleryFile::template_owner(int64_t id) const {
@@ -113,9 +111,7 @@ std::vector<TemplateOwner> GalleryFile::template_owners(std::string_view name, s
                        [&](const GalleryDatabase& file) { return file.template_owners(name, offset, limit); });
 }
 
-std::vector<std::string> GalleryFile::reserved_names() const {
-  return read_or_empty(*people_, &GalleryDatabase::reserved_names);
-}
+std::optional<Person> GalleryFile::find(std::string_view name) const { return people_->find(name); }
 
 std::vector<std::string> GalleryFile::check(const ProgressSink& progress) const {
   return read_existing(*people_, [&](const GalleryDatabase& file) {
@@ -125,7 +121,8 @@ std::vector<std::string> GalleryFile::check(const ProgressSink& progress) const 
 }
 
 void GalleryFile::compact() {
-  if (!people_->edit(&GalleryDatabase::compact)) throw no_gallery(file());
+  if (!people_->annotate([](GalleryDatabase& file) { file.database().compact(sqlite::Scratch::memory); }))
+    throw no_gallery(file());
 }
 
 size_t GalleryFile::export_to(const fs::path& file, const ProgressSink& progress) const {
@@ -142,13 +139,6 @@ size_t GalleryFile::export_vectors(const fs::path& npy_file, const fs::path& nam
 
 Additions GalleryFile::import_from(const fs::path& file, const ProgressSink& progress) {
   return import_gallery(*people_, file, progress);
-}
-
-size_t migrate(const fs::path& file, const Models& models, const MigrateOptions& options) {
-  std::optional<GalleryDatabase> gallery = GalleryDatabase::open(file);
-  if (!gallery) throw no_gallery(file);
-  if (gallery->embedder().sha256 == models.embedder_hash()) return gallery->template_count();
-  return migrate_gallery(*gallery, Internals::stills(models), options);
 }
 
 }  // namespace l1face

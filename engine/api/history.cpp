@@ -9,21 +9,44 @@ namespace l1face {
 struct History::State {
   State(const Gallery& people, const std::filesystem::path& file, HistoryOptions options)
       : gallery(people),
-        log(file, Internals::networks(people.models()), Internals::people(people), std::move(options)) {}
+        naming(options.naming),
+        log(file, Internals::stills(people.models()), Internals::people(people), std::move(options)) {}
+
+  static std::shared_ptr<State> open(const Gallery& people, const std::filesystem::path& file, HistoryOptions options) {
+    auto state = std::make_shared<State>(people, file, std::move(options));
+    Internals::histories(people).add(std::shared_ptr<VisitLog>(state, &state->log));
+    return state;
+  }
 
   Gallery gallery;
+  NamingOptions naming;
   VisitLog log;
 };
+
+void OpenHistories::add(std::weak_ptr<VisitLog> log) {
+  const std::lock_guard lock(mutex_);
+  std::erase_if(logs_, [](const auto& known) { return known.expired(); });
+  logs_.push_back(std::move(log));
+}
+
+std::vector<std::shared_ptr<VisitLog>> OpenHistories::all() {
+  const std::lock_guard lock(mutex_);
+  std::vector<std::shared_ptr<VisitLog>> open;
+  for (const std::weak_ptr<VisitLog>& known : logs_) {
+    if (std::shared_ptr<VisitLog> log = known.lock()) open.push_back(std::move(log));
+  }
+  return open;
+}
 
 VisitLog& Internals::log(const History& history) { return history.state_->log; }
 
 History History::in_memory(const Gallery& gallery, HistoryOptions options) {
-  return History(std::make_shared<State>(gallery, "", std::move(options)));
+  return History(State::open(gallery, "", std::move(options)));
 }
 
 History::History(const Gallery& gallery, const std::filesystem::path& file, HistoryOptions options) {
   if (file.empty()) throw Error(Errc::invalid_argument, "a history's file needs a name");
-  state_ = std::make_shared<State>(gallery, file, std::move(options));
+  state_ = State::open(gallery, file, std::move(options));
 }
 
 const Gallery& History::gallery() const { return state_->gallery; }
@@ -47,6 +70,10 @@ Enrolment History::enroll(int64_t visit, std::string_view name, const EnrollOpti
 }
 
 void History::erase(int64_t visit) { state_->log.erase(visit); }
-size_t History::forget(std::string_view name) { return state_->log.forget(name); }
+size_t History::forget(std::string_view name) {
+  const int64_t person = Internals::people(gallery()).person(name).id;
+  const Sought sought{state_->log.pack(), Internals::fresh_roster(gallery()), person, state_->naming};
+  return state_->log.erase(sought, Erasing::for_good).faces;
+}
 
 }  // namespace l1face

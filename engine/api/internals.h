@@ -19,10 +19,22 @@ struct Models::State {
   Stills stills{networks};
 };
 
+/// The histories that are open with one gallery. They may be in memory, or hold visits that are not written yet.
+class OpenHistories {
+ public:
+  void add(std::weak_ptr<VisitLog> log);
+  std::vector<std::shared_ptr<VisitLog>> all();
+
+ private:
+  std::mutex mutex_;
+  std::vector<std::weak_ptr<VisitLog>> logs_;
+};
+
 struct Internals {
   static const FaceModels& networks(const Models& models) { return models.state_->networks; }
   static Stills& stills(const Models& models) { return models.state_->stills; }
   static WatchedGallery& people(const GalleryFile& gallery) { return *gallery.people_; }
+  static OpenHistories& histories(const GalleryFile& gallery) { return *gallery.histories_; }
   static VisitLog& log(const History& history);
   /// As the file is now.
   static std::shared_ptr<const Roster> fresh_roster(const Gallery& gallery) {
@@ -30,6 +42,11 @@ struct Internals {
     return people(gallery).roster();
   }
 };
+
+/// A damaged file is only a warning, so that calibrating can replace it.
+void adopt_user_calibration(Pack& pack, const WarningSink& warn);
+
+Error no_gallery(const std::filesystem::path& file);
 
 /// With the defaults from the environment filled in.
 std::string pack_choice(const ModelOptions& options);

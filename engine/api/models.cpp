@@ -19,18 +19,6 @@
 namespace l1face {
 namespace {
 
-/// A damaged file is only a warning, so that `calibrate` can replace it.
-void adopt_user_calibration(Pack& pack, const WarningSink& warn) {
-  const std::filesystem::path file = user_calibration_file(pack);
-  if (std::error_code ignored; !std::filesystem::exists(file, ignored)) return;
-  try {
-    pack.calibration = load_calibration(file);
-  } catch (const Error& error) {
-    if (!warn) return;
-    warn(std::string(error.what()) + "; this calibration is not used, so delete it or calibrate again");
-  }
-}
-
 /// A batch shares the reading of a large last layer. More would gain little, and take memory for each.
 constexpr size_t kFacesABatch = 32;
 
@@ -64,6 +52,17 @@ Box box_around(const Landmarks& points) {
 
 }  // namespace
 
+void adopt_user_calibration(Pack& pack, const WarningSink& warn) {
+  const std::filesystem::path file = user_calibration_file(pack);
+  if (std::error_code ignored; !std::filesystem::exists(file, ignored)) return;
+  try {
+    pack.calibration = load_calibration(file);
+  } catch (const Error& error) {
+    if (!warn) return;
+    warn(std::string(error.what()) + "; this calibration is not used, so delete it or calibrate again");
+  }
+}
+
 std::string pack_choice(const ModelOptions& options) { return options.pack.empty() ? default_pack() : options.pack; }
 
 LocateOptions locate_options(const ModelOptions& options) {
@@ -74,7 +73,11 @@ LocateOptions locate_options(const ModelOptions& options) {
 Models::Models(const ModelOptions& options) {
   Pack pack = load_pack(pack_choice(options));
   locate_files(pack, locate_options(options));
-  adopt_user_calibration(pack, options.warn);
+  if (!options.calibration) {
+    adopt_user_calibration(pack, options.warn);
+  } else if (!options.calibration->empty()) {
+    pack.calibration = {*options.calibration, "as given"};
+  }
   state_ = std::make_shared<State>(std::move(pack),
                                    LoadOptions{load_with_opencv, verdict_dir(), options.warn, options.precision});
 }
@@ -83,6 +86,9 @@ const std::string& Models::name() const { return state_->networks.pack().name; }
 const std::string& Models::embedder_hash() const { return state_->networks.embedder_hash(); }
 size_t Models::dim() const { return state_->networks.dim(); }
 float Models::pair_threshold() const { return state_->networks.pack().pair_threshold; }
+std::vector<float> Models::calibration() const {
+  return state_->networks.pack().calibration.value_or(Calibration{}).cosines;
+}
 int Models::crop_size() const { return state_->networks.pack().embedder.size; }
 
 RuntimeInfo Models::runtime() const {

@@ -3,7 +3,7 @@
 #include <deque>
 
 #include "engine/api/internals.h"
-#include "engine/archive/file_feed.h"
+#include "engine/archive/reading/file_feed.h"
 #include "engine/core/files.h"
 #include "engine/identity/named_stream.h"
 #include "engine/media/folders.h"

@@ -1,9 +1,15 @@
 l1face_library(archive
-  HEADERS l1face/archive_options.h l1face/findings.h
+  HEADERS l1face/archive_options.h l1face/browsing.h l1face/findings.h
   SOURCES
-    file_feed.cpp file_identity.cpp indexer.cpp inheritance.cpp places.cpp recorder.cpp
-    file_reader.cpp scan_task.cpp stretch_joiner.cpp stretch_record.cpp stretch_runner.cpp
-    annotations.cpp checkpoints.cpp index_schema.cpp scan_index.cpp scan_record.cpp
-    catalogue.cpp corrections.cpp file_lists.cpp group_notes.cpp matched_tracks.cpp questions.cpp suggestions.cpp
+    store/checkpoints.cpp store/decisions.cpp store/file_identity.cpp store/index_schema.cpp store/index_upgrade.cpp
+    store/pictures.cpp store/places.cpp store/scan_index.cpp store/scan_record.cpp
+    reading/file_feed.cpp reading/file_reader.cpp reading/folder_sweep.cpp reading/indexer.cpp reading/inheritance.cpp
+    reading/recorder.cpp reading/scan_task.cpp reading/stretch_joiner.cpp reading/stretch_record.cpp
+    reading/stretch_runner.cpp
+    questions/browse.cpp questions/catalogue.cpp questions/census.cpp questions/faces.cpp questions/file_list.cpp
+    questions/file_lists.cpp questions/findings.cpp questions/likeness.cpp questions/matched_tracks.cpp
+    questions/names.cpp questions/overview.cpp questions/review.cpp questions/suggestions.cpp
+    changes/editor.cpp changes/face_edits.cpp changes/index_store.cpp changes/pruning.cpp changes/setup.cpp
+    memory/follower.cpp memory/mirror.cpp
   PUBLIC l1face::people
   PRIVATE fmt::fmt)

@@ -94,7 +94,7 @@ l1face_status l1face_archive_strangers(l1face_archive* archive, size_t offset, s
                                        l1face_stranger_visitor* visit, void* context) {
   return guarded([&] {
     given(visit, "visit");
-    for (const Subject& it : archive_in(archive).strangers(page_of(offset, limit)))
+    for (const Profile& it : archive_in(archive).strangers(page_of(offset, limit)))
       visit(context, it.unknown, it.seconds, it.files, it.best_track);
   });
 }

@@ -20,6 +20,15 @@ std::vector<utf8proc_int32_t> letters(std::string_view text) {
   return found;
 }
 
+std::string without_case(std::string_view text, int options) {
+  if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; })) return lower_case(text);
+  utf8proc_uint8_t* bytes = nullptr;
+  const utf8proc_ssize_t length = utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text),
+                                               &bytes, static_cast<utf8proc_option_t>(options | UTF8PROC_CASEFOLD));
+  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> owner(bytes, std::free);
+  return length < 0 ? lower_case(text) : std::string(bytes, bytes + length);
+}
+
 }  // namespace
 
 bool shows_anything(std::string_view text) {
@@ -32,15 +41,10 @@ bool shows_anything(std::string_view text) {
 }
 
 std::string folded(std::string_view text) {
-  if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; })) return lower_case(text);
-  constexpr auto kOptions =
-      static_cast<utf8proc_option_t>(UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_STRIPMARK);
-  utf8proc_uint8_t* bytes = nullptr;
-  const utf8proc_ssize_t length =
-      utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &bytes, kOptions);
-  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> owner(bytes, std::free);
-  return length < 0 ? lower_case(text) : std::string(bytes, bytes + length);
+  return without_case(text, UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT | UTF8PROC_STRIPMARK);
 }
+
+std::string caseless(std::string_view text) { return without_case(text, UTF8PROC_COMPOSE); }
 
 bool differ_by_a_slip(std::string_view a, std::string_view b) {
   auto first = letters(a), second = letters(b);

@@ -21,13 +21,13 @@
 #include <string_view>
 #include <vector>
 
+#include <map>
+#include <set>
 #include "engine/gallery/roster.h"
+#include "engine/gallery/store_links.h"
+#include "engine/storage/sqlite.h"
 
 namespace l1face {
-namespace sqlite {
-class Database;
-}
-
 /// The model whose vectors a gallery holds.
 struct EmbedderId {
   std::string name;  ///< The pack's name, for messages only.
@@ -56,13 +56,21 @@ struct PersonCard {
   bool is_hidden = false;
 };
 
+/// All that a gallery holds of one person, from which a change can be taken back.
+struct Dossier {
+  std::string name;
+  bool is_hidden = false;
+  std::map<int64_t, bool> lasting_ids;    ///< With whether each is their own.
+  std::map<int64_t, Template> templates;  ///< By id.
+};
+/// By the people's ids.
+using Dossiers = std::map<int64_t, Dossier>;
+
 /// What a migration does about templates that have no crop.
 enum class Cropless { refuse, drop };
 
 class GalleryDatabase {
  public:
-  static constexpr int kFormatVersion = 1;
-
   using Visitor = std::function<void(const std::string& name, const Template&)>;
   /// Calls the visitor once for each of its templates.
   using Feed = std::function<void(const Visitor&)>;
@@ -70,69 +78,77 @@ class GalleryDatabase {
   using EmbedCrops = std::function<std::vector<std::vector<float>>(std::span<const StoredCrop>)>;
 
   /// Opens a gallery whatever its embedder. If there is no such file, returns nothing and creates nothing.
-  static std::optional<GalleryDatabase> open(const std::filesystem::path& file);
+  static std::optional<GalleryDatabase> open(const std::filesystem::path& file,
+                                             sqlite::Access access = sqlite::Access::write);
   /// Creates the file and its folders if need be. Refuses a gallery of another embedder.
   static GalleryDatabase open_or_create(const std::filesystem::path& file, const EmbedderId& embedder);
   /// Makes a gallery of `feed`'s templates, which appears whole or not at all. Returns nothing if the file exists.
   static std::optional<Additions> create_if_absent(const std::filesystem::path& file, const EmbedderId& embedder,
-                                                   const Feed& feed);
+                                                   const Feed& feed, const GalleryDatabase* origin = nullptr);
   static GalleryDatabase in_memory(const EmbedderId& embedder);
 
-  GalleryDatabase(GalleryDatabase&&) noexcept;
-  GalleryDatabase& operator=(GalleryDatabase&&) noexcept;
-  ~GalleryDatabase();
-
-  const std::filesystem::path& file() const;
+  const std::filesystem::path& file() const { return database_->file(); }
   /// As of opening. Once someone else has migrated the file, reading or adding vectors throws Errc::wrong_model.
   const EmbedderId& embedder() const { return embedder_; }
-  /// Throws Errc::wrong_model unless the templates were made by `embedder`.
-  void require_embedder(const EmbedderId& embedder) const;
+  /// Throws Errc::wrong_model if it has templates that another embedder made.
+  void use_with(const EmbedderId& embedder);
+  sqlite::Database& database() const { return *database_; }
+  StoreLinks links() const { return StoreLinks(*database_); }
+
+  // Changes. A name finds its person in any case, but its very spelling first.
+
+  /// Makes one transaction of the changes that `change` makes, also to the database `other` unless that is empty.
+  void write(const std::function<void()>& change, const std::filesystem::path& other = {});
 
   /// Adds those of `templates` whose source the person does not have yet, and returns how many that is.
   size_t add(std::string_view name, std::span<const Template> templates);
-  /// The same for any number of people: all of `feed`'s templates, or none.
-  Additions add_all(const Feed& feed);
-  bool has_source(std::string_view name, std::string_view source) const;
+  /// The same for any number of people: all of `feed`'s templates, or none. If those are `origin`'s, all its people
+  /// come too, with their lasting ids.
+  Additions add_all(const Feed& feed, const GalleryDatabase* origin = nullptr);
+  /// Gives the id to the person of that name, who may be new. Returns their id here.
+  int64_t add_person(std::string_view name, int64_t lasting_id = new_lasting_id());
 
   /// Refuses a `new_name` that is someone else's.
   void rename(std::string_view name, std::string_view new_name);
-  /// Gives `name`'s templates to `into` and removes `name`. Of two from one source, one with a crop is kept.
+  /// Gives `name`'s templates and ids to `into`. Of two templates from one source, one with a crop is kept.
   void merge(std::string_view name, std::string_view into);
-  /// Removes a person, and then compacts the file, so that none of their bytes remain in it.
-  void forget(std::string_view name);
-  /// The same for one template. Its person goes with their last. Returns whose it was.
-  std::string remove_template(int64_t id);
-  /// Adds the templates of `feed` and removes those with the ids `removed`, in one step. People go with their last.
-  void exchange(const Feed& feed, std::span<const int64_t> removed);
   /// It changes no result: only lists that show people look at it.
   void set_hidden(std::string_view name, bool hidden);
-  /// Names that are kept for people who have no template yet.
-  void set_reserved(std::span<const std::string> names, bool reserved);
-  /// Writes the file afresh from its rows. Deleting zeroes a row, but not the copies that SQLite left as it moved it.
-  void compact();
+  /// These two then compact the file, so that none of those bytes remain in it. Ids that are not there are passed over.
+  void remove_people(std::span<const int64_t> ids);
+  void remove_templates(std::span<const int64_t> ids);
+  /// Puts people back as they were `before`. Throws Errc::invalid_argument unless they still are as `after`.
+  void restore(const Dossiers& before, const Dossiers& after);
+
   /// Replaces every vector with what `embed` makes of its crop, and returns how many those are. The file changes at
-  /// the very end, and others can use it until then. People who are left without a template are removed.
+  /// the very end, and others can use it until then. Its stores are then due to follow.
   size_t migrate(const EmbedderId& embedder, const EmbedCrops& embed, Cropless cropless);
+
+  // Questions.
 
   /// Everyone, by name.
   std::vector<Person> people() const;
   std::vector<PersonCard> cards() const;
+  std::optional<Person> find(std::string_view name) const;
+  /// Throws unknown_person() for a name that is not enrolled.
+  Person person(std::string_view name) const;
+  /// Those who have templates without a crop, each with the number of those.
+  std::vector<Person> people_lacking_crops() const;
+  /// Of those who are there.
+  Dossiers dossiers(const std::set<int64_t>& people) const;
+
+  bool has_source(std::string_view name, std::string_view source) const;
   /// Both are empty if there is no such template, and the picture also if it has no crop.
   std::string owner_of(int64_t id) const;
   std::string picture_of(int64_t id) const;
   /// These two are of one person, or of everyone if `name` is empty. The oldest come first.
   size_t template_count(std::string_view name = {}) const;
   std::vector<TemplateOwner> template_owners(std::string_view name, size_t offset, size_t limit) const;
-  /// Those that nobody is enrolled under.
-  std::vector<std::string> reserved_names() const;
-  /// Throws unknown_person() for a name that is not enrolled.
-  Person person(std::string_view name) const;
-  /// Those who have templates without a crop, each with the number of those.
-  std::vector<Person> people_lacking_crops() const;
   /// A person's templates, oldest first. None for a name that is not enrolled.
   std::vector<Template> templates(std::string_view name) const;
-  /// Visits every template as of one moment, person by person. Writers wait until it returns.
+  /// Visits every template as of one moment, oldest first. Writers wait until it returns.
   void for_each_template(const Visitor& visit) const;
+
   /// All names and vectors as of one moment.
   Roster roster() const;
   /// Whether everyone and every template of a roster that was read from this file is still here, under the same name.
@@ -145,19 +161,26 @@ class GalleryDatabase {
 
   /// Differs from its last value if another GalleryDatabase, in any process, has changed the file since. Takes
   /// microseconds.
-  int64_t revision() const;
+  int64_t revision() const { return database_->revision(); }
 
  private:
   explicit GalleryDatabase(std::unique_ptr<sqlite::Database> database);
   void check_before_writing();
-  void wipe_traces(std::string_view what);
+  /// For a change that adds to no roster, but outdates it.
+  void revise(const std::function<void()>& change);
+  bool has_templates() const;
+  std::vector<Template> templates_of(int64_t person) const;
   /// Call it within a transaction.
   void require_unmigrated() const;
 
   std::unique_ptr<sqlite::Database> database_;
   EmbedderId embedder_;
   bool is_checked_ = false;
+  bool has_traces_ = false;  ///< Of what the transaction that is under way has removed.
 };
+
+/// Throws unless it has `dim` finite values that are not all zero.
+void validate_vector(std::span<const float> vector, size_t dim);
 
 /// Throws Errc::wrong_model, naming `file`, unless the two are one embedder.
 void require_same_embedder(const std::filesystem::path& file, const EmbedderId& stored, const EmbedderId& wanted);

@@ -5,14 +5,14 @@
 #include <l1face/index.h>
 
 #include <algorithm>
-#include <bit>
 #include <map>
 #include <mutex>
-#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
+#include <utility>
+#include "engine/gallery/lasting_id.h"
 #include "engine/gallery/repeat_counter.h"
 
 namespace l1face {
@@ -28,7 +28,15 @@ class Roster {
   /// A person comes before their templates, so that whoever finds one can name it.
   void add_person(int64_t id, std::string_view name) {
     const std::lock_guard lock(*mutex_);
-    names_.try_emplace(id, name);
+    people_[id].name = name;
+  }
+
+  /// A person has one lasting id of their own, and those of whoever was merged into them.
+  void add_lasting_id(int64_t person, int64_t lasting_id, bool is_own) {
+    const std::lock_guard lock(*mutex_);
+    owners_[lasting_id] = person;
+    ids_digest_ += (static_cast<uint64_t>(lasting_id) ^ (person * kChecksumMixer)) * kChecksumMixer;
+    if (int64_t& known = people_[person].lasting_id; is_own || known == 0) known = lasting_id;
   }
 
   void add(std::span<const int64_t> ids, std::span<const float> vectors) {
@@ -36,8 +44,10 @@ class Roster {
     const std::lock_guard lock(*mutex_);
     for (size_t i = 0; i < ids.size(); ++i) {
       const std::span<const float> vector = vectors.subspan(i * index_.dim(), index_.dim());
-      marks_.push_back({mark_of(vector), ids[i]});
-      digest_ = (digest_ ^ marks_.back().value) * kMixer + ids[i];
+      newest_checksum_ = checksum_of(vector);
+      digest_ = (digest_ ^ newest_checksum_) * kChecksumMixer + ids[i];
+      ++templates_;
+      if (!std::exchange(people_[ids[i]].has_template, true)) ++people_with_templates_;
       repeats_.add(ids[i], vector);
       if (sample_.size() < kMaxSample) sample_.try_emplace(ids[i], vector.begin(), vector.end());
     }
@@ -51,79 +61,45 @@ class Roster {
   /// The same without those that reach this cosine with one that their person got shortly before.
   size_t size_without_repeats(float cosine) const {
     const std::lock_guard lock(*mutex_);
-    return marks_.size() - repeats_.count_from(cosine);
+    return templates_ - repeats_.count_from(cosine);
   }
 
+  /// The number of those who have a template.
   size_t people() const {
     const std::lock_guard lock(*mutex_);
-    return names_.size();
+    return people_with_templates_;
   }
 
   /// Empty for an id that is nobody's. It lasts as long as the roster.
   std::string_view name(int64_t id) const {
     const std::lock_guard lock(*mutex_);
-    const auto found = names_.find(id);
-    return found != names_.end() ? found->second : std::string_view();
+    const auto found = people_.find(id);
+    return found != people_.end() ? found->second.name : std::string_view();
   }
 
-  /// Reads every name. Index::kNoId if it is nobody's.
-  int64_t id_of(std::string_view name) const {
+  /// What indexes and histories know the person by. Unlike their id here, it outlasts merging and export. 0 for nobody.
+  int64_t lasting_id(int64_t person) const {
     const std::lock_guard lock(*mutex_);
-    const auto found = std::ranges::find_if(names_, [&](const auto& entry) { return entry.second == name; });
-    return found != names_.end() ? found->first : Index::kNoId;
+    const auto found = people_.find(person);
+    return found != people_.end() ? found->second.lasting_id : 0;
   }
 
-  /// Equal for two rosters that give the same ids for the same faces. Names do not count.
+  /// The other way. Index::kNoId if it is nobody's.
+  int64_t owner_of(int64_t lasting_id) const {
+    const std::lock_guard lock(*mutex_);
+    const auto found = owners_.find(lasting_id);
+    return found != owners_.end() ? found->second : Index::kNoId;
+  }
+
+  /// Equal for two rosters that give the same ids for the same faces and lasting ids. Names do not count.
   uint64_t digest() const {
     const std::lock_guard lock(*mutex_);
-    return digest_;
+    return digest_ ^ ids_digest_;
   }
 
-  /// A mark stands for one template, and through it for a person. Unlike an id, it survives merging, and exporting to
-  /// another gallery. These are the marks of a person's oldest few templates.
-  std::vector<int64_t> marks_of(int64_t id) const {
-    constexpr size_t kEnough = 8;  // One of them outlasts the removal of several.
+  int64_t newest_checksum() const {
     const std::lock_guard lock(*mutex_);
-    std::vector<int64_t> found;
-    for (const Mark& mark : marks_) {
-      if (mark.id == id && found.size() < kEnough) found.push_back(mark.value);
-    }
-    return found;
-  }
-
-  /// Requires a template.
-  int64_t newest_mark() const {
-    const std::lock_guard lock(*mutex_);
-    return marks_.back().value;
-  }
-
-  /// Everyone who has a template with one of these marks.
-  std::set<int64_t> owners_of(std::span<const int64_t> marks) const {
-    std::set<int64_t> owners;
-    if (marks.empty()) return owners;
-    const std::lock_guard lock(*mutex_);
-    for (const Mark& mark : marks_) {
-      if (std::ranges::count(marks, mark.value) != 0) owners.insert(mark.id);
-    }
-    return owners;
-  }
-
-  /// For each of these marks that anyone has, who got it first.
-  std::map<int64_t, int64_t> first_owners(const std::set<int64_t>& marks) const {
-    std::map<int64_t, int64_t> owners;
-    if (marks.empty()) return owners;
-    const std::lock_guard lock(*mutex_);
-    for (const Mark& mark : marks_) {
-      if (marks.contains(mark.value)) owners.try_emplace(mark.value, mark.id);
-    }
-    return owners;
-  }
-
-  /// Scan indexes store it, as docs/formats.md says.
-  static int64_t mark_of(std::span<const float> vector) {
-    uint64_t sum = 0;
-    for (const float value : vector) sum = (sum ^ std::bit_cast<uint32_t>(value)) * kMixer;
-    return static_cast<int64_t>(sum);
+    return newest_checksum_;
   }
 
   Sample sample() const {
@@ -131,25 +107,29 @@ class Roster {
     return sample_;
   }
 
-  /// The last rows of its gallery that it holds. Only whoever adds uses these.
+  /// How far it has read its gallery. Only whoever adds uses these.
+  int64_t edition = 0;
   int64_t last_person = 0;
   int64_t last_template = 0;
 
  private:
-  static constexpr uint64_t kMixer = 0x100000001B3;
-
-  struct Mark {
-    int64_t value;
-    int64_t id;
+  struct Entry {
+    std::string name;
+    int64_t lasting_id = 0;
+    bool has_template = false;
   };
 
   Index index_;
   std::unique_ptr<std::mutex> mutex_ = std::make_unique<std::mutex>();
-  std::unordered_map<int64_t, std::string> names_;
+  std::unordered_map<int64_t, Entry> people_;
+  std::unordered_map<int64_t, int64_t> owners_;
+  size_t people_with_templates_ = 0;
+  size_t templates_ = 0;
   Sample sample_;
-  std::vector<Mark> marks_;
   RepeatCounter repeats_;
+  int64_t newest_checksum_ = 0;
   uint64_t digest_ = 0;
+  uint64_t ids_digest_ = 0;
 };
 
 }  // namespace l1face

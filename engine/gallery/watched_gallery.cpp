@@ -20,11 +20,11 @@ void WatchedGallery::follow_file() {
   const std::optional<FileStatus> status = status_of(path_);
   if (status == status_ && status.has_value() == file_.has_value()) return;
   // SQLite tells of every write of its own. A file that changed without one was copied over, and its cache is stale.
-  const bool was_written =
-      file_ && status && status_ && status->id == status_->id && revision_ && file_->revision() != revision_;
+  const bool was_written = file_ && status && status_ && status->id == status_->id && revision_ &&
+                           file_->revision() != revision_ && !file_->database().is_stale();
   if (!was_written) {
     std::optional<GalleryDatabase> opened = GalleryDatabase::open(path_);
-    if (opened && embedder_) opened->require_embedder(*embedder_);
+    if (opened && embedder_) opened->use_with(*embedder_);
     file_ = std::move(opened);
     revision_.reset();
   }
@@ -35,11 +35,12 @@ void WatchedGallery::note_own_write() {
   if (const auto status = status_of(path_); status && status_ && status->id == status_->id) status_ = status;
 }
 
-void WatchedGallery::catch_up() {
+// Our own changes are no new revision.
+void WatchedGallery::catch_up(bool has_written) {
   if (!embedder_) return;
   // The revision is read first, so that a change in between is loaded twice rather than never.
   const int64_t revision = file_ ? file_->revision() : 0;
-  if (revision == revision_) return;
+  if (revision == revision_ && !has_written) return;
   if (revision_ && file_->has_only_grown_since(*roster_)) {
     file_->extend(*roster_);
   } else {
@@ -57,36 +58,40 @@ void WatchedGallery::refresh() {
   catch_up();
 }
 
-Additions WatchedGallery::add(const EmbedderId& maker, const GalleryDatabase::Feed& feed) {
+Additions WatchedGallery::add(const EmbedderId& maker, const GalleryDatabase::Feed& feed,
+                              const GalleryDatabase* origin) {
   const std::lock_guard lock(file_mutex_);
   if (embedder_) require_same_embedder(path_, *embedder_, maker);
   follow_file();
-  std::optional<Additions> additions = file_ ? std::nullopt : GalleryDatabase::create_if_absent(path_, maker, feed);
+  std::optional<Additions> additions =
+      file_ ? std::nullopt : GalleryDatabase::create_if_absent(path_, maker, feed, origin);
   follow_file();
   if (!additions) {
-    file_.value().require_embedder(maker);
-    additions = file_->add_all(feed);
+    file_.value().use_with(maker);
+    additions = file_->add_all(feed, origin);
     note_own_write();
   }
-  catch_up();
-  if (embedder_ && file_) file_->extend(*roster_);  // Our own changes are no new revision.
-  ++serial_;
+  catch_up(true);
   return *additions;
+}
+
+void WatchedGallery::create() {
+  if (!read([](const GalleryDatabase& /*file*/) {}))
+    add(embedder_.value(), [](const GalleryDatabase::Visitor& /*add*/) {});
 }
 
 bool WatchedGallery::edit(const std::function<void(GalleryDatabase&)>& change) {
   const std::lock_guard lock(file_mutex_);
   follow_file();
   if (!file_) return false;
-  revision_.reset();
   const auto take_in = [&] {
-    follow_file();
-    catch_up();
+    note_own_write();
+    catch_up(true);
   };
   try {
     change(*file_);
   } catch (const Error&) {
-    take_in();  // Forgetting can fail after the person is gone.
+    take_in();  // Removing someone can fail after they are gone.
     throw;
   }
   take_in();
@@ -107,6 +112,19 @@ bool WatchedGallery::read(const std::function<void(const GalleryDatabase&)>& loo
   follow_file();
   if (file_) look(*file_);
   return file_.has_value();
+}
+
+std::optional<Person> WatchedGallery::find(std::string_view name) {
+  std::optional<Person> found;
+  read([&](const GalleryDatabase& file) { found = file.find(name); });
+  return found;
+}
+
+Person WatchedGallery::person(std::string_view name) {
+  Person found;
+  if (!read([&](const GalleryDatabase& file) { found = file.person(name); }))
+    throw unknown_person(path_, canonical_name(name));
+  return found;
 }
 
 }  // namespace l1face

@@ -26,17 +26,23 @@ class WatchedGallery {
   void refresh();
 
   /// Adds templates that `maker` made: all or none. Creates the file if need be, but leaves none after a failure.
-  Additions add(const EmbedderId& maker, const GalleryDatabase::Feed& feed);
+  Additions add(const EmbedderId& maker, const GalleryDatabase::Feed& feed, const GalleryDatabase* origin = nullptr);
+  /// Creates the file, with nobody in it, if there is none. Requires an embedder.
+  void create();
   /// These return false, and call nothing, if there is no file.
   bool edit(const std::function<void(GalleryDatabase&)>& change);
   /// The same for a change that leaves people and templates as they are.
   bool annotate(const std::function<void(GalleryDatabase&)>& change);
   bool read(const std::function<void(const GalleryDatabase&)>& look);
 
+  /// Both are as in GalleryDatabase.
+  std::optional<Person> find(std::string_view name);
+  Person person(std::string_view name);
+
  private:
   void follow_file();
   void note_own_write();
-  void catch_up();
+  void catch_up(bool has_written = false);
 
   const std::filesystem::path path_;
   const std::optional<EmbedderId> embedder_;

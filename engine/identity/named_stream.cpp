@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 #include <utility>
 
 #include "engine/identity/thresholds.h"
@@ -74,17 +75,9 @@ void NamedStream::start_over() {
   }
 }
 
-// A new roster may come from another file, in which the same id is someone else. Templates say who is who.
+// A new roster may come from another file, in which the same id is someone else. Lasting ids say who is who.
 void NamedStream::translate_ids(const Roster& from, const Roster& to) {
-  std::map<int64_t, int64_t> known{{Index::kNoId, Index::kNoId}};
-  const auto translate = [&](int64_t& id) {
-    const auto [entry, is_new] = known.try_emplace(id, Index::kNoId);
-    if (is_new) {
-      if (const std::set<int64_t> owners = to.owners_of(from.marks_of(id)); !owners.empty())
-        entry->second = *owners.begin();
-    }
-    id = entry->second;
-  };
+  const auto translate = [&](int64_t& id) { id = to.owner_of(from.lasting_id(id)); };
   std::set<Cluster*> clusters;
   for (const auto& [id, linked] : linker_.tracks()) clusters.insert(whole_of(linked.cluster).get());
   for (auto& [id, track] : tracks_) {

@@ -31,7 +31,7 @@ constexpr float kPoolMargin = 0.025F;
 float fisher(float cosine) { return std::atanh(std::clamp(cosine, -0.9999F, 0.9999F)); }
 
 size_t runners_up_in(const Roster& roster) {
-  const size_t count = std::min(std::min(roster.people(), roster.size()) / kPeopleARunnerUp, kMostRunnersUp);
+  const size_t count = std::min(roster.people() / kPeopleARunnerUp, kMostRunnersUp);
   return count >= kFewestRunnersUp ? count : 0;
 }
 

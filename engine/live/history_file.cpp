@@ -5,8 +5,8 @@
 #include <cmath>
 
 #include "engine/core/vectors.h"
+#include "engine/people/face_store.h"
 #include "engine/storage/packing.h"
-#include "models/pack_file.h"
 
 namespace l1face {
 namespace {
@@ -19,9 +19,7 @@ constexpr float kMillionths = 1e6F;
 // SQLite zeroes a deleted row, but not the copies that it left as it moved the row's start from page to page. Writing
 // the file afresh would mend that, at too high a cost for one in which something expires all day. So a page of zeros
 // comes first, and all that matters lies in overflow pages, which never move.
-constexpr const char* kHistoryTables = R"(
-CREATE TABLE about (name TEXT NOT NULL, sha256 TEXT NOT NULL, dim INTEGER NOT NULL, keep INTEGER NOT NULL);
-CREATE TABLE visits (id INTEGER PRIMARY KEY AUTOINCREMENT, edition INTEGER NOT NULL);
+constexpr const char* kDetailsTable = R"(
 CREATE TABLE details (
   visit INTEGER PRIMARY KEY REFERENCES visits ON DELETE CASCADE,
   padding BLOB NOT NULL,
@@ -35,6 +33,26 @@ CREATE TABLE details (
   rejected INTEGER NOT NULL,
   views BLOB NOT NULL);
 )";
+
+constexpr const char* kHistoryTables = R"(
+CREATE TABLE about (
+  name TEXT NOT NULL, sha256 TEXT NOT NULL, dim INTEGER NOT NULL, id INTEGER NOT NULL,
+  keep INTEGER NOT NULL,
+  roster INTEGER);
+CREATE TABLE visits (id INTEGER PRIMARY KEY AUTOINCREMENT, edition INTEGER NOT NULL, person INTEGER NOT NULL);
+CREATE TABLE caught_up (event INTEGER PRIMARY KEY);
+)";
+
+void upgrade_history(sqlite::Upgrade& upgrade) {
+  upgrade.retire("about");
+  upgrade.retire("visits");
+  upgrade.define(kHistoryTables);
+  Statement(upgrade.database, "INSERT INTO about SELECT name, sha256, dim, ?, keep, NULL FROM old_about")
+      .with(upgrade.is_real ? new_lasting_id() : 0)
+      .run();
+  upgrade.database.execute(
+      "INSERT INTO visits SELECT id, edition, ifnull(named, 0) FROM old_visits LEFT JOIN details ON visit = id");
+}
 
 /// Packs `views` or unpacks them.
 template <class Archive, class Views>
@@ -64,8 +82,9 @@ void run_with(Statement statement, int64_t id, const StoredVisit& visit, const s
 std::unique_ptr<sqlite::Database> open_history(const std::filesystem::path& file, const EmbedderId& embedder) {
   const auto fill = [&](sqlite::Database& database) {
     database.execute(kHistoryTables);
-    Statement(database, "INSERT INTO about VALUES (?, ?, ?, ?)")
-        .with(embedder.name, embedder.sha256, static_cast<int64_t>(embedder.dim),
+    database.execute(kDetailsTable);
+    Statement(database, "INSERT INTO about VALUES (?, ?, ?, ?, ?, NULL)")
+        .with(embedder.name, embedder.sha256, static_cast<int64_t>(embedder.dim), new_lasting_id(),
               std::llround(kDefaultHistoryDays * kMillisecondsADay))
         .run();
   };
@@ -81,15 +100,17 @@ std::unique_ptr<sqlite::Database> open_history(const std::filesystem::path& file
 
 }  // namespace
 
+constinit const sqlite::Format kHistoryFormat{"history", 0x4c314648 /* "L1FH" */, 2, upgrade_history};
+
+HistoryFile::HistoryFile(const std::filesystem::path& file)
+    : HistoryFile(std::make_unique<sqlite::Database>(file, kHistoryFormat)) {}
+
 HistoryFile::HistoryFile(const std::filesystem::path& file, const EmbedderId& embedder)
-    : dim_(embedder.dim), database_(open_history(file, embedder)) {
-  Statement about(*database_, "SELECT name, sha256 FROM about WHERE keep > 0");
-  if (!about.next()) throw database_->damaged("it does not say what it holds");
-  if (embedder_hash_of(about.text(1)) != embedder.sha256) {
-    throw Error(Errc::wrong_model, file,
-                fmt::format("this history was made with another embedder (pack {}); use that pack, or start a new file",
-                            about.text(0)));
-  }
+    : HistoryFile(open_history(file, embedder)) {}
+
+HistoryFile::HistoryFile(std::unique_ptr<sqlite::Database> database)
+    : database_(std::move(database)), embedder_(header_of(*database_).embedder) {
+  if (database_->integer("SELECT keep FROM about") <= 0) throw database_->damaged("it does not say what it holds");
   visit_reader_.emplace(
       *database_, "SELECT camera, arrived, seen, vector, clarity, clear, named, rejected FROM details WHERE visit = ?");
 }
@@ -100,10 +121,15 @@ void HistoryFile::read(const std::function<void()>& work) {
 }
 
 void HistoryFile::write(const std::function<void()>& work) {
-  if (!is_writable()) throw Error(Errc::io, database_->file(), "the history is read-only");
-  Transaction transaction(*database_, Transaction::Kind::write);
-  work();
-  transaction.commit();
+  database_->write([&] {
+    require_embedder(*database_, embedder_);  // Another program may have migrated it.
+    work();
+  });
+}
+
+void HistoryFile::set_embedder(const EmbedderId& embedder) {
+  l1face::set_embedder(*database_, embedder);
+  embedder_ = embedder;
 }
 
 double HistoryFile::days() {
@@ -125,7 +151,7 @@ std::map<int64_t, int64_t> HistoryFile::editions() {
 
 bool HistoryFile::is_sound(std::span<const float> vector) const {
   constexpr double kRoundingError = 0.01;
-  return vector.size() == dim_ && std::abs(length_of(vector) - 1) < kRoundingError;
+  return vector.size() == embedder_.dim && std::abs(length_of(vector) - 1) < kRoundingError;
 }
 
 StoredVisit HistoryFile::visit(int64_t id) {
@@ -158,7 +184,7 @@ std::vector<FaceSample> HistoryFile::views(int64_t id) {
 }
 
 int64_t HistoryFile::add(const StoredVisit& visit, std::span<const FaceSample> views) {
-  database_->execute("INSERT INTO visits (edition) VALUES (0)");
+  Statement(*database_, "INSERT INTO visits VALUES (NULL, 0, ?)").with(visit.named).run();
   const int64_t id = database_->last_id();
   run_with({*database_, "INSERT INTO details VALUES (?1, zeroblob(?11), ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)"}, id,
            visit, packed_views(views), database_->integer("PRAGMA page_size"));
@@ -166,7 +192,11 @@ int64_t HistoryFile::add(const StoredVisit& visit, std::span<const FaceSample> v
 }
 
 void HistoryFile::update(int64_t id, const StoredVisit& visit, std::span<const FaceSample> views) {
-  Statement(*database_, "UPDATE visits SET edition = edition + 1 WHERE id = ?").with(id).run();
+  Statement(*database_,
+            "UPDATE visits SET edition = edition + 1, person = CASE WHEN ?2 <> 0 THEN ?2 WHEN person = ?3 THEN 0 "
+            "ELSE person END WHERE id = ?1")
+      .with(id, visit.named, visit.rejected)
+      .run();
   run_with({*database_,
             "UPDATE details SET (camera, arrived, seen, vector, clarity, clear, named, rejected, views) = "
             "(?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, iif(length(?10) > 0, ?10, views)) WHERE visit = ?1"},

@@ -11,9 +11,9 @@
 
 namespace l1face {
 
-inline constexpr sqlite::Format kHistoryFormat{"history", 0x4c314648 /* "L1FH" */, 1};
+extern const sqlite::Format kHistoryFormat;
 
-/// It holds no name. A mark, as the Roster makes them, stands for one template and so for its person. 0 is nobody's.
+/// It holds no name. People are known by their lasting ids, and 0 is nobody's.
 struct StoredVisit {
   std::string camera;
   VisitTime arrived{};
@@ -21,14 +21,21 @@ struct StoredVisit {
   Embedding vector{};
   float clarity = 1;
   bool has_clear_face = true;
-  int64_t named = 0;     ///< Marks whom the camera took them for,
+  int64_t named = 0;     ///< Whom the camera took them for,
   int64_t rejected = 0;  ///< and whom the user said that they are not.
 };
 
 class HistoryFile {
  public:
-  /// Creates the file if need be, and refuses any other kind or embedder's. An empty path keeps it in memory.
+  /// Opens one of any embedder.
+  explicit HistoryFile(const std::filesystem::path& file);
+  /// The same, but creates the file if need be. An empty path keeps it in memory.
   HistoryFile(const std::filesystem::path& file, const EmbedderId& embedder);
+
+  sqlite::Database& database() { return *database_; }
+  const EmbedderId& embedder() const { return embedder_; }
+  /// For a write that has replaced every vector.
+  void set_embedder(const EmbedderId& embedder);
 
   /// As in sqlite::Database.
   bool is_writable() const { return database_->is_writable(); }
@@ -55,10 +62,11 @@ class HistoryFile {
   void erase(int64_t id);
 
  private:
+  explicit HistoryFile(std::unique_ptr<sqlite::Database> database);
   bool is_sound(std::span<const float> vector) const;
 
-  size_t dim_;
   std::unique_ptr<sqlite::Database> database_;
+  EmbedderId embedder_;
   std::optional<sqlite::Statement> visit_reader_;
 };
 

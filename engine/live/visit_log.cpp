@@ -47,12 +47,15 @@ void add_note(std::vector<VisitNote>& notes, const VisitNote& note) {
 
 }  // namespace
 
-VisitLog::VisitLog(const std::filesystem::path& file, const FaceModels& models, WatchedGallery& gallery,
-                   HistoryOptions options)
-    : gallery_(gallery),
+VisitLog::VisitLog(const std::filesystem::path& file, Stills& stills, WatchedGallery& gallery, HistoryOptions options)
+    : stills_(stills),
+      gallery_(gallery),
       warn_(checked(options).warn),
-      file_(file, embedder_of(models)),
-      table_(models.pack(), options.naming) {
+      file_(file, embedder_of(stills.models())),
+      table_(stills.models().pack(), options.naming) {
+  if (!file.empty()) create_for_linking(gallery);
+  HistoryStore store(file_);
+  attend(store, gallery, stills);
   if (!file.empty()) days_ = options.days.value_or(file_.days());
   catch_up();
   if (days_ && *days_ != file_.days()) file_.write([&] { file_.set_days(*days_); });
@@ -95,11 +98,26 @@ void VisitLog::keep_up() {
       expire();
       write_waiting();
       complaint.reset();
+      follow_gallery();
     } catch (const std::exception& error) {
       if (std::exchange(complaint, error.what()) != error.what() && warn_)
         warn_(*complaint + "; new visits wait in memory until they can be written");
     }
   }
+}
+
+void VisitLog::follow_gallery() {
+  if (const int64_t serial = gallery_.serial(); !days_ || std::exchange(gallery_serial_, serial) == serial) return;
+  const std::shared_ptr<const Roster> roster =
+      gallery_.roster();  // First, so that nobody is missing from it unheard of.
+  try {
+    HistoryStore store(file_);
+    attend(store, gallery_, stills_);
+    store.note_people(stills_.models().pack(), *roster);
+  } catch (const Error&) {
+    gallery_serial_.reset();  // Visits are written all the same, and a watch reports what is wrong with the gallery.
+  }
+  revision_.reset();
 }
 
 void VisitLog::catch_up() {
@@ -168,26 +186,20 @@ std::optional<std::pair<int64_t, VisitTable::Row>> VisitLog::write(const VisitNo
     row.stored.named = before->second.stored.named;
     row.stored.rejected = before->second.stored.rejected;
   }
-  if (note.name != link.name) row.stored.named = mark_for(note.name, note.visit.vector);
-  if (note.rejected != link.rejected) row.stored.rejected = mark_for(note.rejected, note.visit.vector);
+  const std::shared_ptr<const Roster> roster = gallery_.roster();
+  if (note.name != link.name) row.stored.named = roster->lasting_id(person_called(note.name));
+  if (note.rejected != link.rejected) row.stored.rejected = roster->lasting_id(person_called(note.rejected));
   const std::vector<FaceSample> views = compressed(note.views == link.views ? VisitNote::Views() : note.views);
   if (is_new) return std::pair(file_.add(row.stored, views), row);
   file_.update(link.id, row.stored, views);
   return std::pair(link.id.load(), row);
 }
 
-// That of the nearest template, so that a name goes with the template that gave it.
-int64_t VisitLog::mark_for(const std::optional<std::string>& name, const Embedding& vector) {
-  if (!name) return 0;
-  std::vector<Template> templates;
-  try {
-    gallery_.read([&](const GalleryDatabase& file) { templates = file.templates(*name); });
-  } catch (const Error&) {
-    return 0;  // The watch reports what is wrong with the gallery, and the visit's own score can name it.
-  }
-  const auto nearest = std::ranges::max_element(
-      templates, {}, [&](const Template& face) { return dot(unit_vector(face.vector), vector); });
-  return nearest == templates.end() ? 0 : Roster::mark_of(nearest->vector);
+int64_t VisitLog::person_called(const std::optional<std::string>& name) try {
+  const std::optional<Person> person = name ? gallery_.find(*name) : std::nullopt;
+  return person ? person->id : Index::kNoId;
+} catch (const Error&) {
+  return Index::kNoId;  // The watch reports what is wrong with the gallery, and the visit's own score can name it.
 }
 
 void VisitLog::expire() {
@@ -234,8 +246,9 @@ Visits VisitLog::visits(const VisitQuery& query) {
   }
   // Whoever has the file has just caught up.
   if (const std::unique_lock lock(file_mutex_, std::try_to_lock); lock) catch_up();
+  const int64_t person = query.name ? person_called(canonical_name(*query.name)) : Index::kNoId;
   const std::lock_guard lock(table_mutex_);
-  return table_.find(query, *gallery_.roster());
+  return table_.find(query, *gallery_.roster(), person);
 }
 
 std::vector<FaceSample> VisitLog::views(int64_t id) {
@@ -255,29 +268,21 @@ void VisitLog::confirm(int64_t id, const std::string& name) {
   const auto found = table_.rows.find(id);
   if (found == table_.rows.end()) return;
   StoredVisit visit = found->second.stored;
-  const std::shared_ptr<const Roster> roster = gallery_.roster();
-  if (visit.rejected == 0 || !roster->owners_of({&visit.rejected, 1}).contains(roster->id_of(name))) return;
+  if (visit.rejected == 0 || gallery_.roster()->owner_of(visit.rejected) != person_called(name)) return;
   visit.rejected = 0;
   file_.write([&] { file_.update(id, visit); });
   revision_.reset();
   catch_up();
 }
 
-size_t VisitLog::forget(std::string_view name) {
-  const std::string person = canonical_name(name);
-  gallery_.refresh();
-  const std::shared_ptr<const Roster> roster = gallery_.roster();
-  if (roster->id_of(person) == Index::kNoId) throw unknown_person(gallery_.path(), person);
+StoreReport VisitLog::erase(const Sought& sought, Erasing erasing) {
   const std::lock_guard lock(file_mutex_);
   catch_up();
   write_waiting();
-  std::vector<int64_t> ids;
-  {
-    const std::lock_guard reading(table_mutex_);
-    for (const Visit& visit : table_.find({.name = person}, *roster).items) ids.push_back(visit.id);
-  }
-  erase_all(ids);
-  return ids.size();
+  StoreReport report = HistoryStore(file_).erase(sought, erasing, {});
+  revision_.reset();
+  catch_up();
+  return report;
 }
 
 }  // namespace l1face

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "engine/gallery/watched_gallery.h"
+#include "engine/live/history_store.h"
 #include "engine/live/visit_table.h"
 #include "engine/vision/face_crop.h"
 #include "engine/vision/face_models.h"
@@ -34,7 +35,7 @@ struct VisitNote {
   };
 
   std::shared_ptr<Link> link = std::make_shared<Link>();
-  StoredVisit visit;  ///< Without its marks, which the log finds for the next two.
+  StoredVisit visit;  ///< Without its lasting ids, which the log finds for the next two.
   std::optional<std::string> name;
   std::optional<std::string> rejected;
   int64_t unknown = 0;
@@ -44,9 +45,8 @@ struct VisitNote {
 
 class VisitLog {
  public:
-  /// `models` and `gallery` must outlive the log. An empty path keeps it in memory.
-  VisitLog(const std::filesystem::path& file, const FaceModels& models, WatchedGallery& gallery,
-           HistoryOptions options);
+  /// `stills` and `gallery` must outlive the log. An empty path keeps it in memory.
+  VisitLog(const std::filesystem::path& file, Stills& stills, WatchedGallery& gallery, HistoryOptions options);
   ~VisitLog();
 
   /// Never waits for the disk. Returns a ticket for wait().
@@ -63,7 +63,11 @@ class VisitLog {
   void erase(int64_t id);
   /// Takes back a rejection of `name`, as whom the visitor has been enrolled after all.
   void confirm(int64_t id, const std::string& name);
-  size_t forget(std::string_view name);
+  /// Those that are still waiting to be written count too.
+  StoreReport erase(const Sought& sought, Erasing erasing);
+  const Pack& pack() const { return stills_.models().pack(); }
+  /// Empty for one in memory.
+  std::filesystem::path file() { return linked_path(file_.database()); }
 
  private:
   using Notes = std::vector<VisitNote>;
@@ -74,11 +78,13 @@ class VisitLog {
   void write_waiting();
   void write(const Notes& notes);
   std::optional<std::pair<int64_t, VisitTable::Row>> write(const VisitNote& note);
-  int64_t mark_for(const std::optional<std::string>& name, const Embedding& vector);
+  int64_t person_called(const std::optional<std::string>& name);
+  void follow_gallery();
   void expire();
   void erase_all(std::span<const int64_t> ids);
   void require(int64_t id);
 
+  Stills& stills_;
   WatchedGallery& gallery_;
   const WarningSink warn_;
   std::optional<double> days_;
@@ -86,7 +92,8 @@ class VisitLog {
   // Locks are taken in this order. Only a holder of both of the first two adds, removes or replaces rows.
   std::mutex file_mutex_;
   HistoryFile file_;
-  std::optional<int64_t> revision_;  ///< Of the file, as the table holds it.
+  std::optional<int64_t> gallery_serial_;  ///< That the file has followed.
+  std::optional<int64_t> revision_;        ///< Of the file, as the table holds it.
 
   std::mutex table_mutex_;
   VisitTable table_;

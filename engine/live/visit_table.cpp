@@ -27,16 +27,7 @@ void VisitTable::set_false_alarm(float share) {
 void VisitTable::follow(const Roster& roster) {
   if (const uint64_t digest = roster.digest(); std::exchange(digest_, digest) == digest && namer_) return;
   namer_.emplace(NameThreshold(pack_, roster, naming_), pack_.pair_threshold);
-  owners_ = {{0, Index::kNoId}};
   for (auto& [id, row] : rows) row.is_matched = false;
-}
-
-int64_t VisitTable::owner_of(int64_t mark, const Roster& roster) {
-  const auto [entry, is_new] = owners_.try_emplace(mark, Index::kNoId);
-  if (is_new) {
-    if (const std::set<int64_t> owners = roster.owners_of({&mark, 1}); !owners.empty()) entry->second = *owners.begin();
-  }
-  return entry->second;
 }
 
 // Whom the camera took them for counts as it did then: as a name that an earlier track has earned.
@@ -46,8 +37,8 @@ void VisitTable::name(Row& row, const Nearest& nearest, const Roster& roster) {
                          .traits = {visit.clarity, visit.has_clear_face},
                          .nearest = nearest,
                          .is_pooled = true,
-                         .cluster = std::make_shared<Cluster>(Cluster{.person = owner_of(visit.named, roster)})};
-  if (const int64_t rejected = owner_of(visit.rejected, roster); rejected != Index::kNoId) {
+                         .cluster = std::make_shared<Cluster>(Cluster{.person = roster.owner_of(visit.named)})};
+  if (const int64_t rejected = roster.owner_of(visit.rejected); rejected != Index::kNoId) {
     identity.nearest = nearest_person(roster, visit.vector, naming_.search_mode, 1,
                                       [&](const Match& match) { return match.id == rejected; });
   }
@@ -73,7 +64,7 @@ void VisitTable::match(std::span<Entry* const> entries, const Roster& roster) {
   }
 }
 
-Visits VisitTable::find(const VisitQuery& query, const Roster& roster) {
+Visits VisitTable::find(const VisitQuery& query, const Roster& roster, int64_t person) {
   follow(roster);
   std::vector<Entry*> found;
   for (Entry& entry : std::views::reverse(rows)) {
@@ -81,11 +72,10 @@ Visits VisitTable::find(const VisitQuery& query, const Roster& roster) {
   }
   if (query.name || query.is_stranger) {
     match(found, roster);
-    const int64_t wanted = query.name ? roster.id_of(canonical_name(*query.name)) : Index::kNoId;
     std::erase_if(found, [&](const Entry* entry) {
       const bool is_stranger = entry->second.person == Index::kNoId;
       return is_stranger != query.is_stranger.value_or(is_stranger) ||
-             (query.name && (is_stranger || entry->second.person != wanted));
+             (query.name && (is_stranger || entry->second.person != person));
     });
   }
   const size_t first = std::min(query.offset, found.size());

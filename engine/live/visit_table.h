@@ -24,8 +24,8 @@ class VisitTable {
   VisitTable(const Pack& pack, const NamingOptions& naming) : pack_(pack), naming_(naming) {}
 
   void set_false_alarm(float share);
-  /// The latest first.
-  Visits find(const VisitQuery& query, const Roster& roster);
+  /// The latest first. `person` is the one whom the query names, if anyone.
+  Visits find(const VisitQuery& query, const Roster& roster, int64_t person = Index::kNoId);
 
   std::map<int64_t, Row> rows;  ///< By id.
 
@@ -35,14 +35,12 @@ class VisitTable {
   void follow(const Roster& roster);
   void match(std::span<Entry* const> entries, const Roster& roster);
   void name(Row& row, const Nearest& nearest, const Roster& roster);
-  int64_t owner_of(int64_t mark, const Roster& roster);
 
   const Pack& pack_;
   NamingOptions naming_;
-  // These hold for the roster with this digest.
+  // It holds for the roster with this digest.
   uint64_t digest_ = 0;
   std::optional<Namer> namer_;
-  std::map<int64_t, int64_t> owners_;  ///< By mark.
 };
 
 }  // namespace l1face

@@ -63,20 +63,12 @@ class Walker {
   }
 
  private:
-  bool is_excluded(const fs::path& path) const {
-    return std::ranges::any_of(walk_.exclude, [&](std::string pattern) {
-      if (pattern.ends_with('/')) pattern.pop_back();
-      const auto matches = [&](const fs::path& text) { return fnmatch(pattern.c_str(), text.c_str(), 0) == 0; };
-      return matches(path.filename()) || matches(path.lexically_relative(root_)) || matches(path);
-    });
-  }
-
   void list(const fs::path& folder) {
     if (const auto status = status_of(folder); status && !walked_.insert(status->id).second) return;
     std::error_code failure;
     for (fs::directory_iterator entry(folder, failure); !failure && entry != end(entry); entry.increment(failure)) {
       const fs::path& path = entry->path();
-      if (path.filename().native().starts_with('.') || is_excluded(path)) continue;
+      if (path.filename().native().starts_with('.') || is_excluded(path, root_, walk_.exclude)) continue;
       if (std::error_code unknown_type; !entry->is_directory(unknown_type)) {
         if (entry->is_regular_file(unknown_type) || unknown_type) files_.push_back(path);
       } else if (holds_only_copies(path)) {
@@ -98,6 +90,14 @@ class Walker {
 };
 
 }  // namespace
+
+bool is_excluded(const fs::path& path, const fs::path& folder, std::span<const std::string> patterns) {
+  return std::ranges::any_of(patterns, [&](std::string pattern) {
+    if (pattern.ends_with('/')) pattern.pop_back();
+    const auto matches = [&](const fs::path& text) { return fnmatch(pattern.c_str(), text.c_str(), 0) == 0; };
+    return matches(path.filename()) || matches(path.lexically_relative(folder)) || matches(path);
+  });
+}
 
 bool counts_as_photo(const fs::path& file) {
   return named_like(file, kPhotoExtensions) || photo_format_of(file) != PhotoFormat::none;

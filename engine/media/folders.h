@@ -26,6 +26,10 @@ struct Walk {
 std::vector<std::filesystem::path> find_photos(const std::filesystem::path& folder);
 /// The same for photos and videos. Files that hold only sound are passed over.
 std::vector<std::filesystem::path> find_media(const std::filesystem::path& folder, const Walk& walk);
+/// Whether a walk of `folder` with these patterns passes over `path`, if it gets that far.
+bool is_excluded(const std::filesystem::path& path, const std::filesystem::path& folder,
+                 std::span<const std::string> patterns);
+
 bool counts_as_photo(const std::filesystem::path& file);
 /// Tells `note` if only one of the file's video streams will be read.
 void note_further_streams(const std::filesystem::path& file, const WarningSink& note);

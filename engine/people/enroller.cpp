@@ -11,6 +11,7 @@
 #include "engine/core/sha256.h"
 #include "engine/core/workers.h"
 #include "engine/gallery/folded_text.h"
+#include "engine/gallery/people_table.h"
 #include "engine/media/folders.h"
 #include "engine/media/media_kind.h"
 #include "engine/media/photo/photo.h"
@@ -27,11 +28,6 @@ namespace {
 constexpr size_t kFilesAWorker = 64;
 /// Up to this size an exact search costs far less than the embedding that it follows.
 constexpr size_t kMaxExactLookalikes = 300'000;
-
-std::string_view doubt_about(const std::string& name) {
-  if (!shows_anything(name)) return "is invisible";
-  return stranger_in(folded(name)) != 0 && name.find(' ') != std::string::npos ? "looks like a stranger's label" : "";
-}
 
 }  // namespace
 
@@ -110,7 +106,9 @@ Enroller::Offer Enroller::read(const PersonFiles& person, size_t place, const Pr
   const fs::path& file = person.files[place];
   Offer offer{file};
   try {
-    about_file(file, [&] { return canonical_name(name); });
+    about_file(file, [&] {
+      if (!gallery_.find(canonical_name(name))) refuse_strangers_label(canonical_name(name));
+    });
     require_media(file);
     offer.source = sha256_of_file(file);
     offer.is_enrolled = has_source(name, offer.source);
@@ -126,8 +124,15 @@ Enroller::Offer Enroller::read(const PersonFiles& person, size_t place, const Pr
   return offer;
 }
 
-Enrolment Enroller::add(const std::string& name, std::span<const Offer> offers) {
+std::vector<Template> Enroller::admit(const std::string& name, Candidate candidate) {
   Enrolment result{name};
+  std::vector<Template> templates = admit(std::array{Offer{"", "", {std::move(candidate)}}}, result);
+  if (!result.failures.empty()) throw Error(result.failures.front());
+  return templates;
+}
+
+std::vector<Template> Enroller::admit(std::span<const Offer> offers, Enrolment& result) {
+  const std::string& name = result.name;
   std::vector<const Offer*> fresh;
   std::set<std::string> seen;
   for (const Offer& offer : offers) {
@@ -139,15 +144,18 @@ Enrolment Enroller::add(const std::string& name, std::span<const Offer> offers) 
       fresh.push_back(&offer);
     }
   }
-  if (fresh.empty()) return result;
+  if (fresh.empty()) return {};
+  const std::optional<Person> person = gallery_.find(name);
+  const std::string spelling = person ? person->name : canonical_name(name);
+  if (!person) refuse_strangers_label(spelling);
 
   std::vector<Embedding> known;
   gallery_.read([&](const GalleryDatabase& file) {
     for (Template& face : file.templates(name)) known.push_back(std::move(face.vector));
   });
-  if (const std::string_view doubt = doubt_about(canonical_name(name));
-      known.empty() && !doubt.empty() && options_.warn)
-    options_.warn(fmt::format("the new name \"{}\" {}; rename the person", name, doubt));
+  if (!person && !shows_anything(spelling) && options_.warn)
+    options_.warn(fmt::format("the new name \"{}\" is invisible; rename the person", name));
+
   // Files that show one person come first, since they tell who is meant in the others.
   std::ranges::sort(fresh, {}, [](const Offer* offer) { return std::pair(offer->candidates.size(), offer->file); });
   std::vector<Template> templates;
@@ -159,13 +167,20 @@ Enrolment Enroller::add(const std::string& name, std::span<const Offer> offers) 
       result.failures.push_back(offer->file.empty() ? error : Error(error.code(), offer->file, error.cause()));
       continue;
     }
-    if (options_.warn) warn_of_doubts(canonical_name(name), *offer, admitted, known);
+    if (options_.warn) warn_of_doubts(spelling, *offer, admitted, known);
     for (Template& face : admitted.templates) {
       known.push_back(face.vector);
       if (!options_.keep_crops) face.crop.reset();
       templates.push_back(std::move(face));
     }
   }
+  if (person) result.name = person->name;
+  return templates;
+}
+
+Enrolment Enroller::add(const std::string& name, std::span<const Offer> offers) {
+  Enrolment result{name};
+  const std::vector<Template> templates = admit(offers, result);
   if (templates.empty()) return result;
 
   const Additions additions = gallery_.add(embedder_of(stills_.models()), [&](const GalleryDatabase::Visitor& add) {

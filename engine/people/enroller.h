@@ -19,6 +19,8 @@ class Enroller {
   std::vector<Enrolment> enroll(std::span<const PersonFiles> people);
   /// The subject among `candidates`, who come from no file. Throws if none of their faces is fit.
   Enrolment enroll(std::string_view name, std::vector<Candidate> candidates, const std::string& source = "");
+  /// The templates that this would add.
+  std::vector<Template> admit(const std::string& name, Candidate candidate);
 
  private:
   /// What one file, picture or track has to offer.
@@ -32,6 +34,8 @@ class Enroller {
 
   bool has_source(const std::string& name, const std::string& source) const;
   Offer read(const PersonFiles& person, size_t place, const ProgressSink& progress) const;
+  /// Counts in `result` the offers that give none.
+  std::vector<Template> admit(std::span<const Offer> offers, Enrolment& result);
   Enrolment add(const std::string& name, std::span<const Offer> offers);
   void warn_of_doubts(const std::string& name, const Offer& offer, const Admission& admitted,
                       std::span<const Embedding> known);

@@ -65,7 +65,8 @@ GalleryDatabase::Feed templates_of(const GalleryDatabase& gallery, const Progres
 size_t export_gallery(const GalleryDatabase& gallery, const fs::path& file, const ProgressSink& progress) {
   require_free(file, gallery);
   gallery.check();
-  const auto written = GalleryDatabase::create_if_absent(file, gallery.embedder(), templates_of(gallery, progress));
+  const auto written =
+      GalleryDatabase::create_if_absent(file, gallery.embedder(), templates_of(gallery, progress), &gallery);
   if (!written) throw exists_already(file);
   return written->added;
 }
@@ -98,15 +99,15 @@ Additions import_gallery(WatchedGallery& gallery, const fs::path& file, const Pr
   if (std::error_code ignored; fs::equivalent(file, gallery.path(), ignored)) {
     throw Error(Errc::invalid_argument, file, "is the gallery itself");
   }
-  const GalleryDatabase exported = GalleryDatabase::open(file).value();
+  const GalleryDatabase exported = GalleryDatabase::open(file, sqlite::Access::read).value();
   gallery.read([&](const GalleryDatabase& own) {
-    if (own.embedder().sha256 == exported.embedder().sha256) return;
+    if (own.embedder().sha256 == exported.embedder().sha256 || own.template_count() == 0) return;
     throw Error(Errc::wrong_model, file,
                 fmt::format("was made with the pack {}, and the gallery with {}; migrate a copy of it, and import that",
                             exported.embedder().name, own.embedder().name));
   });
   exported.check();
-  return gallery.add(exported.embedder(), templates_of(exported, progress));
+  return gallery.add(exported.embedder(), templates_of(exported, progress), &exported);
 }
 
 void check_vectors(const std::filesystem::path& npy_file, std::string_view pack) {

@@ -1,32 +1,43 @@
 #include "engine/people/migrate.h"
 
+#include <random>
+#include "engine/core/vectors.h"
 #include "engine/core/workers.h"
 #include "engine/media/photo/photo.h"
 #include "engine/people/stored_faces.h"
 
 namespace l1face {
-namespace {
-
-Image decode_crop(const StoredCrop& crop, const std::filesystem::path& gallery_file) {
-  try {
-    return decode_photo(crop.jpeg);
-  } catch (const Error&) {
-    throw Error(Errc::bad_format, gallery_file,
-                "a crop is damaged, so nothing was changed; checking the gallery says whose it is");
-  }
+std::vector<Embedding> embed_crops(Stills& stills, std::span<const StoredCrop> crops, int threads) {
+  std::vector<Embedding> vectors(crops.size());
+  const auto work = [&](size_t i, const ProgressSink& /*progress*/) {
+    Image face;
+    try {
+      face = decode_photo(crops[i].jpeg);
+    } catch (const Error&) {
+      return;
+    }
+    vectors[i] = stills.embed(face.view(), crops[i].landmarks);
+  };
+  run_on_workers({crops.size(), threads, work});
+  return vectors;
 }
 
-}  // namespace
+Embedding matchless_vector(size_t dim, int64_t seed) {
+  std::mt19937_64 random(seed);
+  Embedding vector(dim);
+  for (float& value : vector) value = std::normal_distribution<float>()(random);
+  return unit_vector(vector);
+}
 
 size_t migrate_gallery(GalleryDatabase& gallery, Stills& stills, const MigrateOptions& options) {
   const auto total = static_cast<double>(gallery.template_count());
   double done = 0;
   const auto embed = [&](std::span<const StoredCrop> crops) {
-    std::vector<Embedding> vectors(crops.size());
-    const auto work = [&](size_t i, const ProgressSink& /*progress*/) {
-      vectors[i] = stills.embed(decode_crop(crops[i], gallery.file()).view(), crops[i].landmarks);
-    };
-    run_on_workers({crops.size(), options.threads, work});
+    std::vector<Embedding> vectors = embed_crops(stills, crops, options.threads);
+    if (std::ranges::any_of(vectors, &Embedding::empty)) {
+      throw Error(Errc::bad_format, gallery.file(),
+                  "a crop is damaged, so nothing was changed; checking the gallery says whose it is");
+    }
     done += static_cast<double>(crops.size());
     if (options.progress) options.progress(std::min(done / total, 1.0));
     return vectors;

@@ -1,4 +1,4 @@
-// Moves a gallery to another pack, by embedding its crops again.
+// Embeds stored crops again, to move their faces to another pack.
 #pragma once
 
 #include <l1face/upkeep.h>
@@ -7,6 +7,12 @@
 #include "engine/vision/stills.h"
 
 namespace l1face {
+
+/// A crop that cannot be decoded gives an empty vector.
+std::vector<Embedding> embed_crops(Stills& stills, std::span<const StoredCrop> crops, int threads);
+
+/// For a face that has no crop to embed: a unit vector that is near no other.
+Embedding matchless_vector(size_t dim, int64_t seed);
 
 /// Returns the number of templates. After any failure the gallery is as it was.
 size_t migrate_gallery(GalleryDatabase& gallery, Stills& stills, const MigrateOptions& options);

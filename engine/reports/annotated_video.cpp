@@ -1,6 +1,6 @@
 #include "engine/reports/annotated_video.h"
 
-#include "engine/archive/file_feed.h"
+#include "engine/archive/reading/file_feed.h"
 #include "engine/core/workers.h"
 #include "engine/media/scaler.h"
 #include "render/overlay/hiding.h"

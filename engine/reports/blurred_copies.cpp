@@ -3,13 +3,12 @@
 
 #include <set>
 
-#include "engine/archive/file_identity.h"
 #include "engine/core/addresses.h"
 #include "engine/core/files.h"
 #include "engine/core/progress.h"
-#include "engine/core/sha256.h"
 #include "engine/media/media_kind.h"
 #include "engine/media/photo/photo.h"
+#include "engine/media/picture_key.h"
 #include "engine/media/seal.h"
 #include "engine/reports/annotated_video.h"
 #include "engine/reports/exports.h"
@@ -74,8 +73,7 @@ class CopyNames {
 /// known by its pixels too, so that new tags leave no outdated copy behind.
 void write_blurred_photo(const Findings& findings, size_t file, CopyNames& names) {
   Image photo = read_photo(findings.files[file].path, [](const Error& /*the scan has told*/) {});
-  const std::string source = sha256_of_bytes(
-      {reinterpret_cast<const char*>(photo.row(0)), reinterpret_cast<const char*>(photo.row(photo.height()))});
+  const std::string source = picture_key(photo);
   const fs::path target = names.next(findings.files[file], source);
   if (!named_like(target, std::array{".jpg", ".jpeg", ".png"}))
     throw Error(Errc::unsupported, target, "a photo's copy must end in .jpg or .png");
@@ -90,7 +88,7 @@ void write_blurred_video(const Findings& findings, size_t file, CopyNames& names
   const FileFindings& original = findings.files[file];
   if (original.duration == 0)
     throw Error(Errc::invalid_argument, original.path, "has no frame in the time that was asked for");
-  const std::string source = FileSamples(original.path, stamp_of(original.path).size).content();
+  const std::string source = picture_key(original.path);
   AnnotatedVideo video(
       {original.path, names.next(original, source), files.blurred.value().settings, files.threads, files.warn},
       AnnotatedVideo::Labels::none, source);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/archive/scan_record.h"
+#include "engine/archive/store/scan_record.h"
 #include "engine/media/photo/photo.h"
 #include "engine/tags/face_tags.h"
 
@@ -44,7 +44,9 @@ void for_each_unchanged(const Findings& findings, const std::function<bool(const
 std::vector<NamedCut> cuts_in(const Findings& findings, const std::filesystem::path& output,
                               const ErrorSink& passed_over) {
   std::vector<NamedCut> cuts;
-  const auto shows_anyone = [](const FileFindings& file) { return !file.is_photo && !file.segments.empty(); };
+  const auto shows_anyone = [](const FileFindings& file) {
+    return !file.is_photo && !file.is_copy && !file.segments.empty();
+  };
   for_each_unchanged(findings, shows_anyone, passed_over, [&](size_t i) {
     const size_t earlier = cuts.size();
     for (const Segment& seen : findings.files[i].segments) {
@@ -62,14 +64,29 @@ std::vector<NamedCut> cuts_in(const Findings& findings, const std::filesystem::p
 
 void write_sidecars(const Findings& findings, const ErrorSink& passed_over, const ProgressSink& progress) {
   // Where nobody is left, a sidecar may still name someone who has been forgotten.
-  const auto is_due = [&](const FileFindings& file) {
+  const auto is_due = [&](const FileFindings& file, const std::filesystem::path& path) {
     std::error_code ignored;
-    return file.is_photo && (!file.segments.empty() ||
-                             (findings.is_of_everyone && std::filesystem::exists(sidecar_of(file.path), ignored)));
+    return file.is_photo &&
+           (!file.segments.empty() || (findings.is_of_everyone && std::filesystem::exists(sidecar_of(path), ignored)));
   };
-  for_each_unchanged(findings, is_due, passed_over, [&](size_t i) {
+  const auto is_any_due = [&](const FileFindings& file) {
+    return is_due(file, file.path) ||
+           std::ranges::any_of(file.copies, [&](const auto& copy) { return is_due(file, copy); });
+  };
+  for_each_unchanged(findings, is_any_due, passed_over, [&](size_t i) {
     if (progress) progress(static_cast<double>(i) / static_cast<double>(findings.files.size()));
-    write_face_tags(findings.files[i].path, tags_in(findings, i), findings.is_of_everyone);
+    const FileFindings& file = findings.files[i];
+    const std::vector<FaceTag> tags = tags_in(findings, i);
+    std::vector<std::filesystem::path> paths = file.copies;
+    paths.insert(paths.begin(), file.path);
+    for (const std::filesystem::path& path : paths) {
+      try {
+        if (is_due(file, path)) write_face_tags(path, tags, findings.is_of_everyone);
+      } catch (const Error& error) {
+        if (!passed_over) throw;
+        passed_over(error);
+      }
+    }
   });
 }
 

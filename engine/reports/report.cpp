@@ -61,7 +61,7 @@ class PackedNumbers {
 json subject_columns(const Findings& findings, const ReportPictures& pictures) {
   json names = json::array();
   PackedNumbers unknown, time, files, photos, picture;
-  for (const Subject& subject : findings.subjects) {
+  for (const Profile& subject : findings.subjects) {
     if (subject.name) names.push_back(*subject.name);
     unknown.add(subject.unknown);
     time.add(milliseconds_up(subject.seconds));
@@ -70,7 +70,7 @@ json subject_columns(const Findings& findings, const ReportPictures& pictures) {
     picture.add(pictures.number(subject.best_track));
   }
   return {{"count", findings.subjects.size()},
-          {"recognisable", std::ranges::count(findings.subjects, true, &Subject::is_recognisable)},
+          {"recognisable", std::ranges::count(findings.subjects, true, &Profile::is_recognisable)},
           {"names", std::move(names)},
           {"unknown", unknown.text()},
           {"time", time.text()},

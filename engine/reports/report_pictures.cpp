@@ -43,7 +43,7 @@ bool ReportPictures::add(const Findings& findings, int64_t track, size_t limit) 
 }
 
 bool ReportPictures::add_portraits(const Findings& findings, bool named, size_t limit) {
-  for (const Subject& subject : findings.subjects)
+  for (const Profile& subject : findings.subjects)
     if (subject.name.has_value() == named && !add(findings, subject.best_track, limit)) return false;
   return true;
 }

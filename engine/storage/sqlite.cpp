@@ -11,6 +11,7 @@
 #include <cerrno>
 #include <cstdio>
 
+#include <l1face/descriptor.h>
 #include "engine/core/files.h"
 
 namespace l1face::sqlite {
@@ -102,8 +103,8 @@ Database::Database(fs::path file, const std::string& storage, const Format& form
 Database::Database(const Format& format, Scratch place)
     : Database(std::string("the temporary ") + format.noun, place == Scratch::memory ? ":memory:" : "", format) {}
 
-Database::Database(const fs::path& file, const Format& format) : Database(file, existing(file), format) {
-  const Transaction snapshot(*this, Transaction::Kind::read);
+Database::Database(const fs::path& file, const Format& format, Access access) : Database(file, existing(file), format) {
+  Transaction snapshot(*this, Transaction::Kind::read);
   if (integer("PRAGMA application_id") != format.application_id) throw foreign();
   const int64_t version = integer("PRAGMA user_version");
   if (version > format.version) {
@@ -115,20 +116,51 @@ Database::Database(const fs::path& file, const Format& format) : Database(file, 
   // SQLite notices missing pages, but pads a partial one with zeros.
   if (require_file(file_) % integer("PRAGMA page_size") != 0) throw damaged("it is cut short");
   using enum fs::perms;
-  is_protected_ = (fs::status(file).permissions() & (owner_write | group_write | others_write)) == none;
+  is_protected_ =
+      access == Access::read || (fs::status(file).permissions() & (owner_write | group_write | others_write)) == none;
+  snapshot.commit();
+  if (version == format.version) return;
+  try {
+    upgrade(is_writable());
+  } catch (const Error& error) {
+    if (error.code() != Errc::io) throw;
+    upgrade(false);  // Its folder is read-only, or its disk is full.
+  }
+}
+
+void Database::upgrade(bool may_write) {
+  execute("PRAGMA foreign_keys = OFF");
+  Transaction transaction(*this, may_write ? Transaction::Kind::write : Transaction::Kind::read);
+  Upgrade steps(*this, may_write);
+  if (steps.version < format_.version) {  // Another program may have been quicker.
+    format_.upgrade(steps);
+    steps.finish();
+    if (may_write) {
+      execute(fmt::format("PRAGMA user_version = {}", format_.version));
+    } else {
+      is_protected_ = true;
+      stand_ins_revision_ = revision();
+    }
+  }
+  transaction.commit();
+  execute("PRAGMA foreign_keys = ON");
 }
 
 void Database::execute(const std::string& sql) {
   check(sqlite3_exec(handle_.get(), sql.c_str(), nullptr, nullptr, nullptr));
 }
 
+Database::~Database() = default;
+
+Statement& Database::prepared(const char* sql) {
+  std::unique_ptr<Statement>& statement = prepared_[sql];
+  if (!statement) statement = std::make_unique<Statement>(*this, sql);
+  return *statement;
+}
+
 int64_t Database::integer(std::string_view sql) {
   Statement statement(*this, sql);
   return statement.next() ? statement.integer(0) : 0;
-}
-
-bool Database::has_table(std::string_view name) {
-  return Statement(*this, "SELECT 1 FROM sqlite_schema WHERE name = ?").with(name).next();
 }
 
 int Database::changes() const { return sqlite3_changes(handle_.get()); }
@@ -147,7 +179,48 @@ void Database::wait_patiently() {
   sqlite3_busy_handler(handle_.get(), wait, this);
 }
 
-bool Database::write_if_free(const std::function<void()>& write) {
+void Database::require_writable() const {
+  if (!is_writable())
+    throw Error(Errc::io, file_, fmt::format("the {} is read-only; it can be asked, but not changed", format_.noun));
+}
+
+bool Database::is_in_transaction() const { return sqlite3_get_autocommit(handle_.get()) == 0; }
+
+void Database::write(const std::function<void()>& change) {
+  require_writable();
+  Transaction transaction(*this, Transaction::Kind::write);
+  change();
+  transaction.commit();
+}
+
+void Database::write_with(const fs::path& other, const std::function<void()>& change) {
+  Statement(*this, "ATTACH ? AS other").with(existing(other)).run();
+  const auto detach = [](sqlite3* handle) { sqlite3_exec(handle, "DETACH other", nullptr, nullptr, nullptr); };
+  const std::unique_ptr<sqlite3, decltype(detach)> afterwards(handle_.get());
+  execute("PRAGMA other.synchronous = EXTRA");
+  write(change);
+}
+
+// There is a write-ahead log to empty only if another program has switched the file to one.
+void Database::compact(Scratch place) {
+  require_writable();
+  execute(fmt::format("PRAGMA temp_store = {}; VACUUM; PRAGMA temp_store = MEMORY; PRAGMA wal_checkpoint(TRUNCATE)",
+                      place == Scratch::disk ? "FILE" : "MEMORY"));
+}
+
+void Database::copy_to(const fs::path& file) {
+  const Descriptor copy(open(file.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, AtomicFile::kOwnerOnly));
+  if (copy.get() < 0) throw system_error(file, "cannot create");
+  try {
+    Statement(*this, "VACUUM INTO ?").with(fs::absolute(file).native()).run();
+  } catch (const Error& error) {
+    if (error.code() != Errc::io) throw;
+    throw Error(Errc::io, file, fmt::format("cannot copy {} there; is the disk full?", file_.native()));
+  }
+  if (fsync(copy.get()) != 0) throw system_error(file, "cannot write");
+}
+
+bool Database::write_if_free(const std::function<void()>& change) {
   if (!is_writable()) return false;
   const auto wait_long = [](Database* self) { self->wait_patiently(); };
   const std::unique_ptr<Database, decltype(wait_long)> afterwards(this);
@@ -155,7 +228,7 @@ bool Database::write_if_free(const std::function<void()>& write) {
     sqlite3_busy_timeout(handle_.get(), 0);
     Transaction transaction(*this, Transaction::Kind::write);
     sqlite3_busy_timeout(handle_.get(), kBriefWaitMilliseconds);
-    write();
+    change();
     transaction.commit();
     return true;
   } catch (const Error& error) {
@@ -252,16 +325,49 @@ void Statement::bind(int position, Blob value) {
                       : sqlite3_bind_blob64(handle_.get(), position, value.data(), value.size(), SQLITE_TRANSIENT));
 }
 
-Transaction::Transaction(Database& database, Kind kind) : database_(database) {
-  database.execute(kind == Kind::write ? "BEGIN IMMEDIATE" : "BEGIN");
+Transaction::Transaction(Database& database, Kind kind)
+    : database_(database), is_nested_(database.is_in_transaction()) {
+  database.execute(is_nested_ ? "SAVEPOINT part" : kind == Kind::write ? "BEGIN IMMEDIATE" : "BEGIN");
 }
 
 Transaction::~Transaction() {
-  sqlite3* handle = database_.handle_.get();
-  if (sqlite3_get_autocommit(handle) == 0) sqlite3_exec(handle, "ROLLBACK", nullptr, nullptr, nullptr);
+  if (!is_open_ || !database_.is_in_transaction()) return;
+  sqlite3_exec(database_.handle_.get(), is_nested_ ? "ROLLBACK TO part; RELEASE part" : "ROLLBACK", nullptr, nullptr,
+               nullptr);
 }
 
-void Transaction::commit() { database_.execute("COMMIT"); }
+void Transaction::commit() {
+  database_.execute(is_nested_ ? "RELEASE part" : "COMMIT");
+  is_open_ = false;
+}
+
+void Upgrade::retire(const std::string& table, const std::string& columns) {
+  last_ids_[table] = Statement(database, "SELECT seq FROM main.sqlite_sequence WHERE name = ?")
+                         .with(table)
+                         .first(integer_in)
+                         .value_or(0);
+  if (!Statement(database, "SELECT 1 FROM main.sqlite_schema WHERE name = ?").with(table).first(integer_in))
+    return database.execute(fmt::format("CREATE TEMP TABLE old_{} ({})", table, columns));
+  database.execute(fmt::format("CREATE TEMP TABLE old_{0} AS SELECT * FROM main.{0}", table));
+  if (is_real) database.execute("DROP TABLE main." + table);
+}
+
+void Upgrade::define(std::string sql) {
+  constexpr std::string_view kCreate = "CREATE TABLE ";
+  for (size_t at = 0; !is_real && (at = sql.find(kCreate, at)) != std::string::npos;)
+    sql.replace(at, kCreate.size(), "CREATE TEMP TABLE ");
+  database.execute(sql);
+}
+
+void Upgrade::finish() {
+  for (const auto& [table, last_id] : last_ids_) {
+    database.execute("DROP TABLE temp.old_" + table);
+    if (!is_real || last_id == 0) continue;
+    Statement taken(database, "DELETE FROM main.sqlite_sequence WHERE name = ? RETURNING seq");
+    const int64_t last = std::max(last_id, taken.with(table).first(integer_in).value_or(0));
+    Statement(database, "INSERT INTO main.sqlite_sequence VALUES (?, ?)").with(table, last).run();
+  }
+}
 
 }  // namespace l1face::sqlite
 

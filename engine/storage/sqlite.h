@@ -8,11 +8,15 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <utility>
+#include <vector>
 
 struct sqlite3;
 struct sqlite3_stmt;
@@ -26,11 +30,14 @@ Blob as_blob(const Values& values) {
   return std::as_bytes(std::span(values));
 }
 
+class Upgrade;
+
 /// What marks a database as one kind of our files.
 struct Format {
   const char* noun;  ///< For messages, as in "gallery".
   int32_t application_id;
-  int version;  ///< The one that is written, and the newest that can be read.
+  int version;                          ///< The one that is written, and the newest that can be read.
+  void (*upgrade)(Upgrade&) = nullptr;  ///< From any earlier version to that one.
 };
 
 /// Where a database that has no name lives.
@@ -38,6 +45,8 @@ enum class Scratch {
   memory,  ///< It never touches the disk.
   disk,    ///< What outgrows the cache goes to a file that has no name.
 };
+
+enum class Access { read, write };
 
 class Statement;
 
@@ -49,9 +58,11 @@ class Database {
                      const std::function<void(Database&)>& fill);
 
   /// Opens a file that exists. Refuses one of another kind, one that is cut short and one from a newer version.
-  Database(const std::filesystem::path& file, const Format& format);
+  /// One of an earlier version is upgraded in one step or, if it cannot or may not be written, read as if it had been.
+  Database(const std::filesystem::path& file, const Format& format, Access access = Access::write);
   /// An empty one that is gone with this object.
   Database(const Format& format, Scratch place);
+  ~Database();
   Database(const Database&) = delete;
   Database& operator=(const Database&) = delete;
 
@@ -59,9 +70,10 @@ class Database {
 
   /// Runs statements that have no parameters and whose rows do not matter.
   void execute(const std::string& sql);
+  /// For a literal that is run often. Run it to its end each time, or it keeps its lock.
+  Statement& prepared(const char* sql);
   /// The first column of the first row.
   int64_t integer(std::string_view sql);
-  bool has_table(std::string_view name);
   /// Of the last statement that wrote: how many rows it changed, and the id of the last that it inserted.
   int changes() const;
   int64_t last_id() const;
@@ -69,9 +81,22 @@ class Database {
   int64_t revision() { return integer("PRAGMA data_version"); }
   /// Whether a write could succeed. A file that gives nobody leave to write counts as read-only for root too.
   bool is_writable() const;
-  /// For what is worth keeping but can be worked out again: runs `write` in a transaction, unless the file is
+  void require_writable() const;
+  /// Whether it is a file of an earlier version that has changed since it was opened. Open it again then.
+  bool is_stale() { return stand_ins_revision_ && revision() != stand_ins_revision_; }
+
+  /// Runs `change` in one transaction, or as part of the one that is under way.
+  void write(const std::function<void()>& change);
+  /// The same for a change of this file and `other`, whose tables it can then name too.
+  void write_with(const std::filesystem::path& other, const std::function<void()>& change);
+  /// For what is worth keeping but can be worked out again: runs `change` in a transaction, unless the file is
   /// read-only or full, or that would mean waiting for another program. Returns whether it did.
-  bool write_if_free(const std::function<void()>& write);
+  bool write_if_free(const std::function<void()>& change);
+  bool is_in_transaction() const;
+  /// Writes the file afresh from its rows. Deleting zeroes a row, but not the copies that SQLite left as it moved it.
+  void compact(Scratch place);
+  /// Writes its rows as of one moment to a new file that only its owner can read.
+  void copy_to(const std::filesystem::path& file);
   /// Reads every page of `table`, or of the whole file if that is empty, and throws if one is damaged.
   void check_pages(const std::string& table = "");
 
@@ -83,6 +108,7 @@ class Database {
   friend class Transaction;
 
   Database(std::filesystem::path file, const std::string& storage, const Format& format);
+  void upgrade(bool may_write);
   Error foreign() const;
   /// Has SQLite wait for other programs' locks, and tells of a long wait.
   void wait_patiently();
@@ -92,7 +118,9 @@ class Database {
   std::filesystem::path file_;
   Format format_;
   bool is_protected_ = false;
+  std::optional<int64_t> stand_ins_revision_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
+  std::unordered_map<const char*, std::unique_ptr<Statement>> prepared_;
 };
 
 class Statement {
@@ -122,6 +150,21 @@ class Statement {
     }
   }
 
+  /// What `read` makes of each row.
+  template <class Read>
+  auto collect(Read read) {
+    std::vector<decltype(read(*this))> values;
+    for_each_row([&](const Statement& row) { values.push_back(read(row)); });
+    return values;
+  }
+  /// The same for a statement that gives at most one.
+  template <class Read>
+  auto first(Read read) {
+    std::optional<decltype(read(*this))> value;
+    for_each_row([&](const Statement& row) { value = read(row); });
+    return value;
+  }
+
   /// Columns of the current row, counted from 0. Views last until the next row.
   bool is_null(int column) const;
   int64_t integer(int column) const;
@@ -138,7 +181,11 @@ class Statement {
   std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> handle_;
 };
 
-/// Rolls back unless commit() is reached. A reader sees one moment throughout; a writer first waits for its turn.
+inline int64_t integer_in(const Statement& row) { return row.integer(0); }
+inline std::string bytes_in(const Statement& row) { return std::string(row.text(0)); }
+
+/// Rolls back unless commit() is reached. A reader sees one moment throughout; a writer first waits for its turn. One
+/// within another is part of that.
 class Transaction {
  public:
   enum class Kind { read, write };
@@ -152,6 +199,29 @@ class Transaction {
 
  private:
   Database& database_;
+  bool is_nested_;
+  bool is_open_ = true;
+};
+
+/// The steps from an earlier version of a format. They change the file or, if that is only read, give this connection
+/// tables of its own that stand in for the file's. Foreign keys are not checked meanwhile.
+class Upgrade {
+ public:
+  Upgrade(Database& upgraded, bool changes_the_file) : database(upgraded), is_real(changes_the_file) {}
+
+  /// Makes way for a new table of this name. The rows are in old_NAME until the end. If the file lacks the table,
+  /// that is empty and has `columns`.
+  void retire(const std::string& table, const std::string& columns = "");
+  /// Runs CREATE statements.
+  void define(std::string sql);
+  void finish();
+
+  Database& database;
+  const bool is_real;
+  const int64_t version = database.integer("PRAGMA user_version");
+
+ private:
+  std::map<std::string, int64_t> last_ids_;  ///< Of the retired tables, so that none is given out again.
 };
 
 }  // namespace l1face::sqlite

@@ -2,8 +2,9 @@ add_executable(l1face
   command.cpp console.cpp context.cpp findings_table.cpp hints.cpp interrupt.cpp main.cpp manual.cpp
   camera_options.cpp mqtt_options.cpp recognition_options.cpp
   bench.cpp bench_match.cpp bench_net.cpp bench_peaks.cpp bench_scan.cpp calibrate.cpp compare.cpp detect.cpp embed.cpp
-  enroll.cpp find.cpp info.cpp live.cpp models.cpp scan.cpp serve.cpp
-  people.cpp people_check.cpp people_exchange.cpp people_migrate.cpp people_reject.cpp people_templates.cpp)
+  backup.cpp enroll.cpp find.cpp index.cpp info.cpp live.cpp models.cpp scan.cpp serve.cpp
+  people.cpp people_check.cpp people_exchange.cpp people_forget.cpp people_migrate.cpp people_reject.cpp
+  people_templates.cpp)
 l1face_configure(l1face)
 target_compile_definitions(l1face PRIVATE L1FACE_VERSION="${PROJECT_VERSION}")
 target_compile_options(l1face PRIVATE -O1)  # The libraries do the work, and CLI11 is slow to optimise.

@@ -2,7 +2,7 @@
 #include <fmt/ranges.h>
 
 #include "engine/api/internals.h"
-#include "engine/archive/recorder.h"
+#include "engine/archive/reading/recorder.h"
 #include "samples/cli/bench.h"
 #include "samples/cli/console.h"
 #include "samples/cli/context.h"

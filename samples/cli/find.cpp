@@ -26,7 +26,9 @@ std::vector<float> embed_subject(const std::filesystem::path& file, const Models
 Exit find(const FindArguments& arguments, Context& context) {
   Reports reports({.csv = file_or_standard_output(arguments.csv)},
                   context.files_to_keep({arguments.photo, arguments.index}));
-  Archive archive(arguments.index, Gallery::in_memory(context.models()));
+  // It names nobody, but the index may have to catch up on someone who has been forgotten.
+  const bool gallery_fits = GalleryFile(context.gallery_path()).embedder_hash() == context.models().embedder_hash();
+  Archive archive(arguments.index, gallery_fits ? context.gallery() : Gallery::in_memory(context.models()));
   Progress bar("Searching");
   const Findings findings = archive.find(embed_subject(arguments.photo, context.models()), arguments.photo.stem(),
                                          {arguments.threshold, arguments.false_alarm, warn, bar.sink()});

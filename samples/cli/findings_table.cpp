@@ -57,7 +57,7 @@ void print_appearances(const Findings& findings, const std::string& if_none) {
 void print_summary(const Findings& findings, const std::string& if_none) {
   if (findings.subjects.empty()) return print(if_none + "\n");
   std::vector<std::vector<std::string>> rows{{"WHO", "ON SCREEN", "VIDEOS", "PHOTOS"}};
-  for (const Subject& subject : findings.subjects) {
+  for (const Profile& subject : findings.subjects) {
     const size_t videos = subject.files - subject.photos;
     rows.push_back({subject.label(), videos > 0 ? timecode(subject.seconds) : "-", std::to_string(videos),
                     std::to_string(subject.photos)});

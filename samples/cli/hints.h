@@ -1,4 +1,4 @@
-// The library's messages say what to do in words. The program adds how, with its own verbs and flags.
+// The library's messages say what to do in words. The program says it with its own verbs and flags.
 #pragma once
 
 #include <string>

@@ -28,6 +28,8 @@ Exit run(int argc, const char* const* argv) {
   add_compare(program);
   add_calibrate(program);
   add_people(program);
+  add_index(program);
+  add_backup(program);
   add_models(program);
   add_info(program);
   add_bench(program);

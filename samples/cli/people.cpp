@@ -1,11 +1,7 @@
 #include <fmt/format.h>
-#include <unistd.h>
 
-#include <iostream>
 #include <nlohmann/json.hpp>
 
-#include <l1face/archive.h>
-#include <l1face/history.h>
 #include <l1face/person.h>
 
 #include "samples/cli/console.h"
@@ -19,14 +15,6 @@ namespace fs = std::filesystem;
 struct TwoNames {
   std::string from;
   std::string to;
-};
-
-struct ForgetArguments {
-  std::string name;
-  std::vector<fs::path> indexes;
-  std::vector<std::string> histories;
-  std::optional<float> threshold;
-  bool yes = false;
 };
 
 std::string as_json(const std::vector<Person>& people) {
@@ -69,68 +57,7 @@ Exit merge(const TwoNames& names, const Context& context) {
   GalleryFile gallery = existing_gallery(context);
   gallery.merge(from, to);
   print(fmt::format("{} is now part of {}, who has {}\n", printable(from), printable(to),
-                    counted(templates_of(gallery, to), "template")));
-  return Exit::done;
-}
-
-bool user_agrees_to_forget(const std::string& name, size_t templates, std::span<Archive> archives,
-                           std::span<const History> histories, const ForgetArguments& arguments) {
-  for (size_t i = 0; i < archives.size(); ++i) {
-    Progress bar("Searching");
-    const size_t tracks = archives[i].count_to_forget(name, arguments.threshold, bar.sink());
-    note(fmt::format("{}: {} will be erased", arguments.indexes[i].string(), counted(tracks, "track")));
-  }
-  for (size_t i = 0; i < histories.size(); ++i) {
-    const size_t visits = histories[i].visits({.name = name, .limit = 0}).total;
-    note(fmt::format("{}: {} will be erased", arguments.histories[i], counted(visits, "visit")));
-  }
-  if (isatty(STDIN_FILENO) == 0 || isatty(STDERR_FILENO) == 0) {
-    throw UsageError("forgetting cannot be undone, and there is no terminal to ask on; add --yes");
-  }
-  note(fmt::format("Forget {} ({}) for good? [y/N]", name, counted(templates, "template")));
-  std::string answer;
-  std::getline(std::cin, answer);
-  return answer == "y" || answer == "Y" || answer == "yes" || answer == "Yes" || answer == "YES";
-}
-
-Exit forget(ForgetArguments& arguments, Context& context) {
-  if (arguments.name.empty() && arguments.indexes.size() > 1) {  // In `--index FILE NAME`, the option takes both.
-    arguments.name = arguments.indexes.back();
-    arguments.indexes.pop_back();
-  }
-  if (arguments.name.empty()) throw UsageError("NAME is required");
-  const std::string name = checked_name(arguments.name);
-  GalleryFile gallery = existing_gallery(context);
-  if (std::ranges::count(gallery.reserved_names(), name) > 0) {
-    gallery.forget(name);
-    print(fmt::format("Forgot the name {}, which had no template to find any face by\n", printable(name)));
-    return Exit::done;
-  }
-  const size_t templates = gallery.templates(name).size();
-  std::vector<Archive> archives;
-  for (const fs::path& index : arguments.indexes) {
-    archives.emplace_back(index, context.gallery()).count_older();  // A bad one is refused before any is changed.
-  }
-  std::vector<History> histories;
-  for (const fs::path file : arguments.histories) {
-    if (std::error_code ignored; !fs::exists(file, ignored)) throw Error(Errc::not_found, file, "no such history");
-    histories.emplace_back(context.gallery(), file, HistoryOptions{.naming = {.threshold = arguments.threshold}});
-  }
-  if (!arguments.yes && !user_agrees_to_forget(name, templates, archives, histories, arguments)) {
-    note("Nothing was changed.");
-    return Exit::failed;
-  }
-  // The gallery comes last, since it takes the person's templates to find their tracks and visits.
-  for (size_t i = 0; i < archives.size(); ++i) {
-    Progress bar("Erasing");
-    const size_t tracks = archives[i].forget(name, arguments.threshold, bar.sink());
-    print(fmt::format("{}: cleared {}\n", printable(arguments.indexes[i].native()), counted(tracks, "track")));
-  }
-  for (size_t i = 0; i < histories.size(); ++i)
-    print(fmt::format("{}: cleared {}\n", printable(arguments.histories[i]),
-                      counted(histories[i].forget(name), "visit")));
-  gallery.forget(name);
-  print(fmt::format("Forgot {} ({})\n", printable(name), counted(templates, "template")));
+                    counted(gallery.template_count(to), "template")));
   return Exit::done;
 }
 
@@ -157,22 +84,12 @@ void add_merge(Command& people) {
   verb.on_run([&names](Context& context) { return merge(names, context); });
 }
 
-void add_forget(Command& people) {
-  Command& verb = people.verb("forget", "Erase a person, for good");
-  auto& arguments = verb.storage<ForgetArguments>();
-  verb.argument("NAME", arguments.name, "Whom to erase", Need::optional);
-  verb.option("--index", "FILE", arguments.indexes, "Clear their tracks in these scan indexes too");
-  verb.repeated("--history", "FILE", arguments.histories, "Clear their visits in this history too. May be repeated");
-  verb.number("--threshold", arguments.threshold, -1, 1,
-              "The cosine from which a track or a visit counts as theirs (default: the gallery's)");
-  verb.flag("--yes", arguments.yes, "Do not ask");
-  verb.footer(
-      "Their name, vectors, crops and source hashes are wiped from the gallery's file. Exports, backups and reports\n"
-      "are not touched. Give every index and history now: afterwards nothing tells which faces were theirs.");
-  verb.on_run([&arguments](Context& context) { return forget(arguments, context); });
-}
-
 }  // namespace
+
+void warn_of_store(const StoreReport& store, const std::string& consequence) {
+  warn(fmt::format("{}; this {} is out of reach, and {}", store.problem->what(), store.is_history ? "history" : "index",
+                   consequence));
+}
 
 std::string checked_name(const std::string& name) {
   try {
@@ -180,12 +97,6 @@ std::string checked_name(const std::string& name) {
   } catch (const Error& error) {
     throw UsageError(error.what());
   }
-}
-
-size_t templates_of(const GalleryFile& gallery, const std::string& name) {
-  const std::vector<Person> people = gallery.people();
-  const auto found = std::ranges::find(people, name, &Person::name);
-  return found == people.end() ? 0 : found->templates;
 }
 
 size_t count_templates(const std::vector<Person>& people) {
@@ -214,7 +125,7 @@ void add_people(Command& program) {
   add_rename(people);
   add_merge(people);
   add_people_remove_template(people);
-  add_forget(people);
+  add_people_forget(people);
   add_people_reject(people);
   add_people_check(people);
   add_people_export(people);

@@ -19,6 +19,7 @@ struct ShowArguments {
 
 /// For each face, its cosine to the nearest of the others. A low one marks the odd face out.
 std::vector<std::optional<float>> nearest_others(std::span<const PersonTemplate> faces) {
+  if (faces.empty()) return {};
   Index index(faces.front().vector.size());
   for (const PersonTemplate& face : faces) index.add({&face.id, 1}, face.vector);
   std::vector<std::optional<float>> cosines;
@@ -69,10 +70,8 @@ Exit remove_template(const std::string& text, const Context& context) {
     throw UsageError(text + " is no template's number; `l1face people show NAME` lists them");
   GalleryFile gallery = existing_gallery(context);
   const std::string owner = gallery.remove_template(id);
-  const size_t left = templates_of(gallery, owner);
-  print(
-      fmt::format("Removed template {} of {}, who {}\n", id, printable(owner),
-                  left == 0 ? "had no other and is no longer enrolled" : "has " + counted(left, "template") + " left"));
+  print(fmt::format("Removed template {} of {}, who has {} left\n", id, printable(owner),
+                    counted(gallery.template_count(owner), "template")));
   return Exit::done;
 }
 

@@ -154,7 +154,7 @@ class ScanRun {
                       .warn = warn,
                       .passed_over = [this](const Error& problem) { pass_over(problem); }};
     if (!arguments_.video.empty()) {
-      files.video = {files_.front(), arguments_.video, settings_, context_.options.threads, warn};
+      files.video = {arguments_.inputs.front(), arguments_.video, settings_, context_.options.threads, warn};
       files.video->settings.for_hiding = arguments_.blur_unknown;
     }
     if (!arguments_.blurred.empty()) files.blurred = {arguments_.blurred, settings_};
@@ -164,9 +164,14 @@ class ScanRun {
   AddResult read() {
     Progress bar("Scanning");
     if (!arguments_.inputs.empty())
-      return archive_.add(files_, {settings_, arguments_.refresh, context_.options.threads, bar.sink()});
+      return archive_.add(arguments_.inputs, {.settings = settings_,
+                                              .refresh = arguments_.refresh,
+                                              .threads = context_.options.threads,
+                                              .progress = bar.sink(),
+                                              .folders = {arguments_.exclude},
+                                              .files = files_});
     if (arguments_.refresh) return archive_.refresh(context_.options.threads, bar.sink());
-    return {.older = archive_.count_older()};
+    return {.older = archive_.count_older(bar.sink())};
   }
 
   std::vector<fs::path> added_files(const AddResult& added) const {
@@ -201,6 +206,7 @@ class ScanRun {
   }
 
   Exit summarise(const AddResult& added) const {
+    for (const Error& folder : added.away) warn(folder.what());
     for (const Error& damage : added.damaged) warn(damage.what());
     for (const Error& failure : added.failures) report_error(failure.what());
     if (has_faces_ && gallery_.empty()) note("Nobody is enrolled yet; `l1face enroll` gives faces names.");

@@ -3,6 +3,7 @@
 #include <csignal>
 #include <thread>
 
+#include <l1face/archive.h>
 #include "samples/cli/camera_options.h"
 #include "samples/cli/console.h"
 #include "samples/cli/context.h"
@@ -46,10 +47,18 @@ bool is_missing_folder(const fs::path& source) {
          text.find_first_of(":@=") == std::string::npos && text.find_first_not_of("0123456789") != std::string::npos;
 }
 
-server::ServerOptions server_options(const ServeArguments& arguments, const Context& context) {
+server::ServerOptions server_options(const ServeArguments& arguments, Context& context) {
   server::ServerOptions options = arguments.server;
+  const auto is_away = [&](const fs::path& source) {
+    std::error_code ignored;
+    return !fs::exists(source, ignored) && fs::exists(options.index, ignored) &&
+           Archive(options.index, context.gallery()).files_in({source}).empty();
+  };
   for (const fs::path& source : arguments.sources) {
     if (std::error_code ignored; fs::is_directory(source, ignored)) {
+      options.folders.push_back(source);
+    } else if (is_away(source)) {
+      warn(source.native() + ": is missing, and the index goes on answering for its files");
       options.folders.push_back(source);
     } else if (!options.index.empty() && is_missing_folder(source)) {
       throw Error(Errc::not_found, source, "no such folder");

@@ -14,6 +14,8 @@ void add_detect(Command& program);
 void add_embed(Command& program);
 void add_compare(Command& program);
 void add_calibrate(Command& program);
+void add_index(Command& program);
+void add_backup(Command& program);
 void add_people(Command& program);
 void add_models(Command& program);
 void add_info(Command& program);

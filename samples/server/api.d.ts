@@ -96,6 +96,11 @@ interface Place {
   path: string;
 }
 
+interface Traces {
+  templates: number;
+  stores: { file: string | null; history: boolean; faces: number; files: number; problem: string | null }[];
+}
+
 interface Scan {
   folder: string;
   state: "running" | "done" | "stopped" | "failed";

@@ -113,6 +113,8 @@ Query ExportJob::query_for(Search search, Status& status) const {
       try {
         if (std::error_code ignored; fs::exists(file.path, ignored)) collection_.path_of(file.file);
         query.files.push_back(file.path);
+        if (status.kind == ExportKind::xmp)
+          query.files.insert(query.files.end(), file.copies.begin(), file.copies.end());
         for (const Lane& lane : file.lanes) people.insert(lane.subject.label());
       } catch (const Error& changed) {
         status.problems.emplace_back(changed.what());

@@ -87,16 +87,18 @@ void add_face_routes(Router& router, Collection& collection) {
 
 }  // namespace
 
-void add_people_routes(Router& router, Collection& collection, Gallery& gallery, History& history, ExportJob& exports) {
+void add_people_routes(Router& router, Collection& collection, Gallery& gallery, ExportJob& exports) {
   add_subject_routes(router, collection, gallery);
   add_template_routes(router, collection, gallery);
   add_face_routes(router, collection);
+  router.add("GET", "/v1/subjects/{subject}/traces",
+             [&](const Request& request) { return json(json_of(collection.count_to_forget(subject_of(request)))); });
   router.add("DELETE", "/v1/subjects/{subject}", [&](const Request& request) {
-    const Profile profile = collection.profile(subject_of(request));
-    if (profile.name) history.forget(*profile.name);  // First, while their templates can still find them.
+    const Who who = collection.profile(subject_of(request)).who;
     exports.stop();
-    return changed(collection.forget(profile.who));
+    return changed(collection.forget(who));
   });
+
   router.add("GET", "/v1/questions",
              [&](const Request& request) { return json(json_of(collection.questions(request.page()))); });
   router.add("PUT", "/v1/questions/{question}", [&](const Request& request) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <l1face/collection.h>
-#include <l1face/history.h>
 
 #include "samples/server/export_job.h"
 #include "samples/server/http.h"
@@ -10,6 +9,6 @@
 namespace l1face::server {
 
 /// All must outlive the router.
-void add_people_routes(Router& router, Collection& collection, Gallery& gallery, History& history, ExportJob& exports);
+void add_people_routes(Router& router, Collection& collection, Gallery& gallery, ExportJob& exports);
 
 }  // namespace l1face::server

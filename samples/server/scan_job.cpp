@@ -54,7 +54,9 @@ void ScanJob::run(const std::stop_token& stop, Status status, const ScanSettings
         archive.files_in({status.folder}, note, {.note = [&](const std::string& line) { problems.push_back(line); }});
     status.files = files.size();
     progress(0);
-    const AddResult result = archive.add(files, {.settings = settings, .threads = threads_, .progress = progress});
+    const AddResult result =
+        archive.add({status.folder}, {.settings = settings, .threads = threads_, .progress = progress, .files = files});
+    std::ranges::for_each(result.away, note);
     std::ranges::for_each(result.failures, note);
     std::ranges::for_each(result.damaged, note);
     status = {status.folder, State::done, 1, status.files, result.decoded};

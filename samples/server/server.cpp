@@ -46,7 +46,7 @@ struct Server::Parts {
   Parts(Gallery people, History visits, ServerOptions given)
       : options(std::move(given)), gallery(std::move(people)), history(std::move(visits)) {
     add_page_routes(router, access);
-    add_people_routes(router, collection, gallery, history, exports);
+    add_people_routes(router, collection, gallery, exports);
     add_search_routes(router, collection, gallery.models());
     add_media_routes(router, collection);
     add_scan_routes(router, places, scan, options.min_face);

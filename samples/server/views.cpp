@@ -52,7 +52,7 @@ std::string template_route(int64_t id) { return fmt::format("/v1/templates/{}/pi
 
 Json json_of(const Profile& profile) {
   Json picture;
-  if (profile.best_face != 0) picture = face_route(profile.best_face);
+  if (profile.best_track != 0) picture = face_route(profile.best_track);
   if (profile.portrait != 0) picture = template_route(profile.portrait);
   return {{"id", id_of(profile.who)},    {"name", or_null(profile.name)},
           {"label", profile.label()},    {"faces", profile.faces},
@@ -90,8 +90,8 @@ Json json_of(const Timeline& timeline) {
   Json lanes = Json::array();
   for (const Lane& lane : timeline.lanes) {
     Json marks = Json::array();
-    for (const auto& [from, to, face] : lane.marks)
-      marks.push_back({{"from", rounded(from)}, {"to", rounded(to)}, {"face", face}});
+    for (const Segment& seen : lane.segments)
+      marks.push_back({{"from", rounded(seen.from)}, {"to", rounded(seen.to)}, {"face", seen.best_track}});
     lanes.push_back({{"subject", json_of(lane.subject)}, {"marks", std::move(marks)}});
   }
   return {{"id", timeline.file},
@@ -120,6 +120,18 @@ Json json_of(const FramedFaces& found) {
     frames.push_back({{"time", rounded(frame.time)}, {"faces", std::move(faces)}});
   }
   return {{"subjects", std::move(subjects)}, {"frames", std::move(frames)}};
+}
+
+Json json_of(const Forgetting& forgetting) {
+  Json stores = Json::array();
+  for (const StoreReport& store : forgetting.stores) {
+    stores.push_back({{"file", store.file.empty() ? Json() : Json(store.file.native())},
+                      {"history", store.is_history},
+                      {"faces", store.faces},
+                      {"files", store.pictures.size()},
+                      {"problem", store.problem ? Json(store.problem->cause()) : Json()}});
+  }
+  return {{"templates", forgetting.templates}, {"stores", std::move(stores)}};
 }
 
 Json json_of(const Change& change) {

@@ -3,6 +3,7 @@
 
 #include <l1face/browsing.h>
 
+#include <l1face/upkeep.h>
 #include "samples/server/http.h"
 
 namespace l1face::server {
@@ -22,6 +23,7 @@ Json json_of(const Question& question);
 Json json_of(const Timeline& timeline);
 Json json_of(const FolderCount& folder);
 Json json_of(const FramedFaces& found);
+Json json_of(const Forgetting& forgetting);
 Json json_of(const Change& change);
 
 template <class Item>

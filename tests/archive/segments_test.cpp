@@ -1,5 +1,5 @@
 // How tracks' spans become rows.
-#include "engine/archive/questions.h"
+#include "engine/archive/questions/findings.h"
 #include "tests/support/support.h"
 
 namespace l1face {

@@ -6,9 +6,9 @@
 #include <thread>
 
 #include "engine/api/internals.h"
-#include "engine/archive/file_identity.h"
-#include "engine/archive/recorder.h"
-#include "engine/archive/scan_index.h"
+#include "engine/archive/reading/recorder.h"
+#include "engine/archive/store/file_identity.h"
+#include "engine/archive/store/scan_index.h"
 #include "engine/people/stored_faces.h"
 #include "tests/identity/faces.h"
 #include "tests/support/support.h"

@@ -1,10 +1,10 @@
 // Every build must open, whole, the file of each format version in this folder. They hold synthetic vectors, and are
 // never changed. After raising a version, run these with L1FACE_KEEP_FORMATS=1 to add its file.
 
-#include "engine/archive/file_identity.h"
-#include "engine/archive/matched_tracks.h"
-#include "engine/archive/recorder.h"
-#include "engine/archive/scan_index.h"
+#include "engine/archive/questions/matched_tracks.h"
+#include "engine/archive/reading/recorder.h"
+#include "engine/archive/store/file_identity.h"
+#include "engine/archive/store/scan_index.h"
 #include "engine/core/files.h"
 #include "engine/live/history_file.h"
 #include "engine/people/exchange_people.h"

@@ -5,8 +5,8 @@
 #include <fstream>
 #include <map>
 
-#include "engine/archive/matched_tracks.h"
-#include "engine/archive/scan_index.h"
+#include "engine/archive/questions/matched_tracks.h"
+#include "engine/archive/store/scan_index.h"
 #include "engine/identity/thresholds.h"
 #include "engine/media/photo/photo.h"
 #include "engine/nn/dlib_reader.h"

@@ -4,6 +4,9 @@
 //   archive.add({"Videos"});
 //   for (const l1face::Appearance& row : archive.appearances({"Ada"})) show(row.file, row.start);
 //
+// The gallery keeps the index's path, to take it along when it forgets someone or migrates. If that could not reach
+// it, the index catches up at its first use.
+//
 // Questions need neither the files nor leave to write, and wait for no other program that is adding to the index.
 //
 // Threads: one thread at a time uses an Archive. Any number of them, in any processes, may share one file.
@@ -33,23 +36,27 @@ class Archive {
 
   /// Scans those of the videos, photos and folders' files that the index lacks. A bad file stops nothing, and a call
   /// that is stopped keeps the files and stretches that it finished. This object's answers spell these files as they
-  /// are given here.
+  /// are given here. The files that have left those folders leave every answer, and after 30 days the index.
   AddResult add(const std::vector<std::filesystem::path>& paths, const AddOptions& options = {});
   /// The files that add() would take from `paths`. Faster than list_media(), since it opens none that the index knows.
   std::vector<std::filesystem::path> files_in(const std::vector<std::filesystem::path>& paths,
                                               const ErrorSink& passed_over = {}, const FolderOptions& options = {});
   /// The number of scans by another detector, precision or pipeline than today's.
-  size_t count_older();
+  size_t count_older(const ProgressSink& progress = {});
   /// Reads all those files again that are still there, each with the settings that it had. Corrections, strangers'
   /// numbers and erasures carry over.
   AddResult refresh(int threads = 0, const ProgressSink& progress = {});
+
+  /// Takes the faces of files that are gone out of the index now, and returns the number of their tracks. Files that
+  /// are missing from `folders` count as gone, even if those are away.
+  size_t prune(const std::vector<std::filesystem::path>& folders = {});
 
   /// By file, and within a file by their starts.
   std::vector<Appearance> appearances(const Query& query = {}, const Page& page = {});
   /// The same, with everyone's totals.
   Findings findings(const Query& query = {});
   /// The most seen first, and those who are not recognisable last.
-  std::vector<Subject> strangers(const Page& page = {});
+  std::vector<Profile> strangers(const Page& page = {});
   /// Strangers who are probably someone enrolled, or another stranger. The likeliest first.
   std::vector<Suggestion> suggestions(const Page& page = {});
   /// Where the face with this embedding appears, whether it is enrolled or not. Its subject is called `label`.
@@ -64,7 +71,7 @@ class Archive {
   /// One page of HTML, with everyone's picture and each video's timeline.
   void write_report(const std::filesystem::path& file, const Query& query = {}) { write({.page = file}, query); }
 
-  /// Gives a stranger a name, by enrolling up to five of their best faces.
+  /// Gives a stranger a name, and enrols up to five of their best faces. Throws Errc::no_usable_face if none is fit.
   Enrolment enroll(std::string_view name, int64_t unknown, const EnrollOptions& options = {});
   /// Says that two strangers are one, who is shown as `into` from now on. Both numbers go on meaning them.
   void merge(int64_t unknown, int64_t into);
@@ -76,12 +83,15 @@ class Archive {
   size_t confirm(std::string_view name, const std::filesystem::path& file, std::optional<double> at = {},
                  int64_t unknown = 0);
 
-  /// Erases the tracks that bear `name`, for good, and returns how many they were. No later scan stores those places
-  /// again. It takes the gallery's default threshold unless it is given one, whatever this archive names with.
-  /// Forget the person in the gallery only afterwards, since it takes their templates to find the tracks.
+  /// Erases the tracks that bear `name` from this index alone, and returns how many they were. GalleryFile::forget()
+  /// does so for every index. It takes the gallery's default threshold unless it is given one.
   size_t forget(std::string_view name, std::optional<float> threshold = {}, const ProgressSink& progress = {});
   /// What that would return.
   size_t count_to_forget(std::string_view name, std::optional<float> threshold = {}, const ProgressSink& progress = {});
+  /// The latest first.
+  std::vector<Erasure> erasures();
+  /// Lets the next add() find the faces of an erasure again: in these files, or else in all. Returns in how many.
+  size_t lift(int64_t erasure, const std::vector<std::filesystem::path>& files = {});
 
  private:
   struct State;

@@ -7,6 +7,7 @@
 
 #include <l1face/error.h>
 
+#include <chrono>
 #include <filesystem>
 #include <limits>
 #include <optional>
@@ -50,6 +51,8 @@ struct AddOptions {
   ProgressSink progress{};
   RemoteScanner remote{};  ///< If set, it does the decoding and the inference.
   FolderOptions folders{};
+  /// What Archive::files_in() has given for the same paths, or part of that, so that they are not walked again.
+  std::optional<std::vector<std::filesystem::path>> files{};
 };
 
 struct AddResult {
@@ -59,6 +62,16 @@ struct AddResult {
   std::vector<Error> damaged;                ///< Those that could be read only in part.
   std::vector<Error> failures;               ///< The files that gave nothing.
   std::vector<Error> passed_over;            ///< Folders that cannot be read or hold no media, and raw files.
+  /// Folders with files of the index that are missing, empty, unreadable or excluded. The index goes on answering for
+  /// them.
+  std::vector<Error> away;
+};
+
+/// Faces that were erased in one step, and that no scan stores again.
+struct Erasure {
+  int64_t id = 0;
+  std::chrono::sys_seconds time{};
+  std::vector<std::filesystem::path> files{};  ///< Those that they are in, and that are not gone.
 };
 
 struct Query {

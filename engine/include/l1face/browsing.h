@@ -8,19 +8,12 @@
 #include <l1face/archive_options.h>
 #include <l1face/frame_result.h>
 
+#include <l1face/findings.h>
 #include <chrono>
 #include <compare>
 #include <map>
 
 namespace l1face {
-
-/// An enrolled person by their id, or a stranger by their number.
-struct Who {
-  bool is_stranger = false;
-  int64_t id = 0;
-
-  auto operator<=>(const Who&) const = default;
-};
 
 enum class Shelf { people, strangers, hidden };
 
@@ -28,20 +21,6 @@ template <class Item>
 struct Listing {
   size_t total = 0;  ///< On all pages.
   std::vector<Item> items{};
-};
-
-struct Profile {
-  Who who;
-  std::optional<std::string> name{};  ///< Empty for a stranger.
-  size_t faces = 0;                   ///< Tracks in videos, and faces in photos.
-  size_t files = 0;
-  double seconds = 0;  ///< On screen in videos.
-  bool is_hidden = false;
-  bool is_recognisable = true;
-  int64_t best_face = 0;  ///< For a picture. 0 if they are in no file.
-  int64_t portrait = 0;   ///< A person's oldest template that has a picture, if any.
-
-  std::string label() const { return label_of(name, who.id); }
 };
 
 /// A track in a video, or a face in a photo.
@@ -85,14 +64,8 @@ struct Search {
 
 /// One subject's appearances in a file.
 struct Lane {
-  struct Mark {
-    double from = 0;
-    double to = 0;
-    int64_t face = 0;
-  };
-
   Profile subject;
-  std::vector<Mark> marks{};
+  std::vector<Segment> segments{};
 };
 
 struct Timeline {
@@ -100,10 +73,11 @@ struct Timeline {
   std::filesystem::path path;
   bool is_photo = false;
   double duration = 0;
-  std::chrono::sys_days day{};  ///< When it was taken, or else last changed.
-  std::string damage{};         ///< If part of it could not be read: where.
-  std::vector<Lane> lanes{};    ///< People and then strangers, each the longest seen first.
-  size_t more_lanes = 0;        ///< That were left out.
+  std::chrono::sys_days day{};                  ///< When it was taken, or else last changed.
+  std::string damage{};                         ///< If part of it could not be read: where.
+  std::vector<Lane> lanes{};                    ///< People and then strangers, each the longest seen first.
+  size_t more_lanes = 0;                        ///< That were left out.
+  std::vector<std::filesystem::path> copies{};  ///< The other paths at which the same picture lies.
 };
 
 struct FolderCount {
@@ -149,7 +123,7 @@ struct CollectionStatus {
   size_t files = 0;
   size_t faces = 0;
   size_t questions = 0;
-  std::optional<Change> latest{};  ///< What undo() would take back.
+  std::optional<Change> latest{};  ///< The last that can be undone.
 };
 
 }  // namespace l1face

@@ -53,7 +53,7 @@ class Collection {
   FramedFaces boxes(int64_t file, double from, double to) const;
 
   // Changes. Those to faces and strangers need an index that can be written.
-  /// Renames a person. A stranger's best faces are enrolled, and the name holds for the whole group from then on.
+  /// Renames a person. A stranger's best faces are enrolled if any is fit, and the name holds for the whole group.
   Change name(Who who, std::string_view name);
   /// Of a person and a stranger, the person stays.
   Change merge(Who who, Who into);
@@ -70,10 +70,14 @@ class Collection {
   /// Calls `enroll`, which adds templates to `name` by any means, so that it can be undone.
   Change enroll(std::string_view name, const std::function<void(const EnrollOptions&)>& enroll);
   Change remove_template(int64_t id);
-  /// Takes back the latest change that still stands, which must be `change`. The last hundred are kept, in memory.
+  /// Takes back one of the last hundred changes, which are kept in memory. Throws Errc::invalid_argument if that would
+  /// override a later change to a person, or if anyone has been forgotten since.
   Change undo(int64_t change);
-  /// Erases a person or a stranger from both files, as Archive::forget() does. No change so far can be undone then.
+  /// Erases a person or a stranger from the gallery and all its stores, as GalleryFile::forget() does. The warnings
+  /// name those that are out of reach. No change so far can be undone then.
   Change forget(Who who);
+  /// What that would erase.
+  Forgetting count_to_forget(Who who) const;
 
  private:
   struct State;

@@ -8,6 +8,7 @@
 #include <l1face/error.h>
 #include <l1face/frame_result.h>
 
+#include <compare>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -30,16 +31,30 @@ struct Appearance {
   std::string person() const { return label_of(name, unknown); }
 };
 
-/// An enrolled person, or a group of strangers' tracks that seem to show one person.
-struct Subject {
+/// An enrolled person by their id, or a stranger by their number.
+struct Who {
+  bool is_stranger = false;
+  int64_t id = 0;
+
+  auto operator<=>(const Who&) const = default;
+};
+
+/// An enrolled person, or a group of strangers' tracks that seem to show one person. Copies of a file count once.
+struct Profile {
+  Who who{};
   std::optional<std::string> name{};  ///< Empty for a stranger.
   int64_t unknown = 0;                ///< A stranger's number.
-  double seconds = 0;                 ///< On screen, over all videos.
+  size_t faces = 0;                   ///< Tracks in videos, and faces in photos.
   size_t files = 0;                   ///< Videos and photos.
-  int64_t best_track = 0;             ///< For a picture.
-  /// False for a stranger whose face is too small, blurred or hidden to be compared. They cannot be enrolled.
-  bool is_recognisable = true;
   size_t photos = 0;
+  double seconds = 0;  ///< On screen in videos.
+  /// False for a stranger whose face is too small, blurred or covered to be compared or enrolled.
+  bool is_recognisable = true;
+  int64_t best_track = 0;  ///< For a picture. 0 if they are in no file.
+
+  // Only a Collection fills these in for a person.
+  bool is_hidden = false;
+  int64_t portrait = 0;  ///< Their oldest template that has a picture, if any.
 
   std::string label() const { return label_of(name, unknown); }
 };
@@ -54,9 +69,9 @@ struct Suggestion {
   float score = 0;  ///< The best cosine to the person, or the mean cosine between the two strangers' faces.
 };
 
-/// An Appearance within Findings, which says each name and path once.
+/// An Appearance within Findings or a Timeline, which say each name and path once.
 struct Segment {
-  size_t subject = 0;  ///< In Findings::subjects.
+  size_t subject = 0;  ///< In Findings::subjects, or Timeline::lanes.
   double from = 0;
   double to = 0;
   float score = 0;
@@ -69,10 +84,13 @@ struct FileFindings {
   double duration = 0;
   std::optional<Error> damage{};    ///< If part of it could not be read: where.
   std::vector<Segment> segments{};  ///< In the order of their starts.
+  /// If no files were asked for: the other paths at which the same picture lies.
+  std::vector<std::filesystem::path> copies{};
+  bool is_copy = false;  ///< If some were: whether it is the same picture as an earlier one, and so adds to no total.
 };
 
 struct Findings {
-  std::vector<Subject> subjects{};  ///< Named people and then strangers, each the most seen first, and last those who
+  std::vector<Profile> subjects{};  ///< Named people and then strangers, each the most seen first, and last those who
                                     ///< are not recognisable.
   std::vector<FileFindings> files{};
   std::vector<Error> failures{};  ///< The files that gave nothing when the archive was last added to.

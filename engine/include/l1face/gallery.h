@@ -21,7 +21,7 @@
 
 namespace l1face {
 
-/// Row i of `vectors` is a template of `names[i]`.
+/// Row i of `vectors` is a template of `names[i]`. The oldest come first.
 struct NamedVectors {
   std::vector<std::string> names;
   std::vector<float> vectors;
@@ -60,8 +60,8 @@ class Gallery : public GalleryFile {
   /// The same from a .npy file, and a text file with a name on each line. `warn` hears of rows of zeros.
   Additions import_vectors(const std::filesystem::path& npy_file, const std::filesystem::path& names_file,
                            const WarningSink& warn = {}, const ProgressSink& progress = {});
-  /// Keeps names for people who have no face yet, or gives them up. Nothing but reserved_names() shows them.
-  void set_reserved(std::span<const std::string> names, bool reserved);
+  /// Adds someone who has no template yet. Does nothing if they are there.
+  void add_person(std::string_view name);
 
   /// For each row of `vectors`, the `k` nearest people, best first. Fewer if there are not so many.
   std::vector<std::vector<NamedMatch>> search(std::span<const float> vectors, size_t k = 1,
@@ -70,7 +70,7 @@ class Gallery : public GalleryFile {
   std::vector<SearchedFace> search(const ImageView& picture, std::span<const DetectedFace> faces, size_t k = 1,
                                    const NamingOptions& options = {}) const;
   NamedVectors vectors() const;
-  /// Whether nobody is enrolled.
+  /// Whether it has no template.
   bool empty() const;
   /// The cosine at which the share `false_alarm` of strangers would get a name from this gallery. With 20 people or
   /// more, what one face needs lies above or below it, by how well that face scores with everyone else.

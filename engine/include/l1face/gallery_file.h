@@ -45,17 +45,23 @@ class GalleryFile {
   size_t template_count(std::string_view name = {}) const;
   std::vector<TemplateOwner> template_owners(std::string_view name = {}, size_t offset = 0,
                                              size_t limit = SIZE_MAX) const;
-  /// Those of Gallery::set_reserved() under which nobody is enrolled.
-  std::vector<std::string> reserved_names() const;
+  /// A name finds its person in any case, here and everywhere. Of two spellings that both are enrolled, its own counts.
+  std::optional<Person> find(std::string_view name) const;
 
   /// These throw Errc::unknown_person for a name that is not enrolled.
   /// The oldest first.
   std::vector<PersonTemplate> templates(std::string_view name) const;
   void rename(std::string_view name, std::string_view new_name);
   void merge(std::string_view name, std::string_view into);
-  /// Leaves none of the person's bytes in the file.
-  void forget(std::string_view name);
-  /// The same for one face, and returns whose it was. A person goes with their last template.
+  /// Erases the person from the gallery, and their faces from its stores: every index and history that it has been used
+  /// with. That leaves none of their bytes in those files.
+  Forgetting forget(std::string_view name, const ForgetOptions& options = {});
+  /// What that would erase.
+  Forgetting count_to_forget(std::string_view name, const ForgetOptions& options = {}) const;
+
+  /// Erases people from the gallery alone, so that their faces in its stores become strangers'.
+  void remove_people(std::span<const int64_t> ids);
+  /// Erases one face, and returns whose it was. They stay, even if it was their last.
   std::string remove_template(int64_t id);
   /// The same for many, at the cost of one. Ids that are not there are passed over.
   void remove_templates(std::span<const int64_t> ids);
@@ -69,20 +75,25 @@ class GalleryFile {
   size_t export_to(const std::filesystem::path& file, const ProgressSink& progress = {}) const;
   size_t export_vectors(const std::filesystem::path& npy_file, const std::filesystem::path& names_file,
                         const ProgressSink& progress = {}) const;
+  /// Copies the gallery, its stores and its calibration into a new folder, which appears whole or not at all. Other
+  /// programs may go on using them. Returns the stores, each that was in reach under its copy's path.
+  std::vector<StoreReport> back_up(const std::filesystem::path& folder, const ProgressSink& progress = {}) const;
   /// Adds everyone in an export or another gallery of the same embedder: all or none. People of one name become one.
   Additions import_from(const std::filesystem::path& file, const ProgressSink& progress = {});
 
  protected:
-  explicit GalleryFile(std::shared_ptr<class WatchedGallery> people) : people_(std::move(people)) {}
+  explicit GalleryFile(std::shared_ptr<class WatchedGallery> people);
   /// The working folder may change before the file is made.
   static std::filesystem::path fixed_path(const std::filesystem::path& file);
 
   friend struct Internals;
   std::shared_ptr<WatchedGallery> people_;
+  std::shared_ptr<class OpenHistories> histories_;
 };
 
-/// Moves the gallery in `file` to `models`, by embedding its crops again, and returns the number of templates. It
-/// changes in one step at the end. Any Gallery that has it open with the old models can no longer use it.
+/// Moves the gallery in `file` and its stores to `models`, by embedding their crops again, and returns the number of
+/// templates. Each file changes in one step, and what a call that was stopped has left, the next one does. Any Gallery
+/// that has it open with the old models can no longer use it.
 size_t migrate(const std::filesystem::path& file, const Models& models, const MigrateOptions& options = {});
 
 }  // namespace l1face

@@ -37,8 +37,8 @@ class History {
   Enrolment enroll(int64_t visit, std::string_view name, const EnrollOptions& options = {});
   /// Leaves none of its bytes in the file. If the visitor is still there, the rest of the visit is not kept either.
   void erase(int64_t visit);
-  /// The same for every visit that bears the name, and returns how many those were. It takes the person's templates to
-  /// find them, so call it before Gallery::forget(). Throws Errc::unknown_person for a name that is not enrolled.
+  /// The same for every visit that bears the name, and returns how many those were. GalleryFile::forget() does so for
+  /// every history. Throws Errc::unknown_person for a name that is not enrolled.
   size_t forget(std::string_view name);
 
  private:

@@ -1,4 +1,4 @@
-// The options and results of checking, migrating and calibrating.
+// The options and results of checking, forgetting, migrating and calibrating.
 //
 //   for (const l1face::Stray& stray : gallery.find_doubts().strays) gallery.remove_template(stray.id);
 //
@@ -10,6 +10,7 @@
 #include <array>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -39,11 +40,36 @@ struct Doubts {
   std::vector<Stray> strays;           ///< Of each person, the oddest first.
 };
 
-struct MigrateOptions {
-  /// Delete templates that have no crop, and people who have no others. Otherwise they make it fail.
-  bool drop_cropless = false;
-  int threads = 0;  ///< 0: one a core.
+/// One of a gallery's stores, which are the indexes and histories that it has been used with, and what a job does
+/// there.
+struct StoreReport {
+  std::filesystem::path file;  ///< Empty for a history in memory.
+  bool is_history = false;
+  size_t faces = 0;                               ///< Tracks, or visits.
+  std::vector<std::filesystem::path> pictures{};  ///< When forgetting: the photos and videos that those are in.
+  std::optional<Error> problem{};                 ///< Why it is out of reach, if it is.
+};
+
+struct ForgetOptions {
+  std::optional<float> threshold{};  ///< The cosine from which a face is theirs. Empty: the gallery's default.
   ProgressSink progress{};
+};
+
+struct Forgetting {
+  size_t templates = 0;
+  /// One that is out of reach erases what it last knew as that person, when it is next opened with the gallery.
+  std::vector<StoreReport> stores{};
+};
+
+struct MigrateOptions {
+  bool drop_cropless = false;  ///< Delete templates that have no crop. Otherwise they make it fail.
+  int threads = 0;             ///< 0: one a core.
+  ProgressSink progress{};
+  /// Further ones to take along, which the gallery has not been used with.
+  std::vector<std::filesystem::path> indexes{};
+  std::vector<std::filesystem::path> histories{};
+  /// Hears of each store. One that is out of reach follows when it is next opened with the gallery.
+  std::function<void(const StoreReport&)> report{};
 };
 
 struct CalibrateOptions {

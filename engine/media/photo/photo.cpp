@@ -106,7 +106,8 @@ ReducedPhoto read_reduced_photo(const std::filesystem::path& file, const Smalles
       photo.min_face /= 2;
     return JpegChoice{photo.reduction, photo.min_face > 0};
   });
-  if (photo.width == 0) note_size(photo.image.width(), photo.image.height());
+  photo.is_jpeg = photo.width != 0;
+  if (!photo.is_jpeg) note_size(photo.image.width(), photo.image.height());
   return photo;
 }
 

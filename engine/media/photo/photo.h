@@ -31,6 +31,7 @@ struct ReducedPhoto {
   int width = 0;  ///< Of the upright photo.
   int height = 0;
   float min_face = 0;  ///< The smallest wanted face, in `image`'s pixels.
+  bool is_jpeg = true;
 };
 
 /// Like read_photo, but a JPEG is decoded only as finely as embedding the smallest wanted face needs. If every face is

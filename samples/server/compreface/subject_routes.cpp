@@ -29,48 +29,39 @@ std::string subject_in_body(const Request& request) {
                                                                                  : "");
 }
 
-/// CompreFace's subjects may have no example, which a gallery's people cannot. Those are its reserved names.
+/// Its deletions touch the gallery alone: a client of this API knows of no index.
 class Subjects {
  public:
   Subjects(Gallery& gallery, bool may_delete_all) : gallery_(gallery), may_delete_all_(may_delete_all) {}
 
   std::vector<std::string> names() const {
-    std::vector<std::string> names = gallery_.reserved_names();
+    std::vector<std::string> names;
     for (Person& person : gallery_.people()) names.push_back(std::move(person.name));
     std::ranges::sort(names);
     return names;
   }
 
   void create(const std::string& name) {
-    if (exists(name)) throw Refusal(Code::subject_exists, "Subject already exists");
-    gallery_.set_reserved({&name, 1}, true);
+    if (gallery_.find(name)) throw Refusal(Code::subject_exists, "Subject already exists");
+    gallery_.add_person(name);
   }
 
   bool rename(const std::string& name, const std::string& new_name) {
-    require(name);
-    if (name == new_name) return false;
-    if (!is_enrolled(name)) {
-      gallery_.set_reserved({&new_name, 1}, true);
-    } else if (is_enrolled(new_name)) {
-      gallery_.merge(name, new_name);
-    } else {
-      gallery_.rename(name, new_name);
-    }
-    gallery_.set_reserved({&name, 1}, false);
+    const Person person = require(name);
+    if (person.name == new_name) return false;
+    gallery_.find(new_name).value_or(person).id != person.id ? gallery_.merge(name, new_name)
+                                                             : gallery_.rename(name, new_name);
     return true;
   }
 
-  void erase(const std::string& name) {
-    require(name);
-    gallery_.forget(name);
-  }
+  void erase(const std::string& name) { gallery_.remove_people(std::array{require(name).id}); }
 
   size_t erase_all() {
     require_leave();
-    const std::vector<std::string> all = names();
-    gallery_.set_reserved(all, false);
-    remove(gallery_.template_owners());
-    return all.size();
+    std::vector<int64_t> ids;
+    for (const Person& person : gallery_.people()) ids.push_back(person.id);
+    gallery_.remove_people(ids);
+    return ids.size();
   }
 
   /// Of everyone, if `name` is empty.
@@ -83,32 +74,21 @@ class Subjects {
 
   /// Their subjects stay.
   void erase_examples(std::span<const TemplateOwner> examples) {
-    std::vector<std::string> owners(examples.size());
-    std::ranges::transform(examples, owners.begin(), &TemplateOwner::name);
-    gallery_.set_reserved(owners, true);
-    remove(examples);
+    std::vector<int64_t> ids(examples.size());
+    std::ranges::transform(examples, ids.begin(), &TemplateOwner::id);
+    gallery_.remove_templates(ids);
   }
 
  private:
-  bool is_enrolled(const std::string& name) const { return gallery_.template_count(name) > 0; }
-  bool exists(const std::string& name) const {
-    return is_enrolled(name) || std::ranges::count(gallery_.reserved_names(), name) > 0;
-  }
-
-  void require(const std::string& name) const {
-    if (!exists(name)) throw Refusal(Code::unknown_subject, fmt::format("Subject {} not found", name));
+  Person require(const std::string& name) const {
+    if (std::optional<Person> person = gallery_.find(name)) return std::move(*person);
+    throw Refusal(Code::unknown_subject, fmt::format("Subject {} not found", name));
   }
 
   void require_leave() const {
     if (!may_delete_all_)
       throw Refusal(Code::forbidden,
                     "this would delete everyone; to allow that, start l1face serve with --allow-delete-all");
-  }
-
-  void remove(std::span<const TemplateOwner> examples) {
-    std::vector<int64_t> ids(examples.size());
-    std::ranges::transform(examples, ids.begin(), &TemplateOwner::id);
-    gallery_.remove_templates(ids);
   }
 
   Gallery& gallery_;

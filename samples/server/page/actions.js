@@ -42,7 +42,7 @@ async function rename(subject) {
     if (!hasCode(error, 409)) throw error;
     /** @type {Listing<Subject>[]} */
     const pages = await Promise.all(["people", "hidden"].map((kind) => get("/subjects", { kind, q: name })));
-    const other = pages.flatMap((page) => page.items).find((it) => it.name === name.normalize());
+    const other = pages.flatMap((page) => page.items).find((it) => it.name?.toLowerCase() === name.normalize().toLowerCase());
     if (!other) throw error;
     const consequence = `If they are one person, ${subject.label}’s photos and faces go to ${other.label}.`;
     const agreed = await confirm(`${other.label} is enrolled already`, consequence, "Merge", "primary");
@@ -59,8 +59,15 @@ async function merge(subject) {
 
 /** @param {Subject} subject */
 async function forget(subject) {
-  const consequence = "This erases their face from the gallery, the index and the history. Your photos and videos " +
-    "stay. It cannot be undone, and neither can any change before it.";
+  /** @type {Traces} */
+  const { templates, stores } = await get(`/subjects/${subject.id}/traces`);
+  const amounts = stores.filter((store) => store.faces > 0).map(({ file, history, faces, files }) =>
+    `${history ? counted(faces, "visit") : `${counted(faces, "face")} of ${counted(files, "file")}`} from ${
+      file?.split("/").pop() ?? "the latest visits"}`);
+  if (subject.name !== null) amounts.unshift(`their name and ${counted(templates, "template")} from the gallery`);
+  const missed = stores.filter((store) => store.problem).map((store) => ` Out of reach: ${store.file}.`);
+  const consequence = `This erases ${new Intl.ListFormat("en-GB").format(amounts)}.${missed.join("")} Your photos ` +
+    "and videos stay. It cannot be undone, and neither can any change before it.";
   const agreed = await confirm(`Forget ${subject.label}?`, consequence, "Forget", "danger");
   return agreed ? change("DELETE", `/subjects/${subject.id}`) : null;
 }

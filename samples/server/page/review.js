@@ -42,7 +42,7 @@ export function reviewView() {
   let question;
   let seen = false;
   let turns = 0;
-  /** @type {{id: string, skipped: boolean}[]} What the user has done, in order. */
+  /** @type {{id: string, skipped: boolean, change: number | null}[]} What the user has done, in order. */
   let steps = [];
   /** @type {string | undefined} The question to go back to. */
   let undone;
@@ -108,8 +108,8 @@ export function reviewView() {
     const { id } = question;
     setSeen(false);
     try {
-      if (same !== null) await change("PUT", `/questions/${id}`, { same });
-      steps.push({ id, skipped: same === null });
+      const made = same === null ? null : await change("PUT", `/questions/${id}`, { same });
+      steps.push({ id, skipped: same === null, change: made?.id ?? null });
       await refresh();
     } finally {
       if (question?.id === id) show(question);
@@ -121,7 +121,7 @@ export function reviewView() {
     if (!step) return;
     setSeen(false);
     try {
-      if (!step.skipped) await undo();
+      if (step.change !== null) await undo(step.change);
       undone = step.id;
       await refresh();
     } finally {

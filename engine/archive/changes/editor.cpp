@@ -1,0 +1,329 @@
+#include "engine/archive/changes/editor.h"
+
+#include <fmt/format.h>
+
+#include "engine/people/enroller.h"
+
+namespace l1face {
+namespace {
+
+std::string counted_faces(size_t count) { return count == 1 ? "1 face" : fmt::format("{} faces", count); }
+
+size_t tracks_in(const PickedFaces& faces) {
+  std::set<int64_t> ids;
+  for (const PickedFace& face : faces) ids.insert(face->id);
+  return ids.size();
+}
+
+PickedFaces those_of(PickedFaces faces, const std::function<bool(const PickedFace&)>& is_wanted) {
+  std::erase_if(faces, std::not_fn(is_wanted));
+  return faces;
+}
+
+/// Only the templates that a change has removed need their faces.
+void drop_kept_faces(Deed& deed) {
+  for (auto& [person, later] : deed.after) {
+    for (auto& [id, face] : later.templates) {
+      face = {};
+      for (auto& [owner, earlier] : deed.before) {
+        if (earlier.templates.contains(id)) earlier.templates[id] = {};
+      }
+    }
+  }
+}
+
+}  // namespace
+
+Editor::Editor(const ArchiveSetup& setup, Catalogue* catalogue) : setup_(setup), catalogue_(catalogue) {
+  if (catalogue == nullptr) return;
+  faces_.emplace(*catalogue);
+  deed_.last_erasure = catalogue->index().last_erasure();
+}
+
+FaceEdits& Editor::faces() {
+  if (!faces_) throw Error(Errc::not_found, "there is no index");
+  return *faces_;
+}
+
+std::string Editor::label(Who who) const {
+  if (who.is_stranger) return label_of({}, who.id);
+  std::string name(setup_.gallery.roster()->name(who.id));
+  if (name.empty()) throw no_such_subject(who);
+  return name;
+}
+
+Dossiers Editor::dossiers(const GalleryDatabase& file) {
+  if (const std::optional<Person> named = subject_name_.empty() ? std::nullopt : file.find(subject_name_)) {
+    people_.insert(named->id);
+    deed_.change.subject = {false, named->id};
+  }
+  return file.dossiers(people_);
+}
+
+// Whatever the index is asked, it is asked before this: no other connection may read it within the transaction.
+Deed Editor::commit(std::string description) {
+  const bool edits_index = faces_ && !faces_->edit.empty();
+  const auto edit_index = [&](sqlite::Database& database) {
+    Decisions decisions(database);
+    deed_.applied = decisions.apply(faces_->edit);
+    if (check_) check_(decisions);
+  };
+  if (edits_index) catalogue_->index().database().require_writable();
+  const bool spans_both = edits_index && !steps_.empty() && !catalogue_->index().is_temporary();
+  if (!steps_.empty()) {
+    setup_.gallery.create();
+    setup_.gallery.edit([&](GalleryDatabase& file) {
+      const auto change = [&] {
+        deed_.before = dossiers(file);
+        for (const GalleryStep& step : steps_) step(file);
+        deed_.after = dossiers(file);
+        if (spans_both) edit_index(file.database());
+      };
+      file.write(change, spans_both ? setup_.index : "");
+    });
+  }
+  if (edits_index && !spans_both) catalogue_->index().write([&] { edit_index(catalogue_->index().database()); });
+  if (std::optional<Who>& subject = deed_.change.subject; subject && subject->id < 0)
+    subject->id = deed_.applied.last_group - subject->id;
+  deed_.change.description = std::move(description);
+  drop_kept_faces(deed_);
+  return std::move(deed_);
+}
+
+int64_t Editor::meet(const std::string& name) {
+  subject_name_ = name;
+  if (const std::optional<Person> known = setup_.gallery.find(name)) {
+    setup_.gallery.refresh();
+    deed_.change.subject = {false, known->id};
+    subject_name_ = known->name;
+    return setup_.gallery.roster()->lasting_id(known->id);
+  }
+  const int64_t lasting_id = new_lasting_id();
+  steps_.emplace_back([name, lasting_id](GalleryDatabase& file) { file.add_person(name, lasting_id); });
+  return lasting_id;
+}
+
+void Editor::enroll_best(const PickedFaces& picked, const std::string& name, EnrollOptions options, bool must_enroll) {
+  const Candidate candidate = faces().candidate_of(picked, setup_.stills.models());
+  if (candidate.samples.empty()) throw Error(Errc::not_found, "those faces are no longer in the index");
+  if (!options.warn) options.warn = [&](const std::string& warning) { deed_.change.warnings.push_back(warning); };
+  std::vector<Template> templates;
+  try {
+    templates = Enroller(setup_.stills, setup_.gallery, options).admit(name, candidate);
+  } catch (const Error& error) {
+    if (error.code() != Errc::no_usable_face || must_enroll) throw;
+    if (setup_.gallery.find(name).value_or(Person{}).templates == 0) {
+      options.warn(
+          fmt::format("these faces are too small, blurred, dark or covered to recognise {} by; name a clearer "
+                      "one, or add a photo",
+                      name));
+    }
+    return;
+  }
+  faces().note_enrolled(picked, templates);
+  steps_.emplace_back([this, name, templates = std::move(templates)](GalleryDatabase& file) {
+    deed_.new_templates = file.add(name, templates);
+    deed_.repeated_templates = templates.size() - deed_.new_templates;
+  });
+}
+
+void Editor::remove_templates_from(const PickedFaces& picked, std::optional<Who> but) {
+  std::map<Who, std::set<int64_t>> sources;
+  for (const PickedFace& face : picked) {
+    const std::optional<Who> who = faces().who_is(face);
+    if (who && !who->is_stranger && who != but && face.spans.front().to == kWholeFile.to)
+      sources[*who].merge(faces().templates_from(face));
+  }
+  std::vector<int64_t> ids;
+  for (const auto& entry : sources) {
+    const std::string name = label(entry.first);
+    std::vector<Template> templates;
+    setup_.gallery.read([&](const GalleryDatabase& file) { templates = file.templates(name); });
+    const size_t others =
+        std::erase_if(templates, [&](const Template& it) { return !entry.second.contains(source_number(it.source)); });
+    for (const Template& face : templates) ids.push_back(face.id);
+    if (!templates.empty()) people_.insert(entry.first.id);
+    if (!templates.empty() && others == 0)
+      deed_.change.warnings.push_back(name + " was enrolled from these faces alone, and now has no template");
+  }
+  if (!ids.empty()) steps_.emplace_back([ids](GalleryDatabase& file) { file.remove_templates(ids); });
+}
+
+Deed Editor::rename(int64_t person, std::string_view name) {
+  const std::string from = label({false, person}), to = canonical_name(name);
+  people_.insert(person);
+  steps_.emplace_back([&](GalleryDatabase& file) { file.rename(from, to); });
+  deed_.change.subject = {false, person};
+  return commit(fmt::format("Renamed {} to {}", from, to));
+}
+
+Deed Editor::name_stranger(int64_t number, std::string_view name, const EnrollOptions& options, bool must_enroll) {
+  const PickedFaces members = faces().pick_group(number);
+  const GroupNotes& groups = catalogue_->names().groups;
+  if (members.empty()) throw no_such_subject({true, number});
+  const int64_t lasting_id = meet(canonical_name(name));
+  const PickedFaces unnamed =
+      those_of(members, [&](const PickedFace& it) { return faces().who_is(it).value().is_stranger; });
+  enroll_best(unnamed.empty() ? members : unnamed, subject_name_, options, must_enroll);
+
+  // A group's name does not reach the faces of which something else has been said.
+  for (const PickedFace& face : unnamed) {
+    if (face->ruling != MatchedTrack::Ruling::none) faces().say(face, Decision::Kind::is_person, lasting_id);
+  }
+  if (unnamed.empty() || groups.person_of(number) == Index::kNoId) {
+    for (const GroupNote& earlier : catalogue_->index().decisions().notes()) {
+      if (earlier.group == groups.whole(number) && earlier.kind == GroupNote::Kind::is_person)
+        faces().edit.notes[earlier] = false;
+    }
+    faces().edit.notes[{groups.whole(number), GroupNote::Kind::is_person, lasting_id}] = true;
+  }
+  if (must_enroll && !catalogue_->index().is_writable()) faces().edit = {};  // The templates will do.
+  return commit(fmt::format("Named {} {}", counted_faces(tracks_in(unnamed)), subject_name_));
+}
+
+int64_t Editor::number_to_merge(int64_t number) {
+  FaceEdits& edits = faces();
+  const GroupNotes& groups = catalogue_->names().groups;
+  if (catalogue_->index().scans_with(groups.parts(number), 1).empty()) throw no_such_subject({true, number});
+  if (groups.person_of(number) == Index::kNoId) return groups.whole(number);
+  const PickedFaces unnamed =
+      those_of(edits.pick_group(number), [&](const PickedFace& it) { return edits.who_is(it).value().is_stranger; });
+  return unnamed.empty() ? groups.whole(number) : edits.set_apart(unnamed);
+}
+
+Deed Editor::merge(Who who, Who into) {
+  const std::string leaving = label(who), staying = label(into);
+  if (who == into) throw Error(Errc::invalid_argument, "merging takes two different subjects");
+  if (who.is_stranger != into.is_stranger)
+    return who.is_stranger ? name_stranger(who.id, staying) : name_stranger(into.id, leaving);
+  deed_.change.subject = into;
+  if (who.is_stranger) {
+    const int64_t part = number_to_merge(who.id), whole = number_to_merge(into.id);
+    if (part != whole) faces().edit.notes[{part, GroupNote::Kind::is_part_of, whole}] = true;
+    deed_.change.subject->id = whole;
+  } else {
+    people_ = {who.id, into.id};
+    steps_.emplace_back([&](GalleryDatabase& file) { file.merge(leaving, staying); });
+  }
+  return commit(fmt::format("Merged {} into {}", leaving, staying));
+}
+
+Deed Editor::set_hidden(Who who, bool hidden) {
+  const std::string name = label(who);
+  if (who.is_stranger) {
+    faces().edit.notes[{who.id, GroupNote::Kind::is_hidden}] = hidden;
+  } else {
+    people_.insert(who.id);
+    steps_.emplace_back([&](GalleryDatabase& file) { file.set_hidden(name, hidden); });
+  }
+  deed_.change.subject = who;
+  return commit(hidden ? "Hid " + name : name + " is shown again");
+}
+
+// A face whose group is someone else's goes back to it.
+Deed Editor::reject(const PickedFaces& picked) {
+  const std::optional<Who> from = deed_.change.subject = faces().who_is(picked.front());
+  const bool are_of_one = std::ranges::all_of(picked, [&](const PickedFace& it) { return faces().who_is(it) == from; });
+  remove_templates_from(picked);
+  faces().take_names(picked);
+  faces().regroup(those_of(picked, [&](const PickedFace& it) { return faces().has_to_leave(it); }));
+  return commit(fmt::format("Took {} from {}", counted_faces(tracks_in(picked)),
+                            from && are_of_one ? label(*from) : "their people"));
+}
+
+Deed Editor::dismiss(const PickedFaces& picked) {
+  remove_templates_from(picked);
+  for (const PickedFace& face : picked) faces().say(face, Decision::Kind::is_no_face);
+  const size_t count = tracks_in(picked);
+  return commit(fmt::format("Marked {} as {}", count, count == 1 ? "not a face" : "not faces"));
+}
+
+Deed Editor::move(const PickedFaces& picked, Who to) {
+  const std::string receiver = label(to);
+  if (!to.is_stranger) return move(picked, receiver);
+  const int64_t number = number_to_merge(to.id);
+  remove_templates_from(picked);
+  faces().take_names(picked);
+  for (const PickedFace& face : picked) faces().say(face, Decision::Kind::is_stranger, number);
+  deed_.change.subject = {true, number};
+  return commit(fmt::format("Moved {} to {}", counted_faces(tracks_in(picked)), receiver));
+}
+
+// A face that is given away must not draw later ones of its kind into its old group.
+Deed Editor::move(const PickedFaces& picked, std::string_view name) {
+  const int64_t lasting_id = meet(canonical_name(name));
+  const std::optional<Who> known = deed_.change.subject;
+  const PickedFaces given = those_of(picked, [&](const PickedFace& it) { return faces().who_is(it) != known; });
+  remove_templates_from(picked, known);
+  if (!known) enroll_best(picked, subject_name_, {}, false);
+  for (const PickedFace& face : picked) faces().say(face, Decision::Kind::is_person, lasting_id);
+  faces().regroup(those_of(given, [&](const PickedFace& it) { return faces().has_to_leave(it); }));
+  return commit(fmt::format("{} {} {} {}", given.empty() ? "Confirmed" : "Moved", counted_faces(tracks_in(picked)),
+                            given.empty() ? "as" : "to", subject_name_));
+}
+
+Deed Editor::answer(const QuestionId& question, bool same) {
+  const auto& [number, face, other] = question;
+  const std::string other_label = label(other);
+  if (face != 0) {
+    const PickedFaces picked = faces().pick({&face, 1});
+    if (same) return move(picked, other);
+    if (faces().who_is(picked.front()) != other) throw Error(Errc::not_found, "that face is no longer " + other_label);
+    return reject(picked);
+  }
+  if (same) return merge({true, number}, other);
+  faces().edit.notes[other.is_stranger ? GroupNote{number, GroupNote::Kind::is_not_group, other.id}
+                                       : GroupNote{number, GroupNote::Kind::is_not_person,
+                                                   setup_.gallery.roster()->lasting_id(other.id)}] = true;
+  return commit(fmt::format("Noted that {} is not {}", label({true, number}), other_label));
+}
+
+Deed Editor::enroll(std::string_view name, const std::function<void(const EnrollOptions&)>& enroll) {
+  subject_name_ = canonical_name(name);
+  setup_.gallery.read([&](const GalleryDatabase& file) { deed_.before = dossiers(file); });
+  enroll({.warn = [&](const std::string& warning) { deed_.change.warnings.push_back(warning); }});
+  setup_.gallery.read([&](const GalleryDatabase& file) { deed_.after = dossiers(file); });
+  const auto templates = [](const Dossiers& people) {
+    return people.empty() ? 0 : people.begin()->second.templates.size();
+  };
+  const size_t added = templates(deed_.after) - templates(deed_.before);
+  const std::string spelling = deed_.after.empty() ? subject_name_ : deed_.after.begin()->second.name;
+  if (deed_.before.empty()) return commit("Enrolled " + spelling);
+  if (added > 0) return commit(fmt::format("Added {} to {}", counted_faces(added), spelling));
+  deed_.before = deed_.after = {};
+  return commit(spelling + " has that face already");
+}
+
+Deed Editor::remove_template(int64_t id) {
+  setup_.gallery.read([&](const GalleryDatabase& file) { subject_name_ = file.owner_of(id); });
+  if (subject_name_.empty()) throw Error(Errc::not_found, fmt::format("there is no template {}", id));
+  steps_.emplace_back([&](GalleryDatabase& file) { file.remove_templates({&id, 1}); });
+  return commit("Removed a template of " + subject_name_);
+}
+
+Deed Editor::undo(const Deed& done) {
+  if (catalogue_ != nullptr && done.last_erasure != deed_.last_erasure)  // It may hold their faces.
+    throw Error(Errc::invalid_argument, "that cannot be undone, since someone has been forgotten");
+  if (!done.applied.inverse.empty()) faces().edit = done.applied.inverse;
+  for (const Dossiers* people : {&done.before, &done.after}) {
+    for (const auto& [person, dossier] : *people) people_.insert(person);
+  }
+  if (!people_.empty()) steps_.emplace_back([&](GalleryDatabase& file) { file.restore(done.before, done.after); });
+  check_ = [&](Decisions& decisions) {
+    for (const auto& [person, dossier] : done.after) {
+      for (const auto& [id, is_own] :
+           done.before.contains(person) ? decltype(dossier.lasting_ids)() : dossier.lasting_ids) {
+        if (decisions.name(id))
+          throw Error(Errc::invalid_argument,
+                      "that cannot be undone, since " + dossier.name + " has been given more faces");
+      }
+    }
+  };
+  if (faces_ && faces_->edit.empty()) {
+    Decisions decisions = catalogue_->index().decisions();
+    check_(decisions);
+  }
+  return commit("Undone: " + done.change.description);
+}
+
+}  // namespace l1face

@@ -1,0 +1,74 @@
+// Every change to a gallery's people and an index's faces that can be undone. Collection describes them. Each is one
+// transaction over both files, and goes by the files as they are. An Editor makes one change.
+#pragma once
+
+#include <l1face/browsing.h>
+#include <l1face/enrolment.h>
+
+#include "engine/archive/changes/face_edits.h"
+#include "engine/archive/changes/setup.h"
+
+namespace l1face {
+
+/// A change that has been made, with all that it takes to undo it.
+struct Deed {
+  Change change;  ///< Without an id.
+  Dossiers before{};
+  Dossiers after{};
+  AppliedEdit applied{};
+  int64_t last_erasure = 0;  ///< Of the index.
+  size_t new_templates = 0;
+  size_t repeated_templates = 0;
+
+  bool can_be_undone() const { return !before.empty() || !after.empty() || !applied.inverse.empty(); }
+};
+
+class Editor {
+ public:
+  /// Without a catalogue, what needs an index throws Errc::not_found.
+  Editor(const ArchiveSetup& setup, Catalogue* catalogue);
+
+  FaceEdits& faces();
+
+  Deed rename(int64_t person, std::string_view name);
+  /// Without `must_enroll`, a stranger who has no face that is fit for it gets the name all the same.
+  Deed name_stranger(int64_t number, std::string_view name, const EnrollOptions& options = {},
+                     bool must_enroll = false);
+  Deed merge(Who who, Who into);
+  Deed set_hidden(Who who, bool hidden);
+  Deed reject(const PickedFaces& picked);
+  Deed dismiss(const PickedFaces& picked);
+  Deed move(const PickedFaces& picked, Who to);
+  Deed move(const PickedFaces& picked, std::string_view name);
+  Deed answer(const QuestionId& question, bool same);
+  Deed enroll(std::string_view name, const std::function<void(const EnrollOptions&)>& enroll);
+  Deed remove_template(int64_t id);
+  /// Throws Errc::invalid_argument, and changes nothing, if that would override what has happened since.
+  Deed undo(const Deed& done);
+
+ private:
+  using GalleryStep = std::function<void(GalleryDatabase&)>;
+
+  /// Throws Errc::not_found for a person who is not there.
+  std::string label(Who who) const;
+  /// The number to merge the stranger by. Where their group has a name, they are only the faces that keep out of it.
+  int64_t number_to_merge(int64_t number);
+  /// Returns the person's lasting id. One who is new is added.
+  int64_t meet(const std::string& name);
+  void enroll_best(const PickedFaces& picked, const std::string& name, EnrollOptions options, bool must_enroll);
+  /// A face that is not someone must not stay their template, or it would go on drawing its own kind.
+  void remove_templates_from(const PickedFaces& picked, std::optional<Who> but = {});
+  Dossiers dossiers(const GalleryDatabase& file);
+  Deed commit(std::string description);
+
+  const ArchiveSetup& setup_;
+  Catalogue* catalogue_;
+  std::optional<FaceEdits> faces_;
+  std::vector<GalleryStep> steps_;
+  std::set<int64_t> people_;  ///< Whom those may change,
+  std::string subject_name_;  ///< and the name of one who may be new.
+  std::function<void(Decisions&)> check_;
+  Deed deed_;
+};
+
+}  // namespace l1face

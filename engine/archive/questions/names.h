@@ -1,0 +1,72 @@
+// Who a face is: by its own evidence, or else by what the user has said of its group. It never changes once it is made.
+#pragma once
+
+#include <l1face/findings.h>
+
+#include <unordered_map>
+
+#include "engine/archive/questions/faces.h"
+#include "engine/archive/store/decisions.h"
+
+namespace l1face {
+
+/// Notes, as they read for the groups as they are merged now. A group may be given by any of its numbers.
+class GroupNotes {
+ public:
+  GroupNotes() = default;
+  /// `owner_of` turns a lasting id into a person.
+  GroupNotes(std::span<const GroupNote> notes, const std::function<int64_t(int64_t)>& owner_of);
+
+  /// The number that the group is shown under.
+  int64_t whole(int64_t group) const {
+    const auto found = wholes_.find(group);
+    return found != wholes_.end() ? found->second : group;
+  }
+  /// All its numbers.
+  std::vector<int64_t> parts(int64_t group) const;
+
+  bool names_anyone() const { return !people_.empty(); }
+  /// Whom the user has named the group as, or Index::kNoId.
+  int64_t person_of(int64_t group) const {
+    const auto found = people_.find(whole(group));
+    return found != people_.end() ? found->second : Index::kNoId;
+  }
+  /// With all their numbers.
+  std::vector<int64_t> groups_of(int64_t person) const;
+
+  bool is_hidden(int64_t group) const { return hidden_.contains(whole(group)); }
+  bool is_not_person(int64_t group, int64_t person) const { return not_people_.contains({whole(group), person}); }
+  bool are_apart(int64_t group, int64_t other) const {
+    return apart_.contains(std::minmax({whole(group), whole(other)}));
+  }
+
+ private:
+  std::unordered_map<int64_t, int64_t> wholes_;
+  std::unordered_map<int64_t, int64_t> people_;
+  std::set<int64_t> hidden_;
+  std::set<std::pair<int64_t, int64_t>> not_people_;
+  std::set<std::pair<int64_t, int64_t>> apart_;
+};
+
+struct Names {
+  std::shared_ptr<const Roster> roster;
+  GroupNotes groups;
+
+  /// Empty for a stranger who is in no group. A face may have been matched before its person left the roster.
+  std::optional<Who> who_is(const KeptFace& face) const {
+    if (face.person != Index::kNoId && !roster->name(face.person).empty()) return Who{false, face.person};
+    if (face.group <= 0) return std::nullopt;
+    const int64_t named = face.ruling == MatchedTrack::Ruling::none ? groups.person_of(face.group) : Index::kNoId;
+    return named != Index::kNoId ? Who{false, named} : Who{true, groups.whole(face.group)};
+  }
+
+  /// Empty for a stranger.
+  std::optional<std::string> name_of(Who who) const {
+    return who.is_stranger ? std::nullopt : std::optional<std::string>(roster->name(who.id));
+  }
+};
+
+/// Errc::not_found.
+Error no_such_subject(Who who);
+
+}  // namespace l1face

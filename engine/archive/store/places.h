@@ -1,0 +1,35 @@
+// Where tracks were, without their faces. That tells which tracks of two scans of one picture are the same.
+#pragma once
+
+#include <map>
+
+#include "engine/archive/store/scan_record.h"
+#include "engine/storage/sqlite.h"
+
+namespace l1face {
+
+/// Hands a scan's frames to its argument, in order.
+using FrameSource = std::function<void(const FrameSink&)>;
+
+/// Those of a scan in an index. It holds no lock while the sink works.
+FrameSource stored_frames(sqlite::Database& index, int64_t scan);
+
+/// The boxes of each track that `is_wanted`, as a run of packed frames, by its number.
+std::map<int64_t, std::string> places_of(const FrameSource& frames, const std::function<bool(int64_t)>& is_wanted);
+
+/// Finds a scan's tracks by their places. It reads the frames when it first needs them.
+class TrackFinder {
+ public:
+  explicit TrackFinder(FrameSource frames) : source_(std::move(frames)) {}
+
+  /// The numbers of those that agree with a track of `places` for most of the shorter one's time, the longest first.
+  /// `places` may be of other frames.
+  std::vector<int64_t> at(std::string_view places);
+
+ private:
+  FrameSource source_;  ///< Empty once it is read.
+  std::vector<StoredFrame> frames_;
+  std::map<int64_t, int> lengths_;  ///< In frames, by track.
+};
+
+}  // namespace l1face
