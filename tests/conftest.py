@@ -97,6 +97,15 @@ def fetched(binary, test_models):
     return fetch
 
 
+@pytest.fixture(scope="session")
+def faults(tmp_path_factory):
+    """A library to preload, as faults.cpp describes it."""
+    library = tmp_path_factory.mktemp("faults") / "faults.so"
+    source = ROOT / "tests/trust/faults.cpp"
+    subprocess.run(["c++", "-std=c++20", "-shared", "-fPIC", "-o", library, source], check=True)
+    return str(library)
+
+
 @pytest.fixture
 def l1face(binary, tmp_path_factory):
     """The program, with no options."""

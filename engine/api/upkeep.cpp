@@ -213,6 +213,7 @@ size_t migrate(const fs::path& file, const Models& models, const MigrateOptions&
 
   size_t templates = 0;
   const bool exists = gallery.edit([&](GalleryDatabase& database) {
+    database.write([] {});  // One that is damaged or read-only says so before any store has moved.
     templates = database.template_count();
     if (database.embedder().sha256 != models.embedder_hash()) templates = migrate_gallery(database, stills, options);
   });

@@ -37,7 +37,7 @@ l1face_status add_with(const l1face_add_options* given_options, size_t* decoded,
   return guarded([&] {
     const l1face_add_options options = given_options != nullptr ? *given_options : l1face_add_options{};
     const AddResult result = add(options);
-    for (const std::vector<Error>* problems : {&result.passed_over, &result.damaged, &result.failures}) {
+    for (const std::vector<Error>* problems : {&result.away, &result.passed_over, &result.damaged, &result.failures}) {
       for (const Error& problem : *problems) {
         if (options.problem != nullptr)
           options.problem(options.context, static_cast<l1face_status>(problem.code()), problem.file().c_str(),

@@ -58,6 +58,15 @@ l1face_status l1face_gallery_forget(l1face_gallery* gallery, const char* name) {
   return guarded([&] { given(gallery, "gallery")->gallery.forget(given(name, "name")); });
 }
 
+l1face_status l1face_gallery_count_to_forget(const l1face_gallery* gallery, const char* name,
+                                             l1face_store_visitor* visit, void* context) {
+  return guarded([&] {
+    given(visit, "visit");
+    for (const StoreReport& store : given(gallery, "gallery")->gallery.count_to_forget(given(name, "name")).stores)
+      visit(context, store.file.c_str(), store.faces, store.problem ? store.problem->cause() : nullptr);
+  });
+}
+
 l1face_status l1face_gallery_refresh(l1face_gallery* gallery) {
   return guarded([&] { given(gallery, "gallery")->gallery.refresh(); });
 }

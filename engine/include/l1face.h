@@ -120,8 +120,14 @@ l1face_status l1face_gallery_add(l1face_gallery* gallery, const char* name, cons
                                  size_t* added);
 l1face_status l1face_gallery_rename(l1face_gallery* gallery, const char* name, const char* new_name);
 l1face_status l1face_gallery_merge(l1face_gallery* gallery, const char* name, const char* into);
-/* If the file cannot be written afresh afterwards, this fails with the person already gone. */
+/* Erases the person, and their faces in every index and history that the gallery has been used with. If the file cannot
+ * be written afresh afterwards, this fails with the person already gone. */
 l1face_status l1face_gallery_forget(l1face_gallery* gallery, const char* name);
+/* Calls `visit` for each of those, with the number of faces that would go. `problem` is NULL unless it is out of reach.
+ * It then catches up when it is next used with the gallery. */
+typedef void l1face_store_visitor(void* context, const char* file, size_t faces, const char* problem);
+l1face_status l1face_gallery_count_to_forget(const l1face_gallery* gallery, const char* name,
+                                             l1face_store_visitor* visit, void* context);
 /* Shows recognizers what other programs have changed in the file. */
 l1face_status l1face_gallery_refresh(l1face_gallery* gallery);
 
@@ -134,7 +140,7 @@ typedef void l1face_template_visitor(void* context, int64_t id, const float* vec
                                      size_t jpeg_size);
 l1face_status l1face_gallery_templates(const l1face_gallery* gallery, const char* name, l1face_template_visitor* visit,
                                        void* context);
-/* A person goes with their last template. */
+/* Its person stays, even if it was their last. */
 l1face_status l1face_gallery_remove_template(l1face_gallery* gallery, int64_t id);
 /* Calls `visit` for the `k` nearest people to each of `count` vectors, best first. `matched` says whether the score
  * reaches the threshold. */
@@ -245,7 +251,7 @@ l1face_status l1face_archive_reject(l1face_archive* archive, const char* name, c
                                     size_t* tracks);
 l1face_status l1face_archive_confirm(l1face_archive* archive, const char* name, const char* file, double at,
                                      int64_t unknown, size_t* tracks);
-/* Erases the tracks that bear `name` at the default threshold, for good. Forget them in the gallery only afterwards. */
+/* Erases the tracks that bear `name` at the default threshold, from this index alone. */
 l1face_status l1face_archive_forget(l1face_archive* archive, const char* name, size_t* tracks);
 
 typedef enum l1face_event_kind { L1FACE_ARRIVE = 0, L1FACE_LEAVE = 1 } l1face_event_kind;

@@ -19,8 +19,8 @@ foreach(file ${files})
 endforeach()
 
 pybind11_add_module(l1face_python NO_EXTRAS
-  archive.cpp arrays.cpp conversions.cpp gallery.cpp index.cpp models.cpp module.cpp recognizer.cpp tracker.cpp watch.cpp
-  ${copies})
+  archive.cpp arrays.cpp collection.cpp conversions.cpp gallery.cpp index.cpp models.cpp module.cpp recognizer.cpp
+  results.cpp tracker.cpp watch.cpp ${copies})
 l1face_configure(l1face_python)
 target_compile_definitions(l1face_python PRIVATE L1FACE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(l1face_python PRIVATE l1face::api Python::NumPy)

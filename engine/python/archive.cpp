@@ -1,42 +1,23 @@
 #include <l1face/archive.h>
 
-#include "engine/python/conversions.h"
+#include "engine/python/results.h"
 
 namespace l1face::python {
 namespace {
 
 using Paths = std::vector<fs::path>;
 using People = std::vector<std::string>;
-using Limit = std::optional<size_t>;
-
-py::tuple result_tuple(const AddResult& result) {
-  const auto exceptions = [](const std::vector<Error>& errors) { return py::tuple(as_list(errors, as_exception)); };
-  return py::make_tuple(result.files.size(), result.decoded, result.older, exceptions(result.damaged),
-                        exceptions(result.failures), exceptions(result.passed_over));
-}
-
-std::optional<int64_t> unless_zero(int64_t number) { return number != 0 ? std::optional(number) : std::nullopt; }
-
-py::list rows_of(const std::vector<Appearance>& rows) {
-  return as_list(rows, [](const Appearance& row) {
-    return py::make_tuple(as_text(row.file.native()), as_text(row.person()), row.start, row.end, row.score,
-                          row.name ? py::object(as_text(*row.name)) : py::none(), unless_zero(row.unknown), row.track);
-  });
-}
-
-Page page_of(size_t offset, Limit limit) { return {offset, limit.value_or(Page().limit)}; }
-
-py::list find_embedding(Archive& archive, const py::object& row, const std::string& label,
-                        std::optional<float> threshold, float false_alarm, const py::object& progress,
-                        const py::function& warn) {
+using Remote = Hinted<"collections.abc.Callable[[bytes, collections.abc.Callable[[], bool]], bytes | str] | None">;
+auto find_embedding(Archive& archive, const ArrayLike& row, const std::string& label, std::optional<float> threshold,
+                    float false_alarm, const Progress& progress, const Warn& warn) {
   const Array<const float> embedding = as_reals(row, "the embedding");
   const FindOptions options{threshold, false_alarm, as_warning_sink(warn), as_progress_sink(progress)};
-  return rows_of(released([&] { return appearances_of(archive.find(embedding.values, label, options)); }));
+  return as_results(released([&] { return appearances_of(archive.find(embedding.values, label, options)); }));
 }
 
 void write_files(Archive& archive, const std::map<std::string, fs::path>& files, const ScanSettings& settings,
-                 const People& people, bool together, const Paths& sources, const py::object& progress,
-                 const py::function& warn) {
+                 const People& people, bool together, const Paths& sources, const Progress& progress,
+                 const Warn& warn) {
   const auto file = [&](const char* kind) { return files.contains(kind) ? files.at(kind) : fs::path(); };
   ReportFiles wanted{file("csv"), file("json_lines"), file("subtitles"), file("page")};
   if (files.contains("video")) wanted.video = {sources.at(0), file("video"), settings, 0, as_warning_sink(warn)};
@@ -51,7 +32,7 @@ void write_files(Archive& archive, const std::map<std::string, fs::path>& files,
 
 /// `remote` takes a task, and a function that says whether to stop waiting. It returns the answer, or a str that says
 /// why there is none.
-RemoteScanner as_remote_scanner(const py::object& remote) {
+RemoteScanner as_remote_scanner(const Remote& remote) {
   if (remote.is_none()) return {};
   return [&remote](const std::string& task, const ProgressSink& progress) {
     const py::gil_scoped_acquire held;
@@ -80,8 +61,13 @@ void bind_archive(py::module_& module) {
         return settings;
       }));
 
+  py::class_<Page>(module, "Page").def(py::init([](int64_t offset, std::optional<int64_t> limit) {
+    if (offset < 0 || limit.value_or(0) < 0) throw py::value_error("offset and limit cannot be negative");
+    return Page{static_cast<size_t>(offset), limit ? static_cast<size_t>(*limit) : Page().limit};
+  }));
+
   module.def("scan_task", [](const Models& models, const std::string& task) {
-    const py::object none = py::none();
+    const Progress none(py::none{});
     return py::bytes(released([&] { return scan_task(models, task, as_progress_sink(none)); }));
   });
 
@@ -93,44 +79,38 @@ void bind_archive(py::module_& module) {
                   })
       .def("add",
            [](Archive& archive, const Paths& paths, const ScanSettings& settings, bool refresh, int threads,
-              const py::object& progress, const py::object& remote) {
+              const Progress& progress, const Remote& remote) {
              const AddOptions options{settings, refresh, threads, as_progress_sink(progress),
                                       as_remote_scanner(remote)};
-             return result_tuple(released([&] { return archive.add(paths, options); }));
+             return as_result(released([&] { return archive.add(paths, options); }));
            })
       .def("refresh",
-           [](Archive& archive, int threads, const py::object& progress) {
-             return result_tuple(released([&] { return archive.refresh(threads, as_progress_sink(progress)); }));
+           [](Archive& archive, int threads, const Progress& progress) {
+             return as_result(released([&] { return archive.refresh(threads, as_progress_sink(progress)); }));
            })
-      .def("count_older", &Archive::count_older, WithoutGil())
+      .def(
+          "count_older", [](Archive& archive) { return archive.count_older(raise_pending_signals); }, WithoutGil())
+      .def("prune", &Archive::prune, WithoutGil())
+      .def("erasures", [](Archive& archive) { return as_results(released([&] { return archive.erasures(); })); })
+      .def("lift", &Archive::lift, WithoutGil())
       .def("appearances",
-           [](Archive& archive, const People& people, bool together, const Paths& files, size_t offset, Limit limit,
-              const py::object& progress) {
-             return rows_of(released([&] {
-               return archive.appearances({"", files, as_progress_sink(progress), people, together},
-                                          page_of(offset, limit));
-             }));
+           [](Archive& archive, const People& people, bool together, const Paths& files, const Page& page,
+              const Progress& progress) {
+             return as_results(released(
+                 [&] { return archive.appearances({"", files, as_progress_sink(progress), people, together}, page); }));
            })
       .def("summary",
            [](Archive& archive, const People& people, bool together, const Paths& files) {
              const Query query{"", files, {}, people, together};
-             return as_list(released([&] { return archive.findings(query).subjects; }), [](const Subject& it) {
-               return py::make_tuple(as_text(it.label()), it.seconds, it.files - it.photos, it.photos);
-             });
+             return as_list(released([&] { return archive.findings(query).subjects; }), as_screen_time);
            })
       .def("strangers",
-           [](Archive& archive, size_t offset, Limit limit) {
-             return as_list(released([&] { return archive.strangers(page_of(offset, limit)); }), [](const Subject& it) {
-               return py::make_tuple(it.unknown, it.seconds, it.files, it.best_track, it.is_recognisable);
-             });
+           [](Archive& archive, const Page& page) {
+             return as_list(released([&] { return archive.strangers(page); }), as_stranger);
            })
       .def("suggestions",
-           [](Archive& archive, size_t offset, Limit limit) {
-             return as_list(released([&] { return archive.suggestions(page_of(offset, limit)); }),
-                            [](const Suggestion& it) {
-                              return py::make_tuple(it.unknown, it.name, unless_zero(it.other_unknown), it.score,
-                                                    it.track, unless_zero(it.other_track));
-                            });
+           [](Archive& archive, const Page& page) {
+             return as_results(released([&] { return archive.suggestions(page); }));
            })
       .def("merge", &Archive::merge, WithoutGil())
       .def("find", find_embedding)
@@ -139,7 +119,7 @@ void bind_archive(py::module_& module) {
       .def("write", write_files, WithoutGil())
       .def(
           "enroll",
-          [](Archive& archive, const std::string& name, int64_t unknown, bool crops, const py::function& warn) {
+          [](Archive& archive, const std::string& name, int64_t unknown, bool crops, const Warn& warn) {
             return archive.enroll(name, unknown, {crops, as_warning_sink(warn)}).added;
           },
           WithoutGil())
@@ -148,7 +128,7 @@ void bind_archive(py::module_& module) {
       .def(
           "forget",
           [](Archive& archive, const std::string& name, std::optional<float> threshold, bool only_count,
-             const py::object& progress) {
+             const Progress& progress) {
             return (archive.*(only_count ? &Archive::count_to_forget : &Archive::forget))(name, threshold,
                                                                                           as_progress_sink(progress));
           },

@@ -7,7 +7,7 @@ void raise_pending_signals(double /*share*/) {
   if (PyErr_CheckSignals() != 0) throw py::error_already_set();
 }
 
-ProgressSink as_progress_sink(const py::object& progress) {
+ProgressSink as_progress_sink(const Progress& progress) {
   // The engine may report each of a million steps, and taking the GIL from a busy thread costs milliseconds.
   constexpr std::chrono::milliseconds kInterval{40};
   return [&progress, kInterval, due = std::chrono::steady_clock::time_point()](double share) mutable {
@@ -19,14 +19,14 @@ ProgressSink as_progress_sink(const py::object& progress) {
   };
 }
 
-WarningSink as_warning_sink(const py::function& warn) {
+WarningSink as_warning_sink(const Warn& warn) {
   return [&warn](const std::string& message) {
     const py::gil_scoped_acquire held;
     warn(as_text(message));
   };
 }
 
-ErrorSink as_error_sink(const py::function& warn) {
+ErrorSink as_error_sink(const Warn& warn) {
   return [tell = as_warning_sink(warn)](const Error& error) { tell(error.what()); };
 }
 
@@ -47,18 +47,13 @@ py::tuple as_tuple(const Landmarks& landmarks) {
   return as_list(landmarks, [](Point point) { return py::make_tuple(point.x, point.y); });
 }
 
-py::tuple as_tuple(const Enrolment& enrolment) {
-  return py::make_tuple(as_text(enrolment.name), enrolment.added, enrolment.repeated,
-                        py::tuple(as_list(enrolment.failures, as_exception)));
-}
-
-py::object as_numpy(std::span<const float> values, std::initializer_list<Py_ssize_t> shape) {
+Floats as_numpy(std::span<const float> values, std::initializer_list<Py_ssize_t> shape) {
   const Array<float> array = new_array<float>(shape);
   std::ranges::copy(values, array.values.begin());
   return array.object;
 }
 
-py::object as_rows_of(std::span<const float> values, size_t width) {
+Floats as_rows_of(std::span<const float> values, size_t width) {
   return as_numpy(values, {static_cast<Py_ssize_t>(values.size() / width), static_cast<Py_ssize_t>(width)});
 }
 

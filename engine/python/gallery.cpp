@@ -1,23 +1,39 @@
 #include <l1face/gallery.h>
 
-#include "engine/python/conversions.h"
+#include "engine/python/results.h"
 
 namespace l1face::python {
 namespace {
 
-py::tuple as_pair(const Additions& additions) { return py::make_tuple(additions.added, additions.repeated); }
-
-py::dict people_of(const GalleryFile& gallery) {
-  py::dict people;
+auto people_of(const GalleryFile& gallery) {
+  py::typing::Dict<py::str, size_t> people;
   for (const Person& person : released([&] { return gallery.people(); }))
     people[py::str(person.name)] = person.templates;
   return people;
 }
 
-py::list templates_of(const GalleryFile& gallery, const std::string& name) {
-  return as_list(released([&] { return gallery.templates(name); }), [](const PersonTemplate& face) {
-    return py::make_tuple(face.id, face.source, as_numpy(face.vector, {std::ssize(face.vector)}), py::bytes(face.jpeg));
-  });
+auto templates_of(const GalleryFile& gallery, const std::string& name) {
+  return as_results(released([&] { return gallery.templates(name); }));
+}
+
+auto forget(GalleryFile& gallery, const std::string& name, std::optional<float> threshold, bool only_count,
+            const Progress& progress) {
+  const ForgetOptions options{threshold, as_progress_sink(progress)};
+  return as_result(
+      released([&] { return only_count ? gallery.count_to_forget(name, options) : gallery.forget(name, options); }));
+}
+
+auto back_up(const GalleryFile& gallery, const fs::path& folder, const Progress& progress) {
+  return as_results(released([&] { return gallery.back_up(folder, as_progress_sink(progress)); }));
+}
+
+size_t migrate_file(const fs::path& file, const Models& models, bool drop_cropless, int threads,
+                    const std::vector<fs::path>& indexes, const std::vector<fs::path>& histories,
+                    const Progress& progress, const Warn& warn) {
+  const auto report = [tell = as_error_sink(warn)](const StoreReport& store) {
+    if (store.problem) tell(*store.problem);
+  };
+  return migrate(file, models, {drop_cropless, threads, as_progress_sink(progress), indexes, histories, report});
 }
 
 void bind_gallery_file(py::module_& module) {
@@ -29,63 +45,66 @@ void bind_gallery_file(py::module_& module) {
       .def("templates", templates_of)
       .def("rename", &GalleryFile::rename, WithoutGil())
       .def("merge", &GalleryFile::merge, WithoutGil())
-      .def("forget", &GalleryFile::forget, WithoutGil())
+      .def("forget", forget)
+      .def("back_up", back_up)
       .def("remove_template", &GalleryFile::remove_template, WithoutGil())
       .def("compact", &GalleryFile::compact, WithoutGil())
       .def(
           "check",
-          [](const GalleryFile& gallery, const py::object& progress) {
+          [](const GalleryFile& gallery, const Progress& progress) {
             return gallery.check(as_progress_sink(progress));
           },
           WithoutGil())
       .def(
           "export_to",
           [](const GalleryFile& gallery, const fs::path& file, const std::optional<fs::path>& names,
-             const py::object& progress) {
+             const Progress& progress) {
             return names ? gallery.export_vectors(file, *names, as_progress_sink(progress))
                          : gallery.export_to(file, as_progress_sink(progress));
           },
           WithoutGil())
-      .def("import_from", [](GalleryFile& gallery, const fs::path& file, const py::object& progress) {
-        return as_pair(released([&] { return gallery.import_from(file, as_progress_sink(progress)); }));
+      .def("import_from", [](GalleryFile& gallery, const fs::path& file, const Progress& progress) {
+        return released([&] { return gallery.import_from(file, as_progress_sink(progress)).added; });
       });
-  module.def(
-      "migrate",
-      [](const fs::path& file, const Models& models, bool drop_cropless, int threads, const py::object& progress) {
-        return migrate(file, models, {drop_cropless, threads, as_progress_sink(progress)});
-      },
-      WithoutGil());
+  module.def("migrate", migrate_file, WithoutGil());
 }
 
 template <class Source>
-size_t enroll_one(Gallery& gallery, const std::string& name, const Source& source, bool crops,
-                  const py::function& warn) {
+size_t enroll_one(Gallery& gallery, const std::string& name, const Source& source, bool crops, const Warn& warn) {
   return released([&] { return gallery.enroll(name, source, {crops, as_warning_sink(warn), raise_pending_signals}); });
 }
 
-py::list enroll_folder(Gallery& gallery, const fs::path& folder, bool from_tags, bool crops, int threads,
-                       const py::object& progress, const py::function& warn) {
+auto enroll_folder(Gallery& gallery, const fs::path& folder, bool from_tags, bool crops, int threads,
+                   const Progress& progress, const Warn& warn) {
   const EnrollOptions options{crops, as_warning_sink(warn), as_progress_sink(progress), threads};
   const ErrorSink passed_over = [&](const Error& error) { options.warn(error.what()); };
   const auto people = [&] { return from_tags ? people_tagged_in({folder}, passed_over) : people_in(folder); };
-  return as_list(released([&] { return gallery.enroll(people(), options); }),
-                 [](const Enrolment& done) { return as_tuple(done); });
+  return as_results(released([&] { return gallery.enroll(people(), options); }));
 }
 
-py::list search_people(const Gallery& gallery, const py::object& rows, size_t k, const NamingOptions& naming) {
+/// Where there are fewer than `k` people, the rest has no name and scores minus infinity.
+Hinted<"l1face._results.Matches"> search_people(const Gallery& gallery, const ArrayLike& rows, size_t k,
+                                                const NamingOptions& naming) {
   const Array<const float> vectors = as_rows(rows, gallery.models().dim(), "vectors");
-  return as_list(
-      released([&] { return gallery.search(vectors.values, k, naming); }), [](const std::vector<NamedMatch>& row) {
-        return as_list(row,
-                       [](const NamedMatch& match) { return py::make_tuple(match.name, match.score, match.matched); });
-      });
+  const auto found = released([&] { return gallery.search(vectors.values, k, naming); });
+  const auto scores = new_array<float>({std::ssize(found), static_cast<Py_ssize_t>(k)});
+  const auto matched = new_array<uint8_t>({std::ssize(found), static_cast<Py_ssize_t>(k)});
+  py::list names;
+  for (size_t cell = 0; const std::vector<NamedMatch>& matches : found) {
+    py::list row;
+    for (size_t place = 0; place < k; ++place, ++cell) {
+      const bool is_filled = place < matches.size();
+      row.append(is_filled ? py::object(as_text(matches[place].name)) : py::none());
+      scores.values[cell] = is_filled ? matches[place].score : -std::numeric_limits<float>::infinity();
+      matched.values[cell] = is_filled && matches[place].matched ? 1 : 0;
+    }
+    names.append(row);
+  }
+  return py::module_::import("l1face._results").attr("Matches")(names, scores.object, matched.object.attr("view")("?"));
 }
 
-py::tuple doubts_about(const Gallery& gallery, const py::object& progress) {
-  const Doubts doubts = released([&] { return gallery.find_doubts(as_progress_sink(progress)); });
-  return py::make_tuple(
-      as_list(doubts.lookalikes, [](const Lookalikes& it) { return py::make_tuple(it.first, it.second, it.cosine); }),
-      as_list(doubts.strays, [](const Stray& it) { return py::make_tuple(it.name, it.id, it.cosine); }));
+auto doubts_about(const Gallery& gallery, const Progress& progress) {
+  return as_result(released([&] { return gallery.find_doubts(as_progress_sink(progress)); }));
 }
 
 }  // namespace
@@ -104,26 +123,25 @@ void bind_gallery(py::module_& module) {
           [](const fs::path& file, const Models& models) { return released([&] { return Gallery(file, models); }); }))
       .def_static("in_memory", &Gallery::in_memory)
       .def("enroll_file", enroll_one<fs::path>)
-      .def("enroll_picture",
-           [](Gallery& gallery, const std::string& name, const py::tuple& picture, bool crops,
-              const py::function& warn) { return enroll_one(gallery, name, view_of(picture), crops, warn); })
+      .def("enroll_picture", [](Gallery& gallery, const std::string& name, const py::tuple& picture, bool crops,
+                                const Warn& warn) { return enroll_one(gallery, name, view_of(picture), crops, warn); })
       .def("enroll_folder", enroll_folder)
       .def("add",
-           [](Gallery& gallery, const std::vector<std::string>& names, const py::object& rows) {
+           [](Gallery& gallery, const std::vector<std::string>& names, const ArrayLike& rows) {
              const Array<const float> vectors = as_rows(rows, gallery.models().dim(), "vectors");
              return released([&] { return gallery.add(names, vectors.values); });
            })
       .def("import_vectors",
-           [](Gallery& gallery, const fs::path& file, const fs::path& names, const py::object& progress,
-              const py::function& warn) {
-             return as_pair(released([&] {
-               return gallery.import_vectors(file, names, as_warning_sink(warn), as_progress_sink(progress));
-             }));
+           [](Gallery& gallery, const fs::path& file, const fs::path& names, const Progress& progress,
+              const Warn& warn) {
+             return released([&] {
+               return gallery.import_vectors(file, names, as_warning_sink(warn), as_progress_sink(progress)).added;
+             });
            })
       .def("vectors",
            [](const Gallery& gallery) {
              const NamedVectors all = released([&] { return gallery.vectors(); });
-             return py::make_tuple(all.names, as_rows_of(all.vectors, gallery.models().dim()));
+             return std::pair(all.names, as_rows_of(all.vectors, gallery.models().dim()));
            })
       .def("search", search_people)
       .def("find_doubts", doubts_about)

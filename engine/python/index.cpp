@@ -17,8 +17,13 @@ constexpr const char* kIndexDoc = R"(An in-memory face index: vectors in, the be
 An id is a person, and may have several templates. C-contiguous float32 vectors and int64 ids are read where they
 are; anything else is converted first. Methods release the GIL, and any thread may call any of them at any time.)";
 
+// CPython reads the first signature, and the generator of the stubs the second.
 constexpr const char* kSearchDoc = R"(search($self, /, queries, k=1, mode='exact', threads=1, min_score=None)
 --
+
+search(self, queries: numpy.typing.ArrayLike, k: int = 1, mode: typing.Literal['exact', 'fast'] = 'exact', )"
+                                   R"(threads: int = 1, min_score: float | None = None) -> )"
+                                   R"(tuple[numpy.typing.NDArray[numpy.float32], numpy.typing.NDArray[numpy.int64]]
 
 Returns (scores, ids), each of shape (n, k): the best k distinct ids for each of n queries, best first.
 
@@ -54,7 +59,7 @@ SearchMode as_mode(py::handle value) {
   throw py::value_error("mode must be 'exact' or 'fast', not " + std::string(py::repr(value)));
 }
 
-void add(Index& index, const py::object& id_list, const py::object& rows) {
+void add(Index& index, const ArrayLike& id_list, const ArrayLike& rows) {
   const auto ids = as_integers(id_list, "ids");
   const auto vectors = as_rows(rows, index.dim(), "vectors");
   if (const size_t count = vectors.values.size() / index.dim(); count != ids.values.size()) {
@@ -65,7 +70,7 @@ void add(Index& index, const py::object& id_list, const py::object& rows) {
   index.add(ids.values, vectors.values);
 }
 
-size_t remove(Index& index, const py::object& id_list) {
+size_t remove(Index& index, const ArrayLike& id_list) {
   const auto ids = as_integers(id_list, "ids");
   const py::gil_scoped_release released;
   return index.remove(ids.values);
@@ -92,7 +97,8 @@ py::object search(const FastCall& call) {
   return py::make_tuple(scores.object, ids.object);
 }
 
-py::object search_above(const Index& index, const py::object& row, float min_score) {
+std::pair<Floats, Hinted<"numpy.typing.NDArray[numpy.int64]">> search_above(const Index& index, const ArrayLike& row,
+                                                                            float min_score) {
   const auto query = as_rows(row, index.dim(), "query");
   if (query.values.size() != index.dim())
     throw py::value_error("search_above() takes one query, not " + to_string(query.values.size() / index.dim()));
@@ -105,7 +111,7 @@ py::object search_above(const Index& index, const py::object& row, float min_sco
   const auto ids = new_array<int64_t>({std::ssize(matches)});
   std::ranges::transform(matches, scores.values.begin(), &Match::score);
   std::ranges::transform(matches, ids.values.begin(), &Match::id);
-  return py::make_tuple(scores.object, ids.object);
+  return {scores.object, ids.object};
 }
 
 std::string index_repr(const Index& index) {
@@ -119,7 +125,7 @@ void bind_index(py::module_& module) {
   index.attr("__module__") = "l1face";
   index.attr("NO_ID") = Index::kNoId;
   index
-      .def(py::init([](const py::object& dim) { return Index(as_count(dim, "dim")); }), "dim"_a = 128,
+      .def(py::init([](const Hinted<"int">& dim) { return Index(as_count(dim, "dim")); }), "dim"_a = 128,
            "Makes an empty index for vectors of `dim` values, from 32 to 2,048.")
       .def("__len__", &Index::size, WithoutGil(), "The number of templates.")
       .def("__repr__", index_repr, WithoutGil())

@@ -1,31 +1,30 @@
 #include <l1face/models.h>
 
-#include "engine/python/conversions.h"
+#include "engine/python/results.h"
 
 namespace l1face::python {
 namespace {
 
 Models load_models(const std::string& pack, const std::optional<fs::path>& folder, bool download,
-                   std::optional<bool> int8, const py::function& warn) {
+                   std::optional<bool> int8, std::optional<std::vector<float>> calibration, const Warn& warn) {
   ModelOptions options{pack, folder.value_or(""), download};
   if (int8) options.precision = *int8 ? Precision::int8 : Precision::fp32;
   options.progress = [](const std::string& /*file*/, uint64_t /*done*/, uint64_t /*total*/) {
     raise_pending_signals(0);
   };
+  options.calibration = std::move(calibration);
   options.warn = as_warning_sink(warn);
   return released([&] { return Models(options); });
 }
 
-py::list detect_faces(const Models& models, const py::tuple& picture, float min_confidence) {
+auto detect_faces(const Models& models, const py::tuple& picture, float min_confidence) {
   const ImageView view = view_of(picture);
-  return as_list(released([&] { return models.detect(view, min_confidence); }), [](const DetectedFace& face) {
-    return py::make_tuple(as_tuple(face.box), face.confidence, face.quality, as_tuple(face.landmarks));
-  });
+  return as_results(released([&] { return models.detect(view, min_confidence); }));
 }
 
 /// `Outline` is a Box or Landmarks, which are made of floats alone.
 template <class Outline>
-py::object embed_places(const Models& models, const py::tuple& picture, const py::object& rows) {
+Floats embed_places(const Models& models, const py::tuple& picture, const ArrayLike& rows) {
   const ImageView view = view_of(picture);
   const Array<const float> values = as_rows(rows, sizeof(Outline) / sizeof(float), "faces");
   std::vector<Outline> places(values.values.size_bytes() / sizeof(Outline));
@@ -33,14 +32,14 @@ py::object embed_places(const Models& models, const py::tuple& picture, const py
   return as_rows_of(released([&] { return models.embed(view, places); }), models.dim());
 }
 
-py::object embed_crops(const Models& models, const std::vector<py::tuple>& crops) {
+Floats embed_crops(const Models& models, const std::vector<py::tuple>& crops) {
   std::vector<ImageView> views(crops.size());
   std::ranges::transform(crops, views.begin(), view_of);
   return as_rows_of(released([&] { return models.embed_aligned(views); }), models.dim());
 }
 
-py::object embed_files(const Models& models, const std::vector<fs::path>& photos, bool central, int threads,
-                       const py::object& progress, const py::function& warn) {
+Floats embed_files(const Models& models, const std::vector<fs::path>& photos, bool central, int threads,
+                   const Progress& progress, const Warn& warn) {
   std::vector<float> rows(photos.size() * models.dim());
   const WarningSink tell = as_warning_sink(warn);
   const PhotoOptions options{central ? FaceChoice::central : FaceChoice::largest, threads, as_progress_sink(progress)};
@@ -53,23 +52,15 @@ py::object embed_files(const Models& models, const std::vector<fs::path>& photos
   return as_rows_of(rows, models.dim());
 }
 
-py::tuple verify_pictures(const Models& models, const py::tuple& a, const py::tuple& b,
-                          std::optional<float> threshold) {
+auto verify_pictures(const Models& models, const py::tuple& a, const py::tuple& b, std::optional<float> threshold) {
   const std::array views{view_of(a), view_of(b)};
-  const Verification result = released([&] { return models.verify(views[0], views[1], threshold); });
-  return py::make_tuple(result.score, result.same);
+  return as_result(released([&] { return models.verify(views[0], views[1], threshold); }));
 }
 
-py::tuple calibrate_on(const Models& models, const fs::path& folder, const std::optional<fs::path>& curves, int threads,
-                       const py::object& progress, const py::function& warn) {
-  const auto left_out = [tell = as_warning_sink(warn)](const Error& error) { tell(error.what()); };
-  const CalibrateOptions options{curves.value_or(""), threads, as_progress_sink(progress), left_out};
-  const CalibrationResult result = released([&] { return calibrate(models, folder, options); });
-  py::dict thresholds;
-  for (const CalibrationResult::Row& row : result.thresholds) thresholds[py::int_(row.templates)] = row.threshold;
-  return py::make_tuple(result.people, result.photos.size(), thresholds,
-                        py::make_tuple(as_text(result.most_alike[0].native()), as_text(result.most_alike[1].native())),
-                        as_text(result.file.native()), as_text(result.curves.native()));
+auto calibrate_on(const Models& models, const fs::path& folder, const std::optional<fs::path>& curves, int threads,
+                  const Progress& progress, const Warn& warn) {
+  const CalibrateOptions options{curves.value_or(""), threads, as_progress_sink(progress), as_error_sink(warn)};
+  return as_result(released([&] { return calibrate(models, folder, options); }));
 }
 
 }  // namespace
@@ -89,6 +80,7 @@ void bind_models(py::module_& module) {
       .def_property_readonly("dim", &Models::dim)
       .def_property_readonly("pair_threshold", &Models::pair_threshold)
       .def_property_readonly("crop_size", &Models::crop_size)
+      .def_property_readonly("calibration", &Models::calibration)
       .def("detect", detect_faces)
       .def("embed_landmarks", embed_places<Landmarks>)
       .def("embed_boxes", embed_places<Box>)

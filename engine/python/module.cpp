@@ -67,6 +67,7 @@ PYBIND11_MODULE(_core, module) {
   bind_models(module);
   bind_gallery(module);
   bind_archive(module);
+  bind_collection(module);
   bind_recognizer(module);
   bind_watch(module);
 }

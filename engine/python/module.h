@@ -2,10 +2,10 @@
 #pragma once
 
 #include <l1face/error.h>
-#include <pybind11/pybind11.h>
+
+#include "engine/python/hinted.h"
 
 namespace l1face::python {
-namespace py = pybind11;
 
 using WithoutGil = py::call_guard<py::gil_scoped_release>;
 
@@ -16,6 +16,7 @@ void bind_models(py::module_& module);
 void bind_gallery(py::module_& module);
 void bind_recognizer(py::module_& module);
 void bind_archive(py::module_& module);
+void bind_collection(py::module_& module);
 void bind_watch(py::module_& module);
 
 /// The Python exception that fits the error's code, with its `file` and `cause` as attributes.

@@ -1,5 +1,6 @@
 #include <l1face/tracker.h>
 
+#include <pybind11/stl.h>
 #include "engine/python/arrays.h"
 
 namespace l1face::python {
@@ -19,21 +20,20 @@ constexpr const char* kUpdateDoc =
 If a box has no area or a number is not finite, raises ValueError and changes nothing.)";
 
 // This keeps the GIL, which is all that guards a Tracker from other threads.
-py::list update(Tracker& tracker, const py::object& boxes, const py::object& scores) {
+std::vector<Track> update(Tracker& tracker, const ArrayLike& boxes, const ArrayLike& scores) {
   const Array<const float> rows = as_rows(boxes, 4, "boxes");
   std::vector<Box> unpacked;
   for (auto row = rows.values; !row.empty(); row = row.subspan(4)) unpacked.push_back({row[0], row[1], row[2], row[3]});
-  py::list tracks;
-  for (const Track& track : tracker.update(unpacked, as_reals(scores, "scores").values)) tracks.append(track);
-  return tracks;
+  const auto& tracks = tracker.update(unpacked, as_reals(scores, "scores").values);
+  return {tracks.begin(), tracks.end()};
 }
 
-py::tuple box_of(const Track& track) {
-  return py::make_tuple(track.box.x, track.box.y, track.box.width, track.box.height);
+std::tuple<float, float, float, float> box_of(const Track& track) {
+  return {track.box.x, track.box.y, track.box.width, track.box.height};
 }
 
 py::str track_repr(const Track& track) {
-  return py::str("<l1face.Track {} at ({:.1f}, {:.1f}, {:.1f}, {:.1f})>").format(track.id, *box_of(track));
+  return py::str("<l1face.Track {} at ({:.1f}, {:.1f}, {:.1f}, {:.1f})>").format(track.id, *py::cast(box_of(track)));
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include <mutex>
 #include <tuple>
 
-#include "engine/python/conversions.h"
+#include "engine/python/results.h"
 
 namespace l1face::python {
 namespace {
@@ -45,13 +45,9 @@ CameraOptions camera_of(const CameraTuple& given) {
   return camera;
 }
 
-py::object next_event(QuietWatch& cameras, double seconds) {
+auto next_event(QuietWatch& cameras, double seconds) {
   const std::optional<Event> event = released([&] { return cameras.watch().next(seconds); });
-  if (!event) return py::none();
-  return py::make_tuple(event->kind == Event::Kind::arrive ? "arrive" : "leave", as_text(event->source), event->name,
-                        event->unknown, event->score, event->time, event->stay,
-                        std::chrono::duration<double>(event->clock.time_since_epoch()).count(), event->visit,
-                        as_tuple(event->box), event->replaces, event->replaced_visit);
+  return event ? std::optional(as_result(*event)) : std::nullopt;
 }
 
 }  // namespace

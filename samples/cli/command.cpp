@@ -74,11 +74,6 @@ void Command::repeated(const std::string& name, const std::string& placeholder, 
   app_->add_option(name, values, help)->type_name(placeholder)->allow_extra_args(false);
 }
 
-void Command::repeated(const std::string& name, const std::string& placeholder,
-                       std::vector<std::filesystem::path>& values, const std::string& help) {
-  app_->add_option(name, values, help)->type_name(placeholder)->allow_extra_args(false);
-}
-
 void Command::number(const std::string& name, int& value, int low, int high, const std::string& help) {
   app_->add_option(name, value, help)->type_name("N")->check(within(low, high));
 }

@@ -95,8 +95,6 @@ class Command {
   /// An option that may be given many times, with one value each.
   void repeated(const std::string& name, const std::string& placeholder, std::vector<std::string>& values,
                 const std::string& help);
-  void repeated(const std::string& name, const std::string& placeholder, std::vector<std::filesystem::path>& values,
-                const std::string& help);
   void number(const std::string& name, int& value, int low, int high, const std::string& help);
   void number(const std::string& name, std::optional<float>& value, float low, float high, const std::string& help);
   void choice(const std::string& name, std::string& value, const std::vector<std::string>& choices,

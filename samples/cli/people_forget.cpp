@@ -71,8 +71,13 @@ Exit forget(const ForgetArguments& arguments, Context& context) {
   const size_t templates = gallery.templates(typed).size();  // Its refusal suggests a name.
   const std::string name = gallery.find(typed).value().name;
   link_stores(arguments, context);
-  say_what_goes(gallery.count_to_forget(name, {arguments.threshold, Progress("Searching").sink()}), arguments);
-  if (!arguments.yes && !user_agrees(fmt::format("Forget {} ({}) for good?", name, counted(templates, "template")))) {
+  const Forgetting found = gallery.count_to_forget(name, {arguments.threshold, Progress("Searching").sink()});
+  say_what_goes(found, arguments);
+  const bool loses_faces = templates > 0 || std::ranges::any_of(found.stores, [](const StoreReport& store) {
+                             return store.faces > 0 || store.problem;
+                           });
+  if (loses_faces && !arguments.yes &&
+      !user_agrees(fmt::format("Forget {} ({}) for good?", name, counted(templates, "template")))) {
     note("Nothing was changed.");
     return Exit::failed;
   }
@@ -90,9 +95,8 @@ void add_people_forget(Command& people) {
   Command& verb = people.verb("forget", "Erase a person from the gallery, its indexes and its histories");
   auto& arguments = verb.storage<ForgetArguments>();
   verb.argument("NAME", arguments.name, "Whom to erase");
-  verb.repeated("--index", "FILE", arguments.indexes,
-                "A further index, which this gallery does not know yet. May be repeated");
-  verb.repeated("--history", "FILE", arguments.histories, "The same for a history");
+  verb.option("--index", "FILE", arguments.indexes, "Further indexes, which this gallery does not know yet");
+  verb.option("--history", "FILE", arguments.histories, "The same for histories");
   verb.number("--threshold", arguments.threshold, -1, 1,
               "The cosine from which a track or a visit counts as theirs (default: the gallery's)");
   verb.flag("--yes", arguments.yes, "Do not ask");

@@ -44,9 +44,8 @@ void add_people_migrate(Command& people) {
   Command& verb = people.verb("migrate", "Move the gallery, its indexes and its histories to the models of --pack");
   auto& options = verb.storage<MigrateOptions>();
   verb.flag("--drop-cropless", options.drop_cropless, "Delete templates that have no crop");
-  verb.repeated("--index", "FILE", options.indexes,
-                "A further index, which this gallery does not know yet. May be repeated");
-  verb.repeated("--history", "FILE", options.histories, "The same for a history");
+  verb.option("--index", "FILE", options.indexes, "Further indexes, which this gallery does not know yet");
+  verb.option("--history", "FILE", options.histories, "The same for histories");
   verb.footer(
       "It embeds the stored crops again, and reads no photo or video. If it is stopped, run it again.\n"
       "Restart any `l1face live` or `l1face serve` with the new pack.\n\n"

@@ -76,10 +76,36 @@ paths:
                           properties: { id: { type: integer }, picture: { $ref: "#/components/schemas/Picture" } }
         default: { $ref: "#/components/responses/Error" }
     delete:
-      summary: Forget them in the gallery, the index and the history
-      description: This cannot be undone, and neither can any change before it.
+      summary: Forget them in the gallery, and in every index and history that it has been used with
+      description: This cannot be undone, and neither can any change before it. The warnings name what is out of reach.
       responses:
         "200": { $ref: "#/components/responses/Change" }
+        default: { $ref: "#/components/responses/Error" }
+  /v1/subjects/{subject}/traces:
+    parameters: [{ $ref: "#/components/parameters/subject" }]
+    get:
+      summary: What forgetting them would erase
+      responses:
+        "200":
+          description: Their templates, and their faces in each index and history
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [templates, stores]
+                properties:
+                  templates: { type: integer }
+                  stores:
+                    type: array
+                    items:
+                      type: object
+                      required: [file, history, faces, files, problem]
+                      properties:
+                        file: { type: string, nullable: true, description: Null for a history in memory. }
+                        history: { type: boolean }
+                        faces: { type: integer, description: Tracks or visits. }
+                        files: { type: integer, description: The photos and videos that those tracks are in. }
+                        problem: { type: string, nullable: true, description: Why it is out of reach. }
         default: { $ref: "#/components/responses/Error" }
   /v1/subjects/{subject}/faces:
     parameters: [{ $ref: "#/components/parameters/subject" }]
@@ -143,7 +169,7 @@ paths:
   /v1/templates/{id}:
     parameters: [{ $ref: "#/components/parameters/id" }]
     delete:
-      summary: Remove a template. A person goes with their last.
+      summary: Remove a template. Its person stays.
       responses:
         "200": { $ref: "#/components/responses/Change" }
         default: { $ref: "#/components/responses/Error" }
@@ -197,7 +223,8 @@ paths:
   /v1/changes/{id}:
     parameters: [{ $ref: "#/components/parameters/id" }]
     delete:
-      summary: Undo the latest change. Any other is a 409.
+      summary: Undo one of the last hundred changes
+      description: It is a 409 if that would override a later change to a person, or if anyone has been forgotten since.
       responses:
         "200": { $ref: "#/components/responses/Change" }
         default: { $ref: "#/components/responses/Error" }

@@ -183,7 +183,7 @@ TEST_F(CLibrary, DetectsEmbedsSearchesAndVerifies) {
   };
   ASSERT_EQ(l1face_gallery_templates(gallery, "Simm", keep_id, &id), L1FACE_OK);
   EXPECT_EQ(l1face_gallery_remove_template(gallery, id), L1FACE_OK);
-  EXPECT_THAT(people_in(gallery), IsEmpty());
+  EXPECT_THAT(people_in(gallery), ElementsAre(testing::Pair("Simm", 0)));
 }
 
 TEST_F(CLibrary, AnArchiveAnswersAndIsCorrected) {
@@ -214,7 +214,14 @@ TEST_F(CLibrary, AnArchiveAnswersAndIsCorrected) {
   ASSERT_EQ(l1face_archive_enroll(archive, "Obama", 1, 0, &count), L1FACE_OK);
   ASSERT_EQ(l1face_archive_reject(archive, "Simm", video.c_str(), 3, &count), L1FACE_OK);
   EXPECT_THAT(who(nullptr), ElementsAre("Obama", "?", "?", "?", "?"));
+  const auto add_up = [](void* sum, const char* /*file*/, size_t faces, const char* /*problem*/) {
+    *static_cast<size_t*>(sum) += faces;
+  };
+  EXPECT_THAT(l1face_gallery_count_to_forget(gallery, "Eve", add_up, &count), Fails(L1FACE_UNKNOWN_PERSON, "Eve"));
+  size_t to_forget = 0;
+  ASSERT_EQ(l1face_gallery_count_to_forget(gallery, "Obama", add_up, &to_forget), L1FACE_OK);
   ASSERT_EQ(l1face_archive_forget(archive, "Obama", &count), L1FACE_OK);
+  EXPECT_EQ(to_forget, count);
   EXPECT_THAT(who(nullptr), ElementsAre("?", "?", "?", "?"));
 
   std::vector<int64_t> numbers;

@@ -34,8 +34,8 @@ def make_archive(folder: Path, tracks: int, photo: Path) -> tuple[Path, Path]:
     jpeg = cv2.imencode(".jpg", cv2.resize(pixels, (192, 192)))[1].tobytes()
     random = np.random.default_rng(1)
     with closing(sqlite3.connect(index)) as database, database:
-        (settings,) = database.execute("SELECT settings FROM scans").fetchone()
-        (stamp,) = database.execute("SELECT stamp FROM files").fetchone()
+        settings, scanner = database.execute("SELECT settings, scanner FROM scans").fetchone()
+        (stamp,) = database.execute("SELECT stamp FROM paths").fetchone()
         for scan in range(2, 2 + tracks // TRACKS_A_VIDEO):
             video = videos / f"{scan:05}.mp4"
             os.link(seed, video)
@@ -44,10 +44,10 @@ def make_archive(folder: Path, tracks: int, photo: Path) -> tuple[Path, Path]:
             who = (scan + random.integers(4, size=regular.sum())) % REGULARS
             vectors[regular] = unit(regulars[who] + 0.65 * vectors[regular])  # Two views then have a cosine of 0.7.
             spans = np.cumsum(1 + random.exponential(4, 2 * TRACKS_A_VIDEO)).reshape(-1, 2)
-            database.execute("INSERT INTO files VALUES (?, ?, ?)", (bytes(video), stamp, str(scan)))
-            row = (scan, str(scan), settings, int(spans[-1, 1] * 1e6))
-            database.execute("INSERT INTO scans VALUES (?, ?, ?, 0, ?, '')", row)
-            database.execute("INSERT INTO scanners SELECT ?, scanner FROM scanners WHERE scan = 1", (scan,))
+            database.execute("INSERT INTO pictures (id, keyless) VALUES (?, 0)", (scan,))
+            database.execute("INSERT INTO paths VALUES (?, ?, ?, 1)", (bytes(video), stamp, scan))
+            row = (scan, scan, settings, scanner, int(spans[-1, 1] * 1e6))
+            database.execute("INSERT INTO scans VALUES (?, ?, ?, ?, 0, ?, '')", row)
             rows = [(scan, i + 1, spans[i].tobytes(), vector.tobytes()) for i, vector in enumerate(vectors)]
             database.executemany("INSERT INTO tracks VALUES (NULL, ?, ?, 800000, ?, ?)", rows)
         crops = "INSERT INTO crops SELECT id, zeroblob(40), ? FROM tracks WHERE id % ? = 0"

@@ -55,7 +55,9 @@ def test_a_folder_is_scanned_once_and_asked_again(l1face_sface, archive, sample_
         ("a simm.JPG", "Simm"),
         ("meeting.mp4", "Simm"),
     ]
-    assert "has no unknown 99" in l1face_sface.error("enroll", "--name", "X", "--from-index", index, "--unknown", 99)
+    assert "there is no unknown 99" in l1face_sface.error(
+        "enroll", "--name", "X", "--from-index", index, "--unknown", 99
+    )
 
     table = l1face_sface("find", sample_media / "photos/salley.jpg", "--index", index).stdout.splitlines()
     assert [row.split()[:4] for row in table[1:]] == [[str(moved / "2019/meeting.mp4"), "salley", "0:00.00", "0:03.00"]]
@@ -108,6 +110,9 @@ def test_a_killed_scan_of_200_files_resumes_to_the_same_result(l1face_sface, sam
     for number in range(200):
         source = sources[number % len(sources)]
         content = source.read_bytes()
+        if source != clip:  # Another quantisation makes it another picture.
+            place = content.index(b"\xff\xdb") + 68
+            content = content[:place] + bytes([number + 1]) + content[place + 1 :]
         file = folder / f"{number:03}{source.suffix}"
         file.write_bytes(content[: len(content) * 2 // 3] if number % 23 == 0 else content)
         os.utime(file, (number, number))
@@ -126,10 +131,11 @@ def test_a_killed_scan_of_200_files_resumes_to_the_same_result(l1face_sface, sam
         while process.poll() is None and not (index.exists() and stored() > 0):
             time.sleep(0.02)
         process.kill()
-    assert not output.exists() or stored() == 200, "an output has its name only when it is whole"
+    kept = stored()
     resumed = l1face_sface("scan", folder, "--csv", "-", "--index", index, status=1)
     assert "Decoded now: 200." not in resumed.stderr
     assert resumed.stdout == unbroken.stdout
+    assert not output.exists() or kept == stored(), "an output has its name only when it is whole"
 
 
 def test_an_index_of_another_kind_or_embedder_is_refused(l1face, l1face_sface, test_models, sample_media, tmp_path):

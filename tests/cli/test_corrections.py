@@ -10,6 +10,8 @@ import pytest
 from support.archives import make_older, make_version_1, people_in, rows, sql
 from support.footage import ffmpeg
 
+GALLERY = ".local/share/l1face/gallery.db"
+
 
 @pytest.fixture
 def video(sample_media, tmp_path):
@@ -54,11 +56,12 @@ def test_a_forgotten_person_is_not_stored_again(l1face_sface, enroll, scan, vide
     enroll("Simm")
     others = [place for place in places(scan(video)) if place[0] != "Simm"]
     l1face_sface("people", "forget", "Simm", "--index", index, "--yes")
-    make_version_1(index) if version == 1 else make_older(index)
+    make_version_1(index, l1face_sface.home / GALLERY) if version == 1 else make_older(index)
     if then == "touch":
         os.utime(video, (1, 1))
     options = {"touch": (), "preset": ("--preset", "fast"), "refresh": ("--refresh",)}[then]
-    assert "Decoded now: 1." in l1face_sface("scan", os.path.dirname(video), "--index", index, *options).stderr
+    report = l1face_sface("scan", os.path.dirname(video), "--index", index, *options).stderr
+    assert f"Decoded now: {int(then != 'touch')}." in report
     enroll("Simm")
     assert places(scan(video, *options)) == others
     assert "cleared 0 tracks" in l1face_sface("people", "forget", "Simm", "--index", index, "--yes").stdout
@@ -73,7 +76,7 @@ def test_older_scans_are_named_as_such_and_a_refresh_keeps_corrections(
     l1face_sface("people", "reject", "Simm", video, "--index", index)
     before = places(scan(video))
     assert "Simm" not in {person for person, _, _ in before}
-    make_version_1(index) if version == 1 else make_older(index)
+    make_version_1(index, l1face_sface.home / GALLERY) if version == 1 else make_older(index)
     older = l1face_sface("scan", video, "--index", index, "--csv", "-")
     assert "--refresh" in older.stderr
     assert places(rows(older)) == before

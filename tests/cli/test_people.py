@@ -118,7 +118,7 @@ def test_forget_clears_their_tracks_in_every_index(l1face_sface, gallery, origin
 def test_a_bad_index_stops_forget_before_the_person_is_lost(l1face_sface, gallery, tmp_path):
     (tmp_path / "notes.db").write_text("not an index")
     for index in (tmp_path / "typo.db", tmp_path / "notes.db"):
-        assert str(index) in l1face_sface.error("people", "forget", "--index", index, "Salley", "--yes")
+        assert str(index) in l1face_sface.error("people", "forget", "Salley", "--index", index, "--yes")
     assert enrolled(l1face_sface) == EVERYONE
 
 
@@ -150,7 +150,7 @@ def test_a_bad_export_imports_nothing(l1face_sface, gallery, tmp_path):
     before = gallery.read_bytes()
     (tmp_path / "cut.db").write_bytes(before[: len(before) // 2])
     query(shutil.copy(gallery, tmp_path / "other.db"), "UPDATE embedder SET name = 'other', sha256 = 'abc'")
-    query(shutil.copy(gallery, tmp_path / "newer.db"), "PRAGMA user_version = 2")
+    query(shutil.copy(gallery, tmp_path / "newer.db"), "PRAGMA user_version = 3")
     for file, cause in [("cut.db", "damaged"), ("other.db", "pack other"), ("newer.db", "newer"), (gallery, "itself")]:
         line = l1face_sface.error("people", "import", tmp_path / file)
         assert line.startswith(f"l1face: {tmp_path / file}: ") and cause in line.split(": ", 2)[2]

@@ -91,7 +91,8 @@ def test_several_people_a_stranger_and_together(ask):
 
 
 def test_a_slip_in_a_name_gets_a_suggestion(ask):
-    for typed in ("ADA", "Adá", "Ad", "Adam", "Aad", "Ida"):
+    assert ask("--person", "ADA").stdout == ask("--person", "Ada").stdout
+    for typed in ("Adá", "Ad", "Adam", "Aad", "Ida"):
         assert 'did you mean "Ada"?' in ask("--person", typed, status=1).stderr
     assert "did you mean" not in ask("--person", "Eve", status=1).stderr
 

@@ -151,9 +151,9 @@ def test_enroll_takes_the_videos_in_a_persons_folder(l1face_sface, face, tmp_pat
     assert [row[1] for row in rows_of(l1face_sface("scan", tmp_path / "face.png", "--csv", "-"))] == ["B"]
 
 
-@pytest.mark.parametrize(("name", "doubt"), [("\u200b\u2800", "is invisible"), ("Unknown 1", "a stranger's label")])
-def test_enroll_warns_of_a_name_that_would_confuse(l1face_sface, face, tmp_path, name, doubt):
-    assert doubt in l1face_sface("enroll", "--name", name, tmp_path / "face.png").stderr
+def test_enroll_warns_of_an_invisible_name_and_refuses_a_strangers_label(l1face_sface, face, tmp_path):
+    assert "is invisible" in l1face_sface("enroll", "--name", "\u200b\u2800", tmp_path / "face.png").stderr
+    assert "a stranger's label" in l1face_sface.error("enroll", "--name", "Unknown 1", tmp_path / "face.png")
 
 
 def test_a_wait_for_a_locked_gallery_is_told(l1face_sface, face, tmp_path):

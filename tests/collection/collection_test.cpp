@@ -48,11 +48,13 @@ class Collections : public testing::Test {
       const auto start = 10.0 * static_cast<double>(record.tracks.size());
       record.tracks.push_back({0, std::ssize(record.tracks) + 1, {{start, start + 5}}, face, quality});
     }
-    const auto index = ScanIndex::open_or_create(index_, embedder_of(Internals::networks(gallery_->models())));
+    ScanIndex::create(index_, embedder_of(Internals::networks(gallery_->models())));
+    const auto index = ScanIndex::open(index_);
     const int64_t first = index->last_track() + 1;
     index->write([&] {
-      index->add_file({{path, stamp.text, name}, stamp.size, name});
-      index->add_scan({0, name, text_of(ScanSettings{}), "test"}, record);
+      const int64_t picture = index->pictures().add(false);
+      index->pictures().put({path, stamp.text, picture});
+      index->add_scan({0, picture, text_of(ScanSettings{}), "test"}, record);
     });
     return first;
   }
@@ -164,7 +166,7 @@ TEST_F(Collections, AWrongFaceLeavesAPersonAndTheirTemplates) {
   undoable([&] { return collection.name(alone, "Eve"); });
   EXPECT_THAT(seen(), ElementsAre(Pair("Ada", 8), Pair("Eve", 1), Pair("unknown 2", 3)));
   undoable([&] { return collection.move(wrong, "Ada"); });
-  EXPECT_THAT(seen(), ElementsAre(Pair("Ada", 9), Pair("unknown 2", 3)));
+  EXPECT_THAT(seen(), ElementsAre(Pair("Ada", 9), Pair("Eve", 0), Pair("unknown 2", 3)));
 }
 
 TEST_F(Collections, FacesMoveToAnyoneOrAreDismissed) {
@@ -195,12 +197,12 @@ TEST_F(Collections, SubjectsMergeAndPeopleAreRenamed) {
   const Change renamed = undoable([&] { return collection.name(person("Bob"), "Zoë"); });
   undoable([&] { return collection.merge(person("zoe"), person("Ada")); });
   EXPECT_THAT(seen(), ElementsAre(Pair("Ada", 11)));
-  EXPECT_THAT([&] { collection.undo(renamed.id); }, FailsWith(Errc::invalid_argument, "latest"));
+  EXPECT_THAT([&] { collection.undo(renamed.id); }, FailsWith(Errc::invalid_argument, "has been changed"));
   while (const std::optional<Change> latest = collection.status().latest) collection.undo(latest->id);
   EXPECT_THAT(seen(), ElementsAre(Pair("unknown 1", 8), Pair("unknown 2", 3)));
 }
 
-TEST_F(Collections, AGroupKeepsItsNameWhileThePersonHasAnyTemplate) {
+TEST_F(Collections, AGroupKeepsItsNameWhateverBecomesOfTheTemplates) {
   add_family();
   Collection& collection = open();
   collection.name(kSecond, "Bob");
@@ -209,7 +211,50 @@ TEST_F(Collections, AGroupKeepsItsNameWhileThePersonHasAnyTemplate) {
   for (const PersonTemplate& face : first) collection.remove_template(face.id);
   EXPECT_THAT(seen(), Contains(Pair("Bob", 3)));
   undoable([&] { return collection.remove_template(gallery_->templates("Bob").at(0).id); });
-  EXPECT_THAT(seen(), ElementsAre(Pair("unknown 1", 8), Pair("unknown 2", 3)));
+  EXPECT_THAT(seen(), ElementsAre(Pair("Bob", 3), Pair("unknown 1", 8)));
+}
+
+TEST_F(Collections, WhatLeavesANamedGroupTakesItsNameToNoOtherGroup) {
+  add_family();
+  Collection& collection = open();
+  collection.name(kFirst, "Ada");
+  collection.reject(std::array<int64_t, 1>{1});
+  const Who alone = collection.profiles(Shelf::strangers).items.at(1).who;
+  undoable([&] { return collection.merge(alone, kSecond); });
+  EXPECT_THAT(seen(), ElementsAre(Pair("Ada", 7), Pair("unknown 2", 4)));
+}
+
+TEST_F(Collections, UndoingTakesBackItsOwnChangeAndOverridesNoOther) {
+  add_family();
+  Collection& collection = open();
+  collection.name(kFirst, "Ada");
+  collection.name(kSecond, "Bob");
+  const Who ada = person("Ada"), bob = person("Bob");
+  collection.set_hidden(bob, true);
+  collection.undo(collection.merge(bob, ada).id);
+  EXPECT_TRUE(collection.profile(bob).is_hidden);
+
+  const Change first = collection.dismiss(std::array<int64_t, 1>{9});
+  collection.dismiss(std::array<int64_t, 1>{10});
+  collection.undo(first.id);
+  EXPECT_THAT(seen(), ElementsAre(Pair("Ada", 8), Pair("Bob", 2)));
+
+  const Change renamed = collection.name(ada, "Eve");
+  GalleryFile other(gallery_->file());
+  other.rename("Eve", "Zoë");
+  other.rename("Bob", "Eve");
+  EXPECT_THAT([&] { collection.undo(renamed.id); }, FailsWith(Errc::invalid_argument, "has been changed"));
+  collection.wait();
+  EXPECT_THAT(seen(), ElementsAre(Pair("Eve", 2), Pair("Zoë", 8)));
+}
+
+TEST_F(Collections, ANameIsOnePersonInAnyCaseAndNoStrangersLabel) {
+  add_family();
+  Collection& collection = open();
+  collection.name(kFirst, "Åda");
+  EXPECT_THAT([&] { collection.name(kSecond, "Unknown 2"); }, FailsWith(Errc::invalid_argument, "stranger"));
+  collection.name(kSecond, "åDA");
+  EXPECT_THAT(seen(), ElementsAre(Pair("Åda", 11)));
 }
 
 TEST_F(Collections, HidingLasts) {
@@ -269,7 +314,7 @@ TEST_F(Collections, SearchesByPeopleFacePathAndDay) {
 
   const Timeline beach = collection_->search({.subjects = {kSecond}, .path = "beach"}).items.at(0);
   ASSERT_THAT(beach.lanes, SizeIs(1));
-  EXPECT_EQ(beach.lanes[0].marks.at(0).from, 20);
+  EXPECT_EQ(beach.lanes[0].segments.at(0).from, 20);
   EXPECT_EQ(collection_->folders("2019").items.at(0).files, 2);
   folder_.write("2019/beach.mp4", "another film");
   EXPECT_THAT([&] { collection_->path_of(beach.file); }, FailsWith(Errc::not_found, "has changed"));
@@ -301,7 +346,7 @@ TEST_F(Collections, UndoingBringsBackNobodyWhoWasForgottenElsewhere) {
   collection.name(kFirst, "Ada");
   const Change removed = collection.remove_template(gallery_->templates("Ada").at(0).id);
   GalleryFile(gallery_->file()).forget("Ada");
-  EXPECT_THAT([&] { collection.undo(removed.id); }, FailsWith(Errc::unknown_person));
+  EXPECT_THAT([&] { collection.undo(removed.id); }, FailsWith(Errc::invalid_argument, "forgotten"));
   EXPECT_THAT(gallery_->people(), IsEmpty());
 }
 
@@ -315,8 +360,8 @@ TEST_F(Collections, FollowsAnIndexThatComesGrowsAndBreaks) {
   add_video("later.mp4", {view_of(bob_)});
   Archive(index_, *gallery_, kNaming).reject("Bob", folder_ / "2019/beach.mp4");
   collection.wait();
-  EXPECT_THAT(seen(), ElementsAre(Pair("Bob", 3), Pair("unknown 1", 8), Pair("unknown 2", 1)));
-  collection.name(kSecond, "Eve");
+  EXPECT_THAT(seen(), ElementsAre(Pair("Bob", 3), Pair("unknown 1", 8), Pair("unknown 3", 1)));
+  collection.name({true, 3}, "Eve");
   EXPECT_EQ(collection.faces(person("Eve")).items.back().id, 3);
 
   std::filesystem::rename(folder_.write("text", "not an index"), index_);
@@ -343,7 +388,7 @@ TEST_F(Collections, ConcurrentReadersSeeEveryFaceOnce) {
   const std::jthread reader([&](const std::stop_token& stop) {
     while (!stop.stop_requested()) {
       size_t marks = 0;
-      for (const Timeline& file : collection.search({.face = ada_}).items) marks += file.lanes.at(0).marks.size();
+      for (const Timeline& file : collection.search({.face = ada_}).items) marks += file.lanes.at(0).segments.size();
       ASSERT_EQ(marks, 8);
       ASSERT_EQ(collection.status().faces, 11);
     }

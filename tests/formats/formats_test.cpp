@@ -1,11 +1,11 @@
 // Every build must open, whole, the file of each format version in this folder. They hold synthetic vectors, and are
 // never changed. After raising a version, run these with L1FACE_KEEP_FORMATS=1 to add its file.
 
-#include "engine/archive/questions/matched_tracks.h"
 #include "engine/archive/reading/recorder.h"
 #include "engine/archive/store/file_identity.h"
 #include "engine/archive/store/scan_index.h"
 #include "engine/core/files.h"
+#include "engine/gallery/gallery_schema.h"
 #include "engine/live/history_file.h"
 #include "engine/people/exchange_people.h"
 #include "tests/support/support.h"
@@ -51,7 +51,8 @@ void write_gallery(const fs::path& file) {
   gallery.add("Ada", std::vector<Template>{{vector_number(0), "first", kCrop}, {vector_number(1), "second"}});
   gallery.add("Gone", std::vector<Template>{{vector_number(2), "third"}});
   gallery.add("Zoë 東京", std::vector<Template>{{vector_number(3), "fourth"}});
-  gallery.forget("Gone");
+  gallery.remove_people(std::array{gallery.person("Gone").id});
+  gallery.add_person("Ada", checksum_of(vector_number(0)));  // As the upgrade from version 1 does.
 }
 
 void check_gallery(const fs::path& file) {
@@ -63,11 +64,12 @@ void check_gallery(const fs::path& file) {
                           FieldsAre(vector_number(1), "second", testing::Eq(std::nullopt), 2)));
   const Roster roster = gallery.roster();
   EXPECT_EQ(roster.name(roster.index().search_above(vector_number(3), 0.999F).at(0).id), "Zoë 東京");
+  EXPECT_EQ(roster.owner_of(checksum_of(vector_number(0))), 1) << "older indexes know her by this";
   EXPECT_EQ(gallery.add("New", std::vector<Template>{{vector_number(4), "fifth"}}), 1);
 }
 
 TEST(Formats, EveryGalleryOpensWhole) {
-  check_each_version("gallery", GalleryDatabase::kFormatVersion, write_gallery, check_gallery);
+  check_each_version("gallery", kGalleryFormat.version, write_gallery, check_gallery);
 }
 
 TEST(Formats, EveryExportIsImportedWhole) {
@@ -75,7 +77,7 @@ TEST(Formats, EveryExportIsImportedWhole) {
     write_gallery(file.string() + ".db");
     export_gallery(GalleryDatabase::open(file.string() + ".db").value(), file, {});
   };
-  check_each_version("export", GalleryDatabase::kFormatVersion, write, [](const fs::path& file) {
+  check_each_version("export", kGalleryFormat.version, write, [](const fs::path& file) {
     WatchedGallery imported(file.string() + ".imported");
     import_gallery(imported, file, {});
     check_gallery(file.string() + ".imported");
@@ -107,6 +109,8 @@ std::string packed(const StoredFrame& frame) {
   return bytes;
 }
 
+const std::string kErasedPlace = packed({3, 1, {{0, {9, 9, 9, 9}}}});
+
 void write_scan_index(const fs::path& file) {
   ScanRecord record{{false, 2.5, "cut short"}};
   record.frames.push_back(record.spool.append(packed({0, 0, {{1, {1, 2, 3, 4}}}})));
@@ -115,47 +119,49 @@ void write_scan_index(const fs::path& file) {
   record.tracks.push_back({.number = 1, .spans = kSpans, .vector = vector_number(5), .quality = 0.75F, .crop = crop});
   record.tracks.push_back(
       {.number = 2, .spans = kSpans, .vector = vector_number(6), .traits = {0.25F, false, 1}, .is_doubtful = true});
-  const auto index = ScanIndex::open_or_create(file, kEmbedder);
+  ScanIndex::create(file, kEmbedder);
+  const auto index = ScanIndex::open(file);
   index->write([&] {
-    index->add_file({{"/clip", "stamp", "content"}, 3, "samples"});
-    const int64_t scan = index->add_scan({0, "content", "settings", "scanner"}, record);
+    using enum Decision::Kind;
+    const int64_t picture = index->pictures().add(true);
+    index->pictures().add_key(picture, Key::fingerprint, "content");
+    index->pictures().put({"/clip", "stamp", picture});
+    index->add_scan({0, picture, "settings", "scanner"}, record);
     index->add_groups(std::array{GroupedTrack{1, 1, true}}, 2);
-    index->correct(1, {Roster::mark_of(vector_number(0))});
-    index->correct(2, {7, true, {2, 2.5}});
-    index->add_erasure("content", packed({3, 1, {{0, {9, 9, 9, 9}}}}));
-    index->annotations().apply({.wholes = {{5, 1}}});
-    index->add_forgetting({8, 0.25F});
-    index->set_matches(
-        scan, 1, pack_matches(std::array{MatchedTrack{1, 1, 1, 0.75F, {{4, 0.5F}, 0.125F}, {}, false, {}, kSpans}}));
+    index->decisions().apply({{{1, {is_not_person, checksum_of(vector_number(0))}}, {2, {is_person, 7, {2, 2.5}}}},
+                              {{{5, GroupNote::Kind::is_part_of, 1}, true}}});
+    index->decisions().add(picture, {.kind = is_erased, .change = index->add_erasure()}, kErasedPlace);
     index->set_last_threshold(0.5F);
   });
 }
 
 void check_what_version_2_added(ScanIndex& index, const StoredScan& scan) {
   EXPECT_EQ(scan.scanner, "scanner");
-  EXPECT_EQ(index.known_file("/clip").value().stamp, "stamp");
+  EXPECT_THAT(index.pictures().at("/clip").value(), FieldsAre("/clip", "stamp", scan.picture, true));
   const TrackRecord brief = index.tracks(scan.id).at(1);
   EXPECT_TRUE(brief.is_doubtful);
   EXPECT_THAT(brief.traits, FieldsAre(0.25F, false, 1));
-  EXPECT_EQ(index.whole_group(5), 1);
-  EXPECT_THAT(brief.corrections, ElementsAre(FieldsAre(7, true, FieldsAre(2, 2.5))));
-  EXPECT_THAT(index.erasures("content"), ElementsAre(packed({3, 1, {{0, {9, 9, 9, 9}}}})));
-  EXPECT_THAT(index.forgettings(0), ElementsAre(FieldsAre(8, 0.25F)));
-  const Nearest nearest = unpack_matches(index.matches(scan.id, 1).value()).value().at(0).nearest;
-  EXPECT_THAT(std::tuple(nearest.id, nearest.score, nearest.cohort), FieldsAre(4, 0.5F, 0.125F));
+  EXPECT_THAT(index.decisions().notes(), ElementsAre(FieldsAre(5, GroupNote::Kind::is_part_of, 1)));
+  EXPECT_THAT(brief.decisions, ElementsAre(FieldsAre(Decision::Kind::is_person, 7, FieldsAre(2, 2.5), testing::_)));
+  std::vector<std::string> erased;
+  for (const PlacedDecision& decision : index.decisions().in(scan.picture)) {
+    if (decision.kind == Decision::Kind::is_erased) erased.push_back(decision.boxes);
+  }
+  EXPECT_THAT(erased, ElementsAre(kErasedPlace));
   StoredBox last;
   index.frames(scan.id)([&](const StoredFrame& frame) { last = frame.boxes.back(); });
   EXPECT_THAT(last, FieldsAre(1, testing::_, true));
 }
 
 void check_scan_index(ScanIndex& index, bool is_version_1) {
-  const StoredScan scan = index.scans_of("content").at(0);
+  const StoredScan scan = index.scans_of(index.pictures().with_key(Key::fingerprint, "content").value()).at(0);
   EXPECT_EQ(scan.settings, "settings");
   EXPECT_THAT(scan.summary, FieldsAre(false, 2.5, "cut short"));
+  const auto is_the_rejection =
+      FieldsAre(Decision::Kind::is_not_person, checksum_of(vector_number(0)), FieldsAre(0, kWholeFile.to), testing::_);
   EXPECT_THAT(index.tracks(scan.id).at(0),
               FieldsAre(1, 1, ElementsAre(FieldsAre(0, 0.5), FieldsAre(2, 2.5)), vector_number(5), 0.75F, TrackTraits(),
-                        false, 1, true, testing::_,
-                        ElementsAre(FieldsAre(Roster::mark_of(vector_number(0)), false, FieldsAre(0, kWholeFile.to)))));
+                        false, 1, true, testing::_, ElementsAre(is_the_rejection)));
   EXPECT_EQ(index.last_threshold(), 0.5F);
   EXPECT_TRUE(is_the_crop(index.crop(1)));
   std::vector<std::pair<int64_t, float>> frames;
@@ -171,13 +177,13 @@ TEST(Formats, EveryScanIndexOpensWholeWhenReadOnlyAndAfterItsUpgrade) {
     const bool is_version_1 = file.extension() == ".v1";
     const std::string before = read_file(file, 1 << 20);
     fs::permissions(file, fs::perms::owner_read);
-    check_scan_index(*ScanIndex::open(file, kEmbedder), is_version_1);
+    check_scan_index(*ScanIndex::open(file), is_version_1);
     EXPECT_EQ(read_file(file, 1 << 20), before);
 
     fs::permissions(file, fs::perms::owner_write, fs::perm_options::add);
-    ScanIndex::open(file, kEmbedder)->write([] {});
+    ScanIndex::open(file)->write([] {});
     EXPECT_EQ(read_file(file, 1 << 20).at(63), kIndexFormat.version);  // SQLite's user_version.
-    check_scan_index(*ScanIndex::open(file, kEmbedder), is_version_1);
+    check_scan_index(*ScanIndex::open(file), is_version_1);
   });
 }
 

@@ -1,9 +1,8 @@
 # The scan index's readers are taken by themselves, which saves building the rest with sanitizers.
 set(engine ${PROJECT_SOURCE_DIR}/engine)
 if(CMAKE_CXX_FLAGS MATCHES fuzzer-no-link)
-  add_executable(fuzz fuzz.cpp media.cpp nonsense_model.cpp
-    ${engine}/archive/index_schema.cpp ${engine}/archive/matched_tracks.cpp ${engine}/archive/places.cpp
-    ${engine}/archive/scan_index.cpp ${engine}/archive/scan_record.cpp ${engine}/archive/file_identity.cpp
+  file(GLOB store ${engine}/archive/store/*.cpp)
+  add_executable(fuzz fuzz.cpp media.cpp nonsense_model.cpp ${store} ${engine}/archive/questions/matched_tracks.cpp
     ${engine}/identity/namer.cpp ${engine}/identity/nearest.cpp ${engine}/identity/thresholds.cpp ${engine}/identity/track_linker.cpp)
   target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
 else()

@@ -66,18 +66,18 @@ void read_saved_index(std::string bytes) {
 }
 
 void read_scan_index(const std::string& file) {
-  const auto index = ScanIndex::open(file, {"synthetic", std::string(64, '5'), 32});
-  index->for_each_file({}, [&](const KnownFile& known) { index->fingerprints_like(known.fingerprint); });
-  index->for_each_leader([](int64_t /*group*/, std::span<const float> /*vector*/, float) {});
-  index->forgettings(0);
+  const auto index = ScanIndex::open(file);
+  for (const KnownFile& known : index->pictures().files({})) {
+    for (const PlacedDecision& decision : index->decisions().in(known.picture))
+      unpack_frames(decision.boxes, [](const StoredFrame& /*frame*/) {});
+  }
+  index->for_each_exemplar([](int64_t /*group*/, std::span<const float> /*vector*/, float) {});
+  index->people_erased_after(0);
+  index->for_each_scans_names([](int64_t /*scan*/, std::string_view named) { unpack_names(named); });
   for (const int64_t scan : index->all_scans()) {
-    if (const auto about = index->scan(scan)) {
-      for (const std::string& places : index->erasures(about->fingerprint))
-        unpack_frames(places, [](const StoredFrame&) {});
-    }
     index->frames(scan)([](const StoredFrame& /*frame*/) {});
     for (const TrackRecord& track : index->tracks(scan)) index->crop(track.id);
-    if (const auto matches = index->matches(scan, 1); matches && may_match(*matches, 1)) unpack_matches(*matches);
+    if (const auto matches = index->matches(scan, 1)) unpack_matches(*matches);
   }
 }
 

@@ -10,6 +10,7 @@
 
 #include <l1face/person.h>
 #include "engine/core/files.h"
+#include "engine/gallery/gallery_schema.h"
 #include "engine/gallery/name_list.h"
 #include "engine/gallery/watched_gallery.h"
 #include "engine/storage/sqlite.h"
@@ -124,7 +125,7 @@ TEST_F(StoredGallery, ReadingAMissingOneCreatesNothing) {
 
 TEST_F(StoredGallery, RefusesAnotherEmbedder) {
   const EmbedderId other{"second", std::string(64, 'b'), 128};
-  GalleryDatabase::open_or_create(file, other);
+  GalleryDatabase::open_or_create(file, other).add("Ada", faces(0, 1));
   expect_refusal(Errc::wrong_model, "its templates were made by the embedder of second");
   EXPECT_THAT([&] { load_roster(file, kEmbedder); }, FailsWith(Errc::wrong_model));
   EXPECT_NO_THROW(load_roster(file, {"renamed", other.sha256, 128}));
@@ -153,8 +154,8 @@ TEST_F(StoredGallery, LeavesForeignFilesAlone) {
 
 TEST_F(StoredGallery, LeavesANewerOneAlone) {
   open();
-  tamper("PRAGMA user_version = 2");
-  expect_refusal(Errc::unsupported, "this gallery has format version 2, from a newer l1face");
+  tamper("PRAGMA user_version = 3");
+  expect_refusal(Errc::unsupported, "this gallery has format version 3, from a newer l1face");
 }
 
 TEST_F(StoredGallery, LeavesADamagedOneAlone) {
@@ -236,7 +237,7 @@ TEST_F(StoredGallery, SurvivesAFullDisk) {
 
 TEST_F(StoredGallery, DeletedRowsLeaveNoBytes) {
   open().add("Ada Lovelace", faces(1, 3));
-  sqlite::Database(file, {"gallery", 0x4c314647, 1}).execute("DELETE FROM people");
+  sqlite::Database(file, kGalleryFormat).execute("DELETE FROM people");
   EXPECT_EQ(bytes().find("Lovelace"), std::string::npos);
   EXPECT_EQ(bytes().find("crop of"), std::string::npos);
 }
@@ -313,7 +314,7 @@ TEST_F(StoredGallery, ForgettingLeavesNoneOfAPersonsBytesAndReachesOpenHandles) 
 
   const GalleryDatabase watcher = open();
   const int64_t revision = watcher.revision();
-  gallery.forget("Secret Name");
+  gallery.remove_people(std::array{gallery.person("Secret Name").id});
   EXPECT_EQ(count_traces(), 0);
   EXPECT_THAT(listing(), ElementsAre(file));
   EXPECT_NE(watcher.revision(), revision);
@@ -326,7 +327,7 @@ TEST_F(StoredGallery, ForgettingEmptiesAWriteAheadLogAndRetiresTheId) {
   tamper("PRAGMA journal_mode = WAL");
   GalleryDatabase gallery = open();
   gallery.add("Secret Name", faces(1, 1));
-  gallery.forget("Secret Name");
+  gallery.remove_people(std::array{gallery.person("Secret Name").id});
   EXPECT_EQ(bytes().find("Secret Name"), std::string::npos);
   EXPECT_TRUE(fs::is_empty(dir / "gallery.db-wal"));
   gallery.add("Bob", faces(2, 1));
@@ -381,7 +382,7 @@ TEST_F(StoredGallery, AFailedMigrationChangesNothing) {
   EXPECT_THAT(gallery.people_lacking_crops(), ElementsAre(FieldsAre(2, "Bob", 1)));
 
   EXPECT_EQ(gallery.migrate(kOtherEmbedder, embed_again, Cropless::drop), 3);
-  EXPECT_THAT(gallery.people(), ElementsAre(FieldsAre(1, "Ada", 3)));
+  EXPECT_THAT(gallery.people(), ElementsAre(FieldsAre(1, "Ada", 3), FieldsAre(2, "Bob", 0)));
 }
 
 TEST_F(StoredGallery, CheckingFindsRowsThatBreakTheFormat) {

@@ -245,7 +245,7 @@ TEST_F(Locate, OneErrorListsEveryMissingFile) {
       EXPECT_THAT([&] { locate_files(missing); },
                   testing::ThrowsMessage<Error>(testing::AllOf(HasSubstr(file.name + ": "), HasSubstr(file.sha256),
                                                                HasSubstr(file.publisher_urls.back()),
-                                                               HasSubstr("--models DIR"))));
+                                                               HasSubstr("$L1FACE_MODELS"))));
     }
   }
 }

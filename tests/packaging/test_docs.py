@@ -44,11 +44,12 @@ notify-send() { echo "$@"; }
 """
 SHOULD_PRINT = {
     "README.md": "Ada Lovelace",
-    "archive.md": "Forgot Aunt May",
+    "archive.md": "Aunt May",
     "c.md": "Ada at x",
     "cpp.md": "id 7: 0.98",
     "exports.md": "already enrolled",
     "guide.md": "Ada Lovelace",
+    "keeping.md": "Forgot Aunt May",
     "python.md": "talk.mp4 4.0 [",
     "serve.md": "30 days, with its face\n{}",
     "serve-safety.md": "{}",

@@ -115,7 +115,8 @@ def test_an_index_answers_without_its_files_or_leave_to_write(archive, gallery, 
     expected = archive.appearances()
     shutil.rmtree(folder)
     if version == 1:
-        make_version_1(copy)
+        make_version_1(copy, older := shutil.copy(index.with_name("people.db"), index.with_name("older.db")))
+        gallery = l1face.Gallery(older, gallery.models)
     before = copy.read_bytes()
     with closing(sqlite3.connect(copy)) as other, warnings.catch_warnings(action="ignore"):
         copy.chmod(0o400) if hindrance == "read-only" else other.execute("BEGIN IMMEDIATE")

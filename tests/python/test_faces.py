@@ -153,8 +153,8 @@ def test_another_thread_runs_meanwhile_and_ctrl_c_stops_the_work(gallery, sample
 
     threading.Thread(target=interrupt_once_it_works, daemon=True).start()
     with pytest.raises(KeyboardInterrupt):
-        reader.next() if work == "scan" else gallery.enroll("Presenter", video)
-    assert reader.next()[0] == 0, "the first frame has not been handed out"
+        reader.next("") if work == "scan" else gallery.enroll("Presenter", video)
+    assert reader.next("").frame == 0, "the first frame has not been handed out"
     assert gallery.people() == {"Simm": 1}
 
 

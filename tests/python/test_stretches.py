@@ -66,7 +66,7 @@ def test_a_killed_scan_keeps_its_finished_stretches(l1face_sface, models, long_m
     index = tmp_path / "index"
     command = l1face_sface.command("scan", long_meeting, "--index", index, "--threads", 1)
     with subprocess.Popen(command, env=l1face_sface.env) as process:
-        while not (index.exists() and sql(index, "SELECT 1 FROM sqlite_schema WHERE name = 'stretches'")):
+        while not (index.exists() and sql(index, "SELECT 1 FROM stretches")):
             assert process.poll() is None
             time.sleep(0.02)
         process.kill()

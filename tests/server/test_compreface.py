@@ -112,7 +112,7 @@ def test_deleting_everyone_needs_the_flag(client, photo, l1face_sface):
         assert answer["code"] == 32 and "--allow-delete-all" in answer["message"]
     assert client.refusal("DELETE", "recognition/faces?subject=%20")[0] == 400
     client.subjects.add("Eve")
-    assert "Forgot the name Eve" in l1face_sface("people", "forget", "Eve").stdout
+    assert "Forgot Eve (0 templates)" in l1face_sface("people", "forget", "Eve").stdout
     client.server.kill()
     with Server(l1face_sface, "--allow-delete-all") as server:
         client = Client(server)

@@ -17,7 +17,7 @@ def cmake_of(folder):
 
 
 def test_each_library_includes_only_what_it_is_drawn_on():
-    table = dict(ROW.findall((ROOT / "docs/architecture.md").read_text()))
+    table = dict(ROW.findall((ROOT / "docs/architecture.md").read_text().partition("## Rules")[0]))
     assert set(table) >= {
         f"{part}/{it.name}" for part in ("engine", "render") for it in (ROOT / part).iterdir() if it.is_dir()
     } - {"engine/include"}

@@ -10,7 +10,6 @@ import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
@@ -77,8 +76,8 @@ class Scan(GalleryJob):
         if not index.exists():
             return {}
         self.program("enroll", "--name", "X", "--from-index", index, "--unknown", 99, status=1)  # Only opens it.
-        query = """SELECT fingerprint, spans, vector, jpeg, boxes FROM scans s LEFT JOIN frames f ON f.scan = s.id
-            LEFT JOIN tracks t ON t.scan = s.id LEFT JOIN crops ON track = t.id"""
+        query = """SELECT key, spans, vector, jpeg, boxes FROM scans s JOIN keys USING (picture)
+            LEFT JOIN frames f ON f.scan = s.id LEFT JOIN tracks t ON t.scan = s.id LEFT JOIN crops ON track = t.id"""
         return grouped(rows(index, query)) | ({"table": renumbered(table.read_text())} if table.exists() else {})
 
     def check(self, before, after, reported):
@@ -86,14 +85,6 @@ class Scan(GalleryJob):
         assert state == after if reported else state.items() <= after.items()
         self.program(*self.arguments)
         assert self.state() == after
-
-
-@pytest.fixture(scope="module")
-def faults(tmp_path_factory):
-    library = tmp_path_factory.mktemp("faults") / "faults.so"
-    source = Path(__file__).with_name("faults.cpp")
-    subprocess.run(["c++", "-std=c++20", "-shared", "-fPIC", "-o", library, source], check=True)
-    return str(library)
 
 
 @pytest.fixture(params=["enroll", "forget", "migrate", "scan"])
@@ -164,7 +155,7 @@ def test_two_writers_and_a_reader_all_succeed(l1face_sface, sample_media, tmp_pa
             l1face_sface("scan", sample_media / "photos/simm.jpg")
     assert [writer.result() for writer in writers] == [None, None]
     assert len(l1face_sface("people", "list").stdout.splitlines()) == 1 + 6
-    assert rows(tmp_path / "index", "SELECT count(*) FROM tracks") == [(6,)]
+    assert rows(tmp_path / "index", "SELECT count(*) FROM scans") == [(6,)]
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ than an error is an l1face.InputWarning.
 
 from . import distributed
 from ._archive import Archive
+from ._collection import Collection
 from ._core import Index, Track, Tracker, __version__
 from ._gallery import Gallery, GalleryFile, migrate
 from ._messages import InputWarning
@@ -22,14 +23,21 @@ from ._results import (
     Added,
     Appearance,
     Calibration,
+    Change,
     DetectedFace,
     Doubts,
     Enrolment,
+    Erasure,
     Event,
     Face,
+    Forgetting,
     Frame,
     Matches,
+    Profile,
+    Question,
     ScreenTime,
+    SeenFace,
+    Store,
     Stranger,
     Suggestion,
     Template,
@@ -45,11 +53,15 @@ __all__ = [
     "Archive",
     "Calibration",
     "Camera",
+    "Change",
+    "Collection",
     "DetectedFace",
     "Doubts",
     "Enrolment",
+    "Erasure",
     "Event",
     "Face",
+    "Forgetting",
     "Frame",
     "Gallery",
     "GalleryFile",
@@ -58,8 +70,12 @@ __all__ = [
     "Matches",
     "Models",
     "Picture",
+    "Profile",
+    "Question",
     "Recognizer",
     "ScreenTime",
+    "SeenFace",
+    "Store",
     "Stranger",
     "Suggestion",
     "Template",

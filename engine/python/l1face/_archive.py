@@ -23,7 +23,7 @@ from ._options import (
     scan_settings,
 )
 from ._pictures import Source
-from ._results import Added, Appearance, ScreenTime, Stranger, Suggestion
+from ._results import Added, Appearance, Erasure, ScreenTime, Stranger, Suggestion
 
 Files = Path | Iterable[Path] | None
 Who = str | int | Iterable[str | int] | None  # Names, and strangers' numbers.
@@ -124,32 +124,31 @@ class Archive:
 
         `together` cuts each row to the time in which all of them are on screen.
         """
-        _check_page(offset, limit)
+        page = _core.Page(offset, limit)
         chosen = None if files is None else list_of(files)
         with self._turn:
             self._tell_of_older()
             if chosen == []:
                 return []
-            rows = self._core.appearances(_labels(person), together, chosen or [], offset, limit, progress)
-        return [Appearance(*row) for row in rows]
+            return self._core.appearances(_labels(person), together, chosen or [], page, progress)
 
     def summary(self, person: Who = None, *, together: bool = False, files: Files = None) -> list[ScreenTime]:
         """The totals of those rows: named people and then strangers, each the most seen first."""
         with self._turn:
-            return [ScreenTime(*row) for row in self._core.summary(_labels(person), together, list_of(files or []))]
+            return self._core.summary(_labels(person), together, list_of(files or []))
 
     def strangers(self, *, offset: int = 0, limit: int | None = None) -> list[Stranger]:
         """The groups of faces without a name, the most seen first, and last those who are not recognisable."""
-        _check_page(offset, limit)
+        page = _core.Page(offset, limit)
         with self._turn:
             self._tell_of_older()
-            return [Stranger(*row) for row in self._core.strangers(offset, limit)]
+            return self._core.strangers(page)
 
     def suggestions(self, *, offset: int = 0, limit: int | None = None) -> list[Suggestion]:
         """Strangers who may be someone enrolled, or each other, the likeliest first. enroll() or merge() agrees."""
-        _check_page(offset, limit)
+        page = _core.Page(offset, limit)
         with self._turn:
-            return [Suggestion(*row) for row in self._core.suggestions(offset, limit)]
+            return self._core.suggestions(page)
 
     def find(
         self,
@@ -172,8 +171,7 @@ class Archive:
         label = os.fsencode(os.path.splitext(os.path.basename(path))[0])
         with self._turn:
             self._tell_of_older()
-            rows = self._core.find(faces[0], label, threshold, false_alarm, progress, warn)
-        return [Appearance(*row) for row in rows]
+            return self._core.find(faces[0], label, threshold, false_alarm, progress, warn)
 
     def picture(self, track: int) -> bytes | None:
         """The best face of an Appearance's or a Stranger's `track`, as a JPEG, if one was kept."""
@@ -214,9 +212,9 @@ class Archive:
             return self._core.confirm(*_place(name, file, at), unknown or 0)
 
     def forget(self, name: str, *, threshold: float | None = None, progress: Progress = None) -> int:
-        """Erases the tracks that bear `name`, for good, and returns how many. No later scan stores them again.
+        """Erases the tracks that bear `name` from this index alone, and returns how many. No scan stores them again.
 
-        It takes the gallery's default threshold unless it is given one. Call Gallery.forget() only afterwards.
+        It takes the gallery's default threshold unless it is given one. Gallery.forget() does this in every index.
         """
         with self._turn:
             return self._core.forget(name, threshold, False, progress)
@@ -225,6 +223,24 @@ class Archive:
         """What forget() would return."""
         with self._turn:
             return self._core.forget(name, threshold, True, progress)
+
+    def erasures(self) -> list[Erasure]:
+        """What has been erased from this index, the latest first."""
+        with self._turn:
+            return self._core.erasures()
+
+    def lift(self, erasure: int | Erasure, files: Files = None) -> int:
+        """Lets the next add() find those faces again: in these files, or else in all. Returns in how many."""
+        with self._turn:
+            return self._core.lift(erasure.id if isinstance(erasure, Erasure) else erasure, list_of(files or []))
+
+    def prune(self, folders: Files = None) -> int:
+        """Takes the faces of files that are gone out of the index now, and returns the number of their tracks.
+
+        Files that are missing from `folders` count as gone, even if those are away.
+        """
+        with self._turn:
+            return self._core.prune([os.path.expanduser(folder) for folder in list_of(folders or [])])
 
     def write_report(self, file: Path, *, person: Who = None, files: Files = None) -> None:
         """One page of HTML, with everyone's picture and each video's timeline."""
@@ -303,9 +319,8 @@ class Archive:
                 warn,
             )
 
-    def _report(self, result: tuple[Any, ...]) -> Added:
-        added = Added(*result)
-        for problem in (*added.passed_over, *added.damaged, *added.failures):
+    def _report(self, added: Added) -> Added:
+        for problem in (*added.away, *added.passed_over, *added.damaged, *added.failures):
             warn(str(problem))
         self._has_told_of_older = False
         self._tell_of_older(added.older)
@@ -319,11 +334,6 @@ class Archive:
 
 def _labels(who: Who) -> list[str]:
     return [str(it) for it in ([who] if isinstance(who, str | int) else who or []) if it != ""]
-
-
-def _check_page(offset: int, limit: int | None) -> None:
-    if offset < 0 or (limit or 0) < 0:
-        raise ValueError("offset and limit cannot be negative")
 
 
 def _place(name: str | Appearance, file: Path | None, at: float | None) -> tuple[str, Path, float | None]:

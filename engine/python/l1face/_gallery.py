@@ -12,11 +12,17 @@ from ._messages import warn
 from ._models import Models, Verdict, verdict_of
 from ._options import DEFAULT_FALSE_ALARM, Mode, Path, Progress, given_or_default, list_of, naming
 from ._pictures import Source, for_core
-from ._results import Doubts, Enrolment, Matches, Template
+from ._results import Doubts, Enrolment, Forgetting, Matches, Store, Template
 
 
 def _path_or_default(file: Path | None) -> Path:
     return _core.GalleryFile.default_file() if file is None else os.path.expanduser(file)
+
+
+def _tell_of_problems(stores: Iterable[Store]) -> None:
+    for store in stores:
+        if store.problem:
+            warn(str(store.problem))
 
 
 class GalleryFile:
@@ -42,7 +48,7 @@ class GalleryFile:
 
     def templates(self, name: str) -> list[Template]:
         """A person's faces, the oldest first."""
-        return [Template(id_, source, vector, jpeg or None) for id_, source, vector, jpeg in self._core.templates(name)]
+        return self._core.templates(name)
 
     def rename(self, name: str, new_name: str) -> None:
         """Raises ValueError if `new_name` is someone else's."""
@@ -52,12 +58,22 @@ class GalleryFile:
         """Gives the templates of `name` to `into`, and removes `name`."""
         self._core.merge(name, into)
 
-    def forget(self, name: str) -> None:
-        """Removes a person, and leaves none of their bytes in the file."""
-        self._core.forget(name)
+    def forget(self, name: str, *, threshold: float | None = None, progress: Progress = None) -> Forgetting:
+        """Erases a person here, and their faces from every index and history that the gallery has been used with.
+
+        `threshold` is the cosine from which a face is theirs. A store that is out of reach is a warning, and catches up
+        when it is next opened with the gallery.
+        """
+        forgetting = self._core.forget(name, threshold, False, progress)
+        _tell_of_problems(forgetting.stores)
+        return forgetting
+
+    def count_to_forget(self, name: str, *, threshold: float | None = None, progress: Progress = None) -> Forgetting:
+        """What forget() would erase."""
+        return self._core.forget(name, threshold, True, progress)
 
     def remove_template(self, id: int) -> str:
-        """The same for one face, and returns whose it was. A person goes with their last template."""
+        """Erases one face, and returns whose it was. They stay, even if it was their last."""
         return self._core.remove_template(id)
 
     def check(self, *, progress: Progress = None) -> list[str]:
@@ -72,9 +88,15 @@ class GalleryFile:
         """Writes everyone to a new file, and returns the number of templates. With `names`, as .npy and a list."""
         return self._core.export_to(file, names, progress)
 
+    def back_up(self, folder: Path, *, progress: Progress = None) -> list[Store]:
+        """Copies the gallery, its indexes and histories, and its calibration into a new folder."""
+        stores = self._core.back_up(os.path.expanduser(folder), progress)
+        _tell_of_problems(stores)
+        return stores
+
     def import_from(self, file: Path, *, progress: Progress = None) -> int:
         """Adds everyone in an export of the same embedder: all or none. Returns how many templates were new."""
-        return self._core.import_from(file, progress)[0]
+        return self._core.import_from(file, progress)
 
 
 class Gallery(GalleryFile):
@@ -121,8 +143,7 @@ class Gallery(GalleryFile):
 
         With `from_tags`, the names come from the photos' XMP face regions.
         """
-        done = self._core.enroll_folder(folder, from_tags, keep_crops, threads or 0, progress, warn)
-        results = [Enrolment(*it) for it in done]
+        results = self._core.enroll_folder(folder, from_tags, keep_crops, threads or 0, progress, warn)
         for failure in (failure for result in results for failure in result.failures):
             warn(str(failure))
         return results
@@ -135,7 +156,7 @@ class Gallery(GalleryFile):
 
     def import_vectors(self, file: Path, names: Path, *, progress: Progress = None) -> int:
         """The same from a .npy file, and a text file with a name on each line."""
-        return self._core.import_vectors(file, names, progress, warn)[0]
+        return self._core.import_vectors(file, names, progress, warn)
 
     def vectors(self) -> tuple[list[str], NDArray[np.float32]]:
         """Every template as a row, and a name for each. add() takes them back."""
@@ -153,10 +174,7 @@ class Gallery(GalleryFile):
         """The `k` nearest people to each row of `vectors`, best first."""
         if k < 1:
             raise ValueError("k must be at least 1")
-        found = self._core.search(vectors, k, naming(false_alarm, threshold, mode))
-        rows = [row + [(None, -np.inf, False)] * (k - len(row)) for row in found]
-        names, scores, matched = ([[match[part] for match in row] for row in rows] for part in range(3))
-        return Matches(names, np.array(scores, np.float32).reshape(-1, k), np.array(matched, bool).reshape(-1, k))
+        return self._core.search(vectors, k, naming(false_alarm, threshold, mode))
 
     def threshold(self, false_alarm: float = DEFAULT_FALSE_ALARM) -> float:
         """The cosine at which the share `false_alarm` of strangers gets a name from this gallery."""
@@ -164,7 +182,7 @@ class Gallery(GalleryFile):
 
     def find_doubts(self, *, progress: Progress = None) -> Doubts:
         """People who match each other, and templates that match none of their person's others."""
-        return Doubts(*self._core.find_doubts(progress))
+        return self._core.find_doubts(progress)
 
     def try_int8(self, photos: Iterable[Path] = ()) -> Verdict:
         """As Models.try_int8(), which then falls back on the gallery's crops."""
@@ -180,12 +198,17 @@ def migrate(
     models: Models,
     *,
     drop_cropless: bool = False,
+    indexes: Path | Iterable[Path] = (),
+    histories: Path | Iterable[Path] = (),
     threads: int | None = None,
     progress: Progress = None,
 ) -> int:
-    """Moves the gallery in `file` to `models`, by embedding its crops again, and returns the number of templates.
+    """Moves a gallery and its stores to `models`, by embedding their crops again. Returns the number of templates.
 
-    It changes in one step at the end. Templates without a crop make it fail, unless `drop_cropless` deletes them.
+    Each file changes in one step. Templates without a crop make it fail, unless `drop_cropless` deletes them. `indexes`
+    and `histories` are further ones to take along. One that is out of reach is a warning, and follows at its next use.
     """
     core = given_or_default(models, Models)._core
-    return _core.migrate(_path_or_default(file), core, drop_cropless, threads or 0, progress)
+    return _core.migrate(
+        _path_or_default(file), core, drop_cropless, threads or 0, list_of(indexes), list_of(histories), progress, warn
+    )

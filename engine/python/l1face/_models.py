@@ -1,7 +1,7 @@
 """The detector and the embedder."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal, TypeAlias, cast
 
 import numpy as np
@@ -40,14 +40,19 @@ class Models:
         download: bool = False,
         precision: Precision = "auto",
     ) -> None:
-        int8 = (None, False, True)[number_of(precision, Precision, "precision")]
         pack = os.path.expanduser(pack or os.environ.get("L1FACE_PACK") or "")
         folder = os.path.expanduser(folder or os.environ.get("L1FACE_MODELS") or "")
-        self._core = _core.Models(os.fsencode(pack), folder, download, int8, warn)
+        self._load(pack, folder, download, precision, None)
+
+    def _load(
+        self, pack: str, folder: str, download: bool, precision: Precision, calibration: Sequence[float] | None
+    ) -> None:
+        int8 = (None, False, True)[number_of(precision, Precision, "precision")]
+        self._core = _core.Models(os.fsencode(pack), folder, download, int8, calibration, warn)
         pack = os.path.abspath(pack) if os.path.isfile(pack) else pack or self.name
-        # Another machine may not have tried this pack at int8 yet.
+        # With these, another machine names alike. It may not have tried this pack at int8, or calibrated it.
         precision = "int8" if self._core.runs_int8 else precision
-        self._recipe = (pack, folder and os.path.abspath(folder), download, precision)
+        self._recipe = (pack, folder and os.path.abspath(folder), download, precision, tuple(self._core.calibration))
 
     @property
     def name(self) -> str:
@@ -76,7 +81,7 @@ class Models:
 
     def detect(self, picture: Source, *, min_confidence: float = _core.DEFAULT_MIN_CONFIDENCE) -> list[DetectedFace]:
         """Every face of 20 pixels or more, the largest first."""
-        return [DetectedFace(*face) for face in self._core.detect(from_source(picture), min_confidence)]
+        return self._core.detect(from_source(picture), min_confidence)
 
     def embed(
         self, picture: Source, *, landmarks: ArrayLike | None = None, boxes: ArrayLike | None = None
@@ -92,9 +97,7 @@ class Models:
         if boxes is not None:
             return self._core.embed_boxes(pixels, _rows(boxes, (4,), "boxes"))
         if landmarks is None:
-            landmarks = [
-                DetectedFace(*face).landmarks for face in self._core.detect(pixels, _core.DEFAULT_MIN_CONFIDENCE)
-            ]
+            landmarks = [face.landmarks for face in self._core.detect(pixels, _core.DEFAULT_MIN_CONFIDENCE)]
         return self._core.embed_landmarks(pixels, _rows(landmarks, (5, 2), "landmarks"))
 
     def embed_aligned(self, crops: Iterable[Picture | ArrayLike]) -> NDArray[np.float32]:
@@ -117,7 +120,7 @@ class Models:
 
     def verify(self, a: Source, b: Source, *, threshold: float | None = None) -> Verification:
         """Compares the largest face of each, by default at the pair threshold. Raises ValueError if one has none."""
-        return Verification(*self._core.verify(from_source(a), from_source(b), threshold))
+        return self._core.verify(from_source(a), from_source(b), threshold)
 
     def try_int8(self, photos: Iterable[Path]) -> Verdict:
         """If nobody has measured the embedder in int8, tries that on 20 faces, for all Models that are made later.
@@ -143,7 +146,7 @@ def calibrate(
     The result is kept in the user's data folder, and sets the thresholds of Models that are made later. `curves` is
     where to draw the error curves, as SVG.
     """
-    return Calibration(*given_or_default(models, Models)._core.calibrate(folder, curves, threads or 0, progress, warn))
+    return given_or_default(models, Models)._core.calibrate(folder, curves, threads or 0, progress, warn)
 
 
 def _rows(places: ArrayLike, shape: tuple[int, ...], what: str) -> NDArray[np.float32]:

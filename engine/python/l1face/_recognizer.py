@@ -38,7 +38,7 @@ class Recognizer:
     def identify(self, picture: Source) -> list[Face]:
         """Every face of 20 pixels or more in a picture, or a photo's path or bytes, the largest first."""
         with self._turn:
-            return [Face(*face) for face in self._core.identify(from_source(picture))]
+            return self._core.identify(from_source(picture))
 
     def track(self, frame: Picture | ArrayLike | bytes, time: float | None = None) -> Frame:
         """Takes the stream's next frame. A face gets its name as soon as that is sure.
@@ -50,7 +50,7 @@ class Recognizer:
             if self._started is None:
                 self._started = now
             seconds = now - self._started if time is None else time
-            return Frame._from_core(None, self._core.track(for_core(frame), seconds))
+            return self._core.track(for_core(frame), seconds)
 
     def reset(self) -> None:
         """Forgets all tracks and strangers, before another stream."""

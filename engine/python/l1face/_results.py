@@ -1,9 +1,12 @@
-"""What recognition returns. Boxes are (x, y, width, height), in pixels of the upright picture."""
+"""What recognition returns. Boxes are (x, y, width, height), in pixels of the upright picture.
+
+The engine fills these in by their fields' names, in results.cpp.
+"""
 
 import functools
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
-from typing import Any, Literal, NamedTuple, Self, TypeAlias
+from datetime import datetime
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,7 +43,7 @@ class Face:
     confidence: float
     landmarks: Landmarks = field(repr=False)
     embedding: NDArray[np.float32] = field(repr=False, compare=False)
-    quality: float = field(default=0, compare=False)
+    quality: float = field(compare=False)
 
 
 @functools.lru_cache(maxsize=64)
@@ -63,10 +66,10 @@ class TrackedFace:
     name: str | None
     unknown: int | None
     score: float
-    confidence: float = field(default=0, repr=False, compare=False)
-    quality: float = field(default=0, repr=False, compare=False)
-    landmarks: Landmarks = field(default=(), repr=False, compare=False)
-    embedding: NDArray[np.float32] = field(default_factory=lambda: _shared(b""), repr=False, compare=False)
+    confidence: float = field(repr=False, compare=False)
+    quality: float = field(repr=False, compare=False)
+    landmarks: Landmarks = field(repr=False, compare=False)
+    embedding: NDArray[np.float32] = field(repr=False, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,18 +80,6 @@ class Frame:
     frame: int
     time: float
     faces: tuple[TrackedFace, ...]
-
-    @classmethod
-    def _from_core(cls, source: str | None, result: tuple[int, float, list[Any]]) -> Self:
-        number, time, rows = result
-        faces = []
-        for track, box, name, unknown, score, confidence, quality, landmarks, embedding in rows:
-            faces.append(
-                TrackedFace(
-                    track, box, name, unknown or None, score, confidence, quality, landmarks, _shared(embedding)
-                )
-            )
-        return cls(source, number, time, tuple(faces))
 
 
 @dataclass(frozen=True, slots=True)
@@ -152,7 +143,10 @@ class Calibration:
 
 @dataclass(frozen=True, slots=True)
 class Added:
-    """How many `files` the index answers for, how many were `decoded` now, and how many have `older` scans."""
+    """How many `files` the index answers for, how many were `decoded` now, and how many have `older` scans.
+
+    `away` has the folders that are missing, empty or unreadable, and whose files the index keeps.
+    """
 
     files: int
     decoded: int
@@ -160,6 +154,38 @@ class Added:
     damaged: tuple[Exception, ...]
     failures: tuple[Exception, ...]
     passed_over: tuple[Exception, ...]
+    away: tuple[Exception, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Store:
+    """An index or a history that a gallery has been used with. If it is out of reach, `problem` says why.
+
+    When forgetting, `faces` counts the person's tracks or visits there, and `pictures` are the files that those are in.
+    """
+
+    file: str
+    is_history: bool
+    faces: int
+    pictures: tuple[str, ...] = field(repr=False)
+    problem: Exception | None
+
+
+@dataclass(frozen=True, slots=True)
+class Forgetting:
+    """What goes when someone is forgotten."""
+
+    templates: int
+    stores: tuple[Store, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Erasure:
+    """Faces that were erased from `files` in one step, and that no scan stores again until Archive.lift()."""
+
+    id: int
+    time: datetime
+    files: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -219,6 +245,56 @@ class Suggestion:
 
 
 @dataclass(frozen=True, slots=True)
+class Profile:
+    """A person or a stranger in a Collection. `person` is the `name`, or else "unknown" and that number.
+
+    `track` is their best face, if they are in any file.
+    """
+
+    person: str
+    faces: int
+    files: int
+    seconds: float
+    name: str | None = field(repr=False)
+    unknown: int | None = field(repr=False)
+    hidden: bool = field(repr=False)
+    recognisable: bool = field(repr=False)
+    track: int | None = field(repr=False, compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class SeenFace:
+    """A track in a video, from `time` on, or a face in a photo. `score` is its cosine to its person or its group."""
+
+    track: int
+    file: str
+    time: float
+    score: float | None
+    confirmed: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """Is this `stranger`, or else the one face in `faces`, the `other`? Collection.answer() takes it."""
+
+    stranger: Profile | None
+    faces: tuple[SeenFace, ...] = field(repr=False)
+    other: Profile
+    other_faces: tuple[SeenFace, ...] = field(repr=False)
+    score: float
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """What a Collection has done, and whom that has made or left. `id` is None if it cannot be undone."""
+
+    id: int | None
+    description: str
+    subject: Profile | None
+    warnings: tuple[str, ...] = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
 class Event:
     """Someone has come into a source's view, or has gone from it. A stranger has no `name`, and a label in `unknown`.
 
@@ -239,11 +315,3 @@ class Event:
     box: Box
     replaces: str | None
     replaced_visit: int | None
-
-    @classmethod
-    def _from_core(cls, *fields: Any) -> Self:
-        kind, source, name, unknown, score, time, stay, seconds, visit, box, replaces, replaced = fields
-        clock = datetime.fromtimestamp(seconds, UTC)
-        return cls(
-            kind, source, name, unknown or None, score, time, stay, clock, visit, box, replaces, replaced or None
-        )

@@ -32,8 +32,8 @@ class Settings:
         reader = _core.Scan(file, gallery._core, *self._for_core())
 
         def read() -> Iterator[Frame]:
-            while result := reader.next():
-                yield Frame._from_core(source, result)
+            while frame := reader.next(source):
+                yield frame
             if damage := reader.damage():
                 report(damage)
 

@@ -44,7 +44,7 @@ class Watch:
             for line in self._core.take_warnings():
                 warn(line)
             if event := self._core.next(_WAIT_SECONDS):
-                return Event._from_core(*event)
+                return event
             if had_ended:
                 self.stop()
                 raise StopIteration

@@ -7,7 +7,7 @@ import sys
 import uuid
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
@@ -89,8 +89,6 @@ def scan(
     gallery = given_or_default(gallery, Gallery)
     settings = Settings(**options)
     gallery.refresh()
-    if settings.threshold is None:  # The workers may lack this user's calibration.
-        settings = replace(settings, threshold=gallery.threshold(settings.false_alarm))
     people = _People(gallery.models._recipe, gallery.models.embedder_hash, *gallery.vectors())
     return _gather(_connect(), files_in(paths), people, settings, retries, strict=is_one_file(paths))
 
@@ -147,8 +145,9 @@ def _gather(
 
 @functools.lru_cache(maxsize=2)
 def _models(recipe: tuple[Any, ...]) -> Models:
-    pack, folder, download, precision = recipe
-    return Models(pack, folder, download=download, precision=precision)
+    models = Models.__new__(Models)
+    models._load(*recipe)
+    return models
 
 
 def _answer_on_worker(recipe: tuple[Any, ...], task: bytes) -> bytes:

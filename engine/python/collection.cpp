@@ -1,0 +1,132 @@
+#include <l1face/collection.h>
+
+#include <future>
+#include <variant>
+
+#include "engine/python/results.h"
+
+namespace l1face::python {
+namespace {
+
+/// A name, or a stranger's number.
+using Label = std::variant<int64_t, std::string>;
+using Tracks = std::vector<int64_t>;
+
+/// A Collection that is asked by labels, without the GIL.
+struct Labelled {
+  Labelled(const Gallery& people, const fs::path& index, const NamingOptions& naming)
+      : gallery(people), collection(people, index, naming) {}
+
+  Who who(const Label& label) const {
+    if (const auto* number = std::get_if<int64_t>(&label)) return {true, *number};
+    const auto& name = std::get<std::string>(label);
+    if (const std::optional<Person> person = gallery.find(name)) return {false, person->id};
+    throw Error(Errc::unknown_person, gallery.file(), "nobody is enrolled as " + name);
+  }
+
+  Result<"Change"> change(const std::function<Change()>& make) const {
+    const auto [made, subject] = released([&] {
+      Change done = make();
+      return std::pair(done, done.subject ? std::optional(collection.profile(*done.subject)) : std::nullopt);
+    });
+    return as_result(made, subject);
+  }
+
+  Gallery gallery;
+  Collection collection;
+};
+
+void wait_for(const Labelled& it) {
+  std::stop_source stop;
+  const std::future<void> done = std::async(std::launch::async, [&] { it.collection.wait(stop.get_token()); });
+  try {
+    while (done.wait_for(std::chrono::milliseconds(40)) != std::future_status::ready) raise_pending_signals(0);
+  } catch (const py::error_already_set&) {
+    stop.request_stop();
+    throw;
+  }
+  if (const std::string problem = it.collection.status().problem; !problem.empty()) throw Error(Errc::io, problem);
+}
+
+void bind_questions(py::class_<Labelled>& type) {
+  type.def("wait", wait_for, WithoutGil())
+      .def("profiles",
+           [](const Labelled& it, int shelf, const std::string& text, const Page& page) {
+             return as_results(released([&] { return it.collection.profiles(Shelf{shelf}, text, page).items; }));
+           })
+      .def("profile",
+           [](const Labelled& it, const Label& who) {
+             return as_result(released([&] { return it.collection.profile(it.who(who)); }));
+           })
+      .def("faces",
+           [](const Labelled& it, const Label& who, const Page& page) {
+             return as_results(released([&] { return it.collection.faces(it.who(who), page).items; }));
+           })
+      .def("questions",
+           [](const Labelled& it, const Page& page) {
+             return as_results(released([&] { return it.collection.questions(page).items; }));
+           })
+      .def("picture",
+           [](const Labelled& it, int64_t track) {
+             return py::bytes(released([&] { return it.collection.face_picture(track); }));
+           })
+      .def("count_to_forget", [](const Labelled& it, const Label& who) {
+        return as_result(released([&] { return it.collection.count_to_forget(it.who(who)); }));
+      });
+}
+
+void bind_changes(py::class_<Labelled>& type) {
+  type.def("name",
+           [](Labelled& it, const Label& who, const std::string& name) {
+             return it.change([&] { return it.collection.name(it.who(who), name); });
+           })
+      .def("merge",
+           [](Labelled& it, const Label& who, const Label& into) {
+             return it.change([&] { return it.collection.merge(it.who(who), it.who(into)); });
+           })
+      .def("set_hidden",
+           [](Labelled& it, const Label& who, bool hidden) {
+             return it.change([&] { return it.collection.set_hidden(it.who(who), hidden); });
+           })
+      .def("reject",
+           [](Labelled& it, const Tracks& faces) { return it.change([&] { return it.collection.reject(faces); }); })
+      .def("dismiss",
+           [](Labelled& it, const Tracks& faces) { return it.change([&] { return it.collection.dismiss(faces); }); })
+      .def("move",
+           [](Labelled& it, const Tracks& faces, const Label& to) {
+             const auto* name = std::get_if<std::string>(&to);
+             return it.change(
+                 [&] { return name ? it.collection.move(faces, *name) : it.collection.move(faces, it.who(to)); });
+           })
+      .def("answer",
+           [](Labelled& it, int64_t stranger, int64_t face, const Label& other, bool same) {
+             return it.change([&] { return it.collection.answer({stranger, face, it.who(other)}, same); });
+           })
+      .def("enroll",
+           [](Labelled& it, const std::string& name, const Hinted<"collections.abc.Callable[[], object]">& enroll) {
+             return it.change([&] {
+               return it.collection.enroll(name, [&](const EnrollOptions& /*unused*/) {
+                 const py::gil_scoped_acquire held;
+                 enroll();
+               });
+             });
+           })
+      .def("remove_template",
+           [](Labelled& it, int64_t id) { return it.change([&] { return it.collection.remove_template(id); }); })
+      .def("undo", [](Labelled& it, int64_t change) { return it.change([&] { return it.collection.undo(change); }); })
+      .def("forget",
+           [](Labelled& it, const Label& who) { return it.change([&] { return it.collection.forget(it.who(who)); }); });
+}
+
+}  // namespace
+
+void bind_collection(py::module_& module) {
+  py::class_<Labelled> type(module, "Collection");
+  type.def(py::init([](const Gallery& gallery, const fs::path& index, const NamingOptions& naming) {
+    return released([&] { return std::make_unique<Labelled>(gallery, index, naming); });
+  }));
+  bind_questions(type);
+  bind_changes(type);
+}
+
+}  // namespace l1face::python

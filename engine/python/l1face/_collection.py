@@ -1,0 +1,133 @@
+"""Browses and corrects an archive, as the page of `l1face serve` does."""
+
+import os
+from collections.abc import Iterable
+from typing import Literal, TypeAlias
+
+from . import _core
+from ._gallery import Gallery
+from ._messages import warn
+from ._options import DEFAULT_FALSE_ALARM, Mode, Path, given_or_default, naming, number_of
+from ._pictures import Source
+from ._results import Appearance, Change, Forgetting, Profile, Question, SeenFace
+
+Shelf: TypeAlias = Literal["people", "strangers", "hidden"]
+Who: TypeAlias = str | int | Profile  # A name, or a stranger's number.
+OneFace: TypeAlias = int | SeenFace | Appearance  # A track.
+Faces: TypeAlias = OneFace | Iterable[OneFace]
+
+
+class Collection:
+    """A gallery and a scan index, held in memory, with every change that the page can make.
+
+    Each call first waits for what has changed in either file. A change is on the disk when its call returns. A stranger
+    or a face that is not there raises FileNotFoundError. Any thread may call any method at any time.
+    """
+
+    def __init__(
+        self,
+        file: Path,
+        gallery: Gallery | None = None,
+        *,
+        false_alarm: float = DEFAULT_FALSE_ALARM,
+        threshold: float | None = None,
+        mode: Mode = "exact",
+    ) -> None:
+        self.gallery = given_or_default(gallery, Gallery)
+        self._core = _core.Collection(
+            self.gallery._core, os.path.expanduser(file), naming(false_alarm, threshold, mode)
+        )
+
+    def profiles(
+        self, shelf: Shelf = "people", text: str = "", *, offset: int = 0, limit: int | None = None
+    ) -> list[Profile]:
+        """The most seen first. `text` is part of their labels, in any case and with or without accents."""
+        return self._current().profiles(number_of(shelf, Shelf, "shelf"), text, _core.Page(offset, limit))
+
+    def profile(self, who: Who) -> Profile:
+        """One person or stranger."""
+        return self._current().profile(_label(who))
+
+    def faces(self, who: Who, *, offset: int = 0, limit: int | None = None) -> list[SeenFace]:
+        """The least sure first, and the confirmed last."""
+        return self._current().faces(_label(who), _core.Page(offset, limit))
+
+    def picture(self, track: int) -> bytes | None:
+        """A track's best face as a JPEG, if one was kept."""
+        return self._core.picture(track) or None
+
+    def questions(self, *, offset: int = 0, limit: int | None = None) -> list[Question]:
+        """What the page's Review asks, the most useful first."""
+        return self._current().questions(_core.Page(offset, limit))
+
+    def name(self, who: Who, name: str) -> Change:
+        """Renames a person. A stranger's best faces are enrolled if any is fit, and the name holds for the group."""
+        return _told(self._current().name(_label(who), name))
+
+    def merge(self, who: Who, into: Who) -> Change:
+        """Makes two subjects one. Of a person and a stranger, the person stays."""
+        return _told(self._current().merge(_label(who), _label(into)))
+
+    def hide(self, who: Who, hidden: bool = True) -> Change:
+        """Puts someone on the shelf "hidden", or takes them off it."""
+        return _told(self._current().set_hidden(_label(who), hidden))
+
+    def reject(self, faces: Faces) -> Change:
+        """Takes faces from their person or stranger. They become new strangers."""
+        return _told(self._current().reject(_tracks(faces)))
+
+    def dismiss(self, faces: Faces) -> Change:
+        """Says that these are no faces."""
+        return _told(self._current().dismiss(_tracks(faces)))
+
+    def move(self, faces: Faces, to: Who) -> Change:
+        """To their own person, this confirms them. A new name is enrolled from the best of them."""
+        return _told(self._current().move(_tracks(faces), _label(to)))
+
+    def answer(self, question: Question, same: bool) -> Change:
+        """Says yes or no. The question is not asked again."""
+        stranger = question.stranger.unknown if question.stranger else None
+        face = 0 if stranger else question.faces[0].track
+        return _told(self._current().answer(stranger or 0, face, _label(question.other), same))
+
+    def enroll(self, name: str, source: Source) -> Change:
+        """Does what Gallery.enroll() does, so that it can be undone."""
+        return _told(self._current().enroll(name, lambda: self.gallery.enroll(name, source)))
+
+    def remove_template(self, id: int) -> Change:
+        """The same for Gallery.remove_template()."""
+        return _told(self._current().remove_template(id))
+
+    def undo(self, change: Change) -> Change:
+        """Takes back one of this object's last hundred changes.
+
+        Raises ValueError if that would override a later change to a person, or if anyone has been forgotten since.
+        """
+        return _told(self._current().undo(change.id or 0))
+
+    def forget(self, who: Who) -> Change:
+        """Erases a person or a stranger for good, as Gallery.forget() does."""
+        return _told(self._current().forget(_label(who)))
+
+    def count_to_forget(self, who: Who) -> Forgetting:
+        """What that would erase."""
+        return self._current().count_to_forget(_label(who))
+
+    def _current(self) -> _core.Collection:
+        self._core.wait()
+        return self._core
+
+
+def _label(who: Who) -> str | int:
+    return who.name or who.unknown or 0 if isinstance(who, Profile) else who
+
+
+def _tracks(faces: Faces) -> list[int]:
+    listed = faces if isinstance(faces, Iterable) else [faces]
+    return [face.track if isinstance(face, SeenFace | Appearance) else face for face in listed]
+
+
+def _told(change: Change) -> Change:
+    for warning in change.warnings:
+        warn(warning)
+    return change
