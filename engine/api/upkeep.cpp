@@ -120,6 +120,7 @@ std::vector<StoreReport> erase_from_stores(const GalleryFile& gallery, const Tar
   for (const std::shared_ptr<VisitLog>& log : logs) {
     if (std::ranges::count(reports, log->file(), &StoreReport::file) > 0 && !log->file().empty()) continue;
     reports.emplace_back(log->erase(sought(log->pack()), erasing)).file = log->file();
+    if (log->file().empty() && reports.back().faces == 0) reports.pop_back();
   }
   return reports;
 }

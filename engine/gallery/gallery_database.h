@@ -14,15 +14,15 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include <map>
-#include <set>
 #include "engine/gallery/roster.h"
 #include "engine/gallery/store_links.h"
 #include "engine/storage/sqlite.h"

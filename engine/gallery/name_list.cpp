@@ -1,12 +1,12 @@
 #include "engine/gallery/name_list.h"
 
 #include <fmt/format.h>
+#include <l1face/person.h>
 #include <utf8proc.h>
 
 #include <algorithm>
 #include <array>
 
-#include <l1face/person.h>
 #include "engine/core/files.h"
 
 namespace l1face {

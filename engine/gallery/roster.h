@@ -9,9 +9,9 @@
 #include <mutex>
 #include <string>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
-#include <utility>
 #include "engine/gallery/lasting_id.h"
 #include "engine/gallery/repeat_counter.h"
 

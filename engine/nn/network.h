@@ -1,9 +1,10 @@
 // A graph made ready for one kernel table: fused, with its weights packed. It never changes, so threads share it.
 #pragma once
 
+#include <l1face/precision.h>
+
 #include <filesystem>
 
-#include <l1face/precision.h>
 #include "engine/nn/packing.h"
 
 namespace l1face::nn {

@@ -1,12 +1,12 @@
 #include "engine/people/exchange_people.h"
 
 #include <fmt/format.h>
+#include <l1face/npy.h>
+#include <l1face/outputs.h>
 #include <l1face/upkeep.h>
 
 #include <cmath>
 
-#include <l1face/npy.h>
-#include <l1face/outputs.h>
 #include "engine/core/files.h"
 #include "engine/core/progress.h"
 #include "engine/core/vectors.h"

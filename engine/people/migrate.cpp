@@ -1,6 +1,7 @@
 #include "engine/people/migrate.h"
 
 #include <random>
+
 #include "engine/core/vectors.h"
 #include "engine/core/workers.h"
 #include "engine/media/photo/photo.h"

@@ -8,11 +8,12 @@ namespace {
 using Paths = std::vector<fs::path>;
 using People = std::vector<std::string>;
 using Remote = Hinted<"collections.abc.Callable[[bytes, collections.abc.Callable[[], bool]], bytes | str] | None">;
-auto find_embedding(Archive& archive, const ArrayLike& row, const std::string& label, std::optional<float> threshold,
+auto find_embedding(Archive& archive, const ArrayLike& row, const py::bytes& label, std::optional<float> threshold,
                     float false_alarm, const Progress& progress, const Warn& warn) {
   const Array<const float> embedding = as_reals(row, "the embedding");
   const FindOptions options{threshold, false_alarm, as_warning_sink(warn), as_progress_sink(progress)};
-  return as_results(released([&] { return appearances_of(archive.find(embedding.values, label, options)); }));
+  const std::string name = label;
+  return as_results(released([&] { return appearances_of(archive.find(embedding.values, name, options)); }));
 }
 
 void write_files(Archive& archive, const std::map<std::string, fs::path>& files, const ScanSettings& settings,
@@ -66,7 +67,8 @@ void bind_archive(py::module_& module) {
     return Page{static_cast<size_t>(offset), limit ? static_cast<size_t>(*limit) : Page().limit};
   }));
 
-  module.def("scan_task", [](const Models& models, const std::string& task) {
+  module.def("scan_task", [](const Models& models, const py::bytes& bytes) {
+    const std::string task = bytes;
     const Progress none(py::none{});
     return py::bytes(released([&] { return scan_task(models, task, as_progress_sink(none)); }));
   });

@@ -6,8 +6,8 @@
 #include <l1face/image.h>
 #include <pybind11/stl.h>
 #include <pybind11/stl/filesystem.h>
-
 #include <pybind11/typing.h>
+
 #include "engine/python/arrays.h"
 
 namespace l1face::python {

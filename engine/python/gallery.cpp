@@ -145,10 +145,7 @@ void bind_gallery(py::module_& module) {
            })
       .def("search", search_people)
       .def("find_doubts", doubts_about)
-      .def(
-          "try_int8",
-          [](const Gallery& gallery, const std::vector<fs::path>& photos) { return gallery.try_int8(photos); },
-          WithoutGil())
+      .def("try_int8", try_int8<Gallery>)
       .def("threshold", &Gallery::threshold, WithoutGil())
       .def("refresh", &Gallery::refresh, WithoutGil());
 }

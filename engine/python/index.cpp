@@ -17,13 +17,8 @@ constexpr const char* kIndexDoc = R"(An in-memory face index: vectors in, the be
 An id is a person, and may have several templates. C-contiguous float32 vectors and int64 ids are read where they
 are; anything else is converted first. Methods release the GIL, and any thread may call any of them at any time.)";
 
-// CPython reads the first signature, and the generator of the stubs the second.
 constexpr const char* kSearchDoc = R"(search($self, /, queries, k=1, mode='exact', threads=1, min_score=None)
 --
-
-search(self, queries: numpy.typing.ArrayLike, k: int = 1, mode: typing.Literal['exact', 'fast'] = 'exact', )"
-                                   R"(threads: int = 1, min_score: float | None = None) -> )"
-                                   R"(tuple[numpy.typing.NDArray[numpy.float32], numpy.typing.NDArray[numpy.int64]]
 
 Returns (scores, ids), each of shape (n, k): the best k distinct ids for each of n queries, best first.
 
@@ -122,7 +117,6 @@ std::string index_repr(const Index& index) {
 
 void bind_index(py::module_& module) {
   py::class_<Index> index(module, "Index", kIndexDoc);
-  index.attr("__module__") = "l1face";
   index.attr("NO_ID") = Index::kNoId;
   index
       .def(py::init([](const Hinted<"int">& dim) { return Index(as_count(dim, "dim")); }), "dim"_a = 128,

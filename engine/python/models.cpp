@@ -5,7 +5,7 @@
 namespace l1face::python {
 namespace {
 
-Models load_models(const std::string& pack, const std::optional<fs::path>& folder, bool download,
+Models load_models(const py::bytes& pack, const std::optional<fs::path>& folder, bool download,
                    std::optional<bool> int8, std::optional<std::vector<float>> calibration, const Warn& warn) {
   ModelOptions options{pack, folder.value_or(""), download};
   if (int8) options.precision = *int8 ? Precision::int8 : Precision::fp32;
@@ -67,7 +67,6 @@ auto calibrate_on(const Models& models, const fs::path& folder, const std::optio
 
 void bind_models(py::module_& module) {
   module.attr("DEFAULT_MIN_CONFIDENCE") = as_decimal(kDefaultMinConfidence);
-  py::enum_<Precision>(module, "Precision").value("fp32", Precision::fp32).value("int8", Precision::int8);
   py::class_<Models>(module, "Models")
       .def(py::init(&load_models))
       .def_property_readonly("name", &Models::name)
@@ -88,9 +87,7 @@ void bind_models(py::module_& module) {
       .def("embed_photos", embed_files)
       .def("verify", verify_pictures)
       .def("calibrate", calibrate_on)
-      .def(
-          "try_int8", [](const Models& models, const std::vector<fs::path>& photos) { return models.try_int8(photos); },
-          WithoutGil());
+      .def("try_int8", try_int8<Models>);
 }
 
 }  // namespace l1face::python

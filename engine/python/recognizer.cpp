@@ -49,8 +49,10 @@ void bind_recognizer(py::module_& module) {
   });
   module.def("load_photo",
              [](const fs::path& file) { return as_bgr_array(released([&] { return load_photo(file); })); });
-  module.def("decode_photo",
-             [](std::string_view bytes) { return as_bgr_array(released([&] { return decode_photo(bytes); })); });
+  module.def("decode_photo", [](const py::bytes& content) {
+    const std::string_view bytes = content;
+    return as_bgr_array(released([&] { return decode_photo(bytes); }));
+  });
 }
 
 }  // namespace l1face::python

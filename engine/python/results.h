@@ -38,6 +38,13 @@ Result<"Question"> as_result(const Question& question);
 Result<"Change"> as_result(const Change& change, const std::optional<Profile>& subject);
 Result<"Event"> as_result(const Event& event);
 
+/// For Models and for a Gallery.
+template <class Judge>
+Hinted<"typing.Literal['fp32', 'int8'] | None"> try_int8(const Judge& judge, const std::vector<fs::path>& photos) {
+  const std::optional<Precision> verdict = released([&] { return judge.try_int8(photos); });
+  return verdict ? py::object(py::str(verdict == Precision::int8 ? "int8" : "fp32")) : py::none();
+}
+
 template <class Value>
 auto as_results(const std::vector<Value>& values) {
   return as_list(values, [](const Value& value) { return as_result(value); });

@@ -1,6 +1,6 @@
 #include <l1face/tracker.h>
-
 #include <pybind11/stl.h>
+
 #include "engine/python/arrays.h"
 
 namespace l1face::python {
@@ -40,7 +40,6 @@ py::str track_repr(const Track& track) {
 
 void bind_tracker(py::module_& module) {
   py::class_<Track> track(module, "Track", "An object in one frame, as Tracker.update() returns it.");
-  track.attr("__module__") = "l1face";
   track.def_readonly("id", &Track::id, "Counted from 1, and never used twice.")
       .def_property_readonly("box", box_of, "The smoothed (x, y, width, height).")
       .def_readonly("detection", &Track::detection, "Which of this frame's boxes it took.")
@@ -48,7 +47,6 @@ void bind_tracker(py::module_& module) {
 
   const TrackerOptions defaults;
   py::class_<Tracker> tracker(module, "Tracker", kTrackerDoc);
-  tracker.attr("__module__") = "l1face";
   tracker
       .def(py::init([](double fps, float start_score, double lost_seconds) {
              return Tracker({.fps = fps, .start_score = start_score, .lost_seconds = lost_seconds});

@@ -54,8 +54,9 @@ auto next_event(QuietWatch& cameras, double seconds) {
 
 void bind_watch(py::module_& module) {
   py::class_<QuietWatch>(module, "Watch")
-      .def(py::init([](const std::vector<std::string>& sources, const Gallery& gallery, const NamingOptions& naming,
+      .def(py::init([](const std::vector<py::bytes>& given, const Gallery& gallery, const NamingOptions& naming,
                        std::optional<float> min_face, int64_t max_frames, const std::vector<CameraTuple>& cameras) {
+        const std::vector<std::string> sources(given.begin(), given.end());
         WatchOptions options{.naming = naming, .min_face = min_face, .max_frames = max_frames};
         std::ranges::transform(cameras, std::back_inserter(options.cameras), camera_of);
         return released([&] { return std::make_unique<QuietWatch>(sources, gallery, options); });

@@ -1,9 +1,10 @@
 // Findings as one HTML page that needs no network. The page itself is in report/.
 #pragma once
 
+#include <l1face/findings.h>
+
 #include <filesystem>
 
-#include <l1face/findings.h>
 #include "engine/core/files.h"
 
 namespace l1face {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <l1face/findings.h>
+
 #include "engine/core/files.h"
 
 namespace l1face {

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <l1face/descriptor.h>
 #include <l1face/scratch_folder.h>
 #include <l1face/waiting.h>
 #include <sqlite3.h>
@@ -11,7 +12,6 @@
 #include <cerrno>
 #include <cstdio>
 
-#include <l1face/descriptor.h>
 #include "engine/core/files.h"
 
 namespace l1face::sqlite {
@@ -124,13 +124,15 @@ Database::Database(const fs::path& file, const Format& format, Access access) : 
     upgrade(is_writable());
   } catch (const Error& error) {
     if (error.code() != Errc::io) throw;
-    upgrade(false);  // Its folder is read-only, or its disk is full.
+    upgrade(false);  // Its folder is read-only, its disk is full, or another program goes on writing to it.
   }
 }
 
 void Database::upgrade(bool may_write) {
   execute("PRAGMA foreign_keys = OFF");
+  if (may_write) sqlite3_busy_timeout(handle_.get(), kTriesBeforeNotice * kMillisecondsATry);
   Transaction transaction(*this, may_write ? Transaction::Kind::write : Transaction::Kind::read);
+  wait_patiently();
   Upgrade steps(*this, may_write);
   if (steps.version < format_.version) {  // Another program may have been quicker.
     format_.upgrade(steps);
@@ -180,8 +182,10 @@ void Database::wait_patiently() {
 }
 
 void Database::require_writable() const {
-  if (!is_writable())
-    throw Error(Errc::io, file_, fmt::format("the {} is read-only; it can be asked, but not changed", format_.noun));
+  if (is_writable()) return;
+  throw Error(Errc::io, file_,
+              fmt::format("the {} is read-only{}; it can be asked, but not changed", format_.noun,
+                          stand_ins_revision_ ? ", or was too busy or short of space to be upgraded" : ""));
 }
 
 bool Database::is_in_transaction() const { return sqlite3_get_autocommit(handle_.get()) == 0; }

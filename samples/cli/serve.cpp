@@ -1,9 +1,9 @@
 #include <fmt/format.h>
+#include <l1face/archive.h>
 
 #include <csignal>
 #include <thread>
 
-#include <l1face/archive.h>
 #include "samples/cli/camera_options.h"
 #include "samples/cli/console.h"
 #include "samples/cli/context.h"

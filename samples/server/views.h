@@ -2,8 +2,8 @@
 #pragma once
 
 #include <l1face/browsing.h>
-
 #include <l1face/upkeep.h>
+
 #include "samples/server/http.h"
 
 namespace l1face::server {

@@ -63,7 +63,7 @@ def test_a_folder_is_scanned_once_and_asked_again(l1face_sface, archive, sample_
     assert [row.split()[:4] for row in table[1:]] == [[str(moved / "2019/meeting.mp4"), "salley", "0:00.00", "0:03.00"]]
 
     os.utime(moved / "stranger.jpg", (1, 1))
-    assert "Decoded now: 1." in l1face_sface("scan", moved, "--index", index).stderr
+    assert "Decoded now: 0." in l1face_sface("scan", moved, "--index", index).stderr
 
 
 def test_frames_from_the_index_equal_those_of_a_scan(l1face_sface, sample_media, tmp_path):

@@ -1,5 +1,4 @@
-#include "engine/gallery/gallery_database.h"
-
+#include <l1face/person.h>
 #include <sqlite3.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -8,8 +7,8 @@
 #include <random>
 #include <thread>
 
-#include <l1face/person.h>
 #include "engine/core/files.h"
+#include "engine/gallery/gallery_database.h"
 #include "engine/gallery/gallery_schema.h"
 #include "engine/gallery/name_list.h"
 #include "engine/gallery/watched_gallery.h"

@@ -1,6 +1,7 @@
+#include <l1face/timecode.h>
+
 #include <numeric>
 
-#include <l1face/timecode.h>
 #include "engine/media/folders.h"
 #include "engine/media/media_kind.h"
 #include "engine/media/photo/photo.h"

@@ -16,6 +16,11 @@ def rows(result: subprocess.CompletedProcess[str]) -> list[Row]:
     return list(csv.DictReader(io.StringIO(result.stdout)))
 
 
+def labels(program: Any, *arguments: object) -> dict[str, str]:
+    """Who a scan says is in each photo of one face, by the photo's stem."""
+    return {Path(row["file"]).stem: row["person"] for row in rows(program("scan", *arguments, "--csv", "-"))}
+
+
 def people_in(found: list[Row], name: str) -> set[str]:
     return {row["person"] for row in found if row["file"].endswith(name)}
 

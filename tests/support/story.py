@@ -9,6 +9,7 @@ import os
 import random
 import shutil
 import subprocess
+import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -20,9 +21,13 @@ import l1face
 import numpy as np
 from archives import rows, sql
 from footage import ffmpeg
-from server import Server
+from server import PATIENCE, Server
 
 Labels = dict[str, str]  # By picture.
+
+
+class NothingToChoose(Exception):
+    """The step is left out."""
 
 
 @dataclass
@@ -47,7 +52,7 @@ class Said:
 class Story:
     def __init__(self, seed: int, program: Any, work: Path, photos: list[Path], packs: list[Any], faults: str) -> None:
         self.random, self.program, self.photos, self.faults = random.Random(seed), program, photos, faults
-        self.work, self.media, self.kept = work, work / "media", work / "kept"
+        self.work, self.media, self.kept = work, work / "media", program.home / ".local/share/l1face"
         self.index, self.gallery_file = self.kept / "index.l1x", self.kept / "gallery.db"
         self.packs = packs
         self.numbers = itertools.count()
@@ -81,7 +86,7 @@ class Story:
         return self.program(*arguments, *self._options(), **keywords)
 
     def _options(self) -> tuple[object, ...]:
-        return "--gallery", self.gallery_file, "--pack", self.packs[0][0]
+        return "--pack", self.packs[0][0]
 
     def run_after_a_kill(self, *arguments: object) -> None:
         """A command that was killed at some write can be given again."""
@@ -121,8 +126,9 @@ class Story:
     # Choosing.
 
     def _some(self, choices: Iterable[Any]) -> Any:
-        """Raises IndexError if there is none, and the step is then left out."""
-        return self.random.choice(sorted(choices))
+        if not (listed := sorted(choices)):
+            raise NothingToChoose
+        return self.random.choice(listed)
 
     def _who(self, label: str) -> tuple[str | int, str]:
         """For the library and for the server."""
@@ -214,6 +220,8 @@ class Story:
         self.said.dismissed.add(picture)
 
     def undo(self) -> None:
+        if not self.undoable:
+            raise NothingToChoose
         undo, self.said, self.expected = self.undoable.pop()
         undo()
         self.touched = set(self.labels) | set(self.expected)
@@ -283,12 +291,7 @@ class Story:
 
     def touch(self) -> None:
         os.utime(file := self._some(self.files), (next(self.numbers),) * 2)
-        scans = sql(self.index, "SELECT id FROM scans WHERE settings LIKE '%quick=false%glimpses=false'")
-        self.archive.add(self.media)
-        assert (
-            sql(self.index, "SELECT id FROM scans WHERE settings LIKE '%quick=false%glimpses=false'")[: len(scans)]
-            == scans
-        )
+        assert self.archive.add(file).decoded == 0
         self._keeps_its_label(self.files[file])
 
     def copy_or_move(self) -> None:
@@ -308,7 +311,8 @@ class Story:
 
     def delete(self) -> None:
         file = self._some(it for it in self.files if len(list(it.parent.iterdir())) > 1)
-        self.bin[picture] = file.replace(self.work / file.name) if (picture := self.files.pop(file)) else file
+        picture = self.files.pop(file)
+        self.bin[picture] = file.replace(self.work / file.name)
         self._scan(picture)
         if self.random.random() < 0.5:
             self.run("index", "prune", "--index", self.index)
@@ -345,7 +349,7 @@ class Story:
                 self.log.append((step := self.random.choice(self.STEPS)).__name__)
                 step(self)
                 break
-            except IndexError:
+            except NothingToChoose:
                 self.log.pop()
         hidden = self.blurred()
         before, self.labels = self.labels, self.check_agreement()
@@ -365,6 +369,12 @@ class Story:
         assert len(dict(pairs)) == len(pairs), "copies count once"
         return dict(pairs)
 
+    def _served(self) -> tuple[list[tuple[str, str]], dict[str, bool]]:
+        self.server.settle()
+        found = self.server.get("/v1/search")["items"]
+        seen = ((it["folder"] + it["name"], lane["subject"]["label"]) for it in found for lane in it["lanes"])
+        return sorted(seen), {label: it["hidden"] for label, it in self._subjects().items() if it["name"]}
+
     def check_agreement(self) -> Labels:
         labels = self._by_picture((row.file, row.person) for row in self.archive.appearances())
         table = rows(self.run("scan", "--index", self.index, "--csv", "-"))
@@ -374,19 +384,13 @@ class Story:
             self._by_picture((face.file, it.person) for it in profiles for face in self.collection.faces(it)) == labels
         )
 
-        def server_agrees() -> bool:
-            self.server.settle()
-            found = self.server.get("/v1/search")["items"]
-            seen = ((it["folder"] + it["name"], lane["subject"]["label"]) for it in found for lane in it["lanes"])
-            people = {label: it["hidden"] for label, it in self._subjects().items() if it["name"]}
-            return sorted(seen) == sorted((row["file"], row["person"]) for row in table) and people == {
-                it.name: it.hidden for it in profiles if it.name
-            }
-
-        self.server.wait_for(server_agrees)  # It follows other programs' changes by itself.
-        assert {it.name: it.hidden for it in profiles if it.name} == {
-            name: name in self.said.hidden for name in self.said.people
-        }
+        people = {name: name in self.said.hidden for name in self.said.people}
+        assert {it.name: it.hidden for it in profiles if it.name} == people
+        listed = sorted((row["file"], row["person"]) for row in table if row["person"] not in self.said.hidden)
+        deadline = time.monotonic() + PATIENCE  # The server follows other programs' changes by itself.
+        while (served := self._served()) != (listed, people) and time.monotonic() < deadline:
+            time.sleep(0.02)
+        assert served == (listed, people)
         return labels
 
     def blurred(self) -> set[str]:

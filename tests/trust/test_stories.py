@@ -8,6 +8,7 @@ import os
 import pytest
 
 l1face = pytest.importorskip("l1face", reason="./run test builds it")
+pytest.register_assert_rewrite("story")
 from story import Story  # noqa: E402
 
 STORIES = max(int(os.environ.get("L1FACE_ROUNDS", 0)) // 25, 2)

@@ -1,6 +1,7 @@
 #include "engine/archive/questions/browse.h"
 
 #include <numeric>
+
 #include "engine/archive/questions/rows.h"
 #include "engine/gallery/folded_text.h"
 

@@ -1,8 +1,9 @@
 #include "engine/archive/questions/likeness.h"
 
+#include <fmt/format.h>
+
 #include <unordered_set>
 
-#include <fmt/format.h>
 #include "engine/core/vectors.h"
 
 namespace l1face {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <l1face/archive_options.h>
+
 #include "engine/archive/questions/overview.h"
 #include "engine/archive/store/index_link.h"
 #include "engine/vision/face_models.h"

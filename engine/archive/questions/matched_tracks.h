@@ -5,6 +5,7 @@
 #include <l1face/naming.h>
 
 #include <set>
+
 #include "engine/archive/store/scan_record.h"
 #include "engine/identity/track_linker.h"
 #include "engine/vision/clarity.h"

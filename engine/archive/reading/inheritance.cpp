@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-
 #include <numeric>
+
 #include "engine/archive/questions/matched_tracks.h"
 #include "engine/vision/clarity.h"
 

@@ -6,9 +6,9 @@
 #pragma once
 
 #include <l1face/archive_options.h>
+#include <l1face/findings.h>
 #include <l1face/frame_result.h>
 
-#include <l1face/findings.h>
 #include <chrono>
 #include <compare>
 #include <map>

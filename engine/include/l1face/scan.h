@@ -6,9 +6,9 @@
 // Threads: one thread at a time uses a Scan, and it decodes on that thread. Any thread may call the free functions.
 #pragma once
 
+#include <l1face/archive_options.h>
 #include <l1face/recognizer.h>
 
-#include <l1face/archive_options.h>
 #include <filesystem>
 #include <functional>
 #include <memory>

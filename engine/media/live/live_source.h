@@ -8,12 +8,12 @@
 #pragma once
 
 #include <l1face/image.h>
+#include <l1face/source_status.h>
 
 #include <chrono>
 #include <memory>
 #include <optional>
 
-#include <l1face/source_status.h>
 #include "engine/media/live/source_address.h"
 
 namespace l1face {

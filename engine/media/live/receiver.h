@@ -2,12 +2,13 @@
 // Any thread may call any member.
 #pragma once
 
+#include <l1face/source_status.h>
+
 #include <atomic>
 #include <condition_variable>
 #include <mutex>
 #include <thread>
 
-#include <l1face/source_status.h>
 #include "engine/media/live/backlog.h"
 #include "engine/media/live/feed.h"
 

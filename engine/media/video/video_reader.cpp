@@ -1,10 +1,11 @@
 #include "engine/media/video/video_reader.h"
 
+#include <l1face/timecode.h>
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
-#include <l1face/timecode.h>
 #include "engine/core/files.h"
 #include "engine/media/tone_map.h"
 #include "engine/media/video/decoding.h"

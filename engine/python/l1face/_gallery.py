@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._messages import warn
-from ._models import Models, Verdict, verdict_of
+from ._models import Models, Verdict
 from ._options import DEFAULT_FALSE_ALARM, Mode, Path, Progress, given_or_default, list_of, naming
 from ._pictures import Source, for_core
 from ._results import Doubts, Enrolment, Forgetting, Matches, Store, Template
@@ -186,7 +186,7 @@ class Gallery(GalleryFile):
 
     def try_int8(self, photos: Iterable[Path] = ()) -> Verdict:
         """As Models.try_int8(), which then falls back on the gallery's crops."""
-        return verdict_of(self._core.try_int8(list_of(photos)))
+        return self._core.try_int8(list_of(photos))
 
     def refresh(self) -> None:
         """Shows running recognizers what other programs have changed in the file."""

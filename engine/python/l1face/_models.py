@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from typing import Literal, TypeAlias, cast
+from typing import Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,10 +16,6 @@ from ._results import Calibration, DetectedFace, Verification
 Precision: TypeAlias = Literal["auto", "fp32", "int8"]
 Verdict: TypeAlias = Literal["fp32", "int8"] | None
 FaceChoice: TypeAlias = Literal["largest", "center"]
-
-
-def verdict_of(precision: _core.Precision | None) -> Verdict:
-    return None if precision is None else cast(Verdict, precision.name)
 
 
 class Models:
@@ -127,7 +123,7 @@ class Models:
 
         Returns None if it was settled before, or the faces are too few.
         """
-        return verdict_of(self._core.try_int8(list_of(photos)))
+        return self._core.try_int8(list_of(photos))
 
     def __repr__(self) -> str:
         return f"<l1face.Models {self.name!r}>"

@@ -7,7 +7,7 @@ import sys
 import uuid
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
@@ -154,19 +154,20 @@ def _answer_on_worker(recipe: tuple[Any, ...], task: bytes) -> bytes:
     return _core.scan_task(_models(recipe)._core, task)
 
 
-_galleries: dict[uuid.UUID, Gallery] = {}
+_galleries: dict[uuid.UUID, tuple[Gallery, dict[str | None, str]]] = {}
 
 
-def _gallery_of(run: uuid.UUID, shared: list[Any]) -> Gallery:
-    """A worker keeps its latest run's."""
+def _gallery_of(run: uuid.UUID, shared: list[Any]) -> tuple[Gallery, dict[str | None, str]]:
+    """A worker keeps its latest run's. People go by numbers in it, since an old gallery may have both Ada and ada."""
     if run not in _galleries:
         people: _People = sys.modules["ray"].get(shared[0])
         gallery = Gallery.in_memory(_models(people.recipe))
         if gallery.models.embedder_hash != people.embedder_hash:
             raise ValueError(f"{os.uname().nodename} has another embedder for the pack {gallery.models.name}")
-        gallery.add(people.names, people.vectors)
+        numbers = {name: str(number) for number, name in enumerate(people.names)}
+        gallery.add([numbers[name] for name in people.names], people.vectors)
         _galleries.clear()
-        _galleries[run] = gallery
+        _galleries[run] = gallery, {number: name for name, number in numbers.items()}
     return _galleries[run]
 
 
@@ -174,11 +175,12 @@ def _scan_on_worker(
     file: str, source: str, run: uuid.UUID, shared: list[Any], settings: Settings
 ) -> tuple[list[Frame], Exception | str]:
     """Returns the frames, and the file's error or damage. A worker that lacks the models fails the whole run."""
-    gallery = _gallery_of(run, shared)
+    gallery, names = _gallery_of(run, shared)
     frames: list[Frame] = []
     damage: list[str] = []
     try:
-        frames += settings.frames(file, source, gallery, damage.append)
+        for frame in settings.frames(file, source, gallery, damage.append):
+            frames.append(replace(frame, faces=tuple(replace(it, name=names.get(it.name)) for it in frame.faces)))
     except FILE_ERRORS as error:
         return frames, error
     return frames, "".join(damage)

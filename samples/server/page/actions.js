@@ -42,7 +42,8 @@ async function rename(subject) {
     if (!hasCode(error, 409)) throw error;
     /** @type {Listing<Subject>[]} */
     const pages = await Promise.all(["people", "hidden"].map((kind) => get("/subjects", { kind, q: name })));
-    const other = pages.flatMap((page) => page.items).find((it) => it.name?.toLowerCase() === name.normalize().toLowerCase());
+    const folded = name.normalize().toLowerCase();
+    const other = pages.flatMap((page) => page.items).find((it) => it.name?.toLowerCase() === folded);
     if (!other) throw error;
     const consequence = `If they are one person, ${subject.label}’s photos and faces go to ${other.label}.`;
     const agreed = await confirm(`${other.label} is enrolled already`, consequence, "Merge", "primary");

@@ -1,0 +1,105 @@
+"""Collection: every change that the page can make, and undoing it."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+l1face = pytest.importorskip("l1face", reason="./run test builds it")
+
+
+@pytest.fixture
+def media(sample_media, tmp_path):
+    for name in ("Simm", "Salley", "Shimkus"):
+        shutil.copytree(sample_media / f"people/John {name}", tmp_path / "media" / name)
+    return tmp_path / "media"
+
+
+@pytest.fixture
+def archive(gallery, media, tmp_path):
+    archive = l1face.Archive(tmp_path / "index", gallery)
+    archive.add(media)
+    return archive
+
+
+@pytest.fixture
+def collection(archive, tmp_path):
+    return l1face.Collection(tmp_path / "index", archive.gallery)
+
+
+def everything(collection):
+    shelves = ("people", "strangers", "hidden")
+    return {it.person: (it, collection.faces(it)) for shelf in shelves for it in collection.profiles(shelf)}
+
+
+def stranger_in(collection, folder):
+    return next(it for it in collection.profiles("strangers") if folder in collection.faces(it)[0].file)
+
+
+def test_each_change_shows_in_an_archive_and_can_be_undone(collection, archive, gallery, sample_media):
+    salley, shimkus = stranger_in(collection, "Salley"), stranger_in(collection, "Shimkus")
+    simms, (template,) = collection.faces("simm"), gallery.templates("Simm")
+    changes = [
+        lambda: collection.name(salley, "Salley"),
+        lambda: collection.name("Simm", "John"),
+        lambda: collection.merge(salley, into=shimkus),
+        lambda: collection.merge(salley, into="Simm"),
+        lambda: collection.hide("Simm"),
+        lambda: collection.hide(salley.unknown),
+        lambda: collection.reject(simms[0]),
+        lambda: collection.dismiss(simms[:2]),
+        lambda: collection.move(simms[0].track, to=salley),
+        lambda: collection.move(collection.faces(shimkus), to="Someone new"),
+        lambda: collection.enroll("Salley", sample_media / "photos/salley.jpg"),
+        lambda: collection.remove_template(template.id),
+    ]
+    before = everything(collection), gallery.people()
+    for make in changes:
+        change = make()
+        after = everything(collection)
+        assert after != before[0], change.description
+        shown = sorted((face.file, person) for person, (_, faces) in after.items() for face in faces)
+        assert sorted((row.file, row.person) for row in archive.appearances()) == shown
+        collection.undo(change)
+        assert (everything(collection), gallery.people()) == before, change.description
+
+
+def test_undo_never_overrides_what_has_happened_since(collection, gallery):
+    renaming = collection.name("Simm", "John")
+    gallery.rename("John", "Johnny")
+    with pytest.raises(ValueError, match="cannot be undone"):
+        collection.undo(renaming)
+    removal = collection.remove_template(gallery.templates("Johnny")[0].id)
+    gallery.forget("Johnny")
+    with pytest.raises(ValueError, match="cannot be undone"):
+        collection.undo(removal)
+    assert gallery.people() == {}
+
+
+def test_a_question_is_answered_once(archive, tmp_path):
+    strict = l1face.Collection(tmp_path / "index", archive.gallery, threshold=0.9)
+    question = next(it for it in strict.questions() if it.other.name == "Simm")
+    strict.answer(question, same=True)
+    assert question not in strict.questions()
+    assert {face.track for face in question.faces} <= {face.track for face in strict.faces("Simm")}
+
+
+def test_forgetting_counts_first_and_can_be_lifted(collection, archive, gallery, media):
+    (counted,) = gallery.count_to_forget("Simm").stores
+    assert [Path(file).parent.name for file in counted.pictures] == ["Simm"] * counted.faces == ["Simm"] * 3
+    assert collection.count_to_forget("Simm").stores == (counted,)
+    assert collection.forget("Simm").id is None
+    archive.add(media, refresh=True)
+    assert len(archive.appearances()) == 6
+    (erasure,) = archive.erasures()
+    assert archive.lift(erasure) == len(erasure.files) == archive.add(media).decoded == 3
+    assert len(archive.appearances()) == 9
+
+
+def test_an_archive_tells_of_a_folder_that_is_away_and_prunes_it(archive, gallery, media, tmp_path):
+    shutil.rmtree(media / "Salley")
+    with pytest.warns(l1face.InputWarning, match="Salley: is missing"):
+        assert [problem.file for problem in archive.add(media).away] == [str(media / "Salley")]
+    assert (archive.prune(), archive.prune(media / "Salley")) == (0, 3)
+    (copy,) = gallery.back_up(tmp_path / "backup")
+    assert l1face.Archive(copy.file, gallery).appearances() == archive.appearances()
