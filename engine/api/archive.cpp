@@ -44,6 +44,14 @@ struct Archive::State {
     std::vector<ListedFile> files;
   };
 
+  /// While one lasts, scans are added for the sake of one call, and do not change which scan answers later ones.
+  struct Aside {
+    ~Aside() { state.added = std::move(before); }
+
+    State& state;
+    AddedFiles before = state.added;
+  };
+
   State(const fs::path& file, const Gallery& people, const NamingOptions& naming, const TemporaryOptions& kept)
       : gallery(people),
         setup{Internals::stills(people.models()), Internals::people(people), file, naming},
@@ -263,14 +271,13 @@ AddResult Archive::refresh(int threads, const ProgressSink& progress) {
   const std::map<std::string, std::vector<fs::path>> older =
       files_with_older_scans(*state_->index(progress), scanner_of(state_->models()));
   AddResult result;
-  const AddedFiles added = state_->added;  // Which scan answers for a file is not this call's business.
+  const State::Aside aside{*state_};
   for (double done = 0; const auto& [settings, files] : older) {
     const auto parts = static_cast<double>(older.size());
     state_->add(files, {settings_from(settings), true, threads, part_of(progress, done / parts, (done + 1) / parts)},
                 result);
     ++done;
   }
-  state_->added = added;
   result.older = count_older();
   return result;
 }
@@ -350,6 +357,7 @@ void Archive::write(const ReportFiles& files, const Query& query) {
   if (wanted.index.empty()) wanted.index = state_->setup.index;
   Reports reports(wanted, {state_->setup.index, state_->gallery.file()});
   Query narrowed = query;
+  const State::Aside aside{*state_};
   if (files.video) {
     narrowed.files = {files.video->source};
     const AddResult added = add(narrowed.files, {.settings = files.video->settings, .progress = query.progress});

@@ -269,7 +269,9 @@ class Story:
         self.touched.add(picture)
         self.undoable.clear()
         if self.random.random() < 0.5:
-            self.archive.add(self.media, self.random.choice(["full", "fast"]))
+            if self.random.random() < 0.5:  # An archive goes on answering from the scans that it added last.
+                self.archive.add(self.media, "fast")
+            self.archive.add(self.media)
         else:
             self.run_after_a_kill("scan", self.media, "--index", self.index)
 
