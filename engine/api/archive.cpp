@@ -34,6 +34,8 @@ std::vector<Item> page_from(std::vector<Item> items, const Page& page) {
   return items;
 }
 
+std::string picture_in(ScanIndex& index, int64_t track) { return index.crop(track).value_or(StoredCrop{}).jpeg; }
+
 }  // namespace
 
 struct Archive::State {
@@ -299,7 +301,7 @@ Findings Archive::findings(const Query& query) {
   Findings findings = findings_in(*scope->catalogue, scope->files, scope->wanted, query.progress);
   findings.failures = state_->failures;
   findings.is_of_everyone = scope->wanted.subjects.empty();
-  findings.picture = [state = state_](int64_t track) { return Archive(state).picture(track); };
+  findings.picture = [scope](int64_t track) { return picture_in(scope->catalogue->index(), track); };
   findings.replay = [state = state_, scope](size_t file, const std::function<void(const FrameResult&)>& sink) {
     replay_scan(*scope->catalogue, scope->files.at(file).scan.id, scope->wanted, sink);
   };
@@ -342,7 +344,7 @@ Findings Archive::find(std::span<const float> embedding, const std::string& labe
   const std::shared_ptr<ScanIndex> index = state_->index(options.progress);
   Findings findings =
       find_face(*index, state_->added, {embedding, state_->models(), index->track_count(), options}, label, options);
-  findings.picture = [state = state_](int64_t track) { return Archive(state).picture(track); };
+  findings.picture = [index](int64_t track) { return picture_in(*index, track); };
   return findings;
 }
 
@@ -350,7 +352,7 @@ Findings Archive::find(const ImageView& picture, const std::string& label, const
   return find(embed_largest_face(state_->setup.stills, picture), label, options);
 }
 
-std::string Archive::picture(int64_t track) { return state_->index()->crop(track).value_or(StoredCrop{}).jpeg; }
+std::string Archive::picture(int64_t track) { return picture_in(*state_->index(), track); }
 
 void Archive::write(const ReportFiles& files, const Query& query) {
   ReportFiles wanted = files;

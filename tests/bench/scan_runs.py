@@ -17,6 +17,9 @@ CACHE = ROOT / "build/bench"
 MODELS = ROOT / "build/test-models"
 PACK = "sface"
 
+# A gallery notes each index that it is used with, so the default one must not be the user's.
+os.environ["XDG_DATA_HOME"] = str(CACHE / "data")
+
 Face = dict[str, Any]
 
 
