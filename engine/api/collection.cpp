@@ -29,9 +29,10 @@ struct Collection::State {
     for (const Who who : subjects) {
       if (who.is_stranger) mirror.overview()->tally(who);
     }
+    const Mirror::Clock::time_point start = Mirror::Clock::now();
     Editor editor(setup, mirror.fresh_catalogue());
     Deed deed = edit(editor);
-    mirror.show(deed, subjects.size() > 0 ? std::optional(*subjects.begin()) : std::nullopt);
+    mirror.show(deed, start, subjects.size() > 0 ? std::optional(*subjects.begin()) : std::nullopt);
     follower.wake();
     if (deed.change.subject && !mirror.overview()->has(*deed.change.subject)) deed.change.subject.reset();
     return deed;
@@ -244,7 +245,7 @@ Change Collection::forget(Who who) {
   for (const StoreReport& store : state_->forget(who, Erasing::for_good).stores) {
     if (store.problem) deed.change.warnings.push_back(std::string("Not reached: ") + store.problem->what());
   }
-  state_->mirror.show(deed);
+  state_->mirror.show(deed, Mirror::Clock::now());
   state_->follower.wake();
   return deed.change;
 }

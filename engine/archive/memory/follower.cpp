@@ -132,7 +132,7 @@ void Follower::read_stale_files() {
     stop_if_asked();
     const auto turn = mirror_.turn();
     mirror_.look();
-    mirror_.catch_up(kTurnLength);
+    mirror_.catch_up(Clock::now() + kTurnLength);
     if (mirror_.is_stale() && Clock::now() - published < kPublishInterval) continue;
     mirror_.publish();
     if (!mirror_.is_stale()) return;

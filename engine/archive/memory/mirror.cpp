@@ -5,7 +5,7 @@ namespace {
 
 /// Faces and files that are read between two looks at the clock. More flush the disk less often, and overrun further.
 constexpr size_t kRowsAStep = 10'000;
-/// For how long a change waits for the other files. That is enough for all of some 50,000 faces.
+/// Until a change has taken so long, it waits for the other files. That is enough for all of some 50,000 faces.
 constexpr std::chrono::milliseconds kPatience{300};
 /// What a file that has not been read yet is taken to hold.
 constexpr double kFacesASecond = 0.2;
@@ -74,7 +74,7 @@ Catalogue* Mirror::fresh_catalogue() {
   return &*catalogue_;
 }
 
-void Mirror::show(const Deed& deed, std::optional<Who> subject) {
+void Mirror::show(const Deed& deed, Clock::time_point start, std::optional<Who> subject) {
   const std::shared_ptr<const Overview> before = overview();
   fresh_catalogue();
   grouping_ += deed.applied.scans.empty() ? 0 : 1;
@@ -99,7 +99,7 @@ void Mirror::show(const Deed& deed, std::optional<Who> subject) {
     return places;
   };
   read(places_of_scans(scans));
-  catch_up(kPatience, places_of_scans(subject ? scans_of(*subject) : std::vector<int64_t>()));
+  catch_up(start + kPatience, places_of_scans(subject ? scans_of(*subject) : std::vector<int64_t>()));
   publish();
 }
 
@@ -120,9 +120,8 @@ void Mirror::read(std::span<const size_t> places) {
   });
 }
 
-void Mirror::catch_up(Clock::duration patience, std::span<const size_t> first) {
-  const Clock::time_point start = Clock::now();
-  while (is_stale() && Clock::now() - start < patience) {
+void Mirror::catch_up(Clock::time_point until, std::span<const size_t> first) {
+  for (bool has_time = true; has_time && is_stale(); has_time = Clock::now() < until) {
     std::set<size_t> step;
     for (size_t rows = 0; rows < kRowsAStep && step.size() < stale_count_;) {
       const size_t place = first.empty() ? next_++ % stale_.size() : first.front();

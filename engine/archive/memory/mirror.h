@@ -34,10 +34,11 @@ class Mirror {
   void set_files(std::shared_ptr<const FileList> files, bool is_news);
   /// The catalogue as the files are now, for a change. Null without an index.
   Catalogue* fresh_catalogue();
-  /// Reads again what a change has touched, and publishes it. If time allows, other files follow, the subject's first.
-  void show(const Deed& deed, std::optional<Who> subject = {});
-  /// Reads stale files, those of `first` before the others, until they or the time run out.
-  void catch_up(Clock::duration patience, std::span<const size_t> first = {});
+  /// Reads again what a change has touched, and publishes it. Other files follow, the subject's first, while the change
+  /// that began at `start` has time left.
+  void show(const Deed& deed, Clock::time_point start, std::optional<Who> subject = {});
+  /// Reads stale files, those of `first` before the others, until they or the time run out. It always reads some.
+  void catch_up(Clock::time_point until, std::span<const size_t> first = {});
   bool is_stale() const { return stale_count_ > 0; }
   /// Does nothing if nothing has changed.
   void publish();
