@@ -240,6 +240,7 @@ Change Collection::forget(Who who) {
   const auto turn = state_->mirror.turn();
   const std::shared_ptr<const Overview> before = state_->mirror.overview();
   Deed deed{{.description = "Forgot " + before->profile(who).label()}};
+  deed.applied.regroups = true;
   for (const uint32_t place : before->tally(who).places)
     deed.applied.scans.insert(before->files->entries[place].scan.id);
   for (const StoreReport& store : state_->forget(who, Erasing::for_good).stores) {

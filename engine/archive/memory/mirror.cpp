@@ -77,7 +77,7 @@ Catalogue* Mirror::fresh_catalogue() {
 void Mirror::show(const Deed& deed, Clock::time_point start, std::optional<Who> subject) {
   const std::shared_ptr<const Overview> before = overview();
   fresh_catalogue();
-  grouping_ += deed.applied.scans.empty() ? 0 : 1;
+  grouping_ += deed.applied.regroups ? 1 : 0;
   has_changed_ = true;
   std::set<int64_t> scans = deed.applied.scans;
   const auto scans_of = [&](Who who) {

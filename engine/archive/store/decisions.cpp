@@ -23,14 +23,16 @@ int64_t Decisions::new_change() {
 }
 
 AppliedEdit Decisions::apply(const IndexEdit& edit, int64_t change) {
-  AppliedEdit applied{.last_group = database_.integer("SELECT strangers FROM about")};
+  AppliedEdit applied{.last_group = database_.integer("SELECT strangers FROM about"), .regroups = edit.withdrawn != 0};
   int64_t last_group = applied.last_group;
   const auto number = [&](int64_t& group) {
     if (group < 0) last_group = std::max(last_group, group = applied.last_group - group);
   };
   IndexEdit numbered{edit.decisions};
   for (auto& [track, decision] : numbered.decisions) {
-    if (decision.kind == Decision::Kind::is_stranger) number(decision.other);
+    using enum Decision::Kind;
+    if (decision.kind == is_stranger) number(decision.other);
+    applied.regroups |= decision.kind == is_stranger || decision.kind == is_no_face || decision.kind == is_erased;
   }
   if (!edit.decisions.empty())
     add_to_tracks(numbered, applied.inverse.withdrawn = change != 0 ? change : new_change(), applied);
@@ -138,8 +140,8 @@ void Decisions::bind(int64_t picture, std::optional<int64_t> change) {
 std::vector<int64_t> Decisions::outdate_scans_of(int64_t picture) {
   database_
       .prepared(
-          "UPDATE matches SET gallery = NULL WHERE gallery IS NOT NULL AND scan IN (SELECT id FROM scans WHERE picture "
-          "= ?)")
+          "UPDATE matches SET gallery = NULL WHERE gallery IS NOT NULL "
+          "AND scan IN (SELECT id FROM scans WHERE picture = ?)")
       .with(picture)
       .run();
   return database_.prepared("SELECT id FROM scans WHERE picture = ?").with(picture).collect(sqlite::integer_in);
@@ -181,9 +183,8 @@ std::map<int64_t, int64_t> Decisions::regrouped_tracks() {
   std::map<int64_t, int64_t> groups;
   database_
       .prepared(
-          "SELECT track, other FROM decisions d JOIN decided ON decision = d.id WHERE kind IN (?, ?) AND stop - start "
-          "= ? "
-          "ORDER BY change + 0, d.id")
+          "SELECT track, other FROM decisions d JOIN decided ON decision = d.id "
+          "WHERE kind IN (?, ?) AND stop - start = ? ORDER BY change + 0, d.id")
       .with(stored(Decision::Kind::is_stranger), stored(Decision::Kind::is_no_face), millionths(kWholeFile.to))
       .for_each_row([&](const sqlite::Statement& row) { groups[row.integer(0)] = row.integer(1); });
   return groups;
@@ -201,12 +202,11 @@ void Decisions::keep_exemplars(const std::set<int64_t>& groups) {
   for (const int64_t group : groups) {
     database_
         .prepared(
-            "UPDATE strangers SET leads = 1 WHERE track = (SELECT g.track FROM strangers g LEFT JOIN traits r USING "
-            "(track) "
-            "WHERE number = ? AND ifnull(clarity >= ?, 1) AND NOT EXISTS (SELECT 1 FROM decided b CROSS JOIN decisions "
-            "d "
-            "ON decision = d.id WHERE b.track = g.track AND kind IN (?, ?)) ORDER BY leads DESC, ifnull(clarity, 1e6) "
-            "DESC LIMIT 1)")
+            "UPDATE strangers SET leads = 1 WHERE track = ("
+            "SELECT g.track FROM strangers g LEFT JOIN traits r USING (track) "
+            "WHERE number = ? AND ifnull(clarity >= ?, 1) AND NOT EXISTS ("
+            "SELECT 1 FROM decided b CROSS JOIN decisions d ON decision = d.id "
+            "WHERE b.track = g.track AND kind IN (?, ?)) ORDER BY leads DESC, ifnull(clarity, 1e6) DESC LIMIT 1)")
         .with(group, millionths(kComparableClarity), stored(Decision::Kind::is_stranger),
               stored(Decision::Kind::is_no_face))
         .run();

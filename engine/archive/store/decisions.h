@@ -36,6 +36,7 @@ struct AppliedEdit {
   IndexEdit inverse;
   std::set<int64_t> scans;  ///< Those that may read differently now.
   int64_t last_group = 0;   ///< From before. The new stranger -1 has the next number.
+  bool regroups = false;    ///< Other tracks may stand for the groups now.
 };
 
 struct PlacedDecision : Decision {
