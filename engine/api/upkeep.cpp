@@ -205,6 +205,7 @@ size_t migrate(const fs::path& file, const Models& models, const MigrateOptions&
   WatchedGallery gallery(fs::absolute(file));
   Stills& stills = Internals::stills(models);
   std::vector<StoreLink> further;
+  further.reserve(options.indexes.size() + options.histories.size());
   for (const fs::path& index : options.indexes) further.push_back(link_to(*open_store(index, false), stills.models()));
   for (const fs::path& history : options.histories)
     further.push_back(link_to(*open_store(history, true), stills.models()));

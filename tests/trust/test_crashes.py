@@ -7,6 +7,7 @@ import shutil
 import signal
 import sqlite3
 import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -140,6 +141,44 @@ def test_nothing_is_lost_or_half_done(job, faults, tmp_path):
         assert status == 0 or (status == 1 and str(job.work) in complaint), complaint
         full_disks += status != 0
         job.check(before, after, reported)
+
+
+MOVE = """import l1face, sys
+gallery, index, models = sys.argv[1:]
+collection = l1face.Collection(index, l1face.Gallery(gallery, l1face.Models("sface", models)))
+collection.move([face.track for face in collection.faces("Ada")], "Bob")
+"""
+
+
+def test_moving_faces_changes_both_files_or_neither(l1face_sface, test_models, sample_media, faults, tmp_path):
+    pytest.importorskip("l1face", reason="./run test builds it")
+    (work := tmp_path / "work").mkdir()
+    gallery, index = work / "gallery", work / "index"
+    l1face_sface("scan", sample_media / "photos/simm.jpg", "--index", index)
+    l1face_sface("enroll", "--name", "Ada", "--from-index", index, "--unknown", 1, "--gallery", gallery)
+    start = shutil.copytree(work, tmp_path / "start")
+
+    def state():
+        shown = [l1face_sface(*verb, "--gallery", gallery) for verb in (("people", "list"), ("scan", "--index", index))]
+        return [result.stdout for result in shown], rows(index, "SELECT kind FROM decisions")
+
+    def move(**fault):
+        shutil.rmtree(work)
+        shutil.copytree(start, work)
+        environment = os.environ | {"LD_PRELOAD": faults, "PYTHONPATH": os.pathsep.join(sys.path)}
+        environment |= {key: str(value) for key, value in fault.items()}
+        return subprocess.run([sys.executable, "-c", MOVE, gallery, index, test_models], env=environment).returncode
+
+    before = state()
+    assert move(FAULT_COUNT=tmp_path / "count") == 0
+    writes, after = int((tmp_path / "count").read_text()), state()
+    assert "Ada" in before[0][1]
+    assert "Bob" in after[0][1]
+    outcomes = []
+    for write in range(1, writes, max(writes // ROUNDS, 1)):
+        assert move(FAULT="kill", FAULT_AT=write) in (0, -signal.SIGKILL)
+        outcomes.append([before, after].index(state()))
+    assert set(outcomes) == {0, 1}
 
 
 def test_two_writers_and_a_reader_all_succeed(l1face_sface, sample_media, tmp_path):

@@ -38,7 +38,8 @@ std::vector<PlacedFace> best_few(const PickedFaces& faces) {
 int64_t source_number(std::string_view source) {
   constexpr size_t kDigits = 15;
   int64_t number = 0;
-  std::from_chars(source.data(), source.data() + std::min(source.size(), kDigits), number, 16);
+  const std::string_view start = source.substr(0, kDigits);
+  std::from_chars(start.data(), start.data() + start.size(), number, 16);
   return number;
 }
 
@@ -46,7 +47,7 @@ void FaceEdits::read(std::span<const int64_t> scans) {
   std::vector<int64_t> unread;
   std::ranges::copy_if(scans, std::back_inserter(unread), [&](int64_t id) { return !scans_.contains(id); });
   catalogue_.for_each_scan(unread, Catalogue::Groups::included, {}, [&](size_t i, FileFaces file) {
-    scans_.try_emplace(unread[i], std::move(file));
+    scans_.try_emplace(unread[i], Scan{std::move(file), {}});
     return true;
   });
 }

@@ -310,7 +310,8 @@ void ScanIndex::for_each_exemplar(const ExemplarVisitor& visit) {
       "LEFT JOIN traits t ON t.track = id WHERE leads AND s.track > ? ORDER BY s.track LIMIT ?");
   for (int64_t reached = 0, from = -1; std::exchange(from, reached) != reached;) {
     rows.with(from, kExemplarsAPage).for_each_row([&](const Statement& row) {
-      if (!regrouped.contains(reached = row.integer(2))) visit_row(row.integer(3), row);
+      reached = row.integer(2);
+      if (!regrouped.contains(reached)) visit_row(row.integer(3), row);
     });
   }
   for (const auto& entry : regrouped) {
