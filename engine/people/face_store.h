@@ -6,23 +6,13 @@
 #include <l1face/upkeep.h>
 
 #include "engine/gallery/watched_gallery.h"
+#include "engine/people/store_header.h"
 #include "engine/vision/stills.h"
 
 namespace l1face {
 
-/// The first columns of a store's table `about`.
-struct StoreHeader {
-  EmbedderId embedder;
-  int64_t id = 0;  ///< As in StoreLink.
-};
-
 /// Empty for a store in memory.
 std::filesystem::path linked_path(const sqlite::Database& store);
-StoreHeader header_of(sqlite::Database& store);
-/// Call it within a write.
-void set_embedder(sqlite::Database& store, const EmbedderId& embedder);
-/// Throws Errc::wrong_model if the store has another.
-void require_embedder(sqlite::Database& store, const EmbedderId& embedder);
 
 /// Whose faces are sought: those that the roster names as the person.
 struct Sought {

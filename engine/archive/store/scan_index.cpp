@@ -6,7 +6,7 @@
 
 #include "engine/core/vectors.h"
 #include "engine/gallery/gallery_schema.h"
-#include "engine/people/face_store.h"
+#include "engine/people/store_header.h"
 #include "engine/vision/clarity.h"
 
 namespace l1face {
