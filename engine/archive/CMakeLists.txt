@@ -4,8 +4,8 @@ l1face_library(archive
     store/checkpoints.cpp store/decisions.cpp store/file_identity.cpp store/index_schema.cpp store/index_upgrade.cpp
     store/pictures.cpp store/places.cpp store/scan_index.cpp store/scan_record.cpp
     reading/file_feed.cpp reading/file_reader.cpp reading/folder_sweep.cpp reading/indexer.cpp reading/inheritance.cpp
-    reading/recorder.cpp reading/scan_task.cpp reading/stretch_joiner.cpp reading/stretch_record.cpp
-    reading/stretch_runner.cpp
+    reading/picture_edit.cpp reading/recorder.cpp reading/scan_task.cpp reading/stretch_joiner.cpp
+    reading/stretch_record.cpp reading/stretch_runner.cpp
     questions/browse.cpp questions/catalogue.cpp questions/census.cpp questions/faces.cpp questions/file_list.cpp
     questions/file_lists.cpp questions/findings.cpp questions/likeness.cpp questions/matched_tracks.cpp
     questions/names.cpp questions/overview.cpp questions/review.cpp questions/suggestions.cpp

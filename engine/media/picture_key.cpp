@@ -60,18 +60,46 @@ std::string key_of_jpeg(const std::filesystem::path& file) {
   return hash.finish();
 }
 
+/// Hashes a packet. Of H.264 and HEVC only the slices count, since each container frames them in its own way and puts
+/// other units between them.
+void add_packet(const AVCodecParameters& codec, std::string_view rest, KeyHash& hash) {
+  constexpr std::string_view kStartCode("\0\0\1", 3);
+  const bool is_hevc = codec.codec_id == AV_CODEC_ID_HEVC;
+  if (!is_hevc && codec.codec_id != AV_CODEC_ID_H264) return hash.add(rest.data(), rest.size());
+  const int length_field = is_hevc ? 21 : 4;
+  const bool has_lengths = codec.extradata_size > length_field && codec.extradata[0] == 1;
+  const size_t length_bytes = has_lengths ? (codec.extradata[length_field] & 3U) + 1 : 0;
+  while (rest.size() > length_bytes) {
+    size_t length = has_lengths ? 0 : rest.find(kStartCode);
+    for (const char byte : rest.substr(0, length_bytes)) length = length << 8 | static_cast<uint8_t>(byte);
+    std::string_view unit = rest.substr(length_bytes, length);
+    rest.remove_prefix(std::min(unit.size() + (has_lengths ? length_bytes : kStartCode.size()), rest.size()));
+    unit = unit.substr(0, unit.find_last_not_of('\0') + 1);
+    if (!unit.empty() && (is_hevc ? (unit[0] & 0x40) == 0 : (unit[0] & 0x1F) <= 5)) hash.add(unit.data(), unit.size());
+  }
+}
+
+// Containers round times differently, so only the start and the length count, and those roughly.
 std::string key_of_video(const std::filesystem::path& file, const ProgressSink& progress) {
-  constexpr double kStepsASecond = 1000;
   Demuxer demuxer(file);
-  const AVStream& stream = video_stream(demuxer, file);
+  AVStream& stream = video_stream(demuxer, file);
   KeyHash hash;
   hash.add(orientation_of(stream));
-  hash.add({stream.sample_aspect_ratio.num, stream.sample_aspect_ratio.den});
+  const AVRational pixel = av_guess_sample_aspect_ratio(&demuxer.format(), &stream, nullptr);
+  if (pixel.num != 0 && pixel.num != pixel.den) hash.add({pixel.num, pixel.den});
+  std::optional<int64_t> first;
+  int64_t last = 0;
   for (const av::Owned<AVPacket> packet = av::own(av_packet_alloc()); demuxer.read(stream, *packet);) {
     if (progress) progress(0);
-    hash.add(packet->data, packet->size);
-    if (packet->pts != AV_NOPTS_VALUE) hash.add({std::llround(demuxer.seconds(stream, packet->pts) * kStepsASecond)});
+    add_packet(*stream.codecpar, {reinterpret_cast<const char*>(packet->data), static_cast<size_t>(packet->size)},
+               hash);
+    hash.add({packet->flags & AV_PKT_FLAG_DISCARD});
+    if (packet->pts == AV_NOPTS_VALUE) continue;
+    const int64_t milliseconds = std::llround(demuxer.seconds(stream, packet->pts) * 1000);
+    first = first.value_or(milliseconds);
+    last = std::max(last, milliseconds - *first);
   }
+  hash.add({(first.value_or(0) + 5) / 100, (last + 25) / 100});
   return hash.finish();
 }
 

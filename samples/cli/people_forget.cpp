@@ -44,7 +44,8 @@ void say_what_goes(const Forgetting& forgetting, const ForgetArguments& argument
     if (store.problem && std::ranges::any_of(store.is_history ? arguments.histories : arguments.indexes, is_this))
       throw Error(*store.problem);
     if (store.problem) {
-      warn_of_store(store, "erases the faces that it knows as theirs when it is next used with this gallery");
+      warn_of_store(store,
+                    "erases only the faces that it last showed as theirs, when it is next used with this gallery");
       continue;
     }
     note(fmt::format("{}: {} will be erased{}", store.file.native(), faces_in(store),

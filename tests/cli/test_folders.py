@@ -57,6 +57,14 @@ def test_a_folder_that_is_away_is_still_answered_for(l1face_sface, media, index,
     assert count_tracks(index) == (3 if how == "excluded" else 2)
 
 
+def test_a_renamed_folder_is_not_waited_for(l1face_sface, media, index):
+    renamed = media.rename(media.with_name("renamed"))
+    assert labels(l1face_sface, renamed, "--index", index) == ALL
+    (renamed / "salley.jpg").unlink()
+    l1face_sface("scan", renamed, "--index", index)
+    assert set(labels(l1face_sface, "--index", index)) == {"simm", "simm2"}
+
+
 def test_serve_starts_without_its_folder(l1face_sface, media, index):
     shutil.rmtree(media)
     with Server(l1face_sface, media, "--index", index) as server:

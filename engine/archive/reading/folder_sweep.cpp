@@ -44,6 +44,11 @@ void note_gone(ScanIndex& index, std::vector<KnownFile> files) {
   });
 }
 
+void note_missing(ScanIndex& index, std::vector<KnownFile> files) {
+  std::erase_if(files, [](const KnownFile& file) { return !is_missing(file.path); });
+  note_gone(index, std::move(files));
+}
+
 }  // namespace
 
 std::vector<AwayFolder> sweep_folder(ScanIndex& index, const fs::path& folder,
@@ -86,10 +91,20 @@ std::vector<AwayFolder> sweep_folder(ScanIndex& index, const fs::path& folder,
   return folders;
 }
 
+void note_moves(ScanIndex& index, const std::set<int64_t>& pictures) {
+  std::vector<KnownFile> files;
+  {
+    const sqlite::Transaction snapshot = index.snapshot();
+    for (const int64_t picture : pictures) {
+      std::vector<KnownFile> copies = index.pictures().files_of(picture);
+      if (copies.size() > 1) std::ranges::move(copies, std::back_inserter(files));
+    }
+  }
+  note_missing(index, std::move(files));
+}
+
 void give_up_folder(ScanIndex& index, const fs::path& folder) {
-  std::vector<KnownFile> files = index.pictures().files_below(folder);
-  std::erase_if(files, [](const KnownFile& file) { return !is_missing(file.path); });
-  note_gone(index, std::move(files));
+  note_missing(index, index.pictures().files_below(folder));
 }
 
 }  // namespace l1face

@@ -18,6 +18,9 @@ std::vector<AwayFolder> sweep_folder(ScanIndex& index, const std::filesystem::pa
                                      const std::unordered_set<std::string>& found,
                                      std::span<const std::string> exclude);
 
+/// For pictures that were found at new paths: their other files have moved there, if they are missing.
+void note_moves(ScanIndex& index, const std::set<int64_t>& pictures);
+
 /// Takes every file below `folder` that is not there for gone, away or not.
 void give_up_folder(ScanIndex& index, const std::filesystem::path& folder);
 

@@ -6,6 +6,7 @@
 #include <random>
 
 #include "engine/archive/reading/file_reader.h"
+#include "engine/archive/reading/folder_sweep.h"
 #include "engine/archive/store/file_identity.h"
 #include "engine/core/workers.h"
 #include "engine/media/media_kind.h"
@@ -65,13 +66,16 @@ class Indexer {
     std::vector<Job> jobs = plan(entries);
     if (!jobs.empty()) read_all(jobs);
     IndexedFiles result{.decoded = decoded_};
+    std::set<int64_t> at_new_paths;
     for (Entry& entry : entries) {
+      if (entry.scan && !entry.fingerprint.empty()) at_new_paths.insert(entry.picture);
       if (entry.scan) {
         result.files.push_back({std::move(entry.path), std::move(entry.stamp.text), std::move(*entry.scan)});
       } else {
         result.failures.push_back(entry.failure.value());
       }
     }
+    if (index_.is_writable()) note_moves(index_, at_new_paths);
     return result;
   }
 

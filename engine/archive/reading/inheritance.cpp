@@ -1,18 +1,13 @@
 #include "engine/archive/reading/inheritance.h"
 
 #include <algorithm>
-#include <cmath>
-#include <numeric>
 
 #include "engine/archive/questions/matched_tracks.h"
+#include "engine/archive/reading/picture_edit.h"
 #include "engine/vision/clarity.h"
 
 namespace l1face {
 namespace {
-
-/// How alike a face must be to one in the picture that it has overwritten, in shares of the way from the pair threshold
-/// to 1. Lower takes another photo of the same person for an edit, and higher loses a face that was edited heavily.
-constexpr float kEditedFaceMargin = 0.75F;
 
 TrackRecord* numbered(std::span<TrackRecord> tracks, int64_t number) {
   const auto found = std::ranges::lower_bound(tracks, number, {}, &TrackRecord::number);
@@ -30,10 +25,10 @@ class Heirs {
   }
 
   /// For a picture whose faces are all where they were.
-  void copy_decisions(int64_t from, const std::function<bool(const Decision&)>& is_meant) {
+  void copy_decisions(int64_t from) {
     std::set<int64_t> copied;
     for (const PlacedDecision& decision : index_.decisions().in(from)) {
-      if (changes_.contains(decision.change) || !is_meant(decision)) continue;
+      if (changes_.contains(decision.change)) continue;
       index_.decisions().add(picture_, decision, decision.boxes);
       copied.insert(decision.change);
     }
@@ -53,12 +48,24 @@ class Heirs {
   }
 
   /// Numbers and decisions go to the tracks that still show the same face. An erased one has left none to compare, and
-  /// keeps its place if another face has kept its own, or if the old picture cannot be told from a retagged one.
-  void follow_faces(int64_t overwritten, float least_cosine) {
-    bool has_stayed = index_.pictures().is_keyless(overwritten);
-    for (const StoredScan& earlier : index_.scans_of(overwritten)) has_stayed |= follow_faces(earlier, least_cosine);
-    if (has_stayed)
-      copy_decisions(overwritten, [](const Decision& it) { return it.kind == Decision::Kind::is_erased; });
+  /// moves as the others have. It stays if the old picture cannot be told from a retagged one.
+  void follow_faces(int64_t overwritten, const Pack& pack) {
+    const ScannedFaces now{tracks_, places_of(frames_, any_track)};
+    std::vector<Shift> shifts;
+    for (const StoredScan& earlier : index_.scans_of(overwritten)) {
+      const std::vector<TrackRecord> forerunners = index_.tracks(earlier.id);
+      const PictureEdit edit =
+          edit_between({forerunners, places_of(index_.frames(earlier.id), any_track)}, now, finder_, pack);
+      for (const auto& [number, forerunner] : edit.forerunners)
+        take_over(forerunner, *numbered(tracks_, number), now.places_of(number));
+      replace_exemplars(forerunners);
+      shifts.insert(shifts.end(), edit.shifts.begin(), edit.shifts.end());
+    }
+    if (index_.pictures().is_keyless(overwritten)) shifts.emplace_back();
+    for (const PlacedDecision& decision : index_.decisions().in(overwritten)) {
+      if (decision.kind == Decision::Kind::is_erased && !changes_.contains(decision.change))
+        move_erasure(decision, shifts);
+    }
   }
 
   /// The change that has erased each track's place, by its number.
@@ -92,34 +99,27 @@ class Heirs {
     }
   }
 
-  /// Returns whether any of those faces is where it was.
-  bool follow_faces(const StoredScan& earlier, float least_cosine) {
-    const std::vector<TrackRecord> forerunners = index_.tracks(earlier.id);
-    Index faces(index_.embedder().dim);
-    std::vector<int64_t> nearest(forerunners.size());
-    std::iota(nearest.begin(), nearest.end(), 0);
-    faces.add(nearest, vectors_of(forerunners));
-    std::vector<float> scores(tracks_.size());
-    nearest.resize(tracks_.size());
-    faces.search(vectors_of(tracks_), scores, nearest, {.min_score = least_cosine});
-
-    auto old_places = places_of(index_.frames(earlier.id), any_track), new_places = places_of(frames_, any_track);
-    bool has_stayed = false;
-    for (size_t i = 0; i < tracks_.size(); ++i) {
-      if (nearest[i] == Index::kNoId) continue;
-      const TrackRecord& forerunner = forerunners[nearest[i]];
-      TrackRecord& heir = tracks_[i];
-      take_number(forerunner, heir);
-      has_stayed = has_stayed || std::ranges::count(finder_.at(old_places[forerunner.number]), heir.number) > 0;
-      const double shift = heir.extent().from - forerunner.extent().from;  // The video may have been trimmed.
-      for (Decision decision : forerunner.decisions) {
-        if (changes_.contains(decision.change)) continue;
-        if (decision.span.to != kWholeFile.to) decision.span = {decision.span.from + shift, decision.span.to + shift};
-        index_.decisions().add(picture_, decision, new_places[heir.number]);
-      }
+  void take_over(const PictureEdit::Forerunner& forerunner, TrackRecord& heir, std::string_view places) {
+    take_number(*forerunner.track, heir);
+    for (Decision decision : forerunner.track->decisions) {
+      if (changes_.contains(decision.change)) continue;
+      if (decision.span.to != kWholeFile.to)
+        decision.span = {decision.span.from + forerunner.seconds, decision.span.to + forerunner.seconds};
+      index_.decisions().add(picture_, decision, places);
     }
-    replace_exemplars(forerunners);
-    return has_stayed;
+  }
+
+  /// It never lands on a face that was kept, and prefers one that is new to an empty place.
+  void move_erasure(const PlacedDecision& erasure, std::span<const Shift> shifts) {
+    std::optional<std::string> chosen;
+    for (const Shift& shift : shifts) {
+      std::string places = shifted(erasure.boxes, shift);
+      const std::vector<int64_t> there = finder_.at(places);
+      if (std::ranges::any_of(there, [&](int64_t number) { return has_forerunner(number); })) continue;
+      if (!chosen || !there.empty()) chosen = std::move(places);
+      if (!there.empty()) break;
+    }
+    if (chosen) index_.decisions().add(picture_, erasure, *chosen);
   }
 
   ScanIndex& index_;
@@ -130,8 +130,6 @@ class Heirs {
   std::set<int64_t> changes_;  ///< Whose decisions the picture has.
   std::set<int64_t> with_forerunner_;
 };
-
-float edited_face_cosine(const Pack& pack) { return std::lerp(pack.pair_threshold, 1.0F, kEditedFaceMargin); }
 
 /// Other settings find the same face where the erased scan did not look.
 void add_same_faces(std::span<const MatchedTrack> tracks, const Heirs& heirs, std::map<int64_t, int64_t>& erased) {
@@ -179,7 +177,7 @@ void inherit(ScanIndex& index, const Pack& pack, const PeopleAtStart& people, co
   Heirs heirs(index, about.picture, record.tracks, [&](const FrameSink& sink) { record.replay(sink); });
   std::vector<StoredScan> earlier = index.scans_of(about.picture);
   for (const int64_t state : forerunners.outgrown) {
-    heirs.copy_decisions(state, [](const Decision& /*any*/) { return true; });
+    heirs.copy_decisions(state);
     std::ranges::move(index.scans_of(state), std::back_inserter(earlier));
   }
   const auto is_replaced = [&](const StoredScan& scan) {
@@ -188,7 +186,7 @@ void inherit(ScanIndex& index, const Pack& pack, const PeopleAtStart& people, co
   // A track keeps the first number that it is given, and that should be the one which the user saw.
   std::ranges::sort(earlier, {}, [&](const StoredScan& scan) { return std::pair(!is_replaced(scan), -scan.id); });
   for (const StoredScan& scan : earlier) heirs.follow_places(scan, is_replaced(scan));
-  if (forerunners.overwritten != 0) heirs.follow_faces(forerunners.overwritten, edited_face_cosine(pack));
+  if (forerunners.overwritten != 0) heirs.follow_faces(forerunners.overwritten, pack);
 
   const double known_until = !earlier.empty() && is_replaced(earlier.front()) ? earlier.front().summary.duration : -1;
   leave_out_erased(index, pack, people, about.picture, heirs, known_until, record);
@@ -197,7 +195,7 @@ void inherit(ScanIndex& index, const Pack& pack, const PeopleAtStart& people, co
 void inherit_decisions(ScanIndex& index, const Pack& pack, int64_t overwritten, const StoredScan& scan) {
   if (!index.decisions().has_any(overwritten)) return;
   std::vector<TrackRecord> tracks = index.tracks(scan.id);
-  Heirs(index, scan.picture, tracks, index.frames(scan.id)).follow_faces(overwritten, edited_face_cosine(pack));
+  Heirs(index, scan.picture, tracks, index.frames(scan.id)).follow_faces(overwritten, pack);
   index.decisions().bind(scan.picture);
 }
 

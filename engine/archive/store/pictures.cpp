@@ -84,8 +84,7 @@ std::vector<int64_t> Pictures::gone_for(std::chrono::seconds time) {
   return database_
       .prepared(
           "SELECT id FROM pictures p WHERE gone <= ifnull(strftime('%s') - nullif(?, 0), gone) AND gone IS NOT NULL "
-          "AND "
-          "EXISTS (SELECT 1 FROM scans WHERE picture = p.id)")
+          "AND EXISTS (SELECT 1 FROM scans WHERE picture = p.id)")
       .with(time.count())
       .collect(sqlite::integer_in);
 }

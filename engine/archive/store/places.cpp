@@ -11,8 +11,6 @@ namespace {
 
 /// Frames this near in time are compared: just over half of the fast preset's step.
 constexpr double kSameMoment = 0.11;
-/// Allows for another detector's boxes and for that much motion, but not for a neighbour's face.
-constexpr float kSamePlaceOverlap = 0.35F;
 
 const StoredFrame* nearest_frame(std::span<const StoredFrame> frames, double time) {
   const StoredFrame* nearest = nullptr;
@@ -56,7 +54,21 @@ std::map<int64_t, std::string> places_of(const FrameSource& frames, const std::f
   return places;
 }
 
-std::vector<int64_t> TrackFinder::at(std::string_view places) {
+std::string shifted(std::string_view places, const Shift& shift) {
+  std::string moved;
+  unpack_frames(places, [&](StoredFrame frame) {
+    frame.time += shift.seconds;
+    for (StoredBox& place : frame.boxes) {
+      const auto [x, y, width, height] = place.box;
+      place.box = {x * shift.scale + shift.offset.x, y * shift.scale + shift.offset.y, width * shift.scale,
+                   height * shift.scale};
+    }
+    pack_frame(frame, moved);
+  });
+  return moved;
+}
+
+std::vector<int64_t> TrackFinder::at(std::string_view places, float least_overlap) {
   std::vector<StoredFrame> earlier;
   unpack_frames(places, [&](const StoredFrame& frame) { earlier.push_back(frame); });
   if (earlier.empty()) return {};
@@ -77,7 +89,7 @@ std::vector<int64_t> TrackFinder::at(std::string_view places) {
       ++earlier_lengths[place.track];
       const auto shared = [&](const StoredBox& box) { return iou(box.box, place.box); };
       const auto best = std::ranges::max_element(frame->boxes, {}, shared);
-      if (best != frame->boxes.end() && shared(*best) >= kSamePlaceOverlap) ++agreed[{place.track, best->track}];
+      if (best != frame->boxes.end() && shared(*best) >= least_overlap) ++agreed[{place.track, best->track}];
     }
   }
   std::set<std::pair<int, int64_t>> longest_first;

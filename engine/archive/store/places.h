@@ -17,14 +17,26 @@ FrameSource stored_frames(sqlite::Database& index, int64_t scan);
 /// The boxes of each track that `is_wanted`, as a run of packed frames, by its number.
 std::map<int64_t, std::string> places_of(const FrameSource& frames, const std::function<bool(int64_t)>& is_wanted);
 
+/// Where trimming, cropping and resizing a picture has taken its places.
+struct Shift {
+  double seconds = 0;
+  float scale = 1;
+  Point offset;  ///< After scaling.
+};
+
+std::string shifted(std::string_view places, const Shift& shift);
+
 /// Finds a scan's tracks by their places. It reads the frames when it first needs them.
 class TrackFinder {
  public:
+  /// Allows for another detector's boxes and for some motion, but not for a neighbour's face.
+  static constexpr float kSamePlaceOverlap = 0.35F;
+
   explicit TrackFinder(FrameSource frames) : source_(std::move(frames)) {}
 
   /// The numbers of those that agree with a track of `places` for most of the shorter one's time, the longest first.
   /// `places` may be of other frames.
-  std::vector<int64_t> at(std::string_view places);
+  std::vector<int64_t> at(std::string_view places, float least_overlap = kSamePlaceOverlap);
 
  private:
   FrameSource source_;  ///< Empty once it is read.
