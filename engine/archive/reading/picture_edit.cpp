@@ -38,7 +38,7 @@ std::vector<Pair> alike_faces(std::span<const TrackRecord> earlier, std::span<co
   for (size_t i = 0; i < later.size(); ++i) {
     if (nearest[i] != Index::kNoId) pairs.push_back({&earlier[nearest[i]], &later[i], scores[i]});
   }
-  std::ranges::stable_sort(pairs, std::greater(), &Pair::cosine);
+  std::ranges::sort(pairs, {}, [](const Pair& it) { return std::pair(-it.cosine, it.after->number); });
   return pairs;
 }
 
