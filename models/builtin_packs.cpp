@@ -1,3 +1,6 @@
+#include <map>
+
+#include "builtin_calibrations.h"
 #include "models/pack_file.h"
 
 namespace l1face {
@@ -6,6 +9,7 @@ namespace {
 constexpr std::string_view kSFace = "0ba9fbfa01b5270c96627c4ef784da859931e02f04419c829e83484087c34e79";
 /// The same network with its weights rounded to 8 bits, which is the one that is tested and measured.
 constexpr std::string_view kRoundedSFace = "fb143eea07838aa532d1c95df5f69899974ea0140e1fba05e94204be13ed74ee";
+constexpr std::string_view kDlib = "55533b28a95800a551ba546ba62fe69625c7e95a7061c338adffead08719da30";
 constexpr std::string_view kMobileFaceNet = "b7120c095d60094f28a4a54ba6a8bf51b297a6273fb40ef6350dfec1f63d9507";
 constexpr std::string_view kW600kMbf = "9cc6e4a75f0e2bf0b1aed94578f144d15175f357bdc05e815e5c4a02b319eb4f";
 /// The same network with its weights rounded to 8 bits, which is the one that has been measured.
@@ -48,7 +52,7 @@ Pack sface() {
 
 Pack dlib() {
   const ModelFile file{.name = "dlib_face_recognition_resnet_model_v1.dat",
-                       .sha256 = "55533b28a95800a551ba546ba62fe69625c7e95a7061c338adffead08719da30",
+                       .sha256 = std::string(kDlib),
                        .bytes = 22'466'066,
                        .publisher_urls = {"http://dlib.net/files/dlib_face_recognition_resnet_model_v1.dat.bz2"},
                        .licence = "public domain"};
@@ -117,19 +121,32 @@ std::optional<Precision> builtin_precision(std::string_view sha256) {
   if (sha256 == yunet().sha256 || sha256 == buffalo_s().detector.sha256 || sha256 == kMobileFaceNet ||
       embedder_hash_of(sha256) == kSFace)
     return Precision::int8;
-  if (sha256 == dlib().embedder.file.sha256) return Precision::fp32;  // In int8 it has lost up to 0.14 points on LFW.
+  if (sha256 == kDlib) return Precision::fp32;  // In int8 it has lost up to 0.14 points on LFW.
   return std::nullopt;
 }
 
 std::optional<Calibration> builtin_calibration(std::string_view sha256) {
-  // From `l1face calibrate` on every second person of LFW. The others are kept to judge it; see docs/accuracy.md.
-  const std::string origin = "built in, from LFW";
-  if (embedder_hash_of(sha256) == kSFace) return Calibration{{0.296F, 0.3629F, 0.4168F, 0.4683F}, origin};
-  if (sha256 == kMobileFaceNet) return Calibration{{0.2505F, 0.3327F, 0.4063F, 0.4586F}, origin};
-  if (sha256 == kW600kMbf || sha256 == kRoundedW600kMbf)
-    return Calibration{{0.1757F, 0.2359F, 0.2906F, 0.3445F}, origin};
-  if (sha256 == dlib().embedder.file.sha256) return Calibration{{0.9082F, 0.9264F, 0.9402F, 0.9537F}, origin};
-  return std::nullopt;
+  // docs/accuracy.md says what they were made from.
+  static const std::map<std::string_view, Calibration> kAll = [] {
+    const auto read = [](std::string_view text) {
+      Calibration calibration = parse_calibration(text, "a built-in calibration");
+      calibration.origin = "built in";
+      return calibration;
+    };
+    const Calibration w600k_mbf = read(calibrations::w600k_mbf());
+    return std::map<std::string_view, Calibration>{{kSFace, read(calibrations::sface())},
+                                                   {kDlib, read(calibrations::dlib())},
+                                                   {kMobileFaceNet, read(calibrations::mobilefacenet())},
+                                                   {kW600kMbf, w600k_mbf},
+                                                   {kRoundedW600kMbf, w600k_mbf}};
+  }();
+  const auto found = kAll.find(embedder_hash_of(sha256));
+  return found != kAll.end() ? std::optional(found->second) : std::nullopt;
+}
+
+std::shared_ptr<const Whitening> whitening_of(const Pack& pack) {
+  if (pack.calibration && pack.calibration->whitening) return pack.calibration->whitening;
+  return builtin_calibration(pack.embedder.file.sha256).value_or(Calibration{}).whitening;
 }
 
 }  // namespace l1face

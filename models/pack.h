@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -52,6 +53,15 @@ struct EmbedderSpec {
   Landmarks landmarks{};  ///< Where alignment puts a face's landmarks in the input.
 };
 
+/// What whole kinds of people have in common to an embedder, as babies do. It says little of who they are.
+struct Whitening {
+  static constexpr size_t kMaxAxes = 16;
+
+  std::vector<float> centre;             ///< The mean embedding.
+  std::vector<std::vector<float>> axes;  ///< The unit directions in which people's means vary most.
+  float stranger_cosine = 0;             ///< What 1 in 100 pairs of different people reach once those are taken out.
+};
+
 /// How alike different people are to an embedder.
 struct Calibration {
   static constexpr int kFirstDecade = 2;
@@ -59,7 +69,8 @@ struct Calibration {
 
   /// The cosines that 1 in 100, 1 in 1,000 and so on of pairs of different people reach. They rise, within 0 to 1.
   std::vector<float> cosines;
-  std::string origin;  ///< Where it is from, for messages.
+  std::string origin;                            ///< Where it is from, for messages.
+  std::shared_ptr<const Whitening> whitening{};  ///< May be null.
 };
 
 struct Pack {

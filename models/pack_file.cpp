@@ -183,6 +183,26 @@ EmbedderSpec read_embedder(Field field) {
   return spec;
 }
 
+Whitening read_whitening(Field field) {
+  const auto read_vector = [](const Field& vector, std::optional<size_t> length) {
+    std::vector<float> values;
+    for (const Field& value : vector.list(length)) {
+      value.require(std::abs(value.number()) <= 1, "must lie between -1 and 1");
+      values.push_back(value.number());
+    }
+    return values;
+  };
+  Whitening whitening{read_vector(field.required("centre"), {})};
+  const Field axes = field.required("axes");
+  axes.require(axes.list().size() <= Whitening::kMaxAxes, fmt::format("must be at most {}", Whitening::kMaxAxes));
+  for (const Field& axis : axes.list()) whitening.axes.push_back(read_vector(axis, whitening.centre.size()));
+  const Field cosine = field.required("stranger_cosine");
+  whitening.stranger_cosine = cosine.number();
+  cosine.require(cosine.number() > 0 && cosine.number() < 1, "must lie between 0 and 1");
+  field.refuse_other_keys();
+  return whitening;
+}
+
 Calibration read_calibration(Field field, std::string origin) {
   Calibration calibration{.origin = std::move(origin)};
   const Field cosines = field.required("stranger_cosines");
@@ -192,12 +212,13 @@ Calibration read_calibration(Field field, std::string origin) {
     calibration.cosines.push_back(cosine.number());
   }
   cosines.require(calibration.cosines.size() >= Calibration::kMinCosines, "needs at least two values");
+  if (const auto whitening = field.optional("whitening"))
+    calibration.whitening = std::make_shared<Whitening>(read_whitening(*whitening));
   field.refuse_other_keys();
   return calibration;
 }
 
-Json parse(const fs::path& file) {
-  const std::string text = read_file(file, kMaxPackBytes);
+Json parse(std::string_view text, const fs::path& file) {
   try {
     return Json::parse(text, [&](int depth, Json::parse_event_t, const Json&) {
       if (depth > kMaxDepth) throw Error(Errc::bad_format, file, "not a pack: it is nested too deeply");
@@ -205,7 +226,7 @@ Json parse(const fs::path& file) {
     });
   } catch (const Json::parse_error& error) {
     if (error.byte > text.size()) throw Error(Errc::bad_format, file, "not a pack: its JSON is cut short");
-    const auto line = 1 + std::ranges::count(std::string_view(text).substr(0, error.byte - 1), '\n');
+    const auto line = 1 + std::ranges::count(text.substr(0, error.byte - 1), '\n');
     throw Error(Errc::bad_format, file, "not a pack: invalid JSON on line " + std::to_string(line));
   } catch (const Json::out_of_range&) {
     throw Error(Errc::bad_format, file, "not a pack: a number is too large");
@@ -213,7 +234,7 @@ Json parse(const fs::path& file) {
 }
 
 Pack read_pack(const fs::path& file) {
-  const Json json = parse(file);
+  const Json json = parse(read_file(file, kMaxPackBytes), file);
   Field root(json, file);
   Pack pack{.name = file.stem(), .folder = file.has_parent_path() ? file.parent_path() : "."};
   if (const auto name = root.optional("name")) pack.name = name->text();
@@ -252,20 +273,34 @@ Pack load_pack(std::string_view name_or_file) {
   return pack;
 }
 
-Calibration load_calibration(const fs::path& file) {
-  const Json json = parse(file);
-  Field root(json, file);
-  Calibration calibration = read_calibration(root.required("calibration"), "from " + file.string());
+Calibration load_calibration(const fs::path& file) { return parse_calibration(read_file(file, kMaxPackBytes), file); }
+
+Calibration parse_calibration(std::string_view text, const fs::path& name) {
+  const Json json = parse(text, name);
+  Field root(json, name);
+  Calibration calibration = read_calibration(root.required("calibration"), "from " + name.string());
   root.refuse_other_keys();
   return calibration;
+}
+
+std::string calibration_text(const Calibration& calibration) {
+  std::string text =
+      fmt::format(R"({{"calibration": {{"stranger_cosines": [{}])", fmt::join(calibration.cosines, ", "));
+  if (const auto& whitening = calibration.whitening) {
+    std::vector<std::string> axes;
+    for (const std::vector<float>& axis : whitening->axes)
+      axes.push_back(fmt::format("\n    [{}]", fmt::join(axis, ", ")));
+    text += fmt::format(", \"whitening\": {{\n  \"stranger_cosine\": {},\n  \"centre\": [{}],\n  \"axes\": [{}]}}",
+                        whitening->stranger_cosine, fmt::join(whitening->centre, ", "), fmt::join(axes, ","));
+  }
+  return text + "}}\n";
 }
 
 void save_calibration(const fs::path& file, const Calibration& calibration) {
   std::error_code error;
   fs::create_directories(file.parent_path(), error);
   if (error) throw Error(Errc::io, file.parent_path(), "cannot create the folder: " + error.message());
-  write_file(
-      file, fmt::format("{{\"calibration\": {{\"stranger_cosines\": [{}]}}}}\n", fmt::join(calibration.cosines, ", ")));
+  write_file(file, calibration_text(calibration));
 }
 
 }  // namespace l1face

@@ -26,11 +26,17 @@ bool is_tested(std::string_view sha256);
 /// The calibration that ships for the embedder whose file has this hash, if there is one.
 std::optional<Calibration> builtin_calibration(std::string_view sha256);
 
+/// The pack's own, or else the one that ships for its embedder. Null if there is none.
+std::shared_ptr<const Whitening> whitening_of(const Pack& pack);
+
 /// The precision that we measured to keep the accuracy of the model whose file has this hash, if we have.
 std::optional<Precision> builtin_precision(std::string_view sha256);
 
 /// A calibration's own file is a pack file with no other key.
 Calibration load_calibration(const std::filesystem::path& file);
+/// The same from such a file's text, which errors call `name`, and the other way round.
+Calibration parse_calibration(std::string_view text, const std::filesystem::path& name);
+std::string calibration_text(const Calibration& calibration);
 /// Creates the file's folders if need be.
 void save_calibration(const std::filesystem::path& file, const Calibration& calibration);
 

@@ -6,7 +6,7 @@
 #include "engine/archive/changes/index_store.h"
 #include "engine/archive/changes/pruning.h"
 #include "engine/archive/questions/findings.h"
-#include "engine/archive/questions/likeness.h"
+#include "engine/archive/questions/similar_faces.h"
 #include "engine/archive/questions/suggestions.h"
 #include "engine/archive/reading/folder_sweep.h"
 #include "engine/archive/reading/indexer.h"
@@ -78,15 +78,22 @@ struct Archive::State {
     return opened;
   }
 
-  /// With every track in a group, if the index can keep that.
-  Catalogue grouped_catalogue(float at_most = 1) {
-    Catalogue catalogue = setup.catalogue(bare_index(), {}, at_most);
-    catalogue.group({}, catalogue.index().is_writable(), {});
+  /// With every track in a group, if the index can keep that, and the groups named. With `as_last_seen`, it gives the
+  /// names of the last scan too, which may have had looser options.
+  Catalogue grouped_catalogue(bool as_last_seen = false) {
+    const std::shared_ptr<ScanIndex> opened = bare_index();
+    std::shared_ptr<const Roster> roster = setup.attend(opened);
+    const NamingOptions last = as_last_seen ? opened->last_naming() : NamingOptions{setup.naming.false_alarm};
+    NamingOptions naming = setup.naming;
+    naming.false_alarm = std::max(naming.false_alarm, last.false_alarm);
+    Catalogue catalogue(opened, models().pack(), std::move(roster), naming, last.threshold.value_or(1));
+    catalogue.group({}, opened->is_writable(), {});
+    catalogue.name_groups();
     return catalogue;
   }
 
   Selection selection_of(const Catalogue& seen, const Query& query) {
-    Selection wanted{.together = query.together};
+    Selection wanted{.together = query.together, .maybe = query.maybe};
     std::vector<std::string> labels = query.people;
     if (!query.person.empty()) labels.push_back(query.person);
     for (const std::string& label : labels) {
@@ -103,23 +110,24 @@ struct Archive::State {
     Scope scope{std::make_shared<Catalogue>(setup.catalogue(bare_index(), query.progress))};
     ScanIndex& opened = scope.catalogue->index();
     scope.wanted = selection_of(*scope.catalogue, query);
-    if (!query.files.empty()) {
-      scope.files = list_files(opened, added, query.files);
-    } else if (const auto possible = all_files ? std::nullopt : pictures_with(*scope.catalogue, scope.wanted)) {
+    if (!query.files.empty()) scope.files = list_files(opened, added, query.files);
+    if (opened.last_track() > opened.last_grouped_track())
+      scope.catalogue->group(scan_ids(query.files.empty() ? list_files(opened, added) : scope.files), false,
+                             query.progress);
+    scope.catalogue->name_groups(query.progress);
+    if (!query.files.empty()) return scope;
+    if (const auto possible = all_files ? std::nullopt : pictures_with(*scope.catalogue, scope.wanted)) {
       scope.files = list_files(opened, added, [&](int64_t picture) { return possible->contains(picture); });
     } else {
       scope.files = list_files(opened, added);
     }
-    if (scope.wanted.needs_groups()) scope.catalogue->group(scan_ids(scope.files), false, query.progress);
     return scope;
   }
 
   /// Makes the change to the appearances of `name`, or else of that stranger, and returns the number of their tracks.
   size_t correct(std::string_view name, const fs::path& file, std::optional<double> at, int64_t unknown,
                  const std::function<Deed(Editor&, const PickedFaces&)>& change) {
-    // It sees the names that the user saw last, and those of this archive's own threshold.
-    const bool takes_last = unknown == 0 && !setup.naming.threshold;
-    Catalogue catalogue = grouped_catalogue(takes_last ? std::max(index()->last_threshold(), -1.0F) : 1);
+    Catalogue catalogue = grouped_catalogue(unknown == 0 && !setup.naming.threshold);
     const int64_t person = setup.gallery.person(name).id;
     const Who who{unknown != 0, unknown != 0 ? catalogue.names().groups.whole(unknown) : person};
     Editor editor(setup, &catalogue);
@@ -158,8 +166,8 @@ struct Archive::State {
         index_files(*opened, models(), {Internals::fresh_roster(gallery), last_erasure}, files, indexing);
     Catalogue seen = setup.catalogue(opened);
     seen.group(scan_ids(indexed.files), indexed.decoded > 0, part_of(options.progress, kReadingShare, 1));
-    if (!opened->is_last_threshold(seen.threshold()))
-      opened->write_if_free([&] { opened->set_last_threshold(seen.threshold()); });
+    seen.name_groups();
+    opened->note_naming(setup.naming);
 
     const std::string scanner = scanner_of(models());
     for (ListedFile& listed : indexed.files) {
@@ -325,14 +333,13 @@ std::vector<Profile> Archive::strangers(const Page& page) {
 std::vector<Suggestion> Archive::suggestions(const Page& page) {
   const State::Scope scope = state_->scope_of({}, true);
   OverviewParts parts{.names = scope.catalogue->names()};
-  scope.catalogue->for_each_scan(scan_ids(scope.files), Catalogue::Groups::included, {},
-                                 [&](size_t /*place*/, FileFaces faces) {
-                                   parts.faces.push_back(std::make_shared<FileFaces>(std::move(faces)));
-                                   return true;
-                                 });
+  scope.catalogue->for_each_scan(scan_ids(scope.files), {}, [&](size_t /*place*/, FileFaces faces) {
+    parts.faces.push_back(std::make_shared<FileFaces>(std::move(faces)));
+    return true;
+  });
   const Overview overview(std::move(parts));
   std::vector<Suggestion> found;
-  for (const auto& [stranger, other, score] : page_from(near_misses(overview, *scope.catalogue), page)) {
+  for (const auto& [stranger, other, score, margin] : page_from(near_misses(overview, *scope.catalogue), page)) {
     found.push_back({stranger, overview.tally({true, stranger}).best_track, overview.names.name_of(other),
                      other.is_stranger ? other.id : 0, other.is_stranger ? overview.tally(other).best_track : 0,
                      score});
@@ -437,8 +444,10 @@ std::string scan_task(const Models& models, std::string_view task, const Progres
 
 void for_each_appearance(const Findings& findings, const std::function<void(const Appearance&)>& visit) {
   for (const FileFindings& file : findings.files) {
-    for (const auto& [place, from, to, score, track] : file.segments)
-      visit({file.path, findings.subjects[place].name, findings.subjects[place].unknown, from, to, score, track});
+    for (const auto& [place, from, to, score, track] : file.segments) {
+      const Profile& subject = findings.subjects[place];
+      visit({file.path, subject.name, subject.unknown, from, to, score, track, subject.maybe});
+    }
   }
 }
 

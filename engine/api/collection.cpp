@@ -7,7 +7,7 @@
 #include "engine/archive/changes/editor.h"
 #include "engine/archive/memory/follower.h"
 #include "engine/archive/questions/browse.h"
-#include "engine/archive/questions/likeness.h"
+#include "engine/archive/questions/similar_faces.h"
 #include "engine/archive/store/file_identity.h"
 
 namespace l1face {

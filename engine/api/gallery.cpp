@@ -2,6 +2,7 @@
 #include <l1face/gallery.h>
 
 #include "engine/api/internals.h"
+#include "engine/core/vectors.h"
 #include "engine/identity/namer.h"
 #include "engine/people/check_people.h"
 #include "engine/people/enroller.h"
@@ -18,44 +19,70 @@ std::shared_ptr<WatchedGallery> open_for(const Models& models, const std::filesy
   return std::make_shared<WatchedGallery>(file, embedder_of(Internals::networks(models)));
 }
 
+/// Holds its roster.
+struct KeptNamer {
+  std::shared_ptr<const Roster> roster;
+  size_t templates;
+  NamingOptions options;
+  Namer namer;
+};
+
+/// For each row, up to `k` people. `clarities` is empty for bare vectors, which are not of one picture.
+std::vector<std::vector<NamedMatch>> search_with(const KeptNamer& kept, std::span<const float> vectors, size_t k,
+                                                 std::span<const float> clarities) {
+  if (k == 0) throw Error(Errc::invalid_argument, "k must be at least 1");
+  const Namer& namer = kept.namer;
+  const size_t dim = kept.roster->index().dim();
+  k = std::clamp<size_t>(kept.roster->people(), 1, k);
+  const std::vector<Match> found = namer.enrolled().search(vectors, k);
+  const auto verdict_on = [&](size_t row, size_t rank) {
+    const float clarity = clarities.empty() ? 1 : clarities[row];
+    const std::vector<float> unit = unit_vector(vectors.subspan(row * dim, dim));
+    return namer.by_itself(namer.enrolled().rate(found[row * k + rank], unit, clarity), clarity);
+  };
+  std::vector<Subject> faces(found.size() / k);
+  for (size_t row = 0; row < faces.size(); ++row) faces[row].verdict = verdict_on(row, 0);
+  if (!clarities.empty()) namer.name(faces);
+
+  std::vector<std::vector<NamedMatch>> rows(faces.size());
+  for (size_t row = 0; row < rows.size(); ++row) {
+    Verdict verdict = faces[row].verdict;
+    float needed = -1;
+    for (size_t rank = 0; rank < k && found[row * k + rank].id != Index::kNoId; ++rank) {
+      const Match& match = found[row * k + rank];
+      const bool follows_match = rank > 0 && rows[row].back().matched;
+      if (rank > 0) verdict = follows_match ? verdict_on(row, rank) : Verdict();
+      if (rank == 0 || follows_match) needed = std::max(needed, namer.cosine_needed(match.score, verdict));
+      rows[row].push_back({std::string(kept.roster->name(match.id)), match.score, match.score >= needed, needed,
+                           verdict.maybe() != Index::kNoId});
+    }
+  }
+  return rows;
+}
+
 }  // namespace
 
-/// An estimate takes far longer than a search, so it is kept while the gallery stays the same.
-class Gallery::KeptThresholds {
+/// Making a namer takes far longer than a search, so it is kept while the gallery and the options stay the same.
+class Gallery::Namers {
  public:
-  Thresholds of(const Gallery& gallery) {
+  std::shared_ptr<const KeptNamer> of(const Gallery& gallery, const NamingOptions& options) {
+    std::shared_ptr<const Roster> roster = gallery.people_->roster();
+    const size_t templates = roster->size();
     const std::lock_guard lock(mutex_);
-    drop_if_stale(gallery);
-    if (!kept_) kept_.emplace(Internals::networks(gallery.models()).pack(), *gallery.people_->roster());
-    return *kept_;
-  }
-
-  NameThreshold for_naming(const Gallery& gallery, float false_alarm) {
-    const std::lock_guard lock(mutex_);
-    drop_if_stale(gallery);
-    if (!naming_ || false_alarm_ != false_alarm)
-      naming_.emplace(Internals::networks(gallery.models()).pack(), *gallery.people_->roster(),
-                      NamingOptions{false_alarm});
-    false_alarm_ = false_alarm;
-    return *naming_;
+    if (!kept_ || kept_->roster != roster || kept_->templates != templates || kept_->options != options) {
+      const Namer namer(Internals::networks(gallery.models()).pack(), *roster, options);
+      kept_ = std::make_shared<KeptNamer>(KeptNamer{std::move(roster), templates, options, namer});
+    }
+    return kept_;
   }
 
  private:
-  void drop_if_stale(const Gallery& gallery) {
-    if (const int64_t revision = gallery.revision(); std::exchange(revision_, revision) == revision) return;
-    kept_.reset();
-    naming_.reset();
-  }
-
   std::mutex mutex_;
-  std::optional<Thresholds> kept_;
-  std::optional<NameThreshold> naming_;
-  float false_alarm_ = 0;
-  int64_t revision_ = 0;
+  std::shared_ptr<const KeptNamer> kept_;
 };
 
 Gallery::Gallery(Models models, std::shared_ptr<WatchedGallery> people)
-    : GalleryFile(std::move(people)), models_(std::move(models)), thresholds_(std::make_shared<KeptThresholds>()) {}
+    : GalleryFile(std::move(people)), models_(std::move(models)), namers_(std::make_shared<Namers>()) {}
 
 Gallery::Gallery(const std::filesystem::path& file, const Models& models)
     : Gallery(models, open_for(models, fixed_path(file))) {}
@@ -102,26 +129,12 @@ Additions Gallery::import_vectors(const std::filesystem::path& npy_file, const s
 
 std::vector<std::vector<NamedMatch>> Gallery::search(std::span<const float> vectors, size_t k,
                                                      const NamingOptions& options) const {
-  options.check();
-  if (k == 0) throw Error(Errc::invalid_argument, "k must be at least 1");
   if (vectors.size() % models_.dim() != 0) {
     throw Error(Errc::dimension_mismatch,
                 fmt::format("got {} values, but each vector needs {}", vectors.size(), models_.dim()));
   }
-  const std::shared_ptr<const Roster> roster = Internals::fresh_roster(*this);
-  const NameThreshold needed =
-      options.threshold ? NameThreshold(*options.threshold) : thresholds_->for_naming(*this, options.false_alarm);
-  k = std::clamp<size_t>(roster->people(), 1, k);
-  const Rankings found(*roster, vectors, k, options.search_mode);
-  std::vector<std::vector<NamedMatch>> rows(found.size());
-  for (size_t row = 0; row < rows.size(); ++row) {
-    const float cosine = needed.for_face(found.nearest(row));
-    for (size_t rank = 0; rank < k && found.nearest(row, rank).id != Index::kNoId; ++rank) {
-      const Nearest match = found.nearest(row, rank);
-      rows[row].push_back({std::string(roster->name(match.id)), match.score, match.score >= cosine, cosine});
-    }
-  }
-  return rows;
+  people_->refresh();
+  return search_with(*namers_->of(*this, options), vectors, k, {});
 }
 
 std::vector<SearchedFace> Gallery::search(const ImageView& picture, std::span<const DetectedFace> faces, size_t k,
@@ -129,16 +142,18 @@ std::vector<SearchedFace> Gallery::search(const ImageView& picture, std::span<co
   require_usable(picture);
   Stills& stills = Internals::stills(models_);
   std::vector<SearchedFace> found;
+  std::vector<float> vectors, clarities;
   for (const DetectedFace& face : faces) {
     const EmbeddedFace embedded = stills.embed(std::array{FaceToEmbed{picture, face.landmarks}}).front();
-    const float clarity =
-        stills.models().clarity().of(embedded, look_at(picture, {face.box, face.landmarks, face.confidence}));
-    for (NamedMatch& match :
-         found.emplace_back(SearchedFace{embedded.vector, search(embedded.vector, k, options).at(0)}).nearest) {
-      match.threshold = raised_for(clarity, match.threshold);
-      match.matched = match.score >= match.threshold;
-    }
+    clarities.push_back(
+        stills.models().clarity().of(embedded, look_at(picture, {face.box, face.landmarks, face.confidence})));
+    vectors.insert(vectors.end(), embedded.vector.begin(), embedded.vector.end());
+    found.push_back({embedded.vector});
   }
+  people_->refresh();
+  for (size_t i = 0;
+       std::vector<NamedMatch> & nearest : search_with(*namers_->of(*this, options), vectors, k, clarities))
+    found[i++].nearest = std::move(nearest);
   return found;
 }
 
@@ -161,11 +176,11 @@ NamedVectors Gallery::vectors() const {
 
 bool Gallery::empty() const { return people_->roster()->size() == 0; }
 
-float Gallery::threshold(float false_alarm) const {
-  return thresholds_->of(*this).for_roster(*people_->roster(), false_alarm);
-}
+float Gallery::threshold(float false_alarm) const { return namers_->of(*this, {false_alarm})->namer.usual_cosine(); }
 
-std::string Gallery::threshold_basis() const { return thresholds_->of(*this).calibration().origin; }
+std::string Gallery::threshold_basis() const {
+  return namers_->of(*this, {})->namer.enrolled().likeness().thresholds().calibration().origin;
+}
 
 Doubts Gallery::find_doubts(const ProgressSink& progress) const {
   Doubts doubts;

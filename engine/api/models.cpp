@@ -76,18 +76,24 @@ Models::Models(const ModelOptions& options) {
   if (!options.calibration) {
     adopt_user_calibration(pack, options.warn);
   } else if (!options.calibration->empty()) {
-    pack.calibration = {*options.calibration, "as given"};
+    pack.calibration = parse_calibration(*options.calibration, "the options");
   }
   state_ = std::make_shared<State>(std::move(pack),
                                    LoadOptions{load_with_opencv, verdict_dir(), options.warn, options.precision});
+  if (const auto whitening = whitening_of(state_->networks.pack()); whitening && whitening->centre.size() != dim()) {
+    throw Error(Errc::bad_format, fmt::format("the calibration {} is for embeddings of {} values, but these have {}",
+                                              state_->networks.pack().calibration.value_or(Calibration{}).origin,
+                                              whitening->centre.size(), dim()));
+  }
 }
 
 const std::string& Models::name() const { return state_->networks.pack().name; }
 const std::string& Models::embedder_hash() const { return state_->networks.embedder_hash(); }
 size_t Models::dim() const { return state_->networks.dim(); }
 float Models::pair_threshold() const { return state_->networks.pack().pair_threshold; }
-std::vector<float> Models::calibration() const {
-  return state_->networks.pack().calibration.value_or(Calibration{}).cosines;
+std::string Models::calibration() const {
+  const std::optional<Calibration>& calibration = state_->networks.pack().calibration;
+  return calibration ? calibration_text(*calibration) : "";
 }
 int Models::crop_size() const { return state_->networks.pack().embedder.size; }
 

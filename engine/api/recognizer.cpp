@@ -33,7 +33,7 @@ class Recognizer::State {
     found.reserve(latest_.faces.size());
     for (TrackedFace& face : latest_.faces) {
       found.push_back({face.box, face.landmarks, face.confidence, std::move(face.embedding), std::move(face.name),
-                       face.score, face.quality});
+                       face.score, face.quality, std::move(face.maybe)});
     }
     std::ranges::sort(found, std::greater(),
                       [](const IdentifiedFace& face) { return std::pair(face.box.area(), face.box.x); });

@@ -38,7 +38,7 @@ struct LinkedStore {
   std::optional<Error> problem{};      ///< for this reason.
 
   StoreReport report(StoreReport done = {}) const {
-    return {link.file, link.is_history, done.faces, std::move(done.pictures), problem};
+    return {link.file, link.is_history, done.faces, std::move(done.pictures), problem, done.maybe};
   }
 };
 

@@ -20,7 +20,7 @@ void visit_rows(const std::vector<Appearance>& appearances, l1face_appearance_vi
   given(visit, "visit");
   for (const Appearance& seen : appearances) {
     const l1face_appearance row{seen.file.c_str(), c_name(seen.name), seen.unknown, seen.start,
-                                seen.end,          seen.score,        seen.track};
+                                seen.end,          seen.score,        seen.track,   c_name(seen.maybe)};
     visit(context, &row);
   }
 }

@@ -33,7 +33,8 @@ struct l1face_recognizer {
   l1face_face& add(const Face& face) {
     const Box& box = face.box;
     return faces.emplace_back(l1face_face{box.x, box.y, box.width, box.height, c_name(face.name), face.score, 0, 0,
-                                          face.embedding.data(), &face.landmarks[0].x, face.confidence, face.quality});
+                                          face.embedding.data(), &face.landmarks[0].x, face.confidence, face.quality,
+                                          c_name(face.maybe)});
   }
 };
 

@@ -39,7 +39,8 @@ l1face_status l1face_watch_next(l1face_watch* watch, double seconds, const l1fac
                           it.visit,
                           {it.box.x, it.box.y, it.box.width, it.box.height},
                           c_name(it.replaces),
-                          it.replaced_visit};
+                          it.replaced_visit,
+                          c_name(it.maybe)};
     *event = &watch->given_event;
   });
 }

@@ -1,6 +1,7 @@
 // Arithmetic on single embeddings. Many at once belong in an Index.
 #pragma once
 
+#include <array>
 #include <cmath>
 #include <numeric>
 #include <span>
@@ -10,7 +11,14 @@ namespace l1face {
 
 /// For unit vectors, their cosine. `b` is at least as long as `a`.
 inline float dot(std::span<const float> a, std::span<const float> b) {
-  return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0F);
+  // The compiler may not reorder a sum, so it can use vectors only if there are several.
+  std::array<float, 16> sums{};
+  const size_t whole = a.size() / sums.size() * sums.size();
+  for (size_t i = 0; i < whole; i += sums.size()) {
+    for (size_t lane = 0; lane < sums.size(); ++lane) sums[lane] += a[i + lane] * b[i + lane];
+  }
+  for (size_t lane = 0; lane < a.size() % sums.size(); ++lane) sums[lane] += a[whole + lane] * b[whole + lane];
+  return std::reduce(sums.begin(), sums.end());
 }
 
 /// Summed in doubles, which no float's square overflows.

@@ -40,14 +40,14 @@ class Roster {
   }
 
   void add(std::span<const int64_t> ids, std::span<const float> vectors) {
-    index_.add(ids, vectors);
     const std::lock_guard lock(*mutex_);
+    index_.add(ids, vectors);
     for (size_t i = 0; i < ids.size(); ++i) {
       const std::span<const float> vector = vectors.subspan(i * index_.dim(), index_.dim());
       newest_checksum_ = checksum_of(vector);
       digest_ = (digest_ ^ newest_checksum_) * kChecksumMixer + ids[i];
-      ++templates_;
-      if (!std::exchange(people_[ids[i]].has_template, true)) ++people_with_templates_;
+      earlier_rows_.push_back(std::exchange(people_[ids[i]].last_row, earlier_rows_.size()));
+      if (earlier_rows_.back() == kNoRow) ++people_with_templates_;
       repeats_.add(ids[i], vector);
       if (sample_.size() < kMaxSample) sample_.try_emplace(ids[i], vector.begin(), vector.end());
     }
@@ -61,7 +61,18 @@ class Roster {
   /// The same without those that reach this cosine with one that their person got shortly before.
   size_t size_without_repeats(float cosine) const {
     const std::lock_guard lock(*mutex_);
-    return templates_ - repeats_.count_from(cosine);
+    return earlier_rows_.size() - repeats_.count_from(cosine);
+  }
+
+  /// Of unit length, the newest first.
+  std::vector<std::vector<float>> templates_of(int64_t person) const {
+    const std::lock_guard lock(*mutex_);
+    std::vector<std::vector<float>> units;
+    const auto found = people_.find(person);
+    for (uint32_t row = found != people_.end() ? found->second.last_row : kNoRow; row != kNoRow;
+         row = earlier_rows_[row])
+      units.push_back(index_.row(row));
+    return units;
   }
 
   /// The number of those who have a template.
@@ -113,10 +124,12 @@ class Roster {
   int64_t last_template = 0;
 
  private:
+  static constexpr uint32_t kNoRow = UINT32_MAX;
+
   struct Entry {
     std::string name;
     int64_t lasting_id = 0;
-    bool has_template = false;
+    uint32_t last_row = kNoRow;
   };
 
   Index index_;
@@ -124,7 +137,7 @@ class Roster {
   std::unordered_map<int64_t, Entry> people_;
   std::unordered_map<int64_t, int64_t> owners_;
   size_t people_with_templates_ = 0;
-  size_t templates_ = 0;
+  std::vector<uint32_t> earlier_rows_;  ///< For each of the index's rows, its person's one before.
   Sample sample_;
   RepeatCounter repeats_;
   int64_t newest_checksum_ = 0;

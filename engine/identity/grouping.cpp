@@ -15,38 +15,32 @@ constexpr size_t kNeighbouringGroups = 3;
 /// With more groups, an exact search would take minutes, and a missed match only splits a group.
 constexpr size_t kFastSearchFrom = 50'000;
 /// So many tracks stand for a group in later runs. More give a truer mean, and take longer to read.
-constexpr int kExemplarsAGroup = 8;
+constexpr size_t kExemplarsAGroup = 16;
 /// The index gets a group's mean again once the group has grown by this factor.
 constexpr float kReindexedGrowth = 1.5F;
-
-// Bars, as the share of faces that reach them with some stranger. Higher mixes more groups, and lower splits more.
-constexpr float kLooseFalseAlarm = 0.5F;
-constexpr float kStrictFalseAlarm = kDefaultFalseAlarm;
-/// Faces from one archive are more alike than strangers' photos, so even a few count as this many.
-constexpr size_t kFewestFaces = 3000;
 
 }  // namespace
 
 /// The waiting clusters as its first sets, and the groups that they come near.
 class Grouping::Block {
  public:
-  explicit Block(Grouping& grouping) : grouping_(grouping), clusters_(grouping.waiting_.size()) {
+  explicit Block(Grouping& grouping)
+      : grouping_(grouping),
+        clusters_(grouping.waiting_.size()),
+        cohort_(cohort_of(grouping)),
+        sets_(grouping.likeness_, grouping.means_.size() + clusters_) {
     for (const UngroupedCluster& cluster : grouping.waiting_) {
-      FaceSet set;
-      set.add(cluster.vector, cluster.clarity);
+      Agglomeration::Set set{cluster.faces};
+      cohort_.apply(set.faces);
       for (const Span& span : cluster.spans) set.in_view.push_back({cluster.file, span});
       sets_.add(std::move(set));
     }
   }
 
   void cluster() {
-    const size_t faces = grouping_.means_.size() + clusters_;
     std::vector<size_t> changed(clusters_);
     std::iota(changed.begin(), changed.end(), 0);
-    LinkageBar bar = grouping_.bar_for(faces, 0);
-    std::vector<Agglomeration::Pair> pairs = neighbours_of(changed, bar.for_many);
-    bar = grouping_.bar_for(faces, recurring_share(pairs, bar));
-    while (!(changed = sets_.merge(pairs, bar)).empty()) pairs = neighbours_of(changed, bar.for_many);
+    while (!changed.empty()) changed = sets_.merge(neighbours_of(changed));
   }
 
   /// Hands the sets to the groups, and returns each cluster's.
@@ -67,27 +61,35 @@ class Grouping::Block {
       if (is_new) entry->second = grouping_.changed_.emplace_back(grouping_.add_group(0));
       places[i] = entry->second;
     }
-    for (const auto& [set, group] : group_of) {
-      groups[group].faces = std::move(sets_[set]);
-      groups[group].faces.in_view = {};
-    }
+    for (const auto& [set, group] : group_of) groups[group].faces = std::move(sets_[set].faces);
     return places;
   }
 
  private:
+  static Cohort cohort_of(const Grouping& grouping) {
+    std::vector<const FaceSet*> sets;
+    for (const Group& group : grouping.groups_) {
+      if (!group.faces.empty()) sets.push_back(&group.faces);
+    }
+    for (const UngroupedCluster& cluster : grouping.waiting_) sets.push_back(&cluster.faces);
+    return {grouping.likeness_, sets.size(), [&](size_t i) -> const FaceSet& { return *sets[i]; }};
+  }
+
   size_t borrow(size_t group) {
     const auto [entry, is_new] = set_of_.try_emplace(group, sets_.size());
     if (!is_new) return sets_.whole_of(entry->second);
     borrowed_.push_back(group);
-    return sets_.add(std::exchange(grouping_.groups_[group].faces, {}));
+    Group& lender = grouping_.groups_[group];
+    cohort_.apply(lender.faces);
+    return sets_.add({.faces = std::exchange(lender.faces, {}), .has_number = lender.number != 0});
   }
 
-  // The cosine between two means is never below their linkage, so the matcher's floor loses no pair.
-  std::vector<Agglomeration::Pair> neighbours_of(std::span<const size_t> changed, float floor) {
+  std::vector<Agglomeration::Pair> neighbours_of(std::span<const size_t> changed) {
+    const float floor = grouping_.likeness_.least_cosine_of_sums(grouping_.likeness_.group_bar(1));
     const size_t dim = grouping_.means_.dim();
     const auto sums_of = [&](const auto& sets) {
       std::vector<float> sums;
-      for (const auto set : sets) sums.insert(sums.end(), sets_[set].sum.begin(), sets_[set].sum.end());
+      for (const auto set : sets) sums.insert(sums.end(), sets_[set].faces.sum.begin(), sets_[set].faces.sum.end());
       return sums;
     };
     std::vector<int64_t> wholes;
@@ -114,34 +116,19 @@ class Grouping::Block {
     return pairs;
   }
 
-  /// The share of the clusters that surely show someone who is seen again.
-  float recurring_share(std::span<const Agglomeration::Pair> pairs, const LinkageBar& strict) {
-    std::vector<bool> recurs(clusters_);
-    for (const auto& [cluster, other] : pairs) {
-      if (strict.excess(sets_[cluster], sets_[other]) >= 0) recurs[cluster] = true;
-    }
-    return static_cast<float>(std::ranges::count(recurs, true)) / static_cast<float>(clusters_);
-  }
-
   Grouping& grouping_;
   size_t clusters_;
+  Cohort cohort_;
   Agglomeration sets_;
   std::vector<size_t> borrowed_;  ///< The group of each set after the clusters'.
   std::unordered_map<size_t, size_t> set_of_;
 };
 
-Grouping::Grouping(const Pack& pack, size_t dim, int64_t last_number)
-    : thresholds_(pack, Roster(dim)), last_number_(last_number), means_(dim) {}
-
-// Where nearly everyone comes again, a fair match is likely to be right. Among passers-by, it is likely to be chance.
-LinkageBar Grouping::bar_for(size_t faces, float recurring_share) const {
-  const float loose = thresholds_.for_templates(std::max(faces, kFewestFaces), kLooseFalseAlarm);
-  const float strict = thresholds_.for_templates(std::max(faces, kFewestFaces), kStrictFalseAlarm);
-  return {std::lerp(strict, loose, recurring_share * recurring_share), loose, strict};
-}
+Grouping::Grouping(Likeness likeness, size_t dim, int64_t last_number)
+    : likeness_(std::move(likeness)), last_number_(last_number), means_(dim) {}
 
 size_t Grouping::add_group(int64_t number) {
-  groups_.push_back({.faces = {.has_number = number != 0}, .number = number, .merged_into = groups_.size()});
+  groups_.push_back({.number = number, .merged_into = groups_.size()});
   return groups_.size() - 1;
 }
 
@@ -150,15 +137,14 @@ size_t Grouping::group_numbered(int64_t number) {
   return is_new ? add_group(number) : entry->second;
 }
 
-void Grouping::add_exemplar(int64_t number, std::span<const float> vector, float clarity) {
+void Grouping::add_exemplar(int64_t number, const FaceSet& face) {
   const size_t place = group_numbered(number);
-  groups_[place].faces.add(vector, clarity);
+  groups_[place].faces.add(face);
   if (++groups_[place].exemplars == 1) changed_.push_back(place);
 }
 
 void Grouping::add(UngroupedCluster cluster) {
-  if (cluster.group != 0 || cluster.vector.empty()) {
-    cluster.vector.clear();
+  if (cluster.group != 0 || cluster.faces.empty()) {
     place(cluster, cluster.group != 0 ? group_numbered(cluster.group) : add_group(0));
     return;
   }
@@ -169,11 +155,11 @@ void Grouping::add(UngroupedCluster cluster) {
   waiting_.push_back(std::move(cluster));
 }
 
-void Grouping::place(const UngroupedCluster& cluster, size_t group) {
+void Grouping::place(const UngroupedCluster& cluster, size_t group, size_t exemplars) {
   groups_[group].unnamed_seconds += cluster.unnamed_seconds;
-  bool is_exemplar = !cluster.vector.empty() && groups_[group].exemplars++ < kExemplarsAGroup;
-  for (const int64_t track : cluster.tracks)
-    placed_.push_back({track, static_cast<int64_t>(group), std::exchange(is_exemplar, false)});
+  groups_[group].exemplars += exemplars;
+  for (size_t i = 0; i < cluster.tracks.size(); ++i)
+    placed_.push_back({cluster.tracks[i], static_cast<int64_t>(group), i < exemplars});
 }
 
 void Grouping::place_waiting() {
@@ -182,7 +168,26 @@ void Grouping::place_waiting() {
   Block block(*this);
   block.cluster();
   const std::vector<size_t> groups = block.settle();
-  for (size_t i = 0; i < waiting_.size(); ++i) place(waiting_[i], groups[i]);
+
+  // A group's new exemplars are spread evenly over its new faces.
+  struct Share {
+    size_t faces = 0;
+    size_t passed = 0;
+    size_t room = 0;
+  };
+  std::unordered_map<size_t, Share> shares;
+  const auto faces_in = [&](size_t i) { return static_cast<size_t>(waiting_[i].faces.count); };
+  for (size_t i = 0; i < waiting_.size(); ++i) {
+    Share& share = shares[groups[i]];
+    share.faces += faces_in(i);
+    share.room = std::min(share.faces, kExemplarsAGroup - std::min(groups_[groups[i]].exemplars, kExemplarsAGroup));
+  }
+  for (size_t i = 0; i < waiting_.size(); ++i) {
+    auto& [faces, passed, room] = shares[groups[i]];
+    const size_t before = passed * room / faces;
+    passed += faces_in(i);
+    place(waiting_[i], groups[i], passed * room / faces - before);
+  }
   waiting_.clear();
 }
 
@@ -214,7 +219,7 @@ std::vector<GroupedTrack> Grouping::finish() {
     }
   }
   std::ranges::sort(unnumbered, {}, [&](size_t place) {
-    return std::tuple(groups_[place].faces.count == 0, -groups_[place].unnamed_seconds, place);
+    return std::tuple(groups_[place].faces.empty(), -groups_[place].unnamed_seconds, place);
   });
   for (const size_t place : unnumbered) groups_[place].number = ++last_number_;
   for (GroupedTrack& track : placed_) track.group = groups_[whole_of(track.group)].number;

@@ -1,6 +1,6 @@
 // Sorts faces into groups across files, whoever is enrolled. They come in blocks of some thousands. Each block is
 // clustered by average linkage, together with those groups so far that the matcher finds near it. So memory grows with
-// the groups and not with the faces, and later files need only a few leading tracks of each group.
+// the groups and not with the faces, and later files need only a few exemplars of each group.
 #pragma once
 
 #include <l1face/index.h>
@@ -8,7 +8,6 @@
 #include <unordered_map>
 
 #include "engine/identity/linkage.h"
-#include "engine/identity/thresholds.h"
 
 namespace l1face {
 
@@ -18,9 +17,8 @@ struct UngroupedCluster {
   std::vector<Span> spans;
   double unnamed_seconds = 0;   ///< Decides only the order of the numbers.
   std::vector<int64_t> tracks;  ///< The best first.
-  std::vector<float> vector;    ///< Empty if none can be compared. It then stays by itself.
-  float clarity = 1;
-  int64_t group = 0;  ///< If one of its other tracks has been grouped before.
+  FaceSet faces;                ///< Of so many of the first. Without any, it stays by itself.
+  int64_t group = 0;            ///< If one of its other tracks has been grouped before.
 };
 
 struct GroupedTrack {
@@ -32,10 +30,10 @@ struct GroupedTrack {
 class Grouping {
  public:
   /// Numbers up to `last_number` are taken.
-  Grouping(const Pack& pack, size_t dim, int64_t last_number);
+  Grouping(Likeness likeness, size_t dim, int64_t last_number);
 
   /// Groups that exist come first.
-  void add_exemplar(int64_t number, std::span<const float> vector, float clarity);
+  void add_exemplar(int64_t number, const FaceSet& face);
   /// Takes clusters in the order of their files.
   void add(UngroupedCluster cluster);
   /// Numbers the new groups, and returns every track's. Those seen longest without a name come first, and those that
@@ -47,7 +45,7 @@ class Grouping {
     FaceSet faces;
     int64_t number = 0;  ///< 0 until finish(), if it is new.
     double unnamed_seconds = 0;
-    int exemplars = 0;
+    size_t exemplars = 0;
     float indexed_count = 0;  ///< Of its faces, when the index last got its mean.
     size_t merged_into = 0;   ///< Its own place, unless a later block has shown it to be part of another.
   };
@@ -55,12 +53,11 @@ class Grouping {
 
   size_t add_group(int64_t number);
   size_t group_numbered(int64_t number);
-  void place(const UngroupedCluster& cluster, size_t group);
+  void place(const UngroupedCluster& cluster, size_t group, size_t exemplars = 0);
   void place_waiting();
   void update_index();
-  LinkageBar bar_for(size_t faces, float recurring_share) const;
 
-  Thresholds thresholds_;
+  Likeness likeness_;
   int64_t last_number_;
   std::vector<Group> groups_;
   std::unordered_map<int64_t, size_t> by_number_;

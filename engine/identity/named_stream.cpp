@@ -5,16 +5,18 @@
 #include <set>
 #include <utility>
 
-#include "engine/identity/thresholds.h"
-
 namespace l1face {
 namespace {
 
 /// Without hindsight, a stranger waits this long for a label: a name or an earlier label may still come.
 constexpr double kLabelWait = 0.6;
-/// Without hindsight, a borderline score waits for so many looks, or so many seconds if the face gives no more.
+/// Without hindsight, a match this near its bar is worth more looks. It waits for so many, or for so many seconds if
+/// the face gives no more. Wider costs embeddings, and delays names.
+constexpr float kBorderline = 0.08F;
 constexpr int kLooksToTrust = 4;
 constexpr double kLongestNameWait = 1.5;
+/// How far a match may sink again before its name goes. Wider flickers less, and holds a wrong name longer.
+constexpr float kHoldMargin = 0.04F;
 /// A rejection stands until the score has come more than half of the way to 1, as it does if that face is enrolled
 /// after all. The excess keeps the rejection of a perfect score standing.
 constexpr float kOverrulingExcess = 0.005F;
@@ -33,13 +35,13 @@ NamedStream::NamedStream(const FaceModels& models, std::shared_ptr<const Roster>
                          const PipelineOptions& options, Sink sink)
     : pack_(models.pack()),
       roster_(std::move(roster)),
+      templates_(roster_->size()),
       naming_(naming),
       options_(options),
       sink_(std::move(sink)),
-      linker_(models.dim(), same_face_threshold(pack_)),
-      pipeline_(models, same_face_threshold(pack_), options, [this](const TrackedFrame& frame) { take(frame); }) {
-  start_over();
-}
+      namer_(pack_, *roster_, naming),
+      linker_(pack_, models.dim()),
+      pipeline_(models, same_face_threshold(pack_), options, [this](const TrackedFrame& frame) { take(frame); }) {}
 
 void NamedStream::finish() {
   pipeline_.finish();
@@ -68,10 +70,10 @@ void NamedStream::set_false_alarm(float share) {
 
 void NamedStream::start_over() {
   templates_ = roster_->size();
-  namer_ = {NameThreshold(pack_, *roster_, naming_), pack_.pair_threshold};
+  namer_ = {pack_, *roster_, naming_};
   for (auto& [id, track] : tracks_) {
     track.matched_at = 0;
-    track.identity.person = Index::kNoId;
+    track.shown = {};
   }
 }
 
@@ -79,70 +81,83 @@ void NamedStream::start_over() {
 void NamedStream::translate_ids(const Roster& from, const Roster& to) {
   const auto translate = [&](int64_t& id) { id = to.owner_of(from.lasting_id(id)); };
   std::set<Cluster*> clusters;
-  for (const auto& [id, linked] : linker_.tracks()) clusters.insert(whole_of(linked.cluster).get());
-  for (auto& [id, track] : tracks_) {
-    clusters.insert(track.identity.cluster.get());
-    if (track.identity.own_cluster) clusters.insert(track.identity.own_cluster.get());
-    std::ranges::for_each(track.identity.outranked_for, translate);
+  for (const auto& [id, linked] : linker_.tracks()) {
+    clusters.insert(whole_of(linked.cluster).get());
+    if (linked.own_cluster) clusters.insert(linked.own_cluster.get());
   }
-  for (Cluster* cluster : clusters) {
-    translate(cluster->person);
-    std::ranges::for_each(cluster->rejected, translate, &Match::id);
-  }
+  for (Cluster* cluster : clusters) std::ranges::for_each(cluster->rejected, translate, &Match::id);
+  for (auto& [id, track] : tracks_) std::ranges::for_each(track.outranked_for, translate);
 }
 
 void NamedStream::reject_name(int64_t track) {
   const auto found = tracks_.find(track);
-  if (found == tracks_.end() || !found->second.identity.named()) return;
-  const TrackIdentity& identity = found->second.identity;
-  identity.cluster->rejected.push_back({identity.person, identity.nearest.score});
-  identity.cluster->person = Index::kNoId;
-  found->second.matched_at = 0;
+  if (found == tracks_.end() || found->second.shown.sure() == Index::kNoId) return;
+  Followed& followed = found->second;
+  followed.cluster->rejected.push_back({followed.shown.person, followed.nearest.score});
+  followed.matched_at = 0;
 }
 
-Nearest NamedStream::match(const TrackState& track, const Cluster& cluster) const {
+Verdict NamedStream::match(const TrackState& track, Followed& followed) {
+  const TrackTraits traits = traits_of(track);
+  followed.cluster =
+      linker_.link(track.id, traits, track.evidence.pooled(), track.evidence.best_quality(), track.first_seen);
+  const Cluster& cluster = *followed.cluster;
   const auto is_rejected = [&](const Match& match) {
     return std::ranges::any_of(cluster.rejected, [&](const Match& rejected) { return is_ruled_out(match, rejected); });
   };
-  return nearest_person(*roster_, track.evidence.pooled(), naming_.search_mode, cluster.rejected.size(), is_rejected);
+  followed.nearest =
+      namer_.enrolled().nearest(track.evidence.pooled(), traits.clarity, cluster.rejected.size(), is_rejected);
+  const Verdict own = namer_.by_itself(followed.nearest, traits.clarity);
+
+  const bool has_company = cluster.faces.count > 1 || cluster.first_track != track.id;
+  if (!has_company || cluster.faces.empty() || (namer_.goes_by_cosine() && traits.has_clear_face)) return own;
+  Subject whole{.faces = cluster.faces};
+  for (const Match& rejected : cluster.rejected) whole.is_not.push_back(rejected.id);
+  namer_.name({&whole, 1});
+  const bool is_someone_else = own.sure() != Index::kNoId && own.person != whole.verdict.person;
+  return is_someone_else || own.margin >= whole.verdict.margin ? own : whole.verdict;
 }
 
-TrackIdentity& NamedStream::identity_of(const std::shared_ptr<const TrackState>& track, const TrackedFrame& frame) {
-  Followed& followed = tracks_.try_emplace(track->id, Followed{track, 0, {track->id}}).first->second;
-  TrackIdentity& identity = followed.identity;
-  const bool is_provisional = options_.hindsight == 0 && !frame.is_photo && track->evidence.count() < kLooksToTrust &&
-                              frame.time < track->first_seen + kLongestNameWait;
-  if (std::exchange(identity.is_provisional, is_provisional) != is_provisional) identity.is_decided = false;
-  if (followed.matched_at != track->evidence.revision()) {
-    followed.matched_at = track->evidence.revision();
-    identity.is_pooled = !frame.is_photo;
-    identity.traits = traits_of(*track);
-    identity.nearest = pipeline_.times().measure(Stage::match, [&] {
-      linker_.link(identity, track->evidence.pooled(), track->first_seen);
-      return match(*track, *identity.cluster);
-    });
-    identity.is_decided = false;
+NamedStream::Followed& NamedStream::follow(const std::shared_ptr<const TrackState>& track) {
+  Followed& followed = tracks_.try_emplace(track->id, Followed{track}).first->second;
+  if (std::exchange(followed.matched_at, track->evidence.revision()) != track->evidence.revision()) {
+    followed.matched = pipeline_.times().measure(Stage::match, [&] { return match(*track, followed); });
     pipeline_.times().compares += static_cast<int64_t>(templates_ + linker_.tracks().size());
-    if (options_.hindsight == 0) pipeline_.set_wants_more_looks(track->id, namer_.is_in_doubt(identity));
+    if (options_.hindsight == 0)
+      pipeline_.set_wants_more_looks(track->id, std::abs(followed.matched.margin) < kBorderline);
   }
-  identity.cluster->last_seen = track->last_seen;
-  identity.cluster->last_track = track->id;
-  return identity;
+  followed.cluster->last_seen = track->last_seen;
+  followed.cluster->last_track = track->id;
+  return followed;
 }
 
-TrackedFace NamedStream::show(const FaceOnTrack& face, const TrackIdentity& identity, double time) {
-  TrackedFace shown{.track = identity.track,
+Verdict NamedStream::claim_of(const TrackState& track, const Followed& followed, const TrackedFrame& frame) const {
+  const bool is_provisional = options_.hindsight == 0 && !frame.is_photo && track.evidence.count() < kLooksToTrust &&
+                              frame.time < track.first_seen + kLongestNameWait;
+  Verdict claim = followed.matched;
+  if (claim.margin < kBeyondDoubt && std::ranges::count(followed.outranked_for, claim.person) > 0) return {};
+  if (claim.person == followed.shown.sure()) {
+    if (claim.margin >= -kHoldMargin) claim.margin = std::max(claim.margin, 0.0F);
+  } else if (is_provisional && claim.margin >= 0 && claim.margin < kBorderline) {
+    claim.margin -= kBorderline;
+  }
+  return claim;
+}
+
+TrackedFace NamedStream::show(const FaceOnTrack& face, const Followed& followed, double time) {
+  TrackedFace shown{.track = face.track->id,
                     .box = face.face.box,
-                    .score = identity.nearest.score,
+                    .score = followed.nearest.score,
                     .landmarks = face.face.landmarks,
                     .confidence = face.face.score,
                     .quality = face.quality,
                     .embedding = face.track->evidence.pooled()};
-  if (identity.named()) {
-    shown.name = roster_->name(identity.person);
+  if (followed.shown.sure() != Index::kNoId) {
+    shown.name = roster_->name(followed.shown.person);
     return shown;
   }
-  int64_t& label = identity.cluster->label;
+  if (followed.shown.maybe() != Index::kNoId) shown.maybe = roster_->name(followed.shown.person);
+  int64_t& label = followed.cluster->label;
   if (label == 0 && (options_.hindsight > 0 || time >= face.track->first_seen + kLabelWait)) label = ++stranger_count_;
   shown.unknown = label;
   return shown;
@@ -162,23 +177,27 @@ void NamedStream::take(const TrackedFrame& frame) {
 }
 
 void NamedStream::name(const TrackedFrame& frame) {
-  std::vector<TrackIdentity*> in_view(frame.faces.size());
   // Older tracks come first, so a new one finds the clusters of those in view taken.
-  std::ranges::transform(frame.faces, in_view.begin(),
-                         [&](const FaceOnTrack& face) { return &identity_of(face.track, frame); });
+  std::vector<Subject> in_view;
+  in_view.reserve(frame.faces.size());
+  for (const FaceOnTrack& face : frame.faces) in_view.push_back({claim_of(*face.track, follow(face.track), frame)});
+  const std::vector<Subject> claims = in_view;
   namer_.name(in_view);
 
   FrameResult result{frame.number, frame.time};
   for (size_t i = 0; i < in_view.size(); ++i) {
-    if (in_view[i]->named() || !frame.faces[i].is_doubtful) {
-      result.faces.push_back(show(frame.faces[i], *in_view[i], frame.time));
+    Followed& followed = tracks_.at(frame.faces[i].track->id);
+    followed.shown = in_view[i].verdict;
+    if (claims[i].verdict.sure() != followed.shown.sure()) followed.outranked_for.push_back(claims[i].verdict.person);
+    if (followed.shown.sure() != Index::kNoId || !frame.faces[i].is_doubtful) {
+      result.faces.push_back(show(frame.faces[i], followed, frame.time));
     } else if (options_.find_possible_faces) {
       result.glimpses.push_back(frame.faces[i].face.box);
     }
   }
   for (const auto& [box, track] : frame.possible_faces) {
     const auto lost = tracks_.find(track);
-    if (lost == tracks_.end() || !lost->second.identity.named()) result.glimpses.push_back(box);
+    if (lost == tracks_.end() || lost->second.shown.sure() == Index::kNoId) result.glimpses.push_back(box);
   }
   std::erase_if(tracks_, [](const auto& entry) { return entry.second.state.expired(); });
   sink_(std::move(result));

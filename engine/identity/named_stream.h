@@ -4,7 +4,7 @@
 #include <l1face/frame_result.h>
 #include <l1face/naming.h>
 
-#include "engine/gallery/roster.h"
+#include "engine/identity/namer.h"
 #include "engine/identity/track_linker.h"
 #include "engine/pipeline/pipeline.h"
 
@@ -45,14 +45,19 @@ class NamedStream {
   struct Followed {
     std::weak_ptr<const TrackState> state;
     int matched_at = 0;  ///< Its evidence's revision when it was last matched. 0: it has to be matched again.
-    TrackIdentity identity;
+    std::shared_ptr<Cluster> cluster{};
+    Nearest nearest = kNobody;
+    Verdict matched{};                     ///< By itself or with its cluster.
+    Verdict shown{};                       ///< Among the others in the last frame.
+    std::vector<int64_t> outranked_for{};  ///< Whom another face in the same frame has matched better.
   };
 
   void take(const TrackedFrame& frame);
   void name(const TrackedFrame& frame);
-  TrackIdentity& identity_of(const std::shared_ptr<const TrackState>& track, const TrackedFrame& frame);
-  Nearest match(const TrackState& track, const Cluster& cluster) const;
-  TrackedFace show(const FaceOnTrack& face, const TrackIdentity& identity, double time);
+  Followed& follow(const std::shared_ptr<const TrackState>& track);
+  Verdict match(const TrackState& track, Followed& followed);
+  Verdict claim_of(const TrackState& track, const Followed& followed, const TrackedFrame& frame) const;
+  TrackedFace show(const FaceOnTrack& face, const Followed& followed, double time);
   void translate_ids(const Roster& from, const Roster& to);
   void start_over();
 
@@ -62,7 +67,7 @@ class NamedStream {
   NamingOptions naming_;
   PipelineOptions options_;
   Sink sink_;
-  Namer namer_{NameThreshold(1), 1};
+  Namer namer_;
   TrackLinker linker_;
   std::map<int64_t, Followed> tracks_;
   std::vector<Box> ignored_;

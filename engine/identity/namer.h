@@ -1,73 +1,80 @@
-// The rules by which a track gets a name: the same for stored scans, cameras and stills.
+// Who gets a name: the same for stored scans, cameras, histories and stills.
+//
+//   Subject face{namer.by_itself(enrolled.nearest(vector, clarity), clarity)};
+//   namer.name({&face, 1});
+//
+// Any number of threads may share a Namer.
 #pragma once
 
-#include <memory>
+#include <limits>
 
-#include "engine/identity/nearest.h"
+#include "engine/identity/enrolled.h"
 
 namespace l1face {
 
-/// What a track's looks and surroundings have shown, whoever is enrolled.
-struct TrackTraits {
-  float clarity = 1;
-  bool has_clear_face = true;  ///< If not, its cluster may speak for it.
-  int64_t forerunner = 0;      ///< As in TrackState.
+struct Verdict {
+  int64_t person = Index::kNoId;  ///< Nobody unless the match is at least worth offering.
+  /// How far the likeness lies above what a name needs. Infinite if the user has said it.
+  float margin = -std::numeric_limits<float>::infinity();
 
-  bool operator==(const TrackTraits&) const = default;
+  static Verdict confirmed(int64_t person) { return {person, std::numeric_limits<float>::infinity()}; }
+
+  /// Each gives Index::kNoId unless the match is sure, or doubtful.
+  int64_t sure() const { return margin >= 0 ? person : Index::kNoId; }
+  int64_t maybe() const { return margin < 0 ? person : Index::kNoId; }
 };
 
-/// Tracks of one stream that show the same person, enrolled or not.
-struct Cluster {
-  int64_t first_track = 0;
-  double last_seen = 0;
-  int64_t last_track = 0;         ///< The one that was seen then.
-  int64_t clear_track = 0;        ///< The first with a clear face, if any has one.
-  int64_t person = Index::kNoId;  ///< The first name that one of them earned well by its own score,
-  int64_t named_by = 0;           ///< and that track.
-  int64_t label = 0;              ///< In a running stream: its number as a stranger, from when it is first shown.
-  std::vector<Match> rejected;    ///< In a running stream: whom the user said that it is not, at what score.
-  std::shared_ptr<Cluster> merged_into;
+/// A face, a track, or a group of them, which takes a name as a whole.
+struct Subject {
+  Verdict verdict{};              ///< What is known of it by itself, and afterwards among the others.
+  FaceSet faces{};                ///< If there are any, it is matched by them too, and can pass its name on.
+  std::vector<int64_t> is_not{};  ///< Whom the user has ruled out.
 };
 
-/// What is known of one track, and what the Namer makes of that.
-struct TrackIdentity {
-  int64_t track = 0;
-  TrackTraits traits;
-  Nearest nearest = kNobody;    ///< Among the enrolled.
-  bool is_confirmed = false;    ///< Whether the user said that it is the nearest.
-  bool is_pooled = false;       ///< Whether it is from a video.
-  bool is_provisional = false;  ///< Whether a scan would have more looks at it than there have been.
-  std::shared_ptr<Cluster> cluster;
-  bool is_decided = false;  ///< Clear it when any of the above changes.
-
-  int64_t person = Index::kNoId;
-  std::vector<int64_t> outranked_for;    ///< Whom another face in the same frame matched better.
-  std::shared_ptr<Cluster> own_cluster;  ///< While only its surroundings have put it in another.
-
-  bool named() const { return person != Index::kNoId; }
+/// What else is known of the subjects, by their places.
+struct Company {
+  /// Empty: all are in one frame.
+  std::function<std::vector<InView>(size_t)> in_view{};
+  /// Whether the user has said that they are two people. May be empty.
+  std::function<bool(size_t, size_t)> are_apart{};
+  /// Faces that the user has confirmed, which count as those people's templates.
+  std::vector<std::pair<int64_t, FaceSet>> taught{};
 };
-
-/// The cosine that a face of this clarity needs, where a clear one needs `threshold`.
-float raised_for(float clarity, float threshold);
 
 class Namer {
  public:
-  Namer(const NameThreshold& threshold, float pair_threshold)
-      : threshold_(threshold), pair_threshold_(pair_threshold) {}
+  /// `roster` must outlive the namer. `footage` is the cohort of the archive or the history, if there is one.
+  Namer(const Pack& pack, const Roster& roster, const NamingOptions& options, Cohort footage = {});
 
-  /// Names the tracks that are in view at one moment. Moments come in order.
-  void name(std::span<TrackIdentity* const> in_view) const;
-  /// Whether a little more evidence could change the answer.
-  bool is_in_doubt(const TrackIdentity& identity) const;
+  const Enrolled& enrolled() const { return *enrolled_; }
+  /// Whether the options give a cosine, so that nothing but a face's own score counts.
+  bool goes_by_cosine() const { return cosine_.has_value(); }
+  /// The cosine that an ordinary, clear face needs.
+  float usual_cosine() const;
+  /// The same for a match with this score and verdict.
+  float cosine_needed(float score, const Verdict& verdict) const;
+  /// Lets a cosine do for any face too.
+  void lower_to(float cosine) { ceiling_ = cosine; }
+
+  Verdict by_itself(const Nearest& nearest, float clarity) const;
+  /// Judges each among all the others. Nobody is in two places at once. A template names the group that it fits best,
+  /// and another one only if that fits the first.
+  void name(std::span<Subject> subjects, const Company& company = {}) const;
 
  private:
-  /// How far its score lies above what it needs, as a share of the way from there to 1.
-  float excess(const TrackIdentity& identity) const;
-  bool is_sure(const TrackIdentity& identity) const;
-  int64_t person_for(const TrackIdentity& identity) const;
+  class Round;
+  Verdict verdict_on(int64_t person, float likeness) const {
+    return {likeness >= floor_ ? person : Index::kNoId, likeness - bar_};
+  }
 
-  NameThreshold threshold_;
-  float pair_threshold_;
+  std::shared_ptr<const Enrolled> enrolled_;
+  std::optional<float> cosine_;
+  float bar_;
+  float floor_;  ///< The least likeness that is worth offering.
+  float ceiling_ = 1;
 };
+
+/// Namer::usual_cosine(), for those who need nothing else of one.
+float naming_threshold(const Likeness& likeness, const Roster& roster, float false_alarm = kDefaultFalseAlarm);
 
 }  // namespace l1face

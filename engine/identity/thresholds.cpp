@@ -86,10 +86,10 @@ Calibration estimate(float pair_threshold, const Roster& roster) {
   return calibration;
 }
 
-}  // namespace
-
-// Tukey's approximation.
+/// How far above its mean this share of a normal distribution lies, by Tukey's approximation.
 double deviations_for(double share) { return 4.91 * (std::pow(1 - share, 0.14) - std::pow(share, 0.14)); }
+
+}  // namespace
 
 void extend_tail(Calibration& calibration, float median) {
   std::vector<float>& cosines = calibration.cosines;
@@ -143,14 +143,9 @@ void NamingOptions::check() const {
     throw Error(Errc::invalid_argument, "a threshold is a cosine, from -1 to 1");
 }
 
-float naming_threshold(const Pack& pack, const Roster& roster, const NamingOptions& options) {
-  options.check();
-  if (options.threshold) return *options.threshold;
-  return Thresholds(pack, roster).for_roster(roster, options.false_alarm);
-}
-
-float same_face_threshold(const Pack& pack, size_t among) {
-  return Thresholds(pack, Roster(Index::kMinDim)).for_templates(std::max(among, kRememberedTracks), kDefaultFalseAlarm);
+float same_face_threshold(const Pack& pack) {
+  constexpr float kOneInAHundred = 0.01F;
+  return Thresholds(pack, Roster(Index::kMinDim)).for_templates(kRememberedTracks, kOneInAHundred);
 }
 
 }  // namespace l1face

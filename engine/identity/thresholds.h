@@ -1,8 +1,7 @@
-// The score from which a face gets a name. It rises with the gallery, since every template is another chance for a
-// stranger to match.
+// How rare a cosine is between strangers. Every template is another chance for one to match.
 //
 //   const Thresholds thresholds(pack, roster);
-//   const float threshold = thresholds.for_roster(roster, kDefaultFalseAlarm);
+//   const float threshold = thresholds.for_templates(1000, kDefaultFalseAlarm);
 //
 // Any number of threads may share one.
 #pragma once
@@ -13,9 +12,6 @@
 #include "models/pack.h"
 
 namespace l1face {
-
-/// How far above its mean this share of a normal distribution lies.
-double deviations_for(double share);
 
 /// Continues a calibration that ends before 1 in 100,000, as cautiously as an estimate does. Its own last step rests on
 /// too few pairs to be followed. `median` is the middle cosine between strangers.
@@ -33,10 +29,7 @@ class Thresholds {
   /// Throws Errc::invalid_argument unless 0 < false_alarm < 1.
   float for_templates(size_t templates, float false_alarm) const;
 
-  /// The same for a roster's templates, of which near-duplicates are no further chances.
-  float for_roster(const Roster& roster, float false_alarm) const {
-    return for_templates(chances_in(roster), false_alarm);
-  }
+  /// The roster's templates, of which near-duplicates are no further chances.
   size_t chances_in(const Roster& roster) const;
   /// The cosine that this share of pairs of strangers reach, for shares too large for a calibration to list.
   float reached_by(double share) const;
@@ -50,13 +43,9 @@ class Thresholds {
   bool is_estimate_ = false;
 };
 
-/// What `options` say, or else what their false-alarm share comes to for this roster.
-float naming_threshold(const Pack& pack, const Roster& roster, const NamingOptions& options = {});
-
 /// So many earlier faces are compared with a new one in a stream, which keeps a camera's memory flat.
 inline constexpr size_t kRememberedTracks = 4096;
-/// The cosine from which two faces in the footage are one person's, among so many. It depends on no gallery. Faces from
-/// one archive are more alike than strangers' photos, so even a few count as kRememberedTracks.
-float same_face_threshold(const Pack& pack, size_t among = kRememberedTracks);
+/// The cosine from which a look continues a track, whatever came between. It depends on no gallery.
+float same_face_threshold(const Pack& pack);
 
 }  // namespace l1face

@@ -17,13 +17,6 @@ bool was_gone(const Cluster& cluster, int64_t track, double first_seen) {
   return cluster.last_seen < first_seen || cluster.last_track == track;
 }
 
-/// What the surroundings said is judged afresh with every look, since a clear face outvotes them.
-void return_to_own_cluster(TrackIdentity& identity) {
-  const std::shared_ptr<Cluster> left = std::exchange(identity.cluster, std::exchange(identity.own_cluster, nullptr));
-  if (left->clear_track == identity.track) left->clear_track = 0;
-  if (left->named_by == identity.track) left->person = Index::kNoId;
-}
-
 }  // namespace
 
 std::shared_ptr<Cluster> whole_of(std::shared_ptr<Cluster> cluster) {
@@ -31,53 +24,84 @@ std::shared_ptr<Cluster> whole_of(std::shared_ptr<Cluster> cluster) {
   return cluster;
 }
 
-std::shared_ptr<Cluster> TrackLinker::cluster_by_face(const TrackIdentity& identity, std::span<const float> embedding,
-                                                      double first_seen) const {
+// What the surroundings said is judged afresh with every look, since a clear face outvotes them.
+void TrackLinker::withdraw(int64_t track, Linked& linked) {
+  if (linked.own_cluster) {
+    if (linked.cluster->clear_track == track) linked.cluster->clear_track = 0;
+    linked.cluster = std::exchange(linked.own_cluster, nullptr);
+  }
+  linked.cluster = whole_of(linked.cluster);
+  if (linked.face.empty()) return;
+  linked.cluster->faces.remove(std::exchange(linked.face, {}));
+  faces_.remove({&track, 1});
+}
+
+std::shared_ptr<Cluster> TrackLinker::cluster_by_face(int64_t track, const Linked& linked, double first_seen) const {
   std::array<float, kLinkCandidates> scores{};
   std::array<int64_t, kLinkCandidates> alike{};
-  faces_.search(embedding, scores, alike, {.min_score = same_face_});
+  faces_.search(linked.face.sum, scores, alike, {.min_score = likeness_.least_cosine_of_sums(likeness_.group_bar(1))});
+  std::shared_ptr<Cluster> best = linked.cluster;
+  float best_margin = 0;
   for (size_t i = 0; i < alike.size() && alike[i] != Index::kNoId; ++i) {
     const Linked& earlier = tracks_.at(alike[i]);
-    if (scores[i] < std::lerp(same_face_, 1.0F, margin_for(identity.traits.clarity, earlier.clarity))) continue;
     std::shared_ptr<Cluster> cluster = whole_of(earlier.cluster);
-    if (cluster == identity.cluster || was_gone(*cluster, identity.track, first_seen)) return cluster;
+    if (cluster != linked.cluster && !was_gone(*cluster, track, first_seen)) continue;
+    const FaceSet& theirs = earlier.own_cluster ? earlier.face : cluster->faces;
+    const float margin = likeness_(linked.face, theirs) - likeness_.group_bar(linked.face, theirs);
+    if (margin >= best_margin) std::tie(best, best_margin) = std::pair(std::move(cluster), margin);
   }
-  return identity.cluster;
+  return best;
 }
 
 // Surroundings never join two clear faces.
-void TrackLinker::link_to_forerunner(TrackIdentity& identity, double first_seen) const {
-  const auto forerunner = tracks_.find(identity.traits.forerunner);
+void TrackLinker::link_to_forerunner(int64_t track, const TrackTraits& traits, Linked& linked,
+                                     double first_seen) const {
+  const auto forerunner = tracks_.find(traits.forerunner);
   if (forerunner == tracks_.end()) return;
   const std::shared_ptr<Cluster> earlier = whole_of(forerunner->second.cluster);
-  if (earlier == identity.cluster || !was_gone(*earlier, identity.track, first_seen)) return;
-  const bool is_alone = identity.cluster->first_track == identity.track;
-  if (is_alone && (!identity.traits.has_clear_face || earlier->clear_track == 0)) {
-    identity.own_cluster = std::exchange(identity.cluster, earlier);
+  if (earlier == linked.cluster || !was_gone(*earlier, track, first_seen)) return;
+  const bool is_alone = linked.cluster->first_track == track;
+  if (is_alone && (!traits.has_clear_face || earlier->clear_track == 0)) {
+    if (traits.has_clear_face) {  // It is the first to show who they are.
+      earlier->faces.add(std::exchange(linked.cluster->faces, {}));
+      linked.cluster = linked.cluster->merged_into = earlier;
+    } else {
+      linked.own_cluster = std::exchange(linked.cluster, earlier);
+    }
   } else if (earlier->clear_track == 0) {
-    earlier->merged_into = identity.cluster;
+    linked.cluster->faces.add(std::exchange(earlier->faces, {}));
+    earlier->merged_into = linked.cluster;
   }
 }
 
-void TrackLinker::link(TrackIdentity& identity, std::span<const float> embedding, double first_seen) {
-  if (identity.own_cluster) return_to_own_cluster(identity);
-  identity.cluster =
-      identity.cluster ? whole_of(identity.cluster) : std::make_shared<Cluster>(Cluster{identity.track, first_seen});
-  if (tracks_.contains(identity.track)) faces_.remove({&identity.track, 1});
-  const std::shared_ptr<Cluster> before = identity.cluster;
-  if (identity.traits.clarity >= kComparableClarity) {
-    identity.cluster = cluster_by_face(identity, embedding, first_seen);
-    faces_.add({&identity.track, 1}, embedding);
+std::shared_ptr<Cluster> TrackLinker::link(int64_t track, const TrackTraits& traits, std::span<const float> embedding,
+                                           float quality, double first_seen) {
+  const auto [entry, is_new] = tracks_.try_emplace(track);
+  Linked& linked = entry->second;
+  if (is_new) linked.cluster = std::make_shared<Cluster>(Cluster{track, first_seen});
+  withdraw(track, linked);
+  if (traits.clarity >= kComparableClarity) {
+    linked.face = likeness_.face(embedding, traits.clarity, quality);
+    const std::shared_ptr<Cluster> before = std::exchange(linked.cluster, cluster_by_face(track, linked, first_seen));
+    if (linked.cluster != before) std::ranges::copy(before->rejected, std::back_inserter(linked.cluster->rejected));
+    linked.cluster->faces.add(linked.face);
+    faces_.add({&track, 1}, linked.face.sum);
   }
-  if (identity.cluster != before) std::ranges::copy(before->rejected, std::back_inserter(identity.cluster->rejected));
-  link_to_forerunner(identity, first_seen);
-  if (identity.traits.has_clear_face && identity.cluster->clear_track == 0)
-    identity.cluster->clear_track = identity.track;
-  tracks_[identity.track] = {identity.cluster, identity.traits.clarity};
+  link_to_forerunner(track, traits, linked, first_seen);
+  if (traits.has_clear_face && linked.cluster->clear_track == 0) linked.cluster->clear_track = track;
+  std::shared_ptr<Cluster> cluster = linked.cluster;
   if (tracks_.size() > kRememberedTracks) {
-    faces_.remove({&tracks_.begin()->first, 1});
-    tracks_.erase(tracks_.begin());
+    // A track that goes on for days may be the oldest, and must not lose its cluster.
+    const auto oldest = std::ranges::find_if(tracks_, [&](const auto& it) {
+      return it.first != track &&
+             (it.second.cluster->last_track != it.first || it.second.cluster->last_seen < first_seen);
+    });
+    if (oldest != tracks_.end()) {
+      faces_.remove({&oldest->first, 1});
+      tracks_.erase(oldest);
+    }
   }
+  return cluster;
 }
 
 void TrackLinker::clear() {

@@ -58,12 +58,13 @@ typedef struct l1face_face {
   const float* landmarks; /* x and y of the right eye, left eye, nose, and right and left mouth. */
   float confidence;       /* The detector's. */
   float quality;          /* From 0 to 1. Below 0.15, a face is too poor to enrol. */
-  uint64_t reserved[4];   /* Zeros: room for later fields, so that this size never changes. */
+  const char* maybe;      /* Without a name: whom they may be, or NULL. */
+  uint64_t reserved[3];   /* Zeros: room for later fields, so that this size never changes. */
 } l1face_face;
 
 /* How sure a match must be for a name. All zeros, or NULL in its place, gives the defaults. */
 typedef struct l1face_naming {
-  float false_alarm; /* The share of strangers who may get a name. */
+  float false_alarm; /* The share of other people's faces that may get a name. */
   float threshold;   /* The cosine from which a face gets a name, in place of that. */
   l1face_search_mode search_mode;
   uint64_t reserved[4]; /* Zeros. */
@@ -149,7 +150,7 @@ l1face_status l1face_gallery_search(const l1face_gallery* gallery, const float* 
                                     const l1face_naming* naming, l1face_match_visitor* visit, void* context);
 
 typedef enum l1face_option {
-  L1FACE_OPTION_FALSE_ALARM = 0, /* The share of strangers who may get a name: 0.01 at first. */
+  L1FACE_OPTION_FALSE_ALARM = 0, /* As in l1face_naming: 0.005 at first. */
   L1FACE_OPTION_THRESHOLD = 1,   /* The cosine from which a face gets a name. The later of these two counts. */
   L1FACE_OPTION_MIN_FACE = 2,    /* The smallest face to look for in video, in pixels. */
   L1FACE_OPTION_SEARCH_MODE = 3  /* An l1face_search_mode. */
@@ -205,6 +206,7 @@ typedef struct l1face_appearance {
   double start, end; /* Seconds. Both are 0 in a photo. */
   float score;       /* The best cosine to the nearest enrolled person. */
   int64_t track;     /* For l1face_archive_picture(). */
+  const char* maybe; /* As in l1face_face. */
 } l1face_appearance;
 
 /* These pass over `offset` rows, and visit at most `limit`, or with 0 all. A `person` of NULL is everyone. */
@@ -269,6 +271,7 @@ typedef struct l1face_event {
   float box[4];           /* Where their face was seen last: x, y, width and height. */
   const char* replaces;   /* For an arrival that corrects another: its name or "unknown 3", or else NULL. */
   int64_t replaced_visit; /* That one's visit, whose leave came just before. */
+  const char* maybe;      /* As in l1face_face. */
 } l1face_event;
 
 /* Watches cameras' numbers or devices, rtsp:// or http:// addresses, or videos, each on a thread of its own. `warn` may

@@ -8,15 +8,15 @@
 
 namespace l1face {
 
-std::map<int64_t, int64_t> HistoryStore::people_of_visits(const Pack& pack, const Roster& roster,
+std::map<int64_t, Verdict> HistoryStore::people_of_visits(const Pack& pack, const Roster& roster,
                                                           const NamingOptions& naming) {
   VisitTable table(pack, naming);
   file_.read([&] {
     for (const auto& [id, edition] : file_.editions()) table.rows[id].stored = file_.visit(id);
   });
   table.find({}, roster);
-  std::map<int64_t, int64_t> people;
-  for (const auto& [id, row] : table.rows) people[id] = row.person;
+  std::map<int64_t, Verdict> people;
+  for (const auto& [id, row] : table.rows) people[id] = row.verdict;
   return people;
 }
 
@@ -29,11 +29,13 @@ void HistoryStore::erase_visits(std::span<const int64_t> ids) {
 
 StoreReport HistoryStore::erase(const Sought& sought, Erasing erasing, const ProgressSink& /*progress*/) {
   std::vector<int64_t> ids;
-  for (const auto& [visit, person] : people_of_visits(sought.pack, *sought.roster, sought.naming)) {
-    if (person == sought.person) ids.push_back(visit);
+  size_t doubtful = 0;
+  for (const auto& [visit, verdict] : people_of_visits(sought.pack, *sought.roster, sought.naming)) {
+    if (verdict.sure() == sought.person) ids.push_back(visit);
+    if (verdict.maybe() == sought.person) ++doubtful;
   }
   if (erasing == Erasing::for_good) erase_visits(ids);
-  return {.is_history = true, .faces = ids.size()};
+  return {.is_history = true, .faces = ids.size(), .maybe = doubtful};
 }
 
 void HistoryStore::erase_known_as(const std::set<int64_t>& ids) {
@@ -47,10 +49,10 @@ void HistoryStore::erase_known_as(const std::set<int64_t>& ids) {
 void HistoryStore::note_people(const Pack& pack, const Roster& roster) {
   const auto digest = static_cast<int64_t>(roster.digest());
   if (!file_.is_writable() || database().integer("SELECT roster FROM about") == digest) return;
-  const std::map<int64_t, int64_t> people = people_of_visits(pack, roster, {});
+  const std::map<int64_t, Verdict> people = people_of_visits(pack, roster, {});
   file_.write([&] {
     sqlite::Statement note(database(), "UPDATE visits SET person = ? WHERE id = ?");
-    for (const auto& [visit, person] : people) note.with(roster.lasting_id(person), visit).run();
+    for (const auto& [visit, verdict] : people) note.with(roster.lasting_id(verdict.sure()), visit).run();
     sqlite::Statement(database(), "UPDATE about SET roster = ?").with(digest).run();
   });
 }

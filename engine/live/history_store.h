@@ -1,6 +1,7 @@
 // A history as one of a gallery's stores.
 #pragma once
 
+#include "engine/identity/namer.h"
 #include "engine/live/history_file.h"
 #include "engine/people/face_store.h"
 
@@ -21,7 +22,7 @@ class HistoryStore final : public FaceStore {
 
  private:
   /// By visit.
-  std::map<int64_t, int64_t> people_of_visits(const Pack& pack, const Roster& roster, const NamingOptions& naming);
+  std::map<int64_t, Verdict> people_of_visits(const Pack& pack, const Roster& roster, const NamingOptions& naming);
   void erase_visits(std::span<const int64_t> ids);
 
   HistoryFile& file_;

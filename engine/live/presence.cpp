@@ -21,6 +21,7 @@ void Presence::see(const TrackedFace& face, const Moment& now) {
   visit.score = std::max(visit.score, face.score);
   visit.track = face.track;
   visit.box = face.box;
+  visit.maybe = face.maybe;
 }
 
 void Presence::announce(const Who& who, Visit& visit, std::vector<Event>& events) {
@@ -78,7 +79,7 @@ int64_t Presence::visit_of(const TrackedFace& face) const {
 Event Presence::event(Event::Kind kind, const Who& who, const Visit& visit) const {
   const Moment& moment = kind == Event::Kind::arrive ? visit.first : visit.last;
   return {kind,         source_,  who.first, who.second, visit.score, moment.time, moment.time - visit.first.time,
-          moment.clock, visit.id, visit.box};
+          moment.clock, visit.id, visit.box, {},         0,           visit.maybe};
 }
 
 }  // namespace l1face

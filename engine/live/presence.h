@@ -47,6 +47,7 @@ class Presence {
     Box box{};
     int64_t id = 0;               ///< 0 until it is announced.
     std::optional<Who> corrects;  ///< Whose visit had its first track until then.
+    std::optional<std::string> maybe{};
   };
 
   void see(const TrackedFace& face, const Moment& now);

@@ -1,14 +1,17 @@
 #include "engine/live/visit_table.h"
 
 #include <algorithm>
-
 #include <ranges>
+
+#include "engine/vision/clarity.h"
 
 namespace l1face {
 namespace {
 
 /// Enough for the matcher to reuse what it has loaded, and few enough that their copies stay in the cache.
 constexpr size_t kVisitsASearch = 512;
+/// The cohort is picked again, and all are named again, once the visits have grown by this factor.
+constexpr size_t kCohortGrowth = 2;
 
 bool fits_time_and_place(const VisitTable::Row& row, const VisitQuery& query) {
   return row.is_present == query.is_present.value_or(row.is_present) &&
@@ -24,27 +27,38 @@ void VisitTable::set_false_alarm(float share) {
   namer_.reset();
 }
 
+Cohort VisitTable::cohort() const {
+  std::vector<const StoredVisit*> clear;
+  for (const auto& [id, row] : rows) {
+    if (row.stored.clarity >= kComparableClarity) clear.push_back(&row.stored);
+  }
+  const Likeness likeness(pack_);
+  FaceSet face;
+  return {likeness, clear.size(), [&](size_t i) -> const FaceSet& { return face = likeness.face(clear[i]->vector); }};
+}
+
 void VisitTable::follow(const Roster& roster) {
-  if (const uint64_t digest = roster.digest(); std::exchange(digest_, digest) == digest && namer_) return;
-  namer_.emplace(NameThreshold(pack_, roster, naming_), pack_.pair_threshold);
+  const uint64_t digest = roster.digest();
+  if (namer_ && roster_ == &roster && digest_ == digest && rows.size() <= kCohortGrowth * last_visits_) return;
+  std::tie(roster_, digest_, last_visits_) = std::tuple(&roster, digest, rows.size());
+  namer_.emplace(pack_, roster, naming_, cohort());
   for (auto& [id, row] : rows) row.is_matched = false;
 }
 
-// Whom the camera took them for counts as it did then: as a name that an earlier track has earned.
-void VisitTable::name(Row& row, const Nearest& nearest, const Roster& roster) {
+// The camera saw more of them than the visit has kept, so whom it took them for stands unless the face says otherwise.
+void VisitTable::name(Row& row, const Match& match, const Roster& roster) {
   const StoredVisit& visit = row.stored;
-  TrackIdentity identity{.track = 1,
-                         .traits = {visit.clarity, visit.has_clear_face},
-                         .nearest = nearest,
-                         .is_pooled = true,
-                         .cluster = std::make_shared<Cluster>(Cluster{.person = roster.owner_of(visit.named)})};
-  if (const int64_t rejected = roster.owner_of(visit.rejected); rejected != Index::kNoId) {
-    identity.nearest = nearest_person(roster, visit.vector, naming_.search_mode, 1,
-                                      [&](const Match& match) { return match.id == rejected; });
-  }
-  namer_.value().name(std::array{&identity});
-  row.person = identity.person;
-  row.score = identity.nearest.score;
+  const Namer& namer = namer_.value();
+  const int64_t rejected = roster.owner_of(visit.rejected), named = roster.owner_of(visit.named);
+  const Nearest nearest = match.id != rejected
+                              ? namer.enrolled().rate(match, visit.vector, visit.clarity)
+                              : namer.enrolled().nearest(visit.vector, visit.clarity, 1,
+                                                         [&](const Match& it) { return it.id == rejected; });
+  row.verdict = namer.by_itself(nearest, visit.clarity);
+  const bool agrees = !visit.has_clear_face || row.verdict.maybe() == named;
+  if (row.verdict.sure() == Index::kNoId && named != Index::kNoId && named != rejected && agrees)
+    row.verdict = {named, 0};
+  row.score = nearest.score;
   row.is_matched = true;
 }
 
@@ -57,8 +71,8 @@ void VisitTable::match(std::span<Entry* const> entries, const Roster& roster) {
       vectors.insert(vectors.end(), row.stored.vector.begin(), row.stored.vector.end());
     }
     if (batch.empty() || (batch.size() < kVisitsASearch && &entry != &entries.back())) continue;
-    const Rankings found(roster, vectors, 1, naming_.search_mode);
-    for (size_t i = 0; i < batch.size(); ++i) name(*batch[i], found.nearest(i), roster);
+    const std::vector<Match> found = namer_.value().enrolled().search(vectors, 1);
+    for (size_t i = 0; i < batch.size(); ++i) name(*batch[i], found[i], roster);
     batch.clear();
     vectors.clear();
   }
@@ -73,9 +87,9 @@ Visits VisitTable::find(const VisitQuery& query, const Roster& roster, int64_t p
   if (query.name || query.is_stranger) {
     match(found, roster);
     std::erase_if(found, [&](const Entry* entry) {
-      const bool is_stranger = entry->second.person == Index::kNoId;
+      const bool is_stranger = entry->second.verdict.sure() == Index::kNoId;
       return is_stranger != query.is_stranger.value_or(is_stranger) ||
-             (query.name && (is_stranger || entry->second.person != person));
+             (query.name && (is_stranger || entry->second.verdict.sure() != person));
     });
   }
   const size_t first = std::min(query.offset, found.size());
@@ -88,7 +102,8 @@ Visits VisitTable::find(const VisitQuery& query, const Roster& roster, int64_t p
   for (const Entry* entry : page) {
     const auto& [id, row] = *entry;
     Visit& visit = visits.items.emplace_back(Visit{id, row.stored.camera, {}, 0, row.score, row.stored.arrived});
-    if (row.person != Index::kNoId) visit.name = roster.name(row.person);
+    if (row.verdict.sure() != Index::kNoId) visit.name = roster.name(row.verdict.person);
+    if (row.verdict.maybe() != Index::kNoId) visit.maybe = roster.name(row.verdict.person);
     if (!visit.name) visit.unknown = row.unknown;
     if (!row.is_present) visit.left = row.stored.seen;
   }

@@ -16,7 +16,7 @@ class VisitTable {
     bool is_present = false;
 
     bool is_matched = false;  ///< Whether the next two hold.
-    int64_t person = Index::kNoId;
+    Verdict verdict{};
     float score = 0;
   };
 
@@ -34,12 +34,15 @@ class VisitTable {
 
   void follow(const Roster& roster);
   void match(std::span<Entry* const> entries, const Roster& roster);
-  void name(Row& row, const Nearest& nearest, const Roster& roster);
+  void name(Row& row, const Match& match, const Roster& roster);
+  Cohort cohort() const;
 
   const Pack& pack_;
   NamingOptions naming_;
-  // It holds for the roster with this digest.
+  // The namer holds for this roster, with this digest.
+  const Roster* roster_ = nullptr;
   uint64_t digest_ = 0;
+  size_t last_visits_ = 0;  ///< How many there were when its cohort was picked.
   std::optional<Namer> namer_;
 };
 

@@ -75,6 +75,11 @@ std::vector<Match> Index::search_above(std::span<const float> query, float min_s
   return match::find_above(state_->store, query, min_score);
 }
 
+std::vector<float> Index::row(size_t number) const {
+  const std::shared_lock lock(state_->mutex);
+  return {state_->store.vector(number), state_->store.vector(number) + dim()};
+}
+
 void Index::save(const std::filesystem::path& file) const {
   const std::shared_lock lock(state_->mutex);
   match::write_index_file(file, state_->store);

@@ -7,9 +7,27 @@
 #include <map>
 #include <numeric>
 
-#include "engine/identity/thresholds.h"
+#include "engine/core/aligned.h"
+#include "engine/identity/likeness.h"
+#include "engine/match/principal_axes.h"
+#include "simd/dispatch.h"
 
 namespace l1face {
+namespace {
+
+/// More take out what tells adults apart, and fewer leave children alike.
+constexpr size_t kAxes = 4;
+/// So few pairs are expected beyond a cosine that those which are there must be wrong labels.
+constexpr float kUnexpectedShare = 0.01F;
+
+/// To what a file needs.
+std::vector<float> rounded(const auto& values, size_t dim) {
+  std::vector<float> short_values(dim);
+  for (size_t i = 0; i < dim; ++i) short_values[i] = std::round(static_cast<float>(values[i]) * 1e4F) / 1e4F;
+  return short_values;
+}
+
+}  // namespace
 
 size_t CosineHistogram::bin_of(float cosine) {
   return static_cast<size_t>(std::lround((std::clamp(cosine, -1.0F, 1.0F) + 1) * kBinsPerUnit));
@@ -73,7 +91,7 @@ Calibration calibrate(const PairScores& scores) {
     const int decade = Calibration::kFirstDecade + static_cast<int>(i);
     // A few people under two names would fill the far tail. They lie where the near tail says that no pair should.
     if (calibration.cosines.size() == Calibration::kMinCosines) {
-      mislabelled = scores.strangers.share_from(Thresholds(calibration, 0).for_templates(pairs, kDefaultFalseAlarm));
+      mislabelled = scores.strangers.share_from(Thresholds(calibration, 0).for_templates(pairs, kUnexpectedShare));
     }
     const float cosine = scores.strangers.cosine_of_top(mislabelled + std::pow(10, -decade));
     if (cosine >= 0.999F || cosine <= (calibration.cosines.empty() ? 0 : calibration.cosines.back())) {
@@ -84,6 +102,29 @@ Calibration calibrate(const PairScores& scores) {
   }
   extend_tail(calibration, scores.strangers.cosine_of_top(0.5));
   return calibration;
+}
+
+Whitening fit_whitening(std::span<const LabelledFace> faces, const ProgressSink& progress) {
+  std::map<size_t, std::vector<const Embedding*>> people;
+  for (const LabelledFace& face : faces) people[face.person].push_back(&face.vector);
+  const size_t dim = faces.front().vector.size(), width = round_up(dim, simd::kDimStep);
+  std::vector<float> means, centre(width);
+  for (const auto& [person, vectors] : people) {
+    means.resize(means.size() + width);
+    const std::span mean = std::span(means).last(width);
+    for (size_t i = 0; i < dim; ++i) {
+      for (const Embedding* vector : vectors) mean[i] += (*vector)[i] / static_cast<float>(vectors.size());
+      centre[i] += mean[i] / static_cast<float>(people.size());
+    }
+  }
+  Whitening whitening{rounded(centre, dim)};
+  const std::vector<match::Axis> axes = match::principal_axes(simd::active_kernels().match, means, centre);
+  for (const match::Axis& axis : std::span(axes).first(kAxes)) whitening.axes.push_back(rounded(axis.direction, dim));
+
+  std::vector whitened(faces.begin(), faces.end());
+  for (LabelledFace& face : whitened) whiten(whitening, face.vector);
+  whitening.stranger_cosine = score_pairs(whitened, progress).strangers.cosine_of_top(0.01);
+  return whitening;
 }
 
 }  // namespace l1face

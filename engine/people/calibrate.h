@@ -63,4 +63,7 @@ size_t measurable_cosines(size_t people);
 /// Measures those, and extends a short tail. Throws if the people are too few, or cannot be told apart.
 Calibration calibrate(const PairScores& scores);
 
+/// Every person weighs the same. Requires at least two.
+Whitening fit_whitening(std::span<const LabelledFace> faces, const ProgressSink& progress = {});
+
 }  // namespace l1face

@@ -44,14 +44,16 @@ std::vector<LabelledFace> embed_people(Stills& stills, std::span<const PersonFil
   return faces;
 }
 
-// At 1%, one template needs the first cosine, and ten times as many the next.
-std::vector<CalibrationResult::Row> list_thresholds(const PairScores& scores, const Thresholds& thresholds) {
+std::vector<CalibrationResult::Row> list_thresholds(const PairScores& scores, const Likeness& likeness) {
+  const double rarest_measured =
+      std::pow(10, 1.0 - Calibration::kFirstDecade - static_cast<double>(measurable_cosines(scores.people)));
   std::vector<CalibrationResult::Row> rows;
   for (size_t templates = 1; templates <= kLargestListedGallery; templates *= 10) {
-    const float threshold = thresholds.for_templates(templates, kDefaultFalseAlarm);
+    const float threshold = likeness.cosine_for(likeness.bar(templates));
     const auto matched =
         scores.same_person.empty() ? std::nullopt : std::optional(scores.same_person.share_from(threshold));
-    rows.push_back({templates, threshold, matched, rows.size() < measurable_cosines(scores.people)});
+    rows.push_back(
+        {templates, threshold, matched, kDefaultFalseAlarm / static_cast<double>(templates) >= rarest_measured});
   }
   return rows;
 }
@@ -76,18 +78,21 @@ CalibrationResult calibrate_folder(Stills& stills, const fs::path& folder, const
     curves.emplace(options.curves);
   }
 
-  const PairScores scores =
-      score_pairs(embed_people(stills, people, options, result.photos), part_of(options.progress, kEmbeddingShare, 1));
-  const Calibration calibration = about_file(folder, [&] { return calibrate(scores); });
-  const Thresholds thresholds(calibration, pack.pair_threshold);
+  const std::vector<LabelledFace> faces = embed_people(stills, people, options, result.photos);
+  const double half_compared = std::midpoint(kEmbeddingShare, 1.0);
+  const PairScores scores = score_pairs(faces, part_of(options.progress, kEmbeddingShare, half_compared));
+  Calibration calibration = about_file(folder, [&] { return calibrate(scores); });
+  calibration.whitening =
+      std::make_shared<Whitening>(fit_whitening(faces, part_of(options.progress, half_compared, 1)));
+  const Likeness likeness(Pack{.pair_threshold = pack.pair_threshold, .calibration = calibration});
   save_calibration(result.file, calibration);
   if (!curves) curves.emplace(result.curves = fs::path(result.file).replace_extension(".svg"));
-  curves->write(draw_error_curves(scores, thresholds));
+  curves->write(draw_error_curves(scores, likeness));
   curves->commit();
 
   const FacePair& closest = scores.closest_strangers;
   result.people = scores.people;
-  result.thresholds = list_thresholds(scores, thresholds);
+  result.thresholds = list_thresholds(scores, likeness);
   result.most_alike = {result.photos[closest.first], result.photos[closest.second]};
   result.most_alike_cosine = closest.cosine;
   return result;

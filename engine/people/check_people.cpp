@@ -5,7 +5,7 @@
 
 #include "engine/core/progress.h"
 #include "engine/core/vectors.h"
-#include "engine/identity/thresholds.h"
+#include "engine/identity/namer.h"
 #include "engine/media/photo/photo.h"
 
 namespace l1face {
@@ -54,7 +54,7 @@ Doubts find_doubts(const GalleryDatabase& gallery, const Pack& pack, const Progr
   const Roster roster = gallery.roster();
   const size_t templates = roster.size();
   const SearchOptions search{.mode = templates <= kMaxExactTemplates ? SearchMode::exact : SearchMode::fast,
-                             .min_score = naming_threshold(pack, roster)};
+                             .min_score = naming_threshold(Likeness(pack, roster), roster)};
 
   Steps step(progress, templates);
   Doubts doubts;

@@ -217,9 +217,9 @@ void Enroller::warn_of_doubts(const std::string& name, const Offer& offer, const
 std::optional<Match> Enroller::lookalike_of(const std::string& name, std::span<const Template> faces) {
   const std::shared_ptr<const Roster> roster = gallery_.roster();
   // An estimate takes milliseconds, and changes only until its sample is full.
-  if (!thresholds_ || roster->people() <= Roster::kMaxSample) thresholds_.emplace(stills_.models().pack(), *roster);
+  if (!likeness_ || roster->people() <= Roster::kMaxSample) likeness_.emplace(stills_.models().pack(), *roster);
   const SearchOptions search{.mode = roster->size() <= kMaxExactLookalikes ? SearchMode::exact : SearchMode::fast,
-                             .min_score = thresholds_->for_roster(*roster, kDefaultFalseAlarm)};
+                             .min_score = naming_threshold(*likeness_, *roster)};
   for (const Template& face : faces) {
     std::array<float, 2> scores{};  // One of the two may be the person's own.
     std::array<int64_t, 2> ids{};

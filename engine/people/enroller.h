@@ -4,7 +4,7 @@
 #include <l1face/enrolment.h>
 
 #include "engine/gallery/watched_gallery.h"
-#include "engine/identity/thresholds.h"
+#include "engine/identity/namer.h"
 #include "engine/people/admission.h"
 #include "engine/vision/stills.h"
 
@@ -44,7 +44,7 @@ class Enroller {
   Stills& stills_;
   WatchedGallery& gallery_;
   EnrollOptions options_;
-  std::optional<Thresholds> thresholds_;
+  std::optional<Likeness> likeness_;
 };
 
 }  // namespace l1face

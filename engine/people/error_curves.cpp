@@ -94,15 +94,16 @@ class Chart {
 
 }  // namespace
 
-std::string draw_error_curves(const PairScores& scores, const Thresholds& thresholds) {
+std::string draw_error_curves(const PairScores& scores, const Likeness& likeness) {
+  const auto threshold_for = [&](size_t templates) { return likeness.cosine_for(likeness.bar(templates)); };
   const int decades = Calibration::kFirstDecade + static_cast<int>(measurable_cosines(scores.people));
-  Chart chart(scores.strangers.cosine_of_top(0.5), thresholds.for_templates(100'000'000, kDefaultFalseAlarm), decades);
+  Chart chart(scores.strangers.cosine_of_top(0.5), threshold_for(100'000'000), decades);
   chart.text(kLeft, 28, fmt::format("Errors among {} photos of {} people", scores.faces, scores.people), "start", kInk);
   chart.axes();
-  chart.text(kLeft, kTop - 30, "The threshold that names 1% of strangers, by templates enrolled:", "start");
-  for (const int exponent : {1, 3, 6}) {
+  chart.text(kLeft, kTop - 30, "The default threshold, by templates enrolled:", "start");
+  for (const int exponent : {2, 4, 6}) {
     const auto templates = static_cast<size_t>(std::pow(10, exponent));
-    chart.mark(thresholds.for_templates(templates, kDefaultFalseAlarm), power_of_ten(exponent));
+    chart.mark(threshold_for(templates), power_of_ten(exponent));
   }
   chart.text(kLeft, 54, "— pairs of different people that match", "start", kStrangerColour);
   chart.curve([&](float cosine) { return scores.strangers.share_from(cosine); }, kStrangerColour);

@@ -96,10 +96,11 @@ void bind_archive(py::module_& module) {
       .def("erasures", [](Archive& archive) { return as_results(released([&] { return archive.erasures(); })); })
       .def("lift", &Archive::lift, WithoutGil())
       .def("appearances",
-           [](Archive& archive, const People& people, bool together, const Paths& files, const Page& page,
+           [](Archive& archive, const People& people, bool together, bool maybe, const Paths& files, const Page& page,
               const Progress& progress) {
-             return as_results(released(
-                 [&] { return archive.appearances({"", files, as_progress_sink(progress), people, together}, page); }));
+             return as_results(released([&] {
+               return archive.appearances({"", files, as_progress_sink(progress), people, together, maybe}, page);
+             }));
            })
       .def("summary",
            [](Archive& archive, const People& people, bool together, const Paths& files) {

@@ -6,7 +6,7 @@ namespace l1face::python {
 namespace {
 
 Models load_models(const py::bytes& pack, const std::optional<fs::path>& folder, bool download,
-                   std::optional<bool> int8, std::optional<std::vector<float>> calibration, const Warn& warn) {
+                   std::optional<bool> int8, std::optional<std::string> calibration, const Warn& warn) {
   ModelOptions options{pack, folder.value_or(""), download};
   if (int8) options.precision = *int8 ? Precision::int8 : Precision::fp32;
   options.progress = [](const std::string& /*file*/, uint64_t /*done*/, uint64_t /*total*/) {

@@ -62,7 +62,8 @@ Result<"TrackedFace"> as_tracked_face(const TrackedFace& face) {
   return make<"TrackedFace">({"track"_a = face.track, "box"_a = as_tuple(face.box), "name"_a = text_if_any(face.name),
                               "unknown"_a = unless_zero(face.unknown), "score"_a = face.score,
                               "confidence"_a = face.confidence, "quality"_a = face.quality,
-                              "landmarks"_a = as_tuple(face.landmarks), "embedding"_a = shared_array(face.embedding)});
+                              "landmarks"_a = as_tuple(face.landmarks), "embedding"_a = shared_array(face.embedding),
+                              "maybe"_a = text_if_any(face.maybe)});
 }
 
 }  // namespace
@@ -76,7 +77,7 @@ Result<"Face"> as_result(const IdentifiedFace& face) {
   return make<"Face">({"box"_a = as_tuple(face.box), "name"_a = text_if_any(face.name), "score"_a = face.score,
                        "confidence"_a = face.confidence, "landmarks"_a = as_tuple(face.landmarks),
                        "embedding"_a = as_numpy(face.embedding, {std::ssize(face.embedding)}),
-                       "quality"_a = face.quality});
+                       "quality"_a = face.quality, "maybe"_a = text_if_any(face.maybe)});
 }
 
 Result<"Frame"> as_result(const FrameResult& frame, const py::object& source) {
@@ -118,7 +119,8 @@ Result<"Calibration"> as_result(const CalibrationResult& calibration) {
 Result<"Store"> as_result(const StoreReport& store) {
   return make<"Store">({"file"_a = as_path(store.file), "is_history"_a = store.is_history, "faces"_a = store.faces,
                         "pictures"_a = py::tuple(as_list(store.pictures, as_path)),
-                        "problem"_a = store.problem ? as_exception(*store.problem) : py::none()});
+                        "problem"_a = store.problem ? as_exception(*store.problem) : py::none(),
+                        "maybe"_a = store.maybe});
 }
 
 Result<"Forgetting"> as_result(const Forgetting& forgetting) {
@@ -135,7 +137,8 @@ Result<"Added"> as_result(const AddResult& added) {
 Result<"Appearance"> as_result(const Appearance& row) {
   return make<"Appearance">({"file"_a = as_path(row.file), "person"_a = as_text(row.person()), "start"_a = row.start,
                              "end"_a = row.end, "score"_a = row.score, "name"_a = text_if_any(row.name),
-                             "unknown"_a = unless_zero(row.unknown), "track"_a = row.track});
+                             "unknown"_a = unless_zero(row.unknown), "track"_a = row.track,
+                             "maybe"_a = text_if_any(row.maybe)});
 }
 
 Result<"Suggestion"> as_result(const Suggestion& suggestion) {
@@ -153,12 +156,14 @@ Result<"Profile"> as_result(const Profile& profile) {
   return make<"Profile">({"person"_a = as_text(profile.label()), "faces"_a = profile.faces, "files"_a = profile.files,
                           "seconds"_a = profile.seconds, "name"_a = text_if_any(profile.name),
                           "unknown"_a = unless_zero(profile.unknown), "hidden"_a = profile.is_hidden,
-                          "recognisable"_a = profile.is_recognisable, "track"_a = unless_zero(profile.best_track)});
+                          "recognisable"_a = profile.is_recognisable, "track"_a = unless_zero(profile.best_track),
+                          "maybe"_a = text_if_any(profile.maybe)});
 }
 
 Result<"Stranger"> as_stranger(const Profile& profile) {
   return make<"Stranger">({"unknown"_a = profile.unknown, "seconds"_a = profile.seconds, "files"_a = profile.files,
-                           "track"_a = profile.best_track, "recognisable"_a = profile.is_recognisable});
+                           "track"_a = profile.best_track, "recognisable"_a = profile.is_recognisable,
+                           "maybe"_a = text_if_any(profile.maybe)});
 }
 
 Result<"ScreenTime"> as_screen_time(const Profile& profile) {
@@ -189,7 +194,7 @@ Result<"Event"> as_result(const Event& event) {
                         "unknown"_a = unless_zero(event.unknown), "score"_a = event.score, "time"_a = event.time,
                         "stay"_a = event.stay, "clock"_a = as_datetime(event.clock), "visit"_a = event.visit,
                         "box"_a = as_tuple(event.box), "replaces"_a = text_if_any(event.replaces),
-                        "replaced_visit"_a = unless_zero(event.replaced_visit)});
+                        "replaced_visit"_a = unless_zero(event.replaced_visit), "maybe"_a = text_if_any(event.maybe)});
 }
 
 }  // namespace l1face::python

@@ -36,13 +36,14 @@ std::string cell(std::string_view bytes) {
 }  // namespace
 
 void write_csv(AtomicFile& out, const Findings& findings) {
-  std::string rows = "file,person,start,end,score\r\n";
+  std::string rows = findings.shows_maybe ? "file,person,start,end,score,maybe\r\n" : "file,person,start,end,score\r\n";
   for (const FileFindings& file : findings.files) {
     const std::string path = cell(file.path.native());
     for (const Segment& appearance : file.segments) {
-      fmt::format_to(std::back_inserter(rows), "{},{},{:.3f},{:.3f},{:.3f}\r\n", path,
-                     cell(findings.subjects.at(appearance.subject).label()), appearance.from, appearance.to,
-                     appearance.score);
+      const Profile& subject = findings.subjects.at(appearance.subject);
+      fmt::format_to(std::back_inserter(rows), "{},{},{:.3f},{:.3f},{:.3f}{}\r\n", path, cell(subject.label()),
+                     appearance.from, appearance.to, appearance.score,
+                     findings.shows_maybe ? ',' + cell(subject.maybe.value_or("")) : "");
       if (rows.size() < kWriteBytes) continue;
       out.write(rows);
       rows.clear();

@@ -18,6 +18,7 @@ Json face_json(const TrackedFace& face) {
   Json json{{"track", face.track}, {"box", box_json(face.box)}};
   json["name"] = face.name ? Json(*face.name) : Json();
   if (face.unknown != 0) json["unknown"] = face.unknown;
+  if (face.maybe) json["maybe"] = *face.maybe;
   json["score"] = rounded(face.score, 1e4);
   return json;
 }
@@ -75,6 +76,7 @@ std::string json_line(const Event& event) {
             {"source", event.source},
             {"name", event.name ? Json(*event.name) : Json()}};
   if (!event.name) json["unknown"] = event.unknown;
+  if (event.maybe) json["maybe"] = *event.maybe;
   json["score"] = rounded(event.score, 1e4);
   json["time"] = rounded(event.time, 1e3);
   json["clock"] = timestamp(event.clock);

@@ -25,7 +25,7 @@ std::unique_ptr<ReferenceNetwork> open_reference(const LoadOptions& options, con
 
 }  // namespace
 
-std::string describe(Verdict verdict) {
+std::string describe(CheckResult verdict) {
   constexpr std::array kDescriptions{
       "our executor, checked against OpenCV",
       "our executor, unchecked: OpenCV cannot run this model to compare",
@@ -55,10 +55,10 @@ FaceModels::FaceModels(Pack pack, const LoadOptions& options)
   detector_family_ = &family_of(*detector_, pack_.detector.path);
 
   const std::optional<Precision> wanted = precision_of(pack_.embedder.file);
-  const std::optional<Verdict> known = is_tested(pack_.embedder.file.sha256)
-                                           ? Verdict::tested
-                                           : recall_verdict(options.verdict_dir, pack_.embedder.file);
-  const bool passed = known == Verdict::agrees || known == Verdict::unchecked || known == Verdict::tested;
+  const std::optional<CheckResult> known = is_tested(pack_.embedder.file.sha256)
+                                               ? CheckResult::tested
+                                               : recall_verdict(options.verdict_dir, pack_.embedder.file);
+  const bool passed = known == CheckResult::agrees || known == CheckResult::unchecked || known == CheckResult::tested;
   const bool needs_check = options.reference && pack_.embedder.format == ModelFormat::onnx && !passed;
   if (passed) verdict_ = *known;
   load_embedder(options, needs_check ? Precision::fp32 : wanted.value_or(Precision::fp32));
@@ -96,7 +96,7 @@ void FaceModels::load_embedder(const LoadOptions& options, Precision precision) 
     } catch (const Error& theirs) {
       throw Error(Errc::unsupported, fmt::format("{}, and {}", ours.what(), theirs.what()));
     }
-    verdict_ = Verdict::unsupported;
+    verdict_ = CheckResult::unsupported;
     if (options.warn) options.warn(fmt::format("{}, so it runs through OpenCV, which is slower", ours.what()));
     return;
   }
@@ -114,12 +114,13 @@ void FaceModels::check_embedder(const LoadOptions& options) {
   try {
     reference = options.reference(spec.file.path);
     const std::vector<float> theirs = reference->run(probe_picture(spec), spec.size);
-    verdict_ = outputs_agree(probe(), theirs, embedder_->was_quantised()) ? Verdict::agrees : Verdict::disagrees;
+    verdict_ =
+        outputs_agree(probe(), theirs, embedder_->was_quantised()) ? CheckResult::agrees : CheckResult::disagrees;
   } catch (const Error&) {
-    verdict_ = Verdict::unchecked;
+    verdict_ = CheckResult::unchecked;
   }
   remember_verdict(options.verdict_dir, spec.file, verdict_);
-  if (verdict_ != Verdict::disagrees) return;
+  if (verdict_ != CheckResult::disagrees) return;
   embedder_.reset();
   fallback_ = std::move(reference);
   if (options.warn) {

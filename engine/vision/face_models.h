@@ -29,7 +29,7 @@ class ReferenceNetwork {
 using ReferenceLoader = std::function<std::unique_ptr<ReferenceNetwork>(const std::filesystem::path&)>;
 
 /// What comparing our executor with the reference runtime found for an embedder.
-enum class Verdict {
+enum class CheckResult {
   agrees,       ///< Ours runs it.
   unchecked,    ///< Ours runs it, and there was nothing to compare with.
   disagrees,    ///< The reference runs it, since the outputs differ.
@@ -37,7 +37,7 @@ enum class Verdict {
   tested,       ///< Ours runs it, and needs no comparing. Older runtimes would misread SFace's 8-bit file.
 };
 /// A sentence fragment for users, such as "our executor, checked against OpenCV".
-std::string describe(Verdict verdict);
+std::string describe(CheckResult verdict);
 
 struct LoadOptions {
   ReferenceLoader reference;          ///< Empty: no self-check and no fallback.
@@ -60,7 +60,7 @@ class FaceModels {
   const std::string& embedder_hash() const { return embedder_hash_; }
   /// The number of values in an embedding.
   size_t dim() const { return dim_; }
-  Verdict verdict() const { return verdict_; }
+  CheckResult verdict() const { return verdict_; }
   Precision detector_precision() const { return detector_precision_; }
   Precision embedder_precision() const { return embedder_precision_; }
   /// Whether the embedder runs in fp32 only because nobody has tried it in int8 yet.
@@ -91,7 +91,7 @@ class FaceModels {
   Precision detector_precision_ = Precision::fp32;
   Precision embedder_precision_ = Precision::fp32;
   bool precision_is_open_ = false;
-  Verdict verdict_ = Verdict::unchecked;
+  CheckResult verdict_ = CheckResult::unchecked;
   mutable std::once_flag clarity_made_;
   mutable std::unique_ptr<const ClarityGauge> clarity_;
 };

@@ -72,12 +72,12 @@ bool outputs_agree(std::span<const float> ours, std::span<const float> theirs, b
          dot(ours, theirs) >= least_cosine * std::sqrt(dot(ours, ours)) * std::sqrt(dot(theirs, theirs));
 }
 
-std::optional<Verdict> recall_verdict(const std::filesystem::path& folder, const ModelFile& file) {
-  return Note<Verdict>(folder, file, "check", kVerdictWords).read();
+std::optional<CheckResult> recall_verdict(const std::filesystem::path& folder, const ModelFile& file) {
+  return Note<CheckResult>(folder, file, "check", kVerdictWords).read();
 }
 
-void remember_verdict(const std::filesystem::path& folder, const ModelFile& file, Verdict verdict) {
-  Note<Verdict>(folder, file, "check", kVerdictWords).write(verdict);
+void remember_verdict(const std::filesystem::path& folder, const ModelFile& file, CheckResult verdict) {
+  Note<CheckResult>(folder, file, "check", kVerdictWords).write(verdict);
 }
 
 std::optional<Precision> recall_precision(const std::filesystem::path& folder, const ModelFile& file) {

@@ -14,9 +14,9 @@ std::vector<float> probe_picture(const EmbedderSpec& spec);
 bool outputs_agree(std::span<const float> ours, std::span<const float> theirs, bool quantised);
 
 /// The verdict of an earlier run on this file, with this version of the executor and these kernels.
-std::optional<Verdict> recall_verdict(const std::filesystem::path& folder, const ModelFile& file);
+std::optional<CheckResult> recall_verdict(const std::filesystem::path& folder, const ModelFile& file);
 /// Does nothing if the folder cannot be written: the check then runs again next time.
-void remember_verdict(const std::filesystem::path& folder, const ModelFile& file, Verdict verdict);
+void remember_verdict(const std::filesystem::path& folder, const ModelFile& file, CheckResult verdict);
 
 /// The same for the verdict of a PrecisionTrial.
 std::optional<Precision> recall_precision(const std::filesystem::path& folder, const ModelFile& file);

@@ -16,29 +16,33 @@ namespace {
 
 using Row = std::array<std::string, 5>;
 
-Row row_of(const Appearance& seen) {
+std::string who_in(const std::string& label, const std::optional<std::string>& maybe, bool shows_maybe) {
+  return maybe && shows_maybe ? fmt::format("{} (maybe {})", label, *maybe) : label;
+}
+
+Row row_of(const Appearance& seen, bool shows_maybe) {
   const auto time = [is_photo = seen.end == 0](double seconds) { return is_photo ? "-" : timecode(seconds); };
-  return {seen.file, seen.person(), time(seen.start), time(seen.end),
-          seen.name ? fmt::format("{:.3f}", seen.score) : "-"};
+  return {seen.file, who_in(seen.person(), seen.maybe, shows_maybe), time(seen.start), time(seen.end),
+          seen.name || (seen.maybe && shows_maybe) ? fmt::format("{:.3f}", seen.score) : "-"};
 }
 
 /// Goes through the appearances twice, since a million rows of text would take more memory than all else.
 template <class ForEach>
-void print_table(ForEach for_each, const std::string& if_none) {
+void print_table(ForEach for_each, const std::string& if_none, bool shows_maybe) {
   constexpr size_t kBytesAWrite = 1 << 16;
   const Row header{"FILE", "WHO", "FROM", "TO", "SCORE"};
   Columns columns;
   columns.fit(header);
   bool is_empty = true;
   for_each([&](const Appearance& seen) {
-    columns.fit(row_of(seen));
+    columns.fit(row_of(seen, shows_maybe));
     is_empty = false;
   });
   if (is_empty) return print(if_none + "\n");
   std::string text;
   columns.append(header, text);
   for_each([&](const Appearance& seen) {
-    columns.append(row_of(seen), text);
+    columns.append(row_of(seen, shows_maybe), text);
     if (text.size() >= kBytesAWrite) print(std::exchange(text, {}));
   });
   print(text);
@@ -46,12 +50,12 @@ void print_table(ForEach for_each, const std::string& if_none) {
 
 }  // namespace
 
-void print_appearances(std::span<const Appearance> appearances, const std::string& if_none) {
-  print_table([&](const auto& visit) { std::ranges::for_each(appearances, visit); }, if_none);
+void print_appearances(std::span<const Appearance> appearances, const std::string& if_none, bool shows_maybe) {
+  print_table([&](const auto& visit) { std::ranges::for_each(appearances, visit); }, if_none, shows_maybe);
 }
 
 void print_appearances(const Findings& findings, const std::string& if_none) {
-  print_table([&](const auto& visit) { for_each_appearance(findings, visit); }, if_none);
+  print_table([&](const auto& visit) { for_each_appearance(findings, visit); }, if_none, findings.shows_maybe);
 }
 
 void print_summary(const Findings& findings, const std::string& if_none) {
@@ -59,7 +63,8 @@ void print_summary(const Findings& findings, const std::string& if_none) {
   std::vector<std::vector<std::string>> rows{{"WHO", "ON SCREEN", "VIDEOS", "PHOTOS"}};
   for (const Profile& subject : findings.subjects) {
     const size_t videos = subject.files - subject.photos;
-    rows.push_back({subject.label(), videos > 0 ? timecode(subject.seconds) : "-", std::to_string(videos),
+    rows.push_back({who_in(subject.label(), subject.maybe, findings.shows_maybe),
+                    videos > 0 ? timecode(subject.seconds) : "-", std::to_string(videos),
                     std::to_string(subject.photos)});
   }
   print(format_table(rows));

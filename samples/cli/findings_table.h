@@ -8,7 +8,7 @@
 namespace l1face::cli {
 
 /// A row for each appearance, or `if_none` if there is none.
-void print_appearances(std::span<const Appearance> appearances, const std::string& if_none);
+void print_appearances(std::span<const Appearance> appearances, const std::string& if_none, bool shows_maybe = false);
 void print_appearances(const Findings& findings, const std::string& if_none);
 /// A row for each subject.
 void print_summary(const Findings& findings, const std::string& if_none);

@@ -60,8 +60,7 @@ Exit info(Context& context) {
   const Models* models = show_pack(context);
   if (!show_gallery(context.gallery_path(), models) || models == nullptr) return Exit::done;
   const Gallery gallery = context.gallery();
-  show("Threshold", fmt::format("{:.3f}, to name about {:g}% of strangers with this gallery", gallery.threshold(),
-                                100 * kDefaultFalseAlarm));
+  show("Threshold", fmt::format("{:.3f}, for an ordinary, clear face with this gallery", gallery.threshold()));
   show("", "calibration: " + with_hints(gallery.threshold_basis()));
   return Exit::done;
 }

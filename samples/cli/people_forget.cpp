@@ -54,6 +54,11 @@ void say_what_goes(const Forgetting& forgetting, const ForgetArguments& argument
       note("  " + picture.native());
     if (store.pictures.size() > kPicturesListed)
       note(fmt::format("  and {} more", store.pictures.size() - kPicturesListed));
+    if (store.maybe > 0) {
+      note(fmt::format("  {} may be them too, and will stay. {}",
+                       counted(store.maybe, store.is_history ? "visit" : "stranger"),
+                       store.is_history ? "`l1face serve` shows the history." : "`l1face scan --maybe` lists those."));
+    }
   }
 }
 

@@ -9,7 +9,7 @@ void RecognitionOptions::add_to(Command& verb) {
   verb.number("--threshold", threshold_, -1, 1,
               "The cosine from which a face gets a name (default: follows from --false-alarm)");
   verb.number("--false-alarm", false_alarm_, 1e-6F, 0.5F,
-              fmt::format("The share of strangers who get a name (default: {})", kDefaultFalseAlarm));
+              fmt::format("The share of other people's faces that may get a name (default: {})", kDefaultFalseAlarm));
   verb.number("--min-face", min_face_, kSmallestMinFace, 10000,
               "The smallest face to look for, in pixels (default: 40, or less in small frames)");
   verb.choice("--match", match_, {"exact", "fast"}, "fast suits galleries of 100,000 faces and more");

@@ -27,6 +27,7 @@ struct ScanArguments {
   bool blur_unknown = false;
   bool refresh = false;
   bool together = false;
+  bool maybe = false;
   bool summary = false;
   bool xmp = false;
   RecognitionOptions recognition;
@@ -101,7 +102,8 @@ class ScanRun {
   Exit run() {
     const AddResult added = read();
     if (arguments_.inputs.empty() || !added.files.empty())
-      answer({.files = added_files(added), .people = people_, .together = arguments_.together});
+      answer(
+          {.files = added_files(added), .people = people_, .together = arguments_.together, .maybe = arguments_.maybe});
     return summarise(added);
   }
 
@@ -185,7 +187,7 @@ class ScanRun {
     if (arguments_.inputs.empty() && !people_.empty() && !writes_files() && !arguments_.summary) {
       const std::vector<Appearance> rows = archive_.appearances(query);  // It need not list the other files.
       bar.reset();
-      return print_appearances(rows, if_none);
+      return print_appearances(rows, if_none, arguments_.maybe);
     }
     const Findings findings = archive_.findings(query);
     reports_.write(findings, bar.emplace("Writing").sink());
@@ -196,6 +198,10 @@ class ScanRun {
     has_faces_ = !findings.subjects.empty();
     if (std::ranges::count(outputs(), "-") > 0) return;
     arguments_.summary ? print_summary(findings, if_none) : print_appearances(findings, if_none);
+    const auto doubtful =
+        std::ranges::count_if(findings.subjects, [](const Profile& it) { return it.maybe.has_value(); });
+    if (doubtful > 0 && !arguments_.maybe)
+      note(fmt::format("{} may be someone enrolled; --maybe says who.", counted(doubtful, "stranger")));
   }
 
   std::string words_for_none() const {
@@ -273,6 +279,7 @@ void add_scan(Command& program) {
   verb.repeated("--person", "NAME", arguments.people,
                 "Report only this person, or the stranger with this number. May be repeated");
   verb.flag("--together", arguments.together, "Report only the time in which all of them are on screen");
+  verb.flag("--maybe", arguments.maybe, "Also list doubtful matches, marked as such");
   verb.flag("--summary", arguments.summary,
             "Print each person's time on screen, videos and photos, in place of the rows");
   arguments.recognition.add_to(verb);

@@ -16,6 +16,7 @@ interface Subject {
   seconds: number;
   hidden: boolean;
   recognisable: boolean;
+  maybe: string | null;
   picture: Picture;
 }
 
@@ -98,7 +99,9 @@ interface Place {
 
 interface Traces {
   templates: number;
-  stores: { file: string | null; history: boolean; faces: number; files: number; problem: string | null }[];
+  stores: {
+    file: string | null; history: boolean; faces: number; maybe: number; files: number; problem: string | null;
+  }[];
 }
 
 interface Scan {
@@ -151,6 +154,7 @@ interface Visit {
   id: number;
   camera: string;
   name: string | null;
+  maybe: string | null;
   label: string;
   score: number;
   arrived: number;

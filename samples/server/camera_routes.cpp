@@ -35,6 +35,7 @@ Json visit_json(const Visit& visit) {
   return {{"id", visit.id},
           {"camera", visit.camera},
           {"name", or_null(visit.name)},
+          {"maybe", or_null(visit.maybe)},
           {"label", visit.label()},
           {"score", visit.score},
           {"arrived", unix_time(visit.arrived)},
@@ -70,6 +71,7 @@ Json live_faces_json(const LiveFrame& frame) {
     const auto visit = frame.visits.find(face.track);
     faces.push_back({{"track", face.track},
                      {"name", or_null(face.name)},
+                     {"maybe", or_null(face.maybe)},
                      {"label", face.name || face.unknown != 0 ? label_of(face.name, face.unknown) : ""},
                      {"box", box_json(face.box, kStepsAPixel)},
                      {"visit", visit == frame.visits.end() ? Json() : Json(visit->second)}});

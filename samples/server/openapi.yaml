@@ -99,10 +99,11 @@ paths:
                     type: array
                     items:
                       type: object
-                      required: [file, history, faces, files, problem]
+                      required: [file, history, faces, maybe, files, problem]
                       properties:
                         file: { type: string, nullable: true, description: Null for a history in memory. }
                         history: { type: boolean }
+                        maybe: { type: integer, description: Strangers or visits that may be them too. Those stay. }
                         faces: { type: integer, description: Tracks or visits. }
                         files: { type: integer, description: The photos and videos that those tracks are in. }
                         problem: { type: string, nullable: true, description: Why it is out of reach. }
@@ -507,10 +508,11 @@ paths:
                     type: array
                     items:
                       type: object
-                      required: [track, name, label, box, visit]
+                      required: [track, name, maybe, label, box, visit]
                       properties:
                         track: { type: integer }
                         name: { type: string, nullable: true }
+                        maybe: { $ref: "#/components/schemas/Maybe" }
                         label: { type: string, description: Empty in a face's first moments. }
                         box: { $ref: "#/components/schemas/Box" }
                         visit: { type: integer, nullable: true }
@@ -651,13 +653,15 @@ components:
     Name: { type: string, minLength: 1, maxLength: 200 }
     FaceIds: { type: array, minItems: 1, maxItems: 10000, items: { type: integer, minimum: 0, maximum: 1000000000000000 } }
     Picture: { type: string, nullable: true, description: The route to a JPEG. It is a 404 if no crop was kept. }
+    Maybe: { type: string, nullable: true, description: Whom a stranger may be. }
     Box: { type: array, minItems: 4, maxItems: 4, items: { type: number } }
     Subject:
       type: object
-      required: [id, name, label, faces, files, seconds, hidden, recognisable, picture]
+      required: [id, name, maybe, label, faces, files, seconds, hidden, recognisable, picture]
       properties:
         id: { $ref: "#/components/schemas/SubjectId" }
         name: { type: string, nullable: true, description: Null for a stranger. }
+        maybe: { $ref: "#/components/schemas/Maybe" }
         label: { type: string, description: The name or else the likes of "unknown 3". }
         faces: { type: integer, description: Tracks in videos and faces in photos. }
         files: { type: integer }
@@ -767,11 +771,12 @@ components:
         present: { type: array, items: { $ref: "#/components/schemas/Visit" } }
     Visit:
       type: object
-      required: [id, camera, name, label, score, arrived, left, picture]
+      required: [id, camera, name, maybe, label, score, arrived, left, picture]
       properties:
         id: { type: integer }
         camera: { type: string }
         name: { type: string, nullable: true }
+        maybe: { $ref: "#/components/schemas/Maybe" }
         label: { type: string }
         score: { type: number }
         arrived: { type: number, description: Unix time. }

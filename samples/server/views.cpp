@@ -58,7 +58,7 @@ Json json_of(const Profile& profile) {
           {"label", profile.label()},    {"faces", profile.faces},
           {"files", profile.files},      {"seconds", rounded(profile.seconds)},
           {"hidden", profile.is_hidden}, {"recognisable", profile.is_recognisable},
-          {"picture", picture}};
+          {"picture", picture},          {"maybe", or_null(profile.maybe)}};
 }
 
 Json json_of(const SeenFace& face) {
@@ -128,6 +128,7 @@ Json json_of(const Forgetting& forgetting) {
     stores.push_back({{"file", store.file.empty() ? Json() : Json(store.file.native())},
                       {"history", store.is_history},
                       {"faces", store.faces},
+                      {"maybe", store.maybe},
                       {"files", store.pictures.size()},
                       {"problem", store.problem ? Json(store.problem->cause()) : Json()}});
   }

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import mean
 
+import albums
 from judging import JUDGED, PACKS, Figures, judge, name_among_many, score_scene
 from scan_peers import seed_range
 from scan_runs import scene
@@ -21,6 +22,8 @@ def measure(test: str, pack: str, seeds: range) -> Figures:
     if test in JUDGED:
         verb, folder = JUDGED[test]
         return judge(verb, SHARED / "data" / folder, ALL_PACKS[pack])
+    if test in ("families", "ages"):
+        return (albums.ages if test == "ages" else albums.families)(SHARED / "data" / test, ALL_PACKS[pack])
     if test == "thousand":
         return name_among_many(SHARED / "data/lfw", ALL_PACKS[pack])
     scores = [score_scene(scene(seed), ALL_PACKS[pack]) for seed in seeds]
@@ -28,7 +31,7 @@ def measure(test: str, pack: str, seeds: range) -> Figures:
 
 
 def main() -> None:
-    tests = [*JUDGED, "thousand", "scenes"]
+    tests = [*JUDGED, "families", "ages", "thousand", "scenes"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=tests, default=tests, help="the tests to run")
     parser.add_argument("--packs", nargs="+", choices=ALL_PACKS, default=list(PACKS))
@@ -42,6 +45,7 @@ def main() -> None:
         "data/alone",
         "data/series",
         "data/families",
+        "data/ages",
         "data/models",
     )
 

@@ -23,6 +23,7 @@ JUDGED = {
     "alone": ("alone", "alone"),
     "series": ("series", "series"),
     "album": ("album", "families"),
+    "classmates": ("classmates", "ages"),
 }
 
 

@@ -57,10 +57,10 @@ def test_the_users_comes_before_the_packs_and_that_before_an_estimate(l1face, te
     assert "an estimate" in in_force(l1face, *options)[1]
 
     (tmp_path / "pack.json").write_text(json.dumps(pack | {"calibration": {"stranger_cosines": [0.97, 0.98]}}))
-    assert in_force(l1face, *options) == (0.97, "from the pack")
+    assert in_force(l1face, *options) == (0.979, "from the pack")
 
     sha256 = hashlib.sha256((test_models / "sface_floats.onnx").read_bytes()).hexdigest()
     own = l1face.home / f".local/share/l1face/calibrations/{sha256}.json"
     own.parent.mkdir(parents=True)
     own.write_text('{"calibration": {"stranger_cosines": [0.99, 0.995]}}')
-    assert in_force(l1face, *options) == (0.99, f"from {own}")
+    assert in_force(l1face, *options) == (0.993, f"from {own}")

@@ -28,7 +28,6 @@ using Vector = std::vector<float>;
 using Counts = std::map<std::string, size_t>;
 
 constexpr size_t kDim = 128;
-constexpr NamingOptions kNaming{.threshold = 0.97F};
 
 class Collections : public testing::Test {
  protected:
@@ -67,7 +66,7 @@ class Collections : public testing::Test {
   }
 
   Collection& open() {
-    collection_.emplace(*gallery_, index_, kNaming).wait();
+    collection_.emplace(*gallery_, index_, naming_).wait();
     return *collection_;
   }
 
@@ -78,7 +77,7 @@ class Collections : public testing::Test {
       for (const Profile& profile : collection_->profiles(shelf).items) counts[profile.label()] = profile.faces;
     }
     Counts rows;
-    Archive archive(index_, *gallery_, kNaming);
+    Archive archive(index_, *gallery_, naming_);
     for (const Person& person : gallery_->people()) rows[person.name] = archive.appearances({person.name}).size();
     for (const Appearance& row : archive.appearances()) rows[row.person()] += row.name ? 0 : 1;
     EXPECT_EQ(counts, rows);
@@ -111,6 +110,7 @@ class Collections : public testing::Test {
   static constexpr Who kFirst{true, 1};
   static constexpr Who kSecond{true, 2};
 
+  NamingOptions naming_{.threshold = 0.97F};
   TempDir folder_;
   std::filesystem::path index_ = folder_ / "index";
   std::optional<Gallery> gallery_;
@@ -132,7 +132,7 @@ TEST_F(Collections, NamingAGroupReachesFacesThatTheTemplatesMiss) {
   EXPECT_THAT(seen(), ElementsAre(Pair("Ada", 9), Pair("unknown 2", 3)));
   const SeenFace least_sure = collection.faces(person("Ada")).items.at(0);
   EXPECT_EQ(least_sure.id, faint);
-  EXPECT_LT(least_sure.score, kNaming.threshold);
+  EXPECT_LT(least_sure.score, naming_.threshold);
 
   gallery_->add(std::array{std::string("Eve")}, eve);
   collection.wait();
@@ -295,7 +295,55 @@ TEST_F(Collections, QuestionsComeByTheirUseAndAreAskedOnce) {
   collection.answer(asked[1], true);
   EXPECT_THAT(about_ada(), IsEmpty());
   EXPECT_THAT(seen(), Contains(Pair("Ada", 5)));
-  EXPECT_THAT(Archive(index_, *gallery_, kNaming).suggestions(), IsEmpty());
+  EXPECT_THAT(Archive(index_, *gallery_, naming_).suggestions(), IsEmpty());
+}
+
+/// With the default options, by which a face by itself needs a cosine of 0.936.
+class NamedGroups : public Collections {
+ protected:
+  NamedGroups() { naming_ = {}; }
+
+  std::vector<Vector> views_of(const Vector& face, size_t count) {
+    std::vector<Vector> views(count);
+    std::ranges::generate(views, [&] { return view_of(face, 0.98F); });
+    return views;
+  }
+};
+
+TEST_F(NamedGroups, TakeANameAsAWholeOrAreOffered) {
+  add_video("ada.mp4", views_of(ada_, 6));
+  add_video("bob.mp4", views_of(bob_, 4));
+  gallery_->add(std::array{std::string("Ada")}, view_of(ada_, 0.95F));
+  gallery_->add(std::array{std::string("Bob")}, view_of(bob_, 0.941F));
+  Collection& collection = open();
+  const Profile doubtful = collection.profiles(Shelf::strangers).items.at(0);
+  EXPECT_THAT(seen(), ElementsAre(Pair("Ada", 6), Pair("Bob", 0), Pair(doubtful.label(), 4)));
+  EXPECT_EQ(doubtful.maybe, "Bob");
+  EXPECT_THAT(Archive(index_, *gallery_).appearances({.person = "Bob", .maybe = true}), SizeIs(4));
+  EXPECT_THAT(collection.count_to_forget(person("Bob")).stores.at(0),
+              testing::FieldsAre(index_, false, 0, IsEmpty(), testing::_, 1));
+
+  const QuestionId question{doubtful.unknown, 0, person("Bob")};
+  collection.undo(collection.answer(question, true).id);
+  collection.answer(question, false);
+  EXPECT_EQ(collection.profile(doubtful.who).maybe, std::nullopt);
+}
+
+TEST_F(NamedGroups, LearnFromAConfirmedFaceAndFromARejectedOne) {
+  gallery_->add(std::array{std::string("Ada")}, bob_);  // Her portrait is of no help.
+  const int64_t first = add_video("ada.mp4", views_of(ada_, 6));
+  Collection& collection = open();
+  undoable([&] { return collection.move(std::array{first}, "Ada"); });
+  EXPECT_THAT(seen(), ElementsAre(Pair("Ada", 6)));
+
+  const Vector sister = view_of(ada_, 0.975F);
+  const int64_t hers = add_video("sister.mp4", {view_of(sister, 0.999F)});
+  collection.wait();
+  ASSERT_THAT(seen(), ElementsAre(Pair("Ada", 7)));
+  collection.reject(std::array{hers});
+  add_video("sister again.mp4", {view_of(sister, 0.999F)});
+  collection.wait();
+  EXPECT_THAT(seen(), ElementsAre(Pair("Ada", 6), Pair(testing::StartsWith("unknown"), 2)));
 }
 
 TEST_F(Collections, SearchesByPeopleFacePathAndDay) {
@@ -358,7 +406,7 @@ TEST_F(Collections, FollowsAnIndexThatComesGrowsAndBreaks) {
   EXPECT_EQ(collection.status().faces, 11);
   collection.name(kSecond, "Bob");
   add_video("later.mp4", {view_of(bob_)});
-  Archive(index_, *gallery_, kNaming).reject("Bob", folder_ / "2019/beach.mp4");
+  Archive(index_, *gallery_, naming_).reject("Bob", folder_ / "2019/beach.mp4");
   collection.wait();
   EXPECT_THAT(seen(), ElementsAre(Pair("Bob", 3), Pair("unknown 1", 8), Pair("unknown 3", 1)));
   collection.name({true, 3}, "Eve");

@@ -131,8 +131,8 @@ void write_scan_index(const fs::path& file) {
     index->decisions().apply({{{1, {is_not_person, checksum_of(vector_number(0))}}, {2, {is_person, 7, {2, 2.5}}}},
                               {{{5, GroupNote::Kind::is_part_of, 1}, true}}});
     index->decisions().add(picture, {.kind = is_erased, .change = index->add_erasure()}, kErasedPlace);
-    index->set_last_threshold(0.5F);
   });
+  index->note_naming({.threshold = 0.5F});
 }
 
 void check_what_version_2_added(ScanIndex& index, const StoredScan& scan) {
@@ -162,7 +162,7 @@ void check_scan_index(ScanIndex& index, bool is_version_1) {
   EXPECT_THAT(index.tracks(scan.id).at(0),
               FieldsAre(1, 1, ElementsAre(FieldsAre(0, 0.5), FieldsAre(2, 2.5)), vector_number(5), 0.75F, TrackTraits(),
                         false, 1, true, testing::_, ElementsAre(is_the_rejection)));
-  EXPECT_EQ(index.last_threshold(), 0.5F);
+  EXPECT_EQ(index.last_naming().threshold, 0.5F);
   EXPECT_TRUE(is_the_crop(index.crop(1)));
   std::vector<std::pair<int64_t, float>> frames;
   index.frames(scan.id)(

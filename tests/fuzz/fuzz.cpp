@@ -71,7 +71,7 @@ void read_scan_index(const std::string& file) {
     for (const PlacedDecision& decision : index->decisions().in(known.picture))
       unpack_frames(decision.boxes, [](const StoredFrame& /*frame*/) {});
   }
-  index->for_each_exemplar([](int64_t /*group*/, std::span<const float> /*vector*/, float) {});
+  index->for_each_exemplar([](int64_t /*group*/, const Exemplar& /*exemplar*/) {});
   index->people_erased_after(0);
   index->for_each_scans_names([](int64_t /*scan*/, std::string_view named) { unpack_names(named); });
   for (const int64_t scan : index->all_scans()) {

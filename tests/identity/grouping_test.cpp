@@ -27,10 +27,12 @@ class Strangers : public testing::Test {
 
   /// Groups a track for each, in a run of their own, and returns their numbers.
   std::vector<int64_t> group(const std::vector<Seen>& tracks) {
-    Grouping grouping(made_up_pack(), kFaceDim, last_number_);
-    for (const auto& [number, face] : exemplars) grouping.add_exemplar(number, face, 1);
+    const Likeness likeness(made_up_pack());
+    Grouping grouping(likeness, kFaceDim, last_number_);
+    for (const auto& [number, face] : exemplars) grouping.add_exemplar(number, likeness.face(face));
     for (int64_t track = 0; const auto& [file, face, span, clarity] : tracks)
-      grouping.add({file, {span}, span.to - span.from, {track++}, face, clarity});
+      grouping.add(
+          {file, {span}, span.to - span.from, {track++}, face.empty() ? FaceSet() : likeness.face(face, clarity)});
     std::vector<int64_t> numbers(tracks.size());
     for (const auto& [track, number, is_exemplar] : grouping.finish()) {
       numbers[track] = number;
@@ -68,8 +70,8 @@ TEST_F(Strangers, WhoCannotBeComparedStayByThemselvesAndComeLast) {
 }
 
 TEST_F(Strangers, WhoAreBothUnclearNeedABetterMatch) {
-  EXPECT_THAT(group({{0, photo_of(7, 0.4F), {0, 2}, 0.3F}, {1, photo_of(7, 0.4F), {0, 1}, 0.3F}}), ElementsAre(1, 2));
-  EXPECT_THAT(group({{2, photo_of(8, 0.4F), {0, 2}, 0.3F}, {3, photo_of(8, 0.4F)}}), ElementsAre(3, 3));
+  EXPECT_THAT(group({{0, photo_of(7, 0.55F), {0, 2}, 0.3F}, {1, photo_of(7, 0.55F), {0, 1}, 0.3F}}), ElementsAre(1, 2));
+  EXPECT_THAT(group({{2, photo_of(8, 0.55F), {0, 2}, 0.3F}, {3, photo_of(8, 0.55F)}}), ElementsAre(3, 3));
 }
 
 TEST_F(Strangers, AreNotChainedTogetherByAFaceBetweenThem) {
@@ -78,6 +80,25 @@ TEST_F(Strangers, AreNotChainedTogetherByAFaceBetweenThem) {
   for (int file = 0; file < 10; ++file) photos.push_back({file, photo_of(7 + file % 2)});
   photos.push_back({10, leaning(direction(7), 0.75F, direction(8))});
   EXPECT_THAT(group(photos), ElementsAre(1, 2, 1, 2, 1, 2, 1, 2, 1, 2, 1));
+}
+
+TEST_F(Strangers, WhoAreBrothersStayApartThoughAnOddPhotoJoinsFromAsFar) {
+  const std::vector<float> elder = direction(7), younger = leaning(elder, 0.55F, direction(8));
+  std::vector<Seen> photos;
+  for (int file = 0; file < 20; ++file)
+    photos.push_back({file, leaning(file < 12 ? elder : younger, std::sqrt(0.7F), direction(100 + file))});
+  photos.push_back({20, leaning(elder, 0.55F * std::sqrt(0.7F), direction(9))});
+  const std::vector<int64_t> numbers = group(photos);
+  EXPECT_EQ(std::ranges::count(numbers, 1), 13);
+  EXPECT_EQ(std::ranges::count(numbers, 2), 8);
+}
+
+TEST_F(Strangers, WhoAreAllAlikeAreToldApart) {
+  std::vector<Seen> photos;
+  for (int file = 0; file < 60; ++file)
+    photos.push_back({file, leaning(direction(999), std::sqrt(0.3F), photo_of(file % 12, 0.6F))});
+  const std::vector<int64_t> numbers = group(photos);
+  EXPECT_EQ(std::set(numbers.begin(), numbers.end()).size(), 12);
 }
 
 TEST_F(Strangers, WhoseNumbersWereGivenOutNeverMergeByThemselves) {
@@ -93,7 +114,7 @@ TEST_F(Strangers, MeetAgainInLaterBlocksAndKeepFewExemplars) {
   const std::vector<int64_t> numbers = group(photos);
   EXPECT_EQ(std::set(numbers.begin(), numbers.end()).size(), kPeople);
   for (size_t file = kPeople; file < numbers.size(); ++file) ASSERT_EQ(numbers[file], numbers[file - kPeople]);
-  EXPECT_LT(exemplars.size(), photos.size() / 2);
+  EXPECT_EQ(exemplars.size(), 16 * kPeople);
 }
 
 }  // namespace

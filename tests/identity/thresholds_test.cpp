@@ -9,8 +9,10 @@
 #include "engine/core/files.h"
 #include "engine/core/sha256.h"
 #include "engine/core/vectors.h"
+#include "engine/identity/likeness.h"
 #include "engine/people/calibrate.h"
 #include "models/pack_file.h"
+#include "tests/identity/faces.h"
 #include "tests/support/support.h"
 
 namespace l1face {
@@ -108,6 +110,24 @@ TEST(Calibrate, AFewWrongLabelsDoNotMoveTheTail) {
   const Calibration before = calibrate(score_pairs(faces));
   for (size_t i = 0; i < 10; ++i) faces[i].vector = faces[i + 10].vector;
   EXPECT_THAT(calibrate(score_pairs(faces)).cosines, testing::Pointwise(testing::FloatNear(0.01F), before.cosines));
+}
+
+TEST(Calibrate, WhiteningTakesOutWhatAKindOfPeopleShare) {
+  std::vector<LabelledFace> faces = random_faces(400, kDim, 1);
+  const Embedding babyish = random_faces(1, kDim, 2).front().vector;
+  for (size_t i = 0; i < 100; ++i) faces[i].vector = test::leaning(babyish, 0.7F, faces[i].vector);
+  Pack pack{.pair_threshold = 0.1F, .calibration = Calibration{{0.2F, 0.27F, 0.33F, 0.38F}}};
+  const auto babies_alike = [&] {
+    const Likeness likeness(pack);
+    size_t alike = 0;
+    for (size_t i = 0; i < 100; i += 2)
+      alike += likeness(likeness.face(faces[i].vector), likeness.face(faces[i + 1].vector)) >= likeness.bar(1) ? 1 : 0;
+    return alike;
+  };
+  EXPECT_GT(babies_alike(), 40);
+  pack.calibration = {pack.calibration.value().cosines, "", std::make_shared<Whitening>(fit_whitening(faces))};
+  pack.calibration = parse_calibration(calibration_text(*pack.calibration), "text");
+  EXPECT_EQ(babies_alike(), 0);
 }
 
 TEST(Calibrate, RefusesFewPeopleAndOneFaceUnderManyNames) {

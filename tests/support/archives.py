@@ -46,6 +46,8 @@ def make_version_1(index: Path, gallery: Path) -> None:
             CREATE TABLE rejections AS SELECT DISTINCT track, checksum(vector) AS mark FROM decided
                 JOIN decisions d ON decision = d.id JOIN g.ids i ON other = i.id JOIN g.templates USING (person)
                 WHERE kind = 1;
+            UPDATE strangers SET number = other FROM decided b JOIN decisions d ON decision = d.id
+                WHERE kind = 3 AND b.track = strangers.track;
             CREATE TABLE files AS SELECT path, stamp, substr(key, 2) AS fingerprint FROM paths JOIN keys USING (picture)
                 WHERE key LIKE 'f%';
             CREATE TABLE a AS SELECT name, sha256, dim, strangers, threshold FROM about;

@@ -3,6 +3,8 @@
 Each floor lies a little below today's figure, since a CPU without FMA rounds otherwise. Raise it when the figure rises.
 """
 
+import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -61,6 +63,21 @@ def test_groups_of_strangers(shared_data, tmp_path):
     check(judge("groups", first_of(shared_data / "cfp", 20, tmp_path), PACK), {"precision": 0.99, "recall": 0.77}, {})
 
 
+def test_a_family_album(shared_data, tmp_path):
+    """These families are among those that the whitening was not made from."""
+    (part := tmp_path / "families").mkdir()
+    people = sorted((shared_data / "families").iterdir())
+    unseen = sorted({person.name[:5] for person in people})[1::2][:32]
+    for person in people:
+        if person.name[:5] in unseen:
+            shutil.copytree(person, part / person.name, copy_function=os.symlink)
+    check(judge("album", part, PACK), {"precision": 0.97, "recall": 0.66}, {"strangers_named": 0.001})
+
+
+def test_one_child_among_classmates(shared_data):
+    check(judge("classmates", shared_data / "ages", PACK), {"right": 11}, {"wrong": 3})
+
+
 def test_clips_of_one_person(shared_data, tmp_path):
     figures = judge("alone", first_of(shared_data / "alone", 6, tmp_path), PACK)
     check(figures, {"frames_with_a_face": 0.99, "clips_with_one_person": 1}, {"frames_with_two": 0})
@@ -76,23 +93,23 @@ def test_the_cast_of_a_drama(shared_data, tmp_path):
 
 
 def test_the_built_in_calibration_holds_for_people_it_has_not_seen(shared_data, test_models):
-    """It was made from the first, third and so on by name."""
+    """It was made from the first, third and so on by name. In a smaller gallery, the share is kept for relatives."""
     l1face = pytest.importorskip("l1face", reason="./run test builds it")
     models, rows = l1face.Models("sface", test_models), []
-    for person in sorted((shared_data / "lfw").glob("*/"))[1::2][:400]:
+    for person in sorted((shared_data / "lfw").glob("*/"))[1::2][:1400]:
         photo = l1face.read_photo(min(person.iterdir()))
         face = min(models.detect(photo), key=lambda it: abs(it.box[0] + it.box[2] / 2 - 125))
         rows.append(models.embed(photo, landmarks=[face.landmarks])[0])
     shares = []
     for seed in range(20):
-        enrolled, strangers = np.split(np.random.default_rng(seed).permutation(rows), [100])
+        enrolled, strangers = np.split(np.random.default_rng(seed).permutation(rows), [1000])
         gallery = l1face.Gallery.in_memory(models)
-        gallery.add([f"Person {i}" for i in range(100)], enrolled)
+        gallery.add([f"Person {i}" for i in range(1000)], enrolled)
         shares.append(gallery.search(strangers).matched.mean())
-    check({"strangers": np.mean(shares)}, {"strangers": 0.003}, {"strangers": 0.02})
+    check({"strangers": np.mean(shares)}, {"strangers": 0.001}, {"strangers": 0.01})
 
 
-def test_faces_that_score_high_with_everyone_cost_dlib_few_names(shared_data, test_models):
+def test_a_cohort_gives_dlib_more_names_than_a_plain_cosine_with_as_many_false_alarms(shared_data, test_models):
     l1face = pytest.importorskip("l1face", reason="./run test builds it")
     rows = np.load(shared_data / "embeddings/dlib.npy")
     who = np.array([line.rsplit("_", 1)[0] for line in (shared_data / "embeddings/photos.txt").read_text().split()])
@@ -103,7 +120,13 @@ def test_faces_that_score_high_with_everyone_cost_dlib_few_names(shared_data, te
         gallery = l1face.Gallery.in_memory(l1face.Models("dlib", test_models))
         gallery.add(who[enrolled].tolist(), rows[enrolled])
         others = np.setdiff1d(np.arange(len(rows)), enrolled)
-        found, is_known = gallery.search(rows[others]), np.isin(who[others], who[enrolled])
-        is_right = found.matched[:, 0] & (np.array(found.names)[:, 0] == who[others])
-        figures.append([is_right[is_known].mean(), found.matched[~is_known].mean()])
-    check(dict(zip(["named", "strangers"], np.mean(figures, 0), strict=True)), {"named": 0.57}, {"strangers": 0.012})
+        found, is_known = gallery.search(rows[others], false_alarm=0.02), np.isin(who[others], who[enrolled])
+        is_right, strangers = np.array(found.names)[:, 0] == who[others], found.matched[~is_known].mean()
+        plain = found.scores > np.quantile(found.scores[~is_known], 1 - strangers)
+        figures.append([*((named[:, 0] & is_right)[is_known].mean() for named in (found.matched, plain)), strangers])
+    named, plain, strangers = np.mean(figures, 0)
+    check(
+        {"named": named, "gain": named - plain, "strangers": strangers},
+        {"named": 0.47, "gain": 0.02},
+        {"strangers": 0.012},
+    )

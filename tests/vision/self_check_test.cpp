@@ -35,12 +35,12 @@ class SelfCheck : public testing::Test {
 };
 
 TEST_F(SelfCheck, AgreementIsRememberedByHash) {
-  EXPECT_EQ(FaceModels(pack, options).verdict(), Verdict::agrees);
+  EXPECT_EQ(FaceModels(pack, options).verdict(), CheckResult::agrees);
   options.reference = [](const auto&) -> std::unique_ptr<ReferenceNetwork> { throw Error(Errc::unsupported, "no"); };
-  EXPECT_EQ(FaceModels(pack, options).verdict(), Verdict::agrees);
+  EXPECT_EQ(FaceModels(pack, options).verdict(), CheckResult::agrees);
   pack.embedder.file.sha256 = "another";
   const FaceModels unchecked(pack, options);
-  EXPECT_EQ(unchecked.verdict(), Verdict::unchecked);
+  EXPECT_EQ(unchecked.verdict(), CheckResult::unchecked);
   EXPECT_NE(unchecked.embedder(), nullptr);
   EXPECT_THAT(warnings, ElementsAre());
 }
@@ -48,7 +48,7 @@ TEST_F(SelfCheck, AgreementIsRememberedByHash) {
 TEST_F(SelfCheck, TheTestedFileOfSFaceNeverRunsThroughOpenCv) {
   options.reference = [](const auto&) -> std::unique_ptr<ReferenceNetwork> { throw std::logic_error("was asked"); };
   const FaceModels models(test_pack("sface"), options);
-  EXPECT_EQ(models.verdict(), Verdict::tested);
+  EXPECT_EQ(models.verdict(), CheckResult::tested);
   EXPECT_EQ(models.embedder_precision(), Precision::int8);
   EXPECT_FALSE(models.precision_is_open());
 }
@@ -61,7 +61,7 @@ TEST_F(SelfCheck, OnDisagreementTheReferenceRuns) {
   };
   options.reference = [](const auto&) { return std::make_unique<Ones>(); };
   const FaceModels models(pack, options);
-  EXPECT_EQ(models.verdict(), Verdict::disagrees);
+  EXPECT_EQ(models.verdict(), CheckResult::disagrees);
   EXPECT_THAT(embed(models), testing::Each(testing::FloatEq(1 / std::sqrt(128.0F))));
   EXPECT_THAT(warnings, ElementsAre(HasSubstr("sface_floats.onnx: our executor disagrees")));
 }
@@ -69,7 +69,7 @@ TEST_F(SelfCheck, OnDisagreementTheReferenceRuns) {
 TEST_F(SelfCheck, AnOperatorThatWeLackRunsThroughOpenCv) {
   replace_dropout("Softmax");
   const FaceModels models(pack, options);
-  EXPECT_EQ(models.verdict(), Verdict::unsupported);
+  EXPECT_EQ(models.verdict(), CheckResult::unsupported);
   EXPECT_EQ(embed(models).size(), 128);
   EXPECT_THAT(warnings, ElementsAre(HasSubstr("we lack the operator Softmax, so it runs through OpenCV")));
 }

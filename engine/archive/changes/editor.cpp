@@ -185,7 +185,7 @@ int64_t Editor::number_to_merge(int64_t number) {
   FaceEdits& edits = faces();
   const GroupNotes& groups = catalogue_->names().groups;
   if (catalogue_->index().scans_with(groups.parts(number), 1).empty()) throw no_such_subject({true, number});
-  if (groups.person_of(number) == Index::kNoId) return groups.whole(number);
+  if (catalogue_->names().verdict_on(number).sure() == Index::kNoId) return groups.whole(number);
   const PickedFaces unnamed =
       those_of(edits.pick_group(number), [&](const PickedFace& it) { return edits.who_is(it).value().is_stranger; });
   return unnamed.empty() ? groups.whole(number) : edits.set_apart(unnamed);
@@ -226,7 +226,7 @@ Deed Editor::reject(const PickedFaces& picked) {
   const bool are_of_one = std::ranges::all_of(picked, [&](const PickedFace& it) { return faces().who_is(it) == from; });
   remove_templates_from(picked);
   faces().take_names(picked);
-  faces().regroup(those_of(picked, [&](const PickedFace& it) { return faces().has_to_leave(it); }));
+  faces().regroup(those_of(picked, [&](const PickedFace& it) { return faces().has_to_leave(it); }), true);
   return commit(fmt::format("Took {} from {}", counted_faces(tracks_in(picked)),
                             from && are_of_one ? label(*from) : "their people"));
 }
@@ -257,7 +257,7 @@ Deed Editor::move(const PickedFaces& picked, std::string_view name) {
   remove_templates_from(picked, known);
   if (!known) enroll_best(picked, subject_name_, {}, false);
   for (const PickedFace& face : picked) faces().say(face, Decision::Kind::is_person, lasting_id);
-  faces().regroup(those_of(given, [&](const PickedFace& it) { return faces().has_to_leave(it); }));
+  faces().regroup(those_of(given, [&](const PickedFace& it) { return faces().has_to_leave(it); }), false);
   return commit(fmt::format("{} {} {} {}", given.empty() ? "Confirmed" : "Moved", counted_faces(tracks_in(picked)),
                             given.empty() ? "as" : "to", subject_name_));
 }

@@ -46,7 +46,7 @@ int64_t source_number(std::string_view source) {
 void FaceEdits::read(std::span<const int64_t> scans) {
   std::vector<int64_t> unread;
   std::ranges::copy_if(scans, std::back_inserter(unread), [&](int64_t id) { return !scans_.contains(id); });
-  catalogue_.for_each_scan(unread, Catalogue::Groups::included, {}, [&](size_t i, FileFaces file) {
+  catalogue_.for_each_scan(unread, {}, [&](size_t i, FileFaces file) {
     scans_.try_emplace(unread[i], Scan{std::move(file), {}});
     return true;
   });
@@ -133,7 +133,8 @@ PickedFaces FaceEdits::pick_group(int64_t number) {
     if (!stored || index.pictures().files_of(stored->picture).empty()) continue;
     PickedFaces& found = fullest(index.scans_of(stored->picture)).id == id ? answering : others;
     for (const KeptFace& face : scan(id).file.faces) {
-      if (face.group != 0 && groups.whole(face.group) == groups.whole(number)) found.push_back(picked(id, face));
+      if (face.group != 0 && groups.whole(face.group) == groups.whole(number) && who_is({0, &face}))
+        found.push_back(picked(id, face));
     }
   }
   if (std::ranges::none_of(answering, [&](const PickedFace& face) { return who_is(face).value().is_stranger; }))
@@ -187,7 +188,7 @@ bool FaceEdits::has_to_leave(const PlacedFace& face) {
   const GroupNotes& groups = catalogue_.names().groups;
   const std::optional<Who> who = who_is(face);
   if (!who || face->group == 0) return false;
-  if (who->is_stranger || groups.person_of(face->group) != Index::kNoId) return true;
+  if (who->is_stranger || catalogue_.names().verdict_on(face->group).sure() != Index::kNoId) return true;
   const int64_t group = groups.whole(face->group);
   const auto [known, is_new] = stands_for_.try_emplace({group, *who});
   if (!is_new) return known->second;
@@ -207,21 +208,22 @@ bool FaceEdits::has_to_leave(const PlacedFace& face) {
   return known->second = lead > 0;
 }
 
-void FaceEdits::regroup(const PickedFaces& faces) {
+void FaceEdits::regroup(const PickedFaces& faces, bool are_apart) {
   ScanIndex& index = catalogue_.index();
-  Grouping grouping(catalogue_.pack(), index.embedder().dim, new_strangers_);
+  const Likeness likeness(catalogue_.pack());
+  Grouping grouping(likeness, index.embedder().dim, new_strangers_);
   for (int64_t i = 0; const PickedFace& face : faces) {
     const std::span<const Span> spans = spans_of(face);
-    grouping.add({.file = static_cast<int64_t>(face.place),
-                  .spans = {spans.begin(), spans.end()},
-                  .tracks = {i++},
-                  .vector = face->is_comparable() ? index.vector_of(face->id) : std::vector<float>(),
-                  .clarity = face->clarity});
+    UngroupedCluster cluster{
+        .file = static_cast<int64_t>(face.place), .spans = {spans.begin(), spans.end()}, .tracks = {i++}};
+    index.visit_face(face->id,
+                     [&](int64_t /*group*/, const Exemplar& exemplar) { cluster.faces = exemplar.face(likeness); });
+    grouping.add(std::move(cluster));
   }
   for (const GroupedTrack& placed : grouping.finish()) {
     const PickedFace& face = faces[placed.track];
     say(face, Decision::Kind::is_stranger, -placed.group);
-    if (face->group != 0) edit.notes[{-placed.group, GroupNote::Kind::is_not_group, face->group}] = true;
+    if (face->group != 0 && are_apart) edit.notes[{-placed.group, GroupNote::Kind::is_not_group, face->group}] = true;
     new_strangers_ = std::max(new_strangers_, placed.group);
   }
 }

@@ -37,8 +37,8 @@ class FaceEdits {
   void note_enrolled(const PickedFaces& faces, std::span<const Template> templates);
   /// Says that each is not the person whose name it bears.
   void take_names(const PickedFaces& faces);
-  /// Makes new strangers of them, who are not their former groups.
-  void regroup(const PickedFaces& faces);
+  /// Makes new strangers of them. With `are_apart`, it notes that those are not their former groups.
+  void regroup(const PickedFaces& faces, bool are_apart);
   /// Makes one new stranger of them, and returns the number that stands for that in the edit.
   int64_t set_apart(const PickedFaces& faces);
   /// Whether the face's group stands for whom the face is shown as, or bears any name.

@@ -16,8 +16,7 @@ constexpr int64_t kCropsAStep = 256;
 IndexStore::TrackSet IndexStore::tracks_of(Catalogue& catalogue, Who who, std::span<const int64_t> scans,
                                            const ProgressSink& progress) {
   TrackSet tracks;
-  const auto groups = who.is_stranger ? Catalogue::Groups::included : Catalogue::Groups::left_out;
-  catalogue.for_each_scan(scans, groups, progress, [&](size_t i, const FileFaces& file) {
+  catalogue.for_each_scan(scans, progress, [&](size_t i, const FileFaces& file) {
     for (const KeptFace& face : file.faces) {
       if (catalogue.names().who_is(face) == who) tracks[scans[i]][face.number] = face.id;
     }
@@ -68,11 +67,19 @@ StoreReport IndexStore::erase(const Sought& sought, Erasing erasing, const Progr
   int64_t change = 0;
   if (erasing == Erasing::for_good)
     index_->write([&] { change = index_->add_erasure(lasting_id, sought.naming.threshold); });
-  return erase(tracks_of(catalogue, {false, sought.person}, index_->all_scans(), progress), change);
+  catalogue.group({}, false, {});
+  catalogue.name_groups();
+  const Who person{false, sought.person};
+  size_t doubtful = 0;
+  for (const auto& [group, verdict] : *catalogue.names().verdicts) doubtful += verdict.maybe() == sought.person ? 1 : 0;
+  StoreReport report = erase(tracks_of(catalogue, person, index_->all_scans(), progress), change);
+  report.maybe = doubtful;
+  return report;
 }
 
 StoreReport IndexStore::erase_stranger(Catalogue& catalogue, int64_t number, Erasing erasing) {
   catalogue.group({}, erasing == Erasing::for_good, {});
+  catalogue.name_groups();
   const std::set<int64_t> scans = index_->scans_with(catalogue.names().groups.parts(number));
   const TrackSet tracks = tracks_of(catalogue, {true, number}, std::vector(scans.begin(), scans.end()), {});
   int64_t change = 0;
@@ -83,7 +90,12 @@ StoreReport IndexStore::erase_stranger(Catalogue& catalogue, int64_t number, Era
 void IndexStore::erase_known_as(const std::set<int64_t>& ids) {
   const int64_t person = *ids.begin();
   const auto owner_of = [&](int64_t id) { return ids.contains(id) ? person : id; };
-  const GroupNotes groups(index_->decisions().notes(), owner_of);
+  std::vector<GroupNote> notes;
+  for (const auto& [group, lasting_id, margin] : index_->verdicts().groups) {
+    if (margin >= 0) notes.push_back({group, GroupNote::Kind::is_person, lasting_id});
+  }
+  std::ranges::copy(index_->decisions().notes(), std::back_inserter(notes));  // The later of two holds.
+  const GroupNotes groups(notes, owner_of);
   const std::set<int64_t> with_group = index_->scans_with(groups.groups_of(person));
 
   std::map<int64_t, std::map<int64_t, int64_t>> named;  // By scan and track.
@@ -160,7 +172,7 @@ size_t IndexStore::migrate(Stills& stills, int threads, const ProgressSink& prog
         "INSERT INTO traits SELECT track, 0, 0, 1, 0 FROM migrating WHERE NOT has_crop ON CONFLICT DO UPDATE SET "
         "clarity = 0;"
         "DELETE FROM migrating; DELETE FROM stretches; UPDATE matches SET gallery = NULL;"
-        "UPDATE about SET threshold = NULL, unwiped = unwiped + 1");
+        "UPDATE about SET threshold = NULL, edition = edition + 1, unwiped = unwiped + 1");
     database().prepared("UPDATE scans SET scanner = '' WHERE scanner <> ?").with(kLiftedScanner).run();
     index_->set_embedder(embedder_of(stills.models()));
   });

@@ -15,9 +15,8 @@ std::shared_ptr<const Roster> ArchiveSetup::attend(const std::shared_ptr<ScanInd
   return roster;
 }
 
-Catalogue ArchiveSetup::catalogue(const std::shared_ptr<ScanIndex>& opened, const ProgressSink& progress,
-                                  float at_most) const {
-  return {opened, stills.models().pack(), attend(opened, progress), naming, at_most};
+Catalogue ArchiveSetup::catalogue(const std::shared_ptr<ScanIndex>& opened, const ProgressSink& progress) const {
+  return {opened, stills.models().pack(), attend(opened, progress), naming};
 }
 
 }  // namespace l1face

@@ -17,9 +17,8 @@ struct ArchiveSetup {
   /// Has the index catch up with the gallery as it is now, and returns that.
   std::shared_ptr<const Roster> attend(const std::shared_ptr<ScanIndex>& opened,
                                        const ProgressSink& progress = {}) const;
-  /// Does that first. `at_most` is as in Catalogue.
-  Catalogue catalogue(const std::shared_ptr<ScanIndex>& opened, const ProgressSink& progress = {},
-                      float at_most = 1) const;
+  /// Does that first.
+  Catalogue catalogue(const std::shared_ptr<ScanIndex>& opened, const ProgressSink& progress = {}) const;
 };
 
 }  // namespace l1face

@@ -3,7 +3,7 @@
 #include <l1face/preview.h>
 
 #include "engine/archive/changes/pruning.h"
-#include "engine/archive/questions/likeness.h"
+#include "engine/archive/questions/similar_faces.h"
 #include "engine/archive/store/file_identity.h"
 
 namespace l1face {
@@ -93,10 +93,13 @@ bool Follower::round(bool is_awaited) {
   }
   const bool follows_news = index && has_news_ && (is_awaited || start >= rests_until_);
   if (follows_news) list_files(*index);
+  if (index && !has_news_) judge_groups(index);
   read_stale_files();
   work_out_results(index);
   if (follows_news) rests_until_ = start + kRestFactor * (Clock::now() - start);
-  return read_days();
+  const bool has_more_days = read_days();
+  const auto turn = mirror_.turn();
+  return has_more_days || (index && is_awaited && mirror_.awaits_judgement());
 }
 
 void Follower::prune_if_due(const std::shared_ptr<ScanIndex>& index) {
@@ -125,6 +128,17 @@ void Follower::list_files(ScanIndex& index) {
   }
   const auto turn = mirror_.turn();
   if (mirror_.has_index()) mirror_.set_files(std::move(files), true);
+}
+
+// The mirror keeps the verdicts, on its own connection, so that this is no news of the index.
+void Follower::judge_groups(const std::shared_ptr<ScanIndex>& index) {
+  if (const auto turn = mirror_.turn(); !mirror_.awaits_judgement()) return;
+  const Clock::time_point start = Clock::now();
+  Catalogue::Judgement judgement = setup_.catalogue(index).judge([this](double /*share*/) { stop_if_asked(); });
+  const Clock::duration took = Clock::now() - start;
+  const auto turn = mirror_.turn();
+  mirror_.look();
+  if (mirror_.awaits_judgement()) mirror_.adopt(std::move(judgement), took);
 }
 
 void Follower::read_stale_files() {

@@ -38,6 +38,7 @@ class Follower {
   void prune_if_due(const std::shared_ptr<ScanIndex>& index);
   void group_if_due(const std::shared_ptr<ScanIndex>& index, bool is_awaited);
   void list_files(ScanIndex& index);
+  void judge_groups(const std::shared_ptr<ScanIndex>& index);
   void read_stale_files();
   void work_out_results(const std::shared_ptr<ScanIndex>& index);
   bool read_days();

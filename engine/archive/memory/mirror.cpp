@@ -7,6 +7,8 @@ namespace {
 constexpr size_t kRowsAStep = 10'000;
 /// Until a change has taken so long, it waits for the other files. That is enough for all of some 50,000 faces.
 constexpr std::chrono::milliseconds kPatience{300};
+/// In a larger index, a change shows in other groups only once the follower has judged them.
+constexpr int64_t kTracksJudgedAtOnce = 100'000;
 /// What a file that has not been read yet is taken to hold.
 constexpr double kFacesASecond = 0.2;
 
@@ -27,6 +29,7 @@ void Mirror::look() {
   std::vector<PersonCard> cards;
   setup_.gallery.read([&](const GalleryDatabase& file) { cards = file.cards(); });
   contents_.people = std::make_shared<PeopleList>(std::move(cards));
+  Catalogue::Judgement judgement = catalogue_ && index == index_ ? catalogue_->judgement() : Catalogue::Judgement();
   catalogue_.reset();
   if (std::exchange(index_, index) != index) {
     set_files(std::make_shared<FileList>(), true);
@@ -34,7 +37,7 @@ void Mirror::look() {
     has_files_ = false;
   }
   gallery_serial_.reset();  // If the rest throws, it is tried again.
-  if (index_) catalogue_.emplace(setup_.catalogue(index_));
+  if (index_) catalogue_.emplace(setup_.catalogue(index_)).adopt(std::move(judgement));
   gallery_serial_ = serial;
   has_changed_ = true;
 }
@@ -48,6 +51,22 @@ bool Mirror::take_news_of_index() {
   if (!index_) return false;
   const int64_t revision = index_->revision();
   return std::exchange(index_revision_, revision) != revision;
+}
+
+void Mirror::adopt(Catalogue::Judgement judgement, Clock::duration took) {
+  if (!catalogue_) return;
+  catalogue_->update_names();
+  catalogue_->adopt(std::move(judgement));
+  has_changed_ = true;
+  // Reading verdicts that were kept says nothing of how long making them takes.
+  is_quick_to_judge_ = took < kPatience && index_->last_track() < kTracksJudgedAtOnce;
+}
+
+void Mirror::judge_if_quick() {
+  if (!is_quick_to_judge_ || !awaits_judgement()) return;
+  const Clock::time_point start = Clock::now();
+  Catalogue::Judgement judgement = catalogue().judge({});
+  adopt(std::move(judgement), Clock::now() - start);
 }
 
 void Mirror::set_files(std::shared_ptr<const FileList> files, bool is_news) {
@@ -77,6 +96,7 @@ Catalogue* Mirror::fresh_catalogue() {
 void Mirror::show(const Deed& deed, Clock::time_point start, std::optional<Who> subject) {
   const std::shared_ptr<const Overview> before = overview();
   fresh_catalogue();
+  judge_if_quick();
   grouping_ += deed.applied.regroups ? 1 : 0;
   has_changed_ = true;
   std::set<int64_t> scans = deed.applied.scans;
@@ -112,7 +132,7 @@ void Mirror::read(std::span<const size_t> places) {
   if (places.empty()) return;
   std::vector<int64_t> scans;
   for (const size_t place : places) scans.push_back(contents_.files->entries[place].scan.id);
-  catalogue().for_each_scan(scans, Catalogue::Groups::included, {}, [&](size_t i, FileFaces faces) {
+  catalogue().for_each_scan(scans, {}, [&](size_t i, FileFaces faces) {
     contents_.faces[places[i]] = std::make_shared<FileFaces>(std::move(faces));
     stale_count_ -= stale_[places[i]] ? 1 : 0;
     stale_[places[i]] = false;
@@ -138,10 +158,9 @@ void Mirror::catch_up(Clock::time_point until, std::span<const size_t> first) {
 void Mirror::publish() {
   using enum CollectionStatus::State;
   if (!std::exchange(has_changed_, false)) return;
-  const bool is_whole = !is_stale() && (has_files_ || !index_);
+  const bool is_whole = !is_stale() && !awaits_judgement() && (has_files_ || !index_);
   contents_.state = is_whole ? ready : contents_.state == loading ? loading : updating;
   contents_.names = catalogue_ ? catalogue_->names() : Names{setup_.gallery.roster()};
-  contents_.threshold = catalogue_ ? catalogue_->threshold() : 1;
   ++contents_.revision;
   overview_.set(Overview(contents_));
 }

@@ -27,6 +27,10 @@ class Mirror {
   Catalogue& catalogue();
   /// Whether anyone else has written to the index since this was last asked.
   bool take_news_of_index();
+  /// Whether the groups' names are from before a change. Until adopt() gets new ones, they keep those.
+  bool awaits_judgement() { return catalogue_ && !catalogue_->is_judged(); }
+  /// `took` is how long making it did.
+  void adopt(Catalogue::Judgement judgement, Clock::duration took);
   /// Goes up when the tracks that stand for groups may have changed.
   int64_t grouping() const { return grouping_; }
 
@@ -45,6 +49,7 @@ class Mirror {
 
  private:
   void make_stale();
+  void judge_if_quick();
   void read(std::span<const size_t> places);
 
   const ArchiveSetup& setup_;
@@ -58,6 +63,7 @@ class Mirror {
   uint64_t gallery_digest_ = 0;
   std::optional<int64_t> index_revision_;
   int64_t grouping_ = 0;
+  bool is_quick_to_judge_ = false;
 
   OverviewParts contents_;
   bool has_changed_ = true;

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "engine/core/progress.h"
-#include "engine/identity/thresholds.h"
 #include "engine/vision/clarity.h"
 
 namespace l1face {
@@ -13,18 +12,34 @@ namespace {
 /// writers up for longer.
 constexpr size_t kRowsAPage = 20'000;
 
+/// Puts those first that say the most, and takes their faces. Where some are clear, the others would only blur those.
+void take_faces(std::vector<const TrackRecord*> tracks, const Likeness& likeness, UngroupedCluster& cluster) {
+  const auto kind_of = [](const TrackRecord* track) {
+    return track->traits.clarity < kComparableClarity ? 0 : track->traits.has_clear_face ? 2 : 1;
+  };
+  std::ranges::sort(tracks, {}, [&](const TrackRecord* track) {
+    return std::tuple(-kind_of(track), -track->quality * track->traits.clarity, track->number);
+  });
+  for (const TrackRecord* track : tracks) {
+    cluster.tracks.push_back(track->id);
+    if (kind_of(track) >= std::max(kind_of(tracks.front()), 1))
+      cluster.faces.add(likeness.face(track->vector, track->traits.clarity, track->quality));
+  }
+}
+
 /// The people of one scan who have tracks without a group, in the order in which they come.
 std::vector<UngroupedCluster> ungrouped_clusters(int64_t scan, std::span<const TrackRecord> tracks,
-                                                 std::span<const MatchedTrack> shown, const GroupNotes& groups) {
+                                                 std::span<const MatchedTrack> shown, const GroupNotes& groups,
+                                                 const Likeness& likeness) {
   std::vector<UngroupedCluster> clusters;
-  std::unordered_map<int64_t, std::pair<size_t, float>> place_and_worth;
-  int64_t previous = 0;
+  std::vector<std::vector<const TrackRecord*>> members;
+  std::unordered_map<int64_t, size_t> places;
   for (const MatchedTrack& part : shown) {
     const auto track = std::ranges::lower_bound(tracks, part.number, {}, &TrackRecord::number);
     if (track == tracks.end() || track->id != part.id || track->is_doubtful) continue;
-    const auto [entry, is_new] = place_and_worth.try_emplace(part.cluster, clusters.size(), -2);
-    if (is_new) clusters.push_back({scan});
-    auto& [place, best_worth] = entry->second;
+    const size_t place = places.try_emplace(part.cluster, clusters.size()).first->second;
+    clusters.resize(places.size(), {scan});
+    members.resize(places.size());
     UngroupedCluster& cluster = clusters[place];
     if (track->group != 0 || part.group != 0) {
       cluster.group = groups.whole(track->group != 0 ? track->group : part.group);
@@ -34,13 +49,9 @@ std::vector<UngroupedCluster> ungrouped_clusters(int64_t scan, std::span<const T
       cluster.spans.push_back(span);
       cluster.unnamed_seconds += part.named() ? 0 : seconds_in(span);
     }
-    if (std::exchange(previous, part.id) == part.id) continue;
-    const float clarity = track->traits.clarity;
-    const float worth = clarity >= kComparableClarity ? track->quality * clarity : -1;
-    cluster.tracks.insert(worth > best_worth ? cluster.tracks.begin() : cluster.tracks.end(), track->id);
-    if (worth > best_worth && worth >= 0) std::tie(cluster.vector, cluster.clarity) = std::tie(track->vector, clarity);
-    best_worth = std::max(best_worth, worth);
+    if (members[place].empty() || members[place].back() != &*track) members[place].push_back(&*track);
   }
+  for (size_t i = 0; i < clusters.size(); ++i) take_faces(std::move(members[i]), likeness, clusters[i]);
   std::erase_if(clusters, [](const UngroupedCluster& cluster) { return cluster.tracks.empty(); });
   return clusters;
 }
@@ -52,11 +63,11 @@ Catalogue::Catalogue(std::shared_ptr<ScanIndex> index, const Pack& pack, std::sh
     : index_(std::move(index)),
       pack_(pack),
       names_{std::move(roster)},
-      threshold_(pack, *names_.roster, naming),
-      is_usual_(!naming.threshold && naming.false_alarm == kDefaultFalseAlarm && at_most == 1),
-      matcher_(pack, *names_.roster, naming.search_mode),
+      naming_(naming),
+      namer_(pack, *names_.roster, naming),
+      matcher_(pack, namer_.enrolled()),
       key_(matcher_.key()) {
-  threshold_.lower_to(at_most);
+  namer_.lower_to(at_most);
   update_names();
 }
 
@@ -65,8 +76,8 @@ void Catalogue::update_names() {
 }
 
 std::string Catalogue::usual_names(std::vector<MatchedTrack> tracks) {
-  if (!usual_threshold_) usual_threshold_.emplace(pack_, roster(), NamingOptions{});
-  name_tracks(tracks, {*usual_threshold_, pack_.pair_threshold});
+  if (!usual_namer_) usual_namer_.emplace(pack_, roster(), NamingOptions{});
+  name_tracks(tracks, *usual_namer_);
   return pack_names(tracks, roster());
 }
 
@@ -80,15 +91,13 @@ void Catalogue::add_groups(std::vector<MatchedTrack>& tracks) {
     }
   });
   for (MatchedTrack& track : tracks) {
-    if (const auto found = track.group == 0 ? unkept_groups_.find(track.id) : unkept_groups_.end();
-        found != unkept_groups_.end())
-      track.group = found->second;
+    const auto found = std::ranges::lower_bound(unkept_, track.id, {}, &GroupedTrack::track);
+    if (track.group == 0 && found != unkept_.end() && found->track == track.id) track.group = found->group;
   }
 }
 
-void Catalogue::for_each_scans_tracks(std::span<const int64_t> scans, Groups groups, const ProgressSink& progress,
+void Catalogue::for_each_scans_tracks(std::span<const int64_t> scans, bool with_groups, const ProgressSink& progress,
                                       const TrackVisitor& visit) {
-  const Namer namer(threshold_, pack_.pair_threshold);
   Steps step(progress, scans.size());
   for (size_t next = 0; next < scans.size();) {
     std::vector<std::vector<MatchedTrack>> page;
@@ -107,18 +116,15 @@ void Catalogue::for_each_scans_tracks(std::span<const int64_t> scans, Groups gro
           if (may_keep_) fresh[page.size()] = {pack_nearest_people(*tracks), pack_matches(*tracks)};
         }
         page.push_back(std::move(*tracks));
-        if (groups == Groups::included || names_.groups.names_anyone()) add_groups(page.back());
+        if (with_groups) add_groups(page.back());
       }
     }
-    for (auto& [place, matches] : fresh) matches.named = is_usual_ ? "" : usual_names(page[place]);
-    for (std::vector<MatchedTrack>& tracks : page) name_tracks(tracks, namer);
+    for (auto& [place, matches] : fresh) matches.named = usual_names(page[place]);
+    for (std::vector<MatchedTrack>& tracks : page) name_tracks(tracks, namer_);
     // Meanwhile, someone may have corrected a track, or enrolled a face that the key does not stand for.
     may_keep_ = may_keep_ && (fresh.empty() || index_->write_if_free([&] {
                   if (index_->revision() != revision || matcher_.key() != key_) return;
-                  for (auto& [place, matches] : fresh) {
-                    if (is_usual_) matches.named = pack_names(page[place], roster());
-                    index_->set_matches(scans[next + place], key_, matches);
-                  }
+                  for (const auto& [place, matches] : fresh) index_->set_matches(scans[next + place], key_, matches);
                 }));
     for (const std::vector<MatchedTrack>& tracks : page) {
       if (!visit(next++, tracks)) return;
@@ -126,41 +132,39 @@ void Catalogue::for_each_scans_tracks(std::span<const int64_t> scans, Groups gro
   }
 }
 
-void Catalogue::for_each_scan(std::span<const int64_t> scans, Groups groups, const ProgressSink& progress,
-                              const Visitor& visit) {
-  for_each_scans_tracks(scans, groups, progress, [&](size_t place, std::span<const MatchedTrack> tracks) {
+void Catalogue::for_each_scan(std::span<const int64_t> scans, const ProgressSink& progress, const Visitor& visit) {
+  for_each_scans_tracks(scans, true, progress, [&](size_t place, std::span<const MatchedTrack> tracks) {
     return visit(place, FileFaces(tracks));
   });
 }
 
-FileFaces Catalogue::faces(int64_t scan, Groups groups) {
+FileFaces Catalogue::faces(int64_t scan) {
   FileFaces found;
-  for_each_scan({&scan, 1}, groups, {}, [&](size_t /*place*/, FileFaces faces) {
+  for_each_scan({&scan, 1}, {}, [&](size_t /*place*/, FileFaces faces) {
     found = std::move(faces);
     return true;
   });
   return found;
 }
 
-std::unordered_set<int64_t> Catalogue::pictures_with(int64_t person) {
+std::unordered_set<int64_t> Catalogue::pictures_with(int64_t person, bool maybe) {
   std::unordered_set<int64_t> pictures;
   const sqlite::Transaction snapshot = index_->snapshot();
   index_->for_each_scans_people(key_, [&](int64_t picture, std::optional<std::string_view> people) {
     if (!people || is_among_nearest(*people, person)) pictures.insert(picture);
   });
-  for (const int64_t id : index_->scans_with(names_.groups.groups_of(person))) {
+  std::set<int64_t> scans = index_->scans_with(names_.groups_of(person, maybe));
+  if (!unkept_.empty())
+    std::ranges::copy(index_->scans_with_tracks_after(unkept_.front().track - 1), std::inserter(scans, scans.end()));
+  for (const int64_t id : scans) {
     if (const std::optional<StoredScan> scan = index_->scan(id)) pictures.insert(scan->picture);
   }
   return pictures;
 }
 
-void Catalogue::for_each_exemplar(const ScanIndex::ExemplarVisitor& visit) {
-  index_->for_each_exemplar([&](int64_t group, std::span<const float> vector, float clarity) {
-    visit(names_.groups.whole(group), vector, clarity);
-  });
-}
-
 void Catalogue::group(std::span<const int64_t> first, bool must_keep, const ProgressSink& progress) {
+  const Likeness likeness(pack_);  // It owes nothing to the gallery.
+  unkept_.clear();
   for (bool was_overtaken = true; was_overtaken;) {
     std::optional<Grouping> grouping;
     std::vector<int64_t> scans;
@@ -173,18 +177,17 @@ void Catalogue::group(std::span<const int64_t> first, bool must_keep, const Prog
       last_track = index_->last_track();
       if (last_track <= at_start.first) return;
       scans = index_->scans_with_tracks_after(at_start.first);
-      grouping.emplace(pack_, index_->embedder().dim, at_start.second);
-      for_each_exemplar([&](int64_t group, std::span<const float> vector, float clarity) {
-        grouping->add_exemplar(group, vector, clarity);
-      });
+      grouping.emplace(likeness, index_->embedder().dim, at_start.second);
+      groups().for_each_exemplar(
+          [&](int64_t group, const Exemplar& exemplar) { grouping->add_exemplar(group, exemplar.face(likeness)); });
     }
     std::unordered_map<int64_t, size_t> rank;
     for (const int64_t scan : first) rank.try_emplace(scan, rank.size());
     std::ranges::sort(scans, {},
                       [&](int64_t scan) { return std::pair(rank.contains(scan) ? rank[scan] : rank.size(), scan); });
-    for_each_scans_tracks(scans, Groups::left_out, progress, [&](size_t place, std::span<const MatchedTrack> shown) {
+    for_each_scans_tracks(scans, false, progress, [&](size_t place, std::span<const MatchedTrack> shown) {
       for (UngroupedCluster& cluster :
-           ungrouped_clusters(scans[place], index_->tracks(scans[place]), shown, names_.groups))
+           ungrouped_clusters(scans[place], index_->tracks(scans[place]), shown, names_.groups, likeness))
         grouping->add(std::move(cluster));
       return true;
     });
@@ -203,9 +206,46 @@ void Catalogue::group(std::span<const int64_t> first, bool must_keep, const Prog
     if (must_keep) {
       index_->write(keep);
     } else if (!index_->write_if_free(keep)) {
-      for (const GroupedTrack& track : tracks) unkept_groups_[track.track] = track.group;
+      unkept_ = std::move(tracks);
+      std::ranges::sort(unkept_, {}, &GroupedTrack::track);
     }
   }
+}
+
+int64_t Catalogue::verdicts_key() {
+  return static_cast<int64_t>((static_cast<uint64_t>(key_) + index_->edition()) * kChecksumMixer + unkept_.size());
+}
+
+Catalogue::Judgement Catalogue::judge(const ProgressSink& progress) {
+  const int64_t key = verdicts_key();
+  update_names();
+  const auto judged_by = [&](float false_alarm) {
+    return judge_groups(groups(), pack_, roster(), {false_alarm, std::nullopt, naming_.search_mode}, progress);
+  };
+  Judgement judgement{index_->verdicts()};
+  judgement.is_kept = judgement.usual.key == key;
+  if (!judgement.is_kept) judgement.usual = {key, judged_by(kDefaultFalseAlarm)};
+  const bool is_usual = naming_.false_alarm == kDefaultFalseAlarm || naming_.threshold;
+  judgement.own = is_usual ? judgement.usual.groups : judged_by(naming_.false_alarm);
+  // With a threshold, only a face's own score gives a name. What its group says is then worth offering.
+  for (GroupVerdict& verdict : naming_.threshold ? judgement.own : std::span<GroupVerdict>())
+    verdict.margin = std::min(verdict.margin, -1e-6);
+  return judgement;
+}
+
+void Catalogue::adopt(Judgement judgement) {
+  judgement_ = std::move(judgement);
+  auto verdicts = std::make_shared<Names::Verdicts>();
+  for (const auto& [group, lasting_id, margin] : judgement_.own) {
+    const int64_t person = roster().owner_of(lasting_id);
+    if (person != Index::kNoId && std::abs(margin) < 1e3)
+      verdicts->emplace(group, Verdict{person, static_cast<float>(margin)});
+  }
+  names_.verdicts = std::move(verdicts);
+  if (judgement_.is_kept || !is_of_gallery_ || !is_judged()) return;
+  judgement_.is_kept = index_->write_if_free([&] {
+    if (is_judged() && matcher_.key() == key_) index_->set_verdicts(judgement_.usual);
+  });
 }
 
 }  // namespace l1face

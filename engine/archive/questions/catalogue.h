@@ -6,8 +6,7 @@
 
 #include <unordered_set>
 
-#include "engine/archive/questions/names.h"
-#include "engine/archive/store/scan_index.h"
+#include "engine/archive/questions/group_verdicts.h"
 
 namespace l1face {
 
@@ -15,7 +14,12 @@ class Catalogue {
  public:
   /// Gets a scan's place in the list, and its faces. Returns whether to go on.
   using Visitor = std::function<bool(size_t, FileFaces)>;
-  enum class Groups { left_out, included };
+  /// The groups' verdicts by the default options, which the index keeps, and by the catalogue's own.
+  struct Judgement {
+    KeptVerdicts usual;
+    std::vector<GroupVerdict> own;
+    bool is_kept = false;
+  };
 
   /// `pack` must outlive the catalogue. Any face gets a name from the cosine `at_most` on.
   Catalogue(std::shared_ptr<ScanIndex> index, const Pack& pack, std::shared_ptr<const Roster> roster,
@@ -28,41 +32,53 @@ class Catalogue {
   const Names& names() const { return names_; }
   /// Reads the notes on groups again, after an edit.
   void update_names();
-  float threshold() const { return threshold_.usual(); }
+  const Likeness& likeness() const { return namer_.enrolled().likeness(); }
   /// For a roster that is no gallery's.
-  void keep_no_matches() { may_keep_ = false; }
+  void keep_no_matches() { may_keep_ = is_of_gallery_ = false; }
 
-  /// Faces are sure to have their groups only with Groups::included, and after group().
-  void for_each_scan(std::span<const int64_t> scans, Groups groups, const ProgressSink& progress, const Visitor& visit);
-  FileFaces faces(int64_t scan, Groups groups = Groups::included);
+  /// Faces are sure to have their groups only after group().
+  void for_each_scan(std::span<const int64_t> scans, const ProgressSink& progress, const Visitor& visit);
+  FileFaces faces(int64_t scan);
 
-  /// All in which `person` may appear.
-  std::unordered_set<int64_t> pictures_with(int64_t person);
-  /// As in ScanIndex, under the numbers that groups are shown with.
-  void for_each_exemplar(const ScanIndex::ExemplarVisitor& visit);
+  /// All in which `person` appears or, with `maybe`, may appear, and some more.
+  std::unordered_set<int64_t> pictures_with(int64_t person, bool maybe);
+  Groups groups() const { return {*index_, names_.groups, unkept_}; }
 
   /// Groups the tracks that have no group yet, starting with those of `first`, in that order. With `must_keep`, it
   /// waits for its turn to write.
   void group(std::span<const int64_t> first, bool must_keep, const ProgressSink& progress);
 
+  /// Groups have their names only after this.
+  void name_groups(const ProgressSink& progress = {}) { adopt(judge(progress)); }
+  /// Its two steps. Another catalogue with the same options may take the second, also after the files have changed.
+  Judgement judge(const ProgressSink& progress);
+  void adopt(Judgement judgement);
+  const Judgement& judgement() const { return judgement_; }
+  /// Whether that is of the files as they are now.
+  bool is_judged() { return judgement_.usual.key == verdicts_key(); }
+
  private:
   using TrackVisitor = std::function<bool(size_t, std::span<const MatchedTrack>)>;
 
-  void for_each_scans_tracks(std::span<const int64_t> scans, Groups groups, const ProgressSink& progress,
+  /// Without `with_groups`, each is named by its own evidence.
+  void for_each_scans_tracks(std::span<const int64_t> scans, bool with_groups, const ProgressSink& progress,
                              const TrackVisitor& visit);
   std::string usual_names(std::vector<MatchedTrack> tracks);
   void add_groups(std::vector<MatchedTrack>& tracks);
+  int64_t verdicts_key();
 
   std::shared_ptr<ScanIndex> index_;
   const Pack& pack_;
   Names names_;
-  NameThreshold threshold_;
-  bool is_usual_;  ///< Whether that is the default threshold.
-  std::optional<NameThreshold> usual_threshold_;
+  NamingOptions naming_;
+  Namer namer_;
+  std::optional<Namer> usual_namer_;
   TrackMatcher matcher_;
   int64_t key_;
-  bool may_keep_ = true;                                ///< Until that has failed once.
-  std::unordered_map<int64_t, int64_t> unkept_groups_;  ///< By track.
+  Judgement judgement_;
+  bool may_keep_ = true;  ///< Until that has failed once.
+  bool is_of_gallery_ = true;
+  std::vector<GroupedTrack> unkept_;  ///< By track.
 };
 
 }  // namespace l1face

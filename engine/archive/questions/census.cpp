@@ -12,7 +12,8 @@ Profile Census::Tally::profile(const Names& names) const {
           .seconds = seconds,
           .is_recognisable = is_comparable || !who.is_stranger,
           .best_track = best_track,
-          .is_hidden = who.is_stranger && names.groups.is_hidden(who.id)};
+          .is_hidden = who.is_stranger && names.groups.is_hidden(who.id),
+          .maybe = names.maybe_name_of(who)};
 }
 
 size_t Census::meet(Who who) {

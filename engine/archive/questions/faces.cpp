@@ -14,11 +14,13 @@ FileFaces::FileFaces(std::span<const MatchedTrack> tracks) {
                      track.person,
                      track.group,
                      {track.nearest.id, track.nearest.score},
+                     track.margin,
                      track.quality * (kComparableClarity + track.traits.clarity),
                      track.traits.clarity,
                      static_cast<uint32_t>(track.number),
                      track.ruling,
-                     track.is_part});
+                     track.is_part,
+                     track.is_doubtful});
   }
   const auto start = [](const Stay& stay) { return std::pair(stay.from, stay.face); };
   if (!std::ranges::is_sorted(stays, {}, start)) std::ranges::sort(stays, {}, start);

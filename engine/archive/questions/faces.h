@@ -11,11 +11,13 @@ struct KeptFace {
   int64_t person = Index::kNoId;  ///< By its own evidence.
   int64_t group = 0;              ///< Before any merging. 0 if it is in none, or none was asked for.
   Match nearest;
-  float worth = 0;  ///< For choosing the best of several.
+  float margin = 0;  ///< By which it is `person`.
+  float worth = 0;   ///< For choosing the best of several.
   float clarity = 1;
   uint32_t number = 0;
   MatchedTrack::Ruling ruling = MatchedTrack::Ruling::none;
   bool is_part = false;
+  bool is_doubtful = false;  ///< If so, it is shown only with a name.
 
   bool is_confirmed() const { return ruling == MatchedTrack::Ruling::confirmed; }
   bool is_comparable() const { return clarity >= kComparableClarity; }

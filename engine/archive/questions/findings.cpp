@@ -1,16 +1,12 @@
 #include "engine/archive/questions/findings.h"
 
 #include "engine/archive/questions/census.h"
-#include "engine/archive/questions/likeness.h"
+#include "engine/archive/questions/similar_faces.h"
 #include "engine/archive/store/file_identity.h"
 #include "engine/core/progress.h"
 
 namespace l1face {
 namespace {
-
-Catalogue::Groups groups_for(const Selection& wanted) {
-  return wanted.needs_groups() ? Catalogue::Groups::included : Catalogue::Groups::left_out;
-}
 
 FileFindings findings_of(const ListedFile& listed) {
   const ScanSummary& summary = listed.scan.summary;
@@ -37,15 +33,15 @@ FileFaces faces_showing(ScanIndex& index, int64_t picture, const SoughtFace& fac
 }  // namespace
 
 std::optional<std::unordered_set<int64_t>> pictures_with(Catalogue& catalogue, const Selection& wanted) {
-  if (wanted.needs_groups()) return std::nullopt;
+  if (wanted.subjects.empty() || wanted.subjects.rbegin()->is_stranger) return std::nullopt;
   std::unordered_set<int64_t> pictures;
-  for (const Who person : wanted.subjects) pictures.merge(catalogue.pictures_with(person.id));
+  for (const Who person : wanted.subjects) pictures.merge(catalogue.pictures_with(person.id, wanted.maybe));
   return pictures;
 }
 
 Findings findings_in(Catalogue& catalogue, std::span<const ListedFile> files, const Selection& wanted,
                      const ProgressSink& progress) {
-  Findings findings;
+  Findings findings{.shows_maybe = wanted.maybe};
   const auto possible = pictures_with(catalogue, wanted);
   std::vector<int64_t> scans;
   std::vector<size_t> places;
@@ -58,7 +54,7 @@ Findings findings_in(Catalogue& catalogue, std::span<const ListedFile> files, co
     findings.files.emplace_back(findings_of(file)).is_copy = !listed.insert(file.scan.picture).second;
   }
   Census census;
-  catalogue.for_each_scan(scans, groups_for(wanted), progress, [&](size_t i, const FileFaces& faces) {
+  catalogue.for_each_scan(scans, progress, [&](size_t i, const FileFaces& faces) {
     FileFindings& file = findings.files[places[i]];
     const std::vector<Row> rows = wanted.rows(faces, catalogue.names());
     file.segments.reserve(rows.size());
@@ -83,11 +79,12 @@ std::vector<Appearance> appearances_in(Catalogue& catalogue, std::span<const Lis
                                        const Page& page, const ProgressSink& progress) {
   std::vector<Appearance> found;
   size_t seen = 0;
-  catalogue.for_each_scan(scan_ids(files), groups_for(wanted), progress, [&](size_t i, const FileFaces& faces) {
+  catalogue.for_each_scan(scan_ids(files), progress, [&](size_t i, const FileFaces& faces) {
     for (const Row& row : wanted.rows(faces, catalogue.names())) {
       if (seen++ < page.offset || found.size() == page.limit) continue;
       found.push_back({files[i].path, catalogue.names().name_of(row.who), row.who.is_stranger ? row.who.id : 0,
-                       row.from, row.to, row.surest->nearest.score, row.surest->id});
+                       row.from, row.to, row.surest->nearest.score, row.surest->id,
+                       catalogue.names().maybe_name_of(row.who)});
     }
     return found.size() < page.limit;
   });
@@ -96,7 +93,7 @@ std::vector<Appearance> appearances_in(Catalogue& catalogue, std::span<const Lis
 
 void replay_scan(Catalogue& catalogue, int64_t scan, const Selection& wanted,
                  const std::function<void(const FrameResult&)>& sink) {
-  const FileFaces faces = catalogue.faces(scan, groups_for(wanted));
+  const FileFaces faces = catalogue.faces(scan);
   catalogue.index().frames(scan)([&](const StoredFrame& stored) {
     FrameResult frame{stored.number, stored.time};
     for (const auto& [number, box, is_guess] : stored.boxes) {
@@ -105,8 +102,12 @@ void replay_scan(Catalogue& catalogue, int64_t scan, const Selection& wanted,
       if (!who || (is_guess && who->is_stranger)) {
         frame.glimpses.push_back(box);  // Doubtful, lost, left out or forgotten, but still to be hidden.
       } else if (!is_guess) {
-        frame.faces.push_back(
-            {number, box, catalogue.names().name_of(*who), who->is_stranger ? who->id : 0, face->nearest.score});
+        frame.faces.push_back({.track = number,
+                               .box = box,
+                               .name = catalogue.names().name_of(*who),
+                               .unknown = who->is_stranger ? who->id : 0,
+                               .score = face->nearest.score,
+                               .maybe = catalogue.names().maybe_name_of(*who)});
       }
     }
     sink(frame);

@@ -1,10 +1,9 @@
 #include "engine/archive/questions/matched_tracks.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 
-#include "engine/identity/thresholds.h"
+#include "engine/core/vectors.h"
 #include "engine/storage/packing.h"
 
 namespace l1face {
@@ -12,7 +11,7 @@ namespace {
 using Ruling = MatchedTrack::Ruling;
 
 /// Goes up when the same tracks and gallery would give other matches, or their layout changes.
-constexpr uint64_t kMatchesVersion = 4;
+constexpr uint64_t kMatchesVersion = 5;
 
 struct PackedMatch {
   int64_t id;
@@ -21,7 +20,7 @@ struct PackedMatch {
   uint32_t number;
   uint32_t cluster;
   float score;
-  float cohort;
+  float likeness;
   float quality;
   float clarity;
   uint32_t spans;
@@ -67,13 +66,12 @@ std::vector<float> vectors_of(std::span<const TrackRecord> tracks) {
   return vectors;
 }
 
-TrackMatcher::TrackMatcher(const Pack& pack, const Roster& roster, SearchMode mode)
-    : roster_(roster), mode_(mode), same_face_(same_face_threshold(pack)), linker_(roster.index().dim(), same_face_) {}
+TrackMatcher::TrackMatcher(const Pack& pack, const Enrolled& enrolled)
+    : enrolled_(enrolled), linker_(pack, enrolled.roster().index().dim()) {}
 
 int64_t TrackMatcher::key() const {
-  const uint64_t same_face = std::bit_cast<uint32_t>(same_face_);
-  return static_cast<int64_t>(roster_.digest() ^
-                              (same_face << 32 | kMatchesVersion << 1 | static_cast<uint64_t>(mode_)));
+  const uint64_t method = kMatchesVersion << 1 | static_cast<uint64_t>(enrolled_.mode());
+  return static_cast<int64_t>((enrolled_.likeness().digest() + method) * kChecksumMixer ^ enrolled_.roster().digest());
 }
 
 std::vector<int64_t> TrackMatcher::clusters_of(std::span<const TrackRecord> tracks) {
@@ -83,23 +81,25 @@ std::vector<int64_t> TrackMatcher::clusters_of(std::span<const TrackRecord> trac
   linker_.clear();
   std::vector<std::shared_ptr<Cluster>> clusters;
   for (const TrackRecord& track : tracks) {
-    TrackIdentity identity{track.number, track.traits};
-    linker_.link(identity, track.vector, track.extent().from);
-    if (!track.is_doubtful) identity.cluster->last_seen = last_moment(track.extent());
-    clusters.push_back(identity.cluster);
+    clusters.push_back(linker_.link(track.number, track.traits, track.vector, track.quality, track.extent().from));
+    if (!track.is_doubtful) clusters.back()->last_seen = last_moment(track.extent());
   }
   std::ranges::transform(clusters, numbers.begin(), [](const auto& cluster) { return whole_of(cluster)->first_track; });
   return numbers;
 }
 
 std::vector<MatchedTrack> TrackMatcher::match(std::span<const TrackRecord> tracks) {
-  const Rankings found(roster_, vectors_of(tracks), 1, mode_);
+  const std::vector<Match> found = enrolled_.search(vectors_of(tracks), 1);
   const std::vector<int64_t> clusters = clusters_of(tracks);
   std::vector<MatchedTrack> matched;
   for (size_t i = 0; i < tracks.size(); ++i) {
     const TrackRecord& track = tracks[i];
-    const MatchedTrack whole{track.id,         track.number,     clusters[i],
-                             track.quality,    found.nearest(i), {track.traits.clarity, track.traits.has_clear_face},
+    const MatchedTrack whole{track.id,
+                             track.number,
+                             clusters[i],
+                             track.quality,
+                             enrolled_.rate(found[i], track.vector, track.traits.clarity),
+                             {track.traits.clarity, track.traits.has_clear_face},
                              track.is_doubtful};
     if (track.decisions.empty()) {
       matched.emplace_back(whole).spans = track.spans;
@@ -114,7 +114,8 @@ void TrackMatcher::add_decided(const TrackRecord& track, const MatchedTrack& who
                                std::vector<MatchedTrack>& matched) const {
   std::map<Rulings, std::vector<Span>> parts;
   for (const Span& span : track.spans)
-    parts[rulings_on(span, track.decisions, [&](int64_t id) { return roster_.owner_of(id); })].push_back(span);
+    parts[rulings_on(span, track.decisions, [&](int64_t id) { return enrolled_.roster().owner_of(id); })].push_back(
+        span);
   for (const auto& rulings_and_spans : parts) {
     const Rulings& rulings = rulings_and_spans.first;
     MatchedTrack part = whole;
@@ -129,76 +130,58 @@ void TrackMatcher::add_decided(const TrackRecord& track, const MatchedTrack& who
       if (rulings.rejected.contains(whole.nearest.id)) matched.emplace_back(part).ruling = Ruling::rejected;
       part.ruling = rulings.confirmed != Index::kNoId ? Ruling::confirmed : Ruling::restricted;
       if (part.ruling == Ruling::restricted) {
-        part.nearest = nearest_person(roster_, track.vector, mode_, rulings.rejected.size(),
-                                      [&](const Match& match) { return rulings.rejected.contains(match.id); });
+        part.nearest = enrolled_.nearest(track.vector, track.traits.clarity, rulings.rejected.size(),
+                                         [&](const Match& match) { return rulings.rejected.contains(match.id); });
       } else if (whole.nearest.id != rulings.confirmed) {
-        const std::vector<Match> everyone = roster_.index().search_above(track.vector, -2);
-        const auto own = std::ranges::find(everyone, rulings.confirmed, &Match::id);  // They may have no template.
-        part.nearest = {{rulings.confirmed, own != everyone.end() ? own->score : 0}};
+        part.nearest = {{rulings.confirmed, 0}};  // They may have no template.
+        for (const std::vector<float>& unit : enrolled_.roster().templates_of(rulings.confirmed))
+          part.nearest.score = std::max(part.nearest.score, dot(unit, track.vector));
       }
     }
     matched.push_back(std::move(part));
   }
 }
 
-namespace {
-
-struct TrackSpan {
-  Span span;
-  size_t track;
-};
-
-/// Lets the namer see who is in view whenever someone comes. `spans` are in the order of their starts.
-void name_in_order(std::span<const TrackSpan> spans, std::span<const MatchedTrack> tracks,
-                   std::span<TrackIdentity> identities, const Namer& namer) {
-  std::vector<TrackSpan> present;
-  std::vector<TrackIdentity*> in_view;
-  for (auto next = spans.begin(); next != spans.end();) {
-    const double now = next->span.from;
-    std::erase_if(present, [&](const TrackSpan& seen) { return last_moment(seen.span) < now; });
-    for (; next != spans.end() && next->span.from == now; ++next) {
-      if (tracks[next->track].ruling == Ruling::rejected) {
-        namer.name(std::array{&identities[next->track]});  // By itself, so it takes the name from nobody.
-      } else {
-        present.push_back(*next);
-      }
-    }
-    in_view.clear();
-    for (const TrackSpan& seen : present) in_view.push_back(&identities[seen.track]);
-    namer.name(in_view);
-  }
-}
-
-}  // namespace
-
 void name_tracks(std::vector<MatchedTrack>& tracks, const Namer& namer) {
-  std::vector<TrackSpan> spans;
-  spans.reserve(tracks.size());
-  std::vector<TrackIdentity> identities;
-  identities.reserve(tracks.size());
-  // One allocation for all, each in the place of the track that it is numbered by.
-  const auto clusters = std::make_shared<std::vector<Cluster>>(tracks.size() + 1);
-  for (const MatchedTrack& track : tracks) {
-    for (const Span& span : track.spans) spans.push_back({span, identities.size()});
-    const auto place = std::ranges::lower_bound(tracks, track.cluster, {}, &MatchedTrack::number) - tracks.begin();
-    // The parts of one track count as tracks of their own, so that each can speak for the next.
-    identities.push_back({.track = std::ssize(identities) + 1,
-                          .traits = track.traits,
-                          .nearest = track.nearest,
-                          .is_confirmed = track.ruling == Ruling::confirmed,
-                          .is_pooled = track.spans.back().to > 0,
-                          .cluster = {clusters, &(*clusters)[place]}});
+  struct Shared {
+    Verdict best;
+    int64_t group = 0;
+  };
+  // Each in the place of the track that the cluster is numbered by.
+  std::vector<Shared> clusters(tracks.size() + 1);
+  const auto cluster_of = [&](const MatchedTrack& track) -> Shared& {
+    return clusters[std::ranges::lower_bound(tracks, track.cluster, {}, &MatchedTrack::number) - tracks.begin()];
+  };
+  std::vector<Subject> subjects(tracks.size());
+  for (size_t i = 0; const MatchedTrack& track : tracks) {
+    const Verdict own = subjects[i++].verdict = track.ruling == Ruling::confirmed
+                                                    ? Verdict::confirmed(track.nearest.id)
+                                                    : namer.by_itself(track.nearest, track.traits.clarity);
+    Shared& cluster = cluster_of(track);
+    if (own.margin > cluster.best.margin) cluster.best = own;
+    if (cluster.group == 0 && track.ruling == Ruling::none) cluster.group = track.group;
   }
-  std::ranges::sort(spans, {}, [](const TrackSpan& seen) { return std::pair(seen.span.from, seen.track); });
-  name_in_order(spans, tracks, identities, namer);
-  // A name that was earned later speaks for earlier tracks too.
-  for (TrackIdentity& identity : identities)
-    identity.is_decided = identity.named() || identity.cluster->person == Index::kNoId;
-  if (!std::ranges::all_of(identities, &TrackIdentity::is_decided)) name_in_order(spans, tracks, identities, namer);
+  for (size_t i = 0; MatchedTrack & track : tracks) {
+    Verdict& verdict = subjects[i++].verdict;
+    const Shared& cluster = cluster_of(track);
+    if (track.is_doubtful && track.group == 0) track.group = cluster.group;
+    const bool is_left_to_group = track.group != 0 && !namer.goes_by_cosine();
+    const bool agrees = !track.traits.has_clear_face || track.nearest.id == cluster.best.person;
+    if (verdict.margin < 0 && !is_left_to_group && agrees) verdict = {cluster.best.sure(), 0};
+    const float needed = is_left_to_group && track.traits.clarity >= kComparableClarity ? kBeyondDoubt : 0;
+    if (verdict.margin < needed || track.ruling == Ruling::rejected) verdict = {};
+  }
+  const auto in_view = [&](size_t i) {
+    std::vector<InView> times;
+    for (const Span& span : tracks[i].spans) times.push_back({0, span});
+    return times;
+  };
+  namer.name(subjects, {in_view});
 
-  for (size_t i = 0; i < tracks.size(); ++i) tracks[i].person = identities[i].person;
+  for (size_t i = 0; i < tracks.size(); ++i)
+    std::tie(tracks[i].person, tracks[i].margin) = std::pair(subjects[i].verdict.sure(), subjects[i].verdict.margin);
   std::erase_if(tracks, [](const MatchedTrack& track) {
-    return track.ruling == Ruling::rejected || (track.is_doubtful && !track.named());
+    return track.ruling == Ruling::rejected || (track.is_doubtful && !track.named() && track.group == 0);
   });
 }
 
@@ -207,7 +190,7 @@ std::string pack_matches(std::span<const MatchedTrack> tracks) {
   for (const MatchedTrack& track : tracks) {
     put_value(
         PackedMatch{track.id, track.nearest.id, track.group, static_cast<uint32_t>(track.number),
-                    static_cast<uint32_t>(track.cluster), track.nearest.score, track.nearest.cohort, track.quality,
+                    static_cast<uint32_t>(track.cluster), track.nearest.score, track.nearest.likeness, track.quality,
                     track.traits.clarity, static_cast<uint32_t>(track.spans.size()), static_cast<uint8_t>(track.ruling),
                     track.is_part, track.is_doubtful, track.traits.has_clear_face},
         bytes);
@@ -221,13 +204,13 @@ std::optional<std::vector<MatchedTrack>> unpack_matches(std::string_view bytes) 
   tracks.reserve(bytes.size() / (sizeof(PackedMatch) + sizeof(Span)));
   for (PackedMatch packed{}; take_value(bytes, packed);) {
     if (packed.spans > bytes.size() / sizeof(Span) ||
-        !std::isfinite(packed.score + packed.cohort + packed.quality + packed.clarity))
+        !std::isfinite(packed.score + packed.likeness + packed.quality + packed.clarity))
       return std::nullopt;
     MatchedTrack& track = tracks.emplace_back(MatchedTrack{packed.id,
                                                            packed.number,
                                                            packed.cluster,
                                                            packed.quality,
-                                                           {{packed.person, packed.score}, packed.cohort},
+                                                           {{packed.person, packed.score}, packed.likeness},
                                                            {packed.clarity, packed.has_clear_face != 0},
                                                            packed.is_doubtful != 0,
                                                            static_cast<Ruling>(packed.ruling),

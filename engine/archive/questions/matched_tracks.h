@@ -7,7 +7,7 @@
 #include <set>
 
 #include "engine/archive/store/scan_record.h"
-#include "engine/identity/track_linker.h"
+#include "engine/identity/namer.h"
 #include "engine/vision/clarity.h"
 
 namespace l1face {
@@ -35,6 +35,7 @@ struct MatchedTrack {
   int64_t group = 0;  ///< Kept only if the user has decided it.
   std::vector<Span> spans;
   int64_t person = Index::kNoId;  ///< By its own evidence. Not kept, since it depends on the threshold.
+  float margin = 0;               ///< By which it is that person, as in a Verdict.
 
   bool named() const { return person != Index::kNoId; }
 };
@@ -58,8 +59,8 @@ std::vector<float> vectors_of(std::span<const TrackRecord> tracks);
 
 class TrackMatcher {
  public:
-  /// `roster` must outlive the matcher.
-  TrackMatcher(const Pack& pack, const Roster& roster, SearchMode mode);
+  /// `enrolled` must outlive the matcher.
+  TrackMatcher(const Pack& pack, const Enrolled& enrolled);
 
   /// Equal for two matchers that give the same matches. It changes as the roster grows.
   int64_t key() const;
@@ -70,13 +71,12 @@ class TrackMatcher {
   std::vector<int64_t> clusters_of(std::span<const TrackRecord> tracks);
   void add_decided(const TrackRecord& track, const MatchedTrack& whole, std::vector<MatchedTrack>& matched) const;
 
-  const Roster& roster_;
-  SearchMode mode_;
-  float same_face_;
+  const Enrolled& enrolled_;
   TrackLinker linker_;
 };
 
-/// Sets each one's `person`, and drops those that are not shown: the rejected, and the doubtful that have no name.
+/// Sets each one's `person`. One that is in a group gets none unless it is beyond doubt, since the group is named as a
+/// whole. Drops those that cannot be shown: the rejected, and the doubtful that have neither a name nor a group.
 void name_tracks(std::vector<MatchedTrack>& tracks, const Namer& namer);
 
 /// As docs/formats.md lays them out: the tracks, the people who are nearest to any, and the names that they have got.

@@ -44,6 +44,23 @@ std::vector<int64_t> GroupNotes::groups_of(int64_t person) const {
   return groups;
 }
 
+std::vector<int64_t> GroupNotes::ruled_out(int64_t group) const {
+  std::vector<int64_t> people;
+  for (auto entry = not_people_.lower_bound({whole(group), INT64_MIN});
+       entry != not_people_.end() && entry->first == whole(group); ++entry)
+    people.push_back(entry->second);
+  return people;
+}
+
+std::vector<int64_t> Names::groups_of(int64_t person, bool maybe) const {
+  std::vector<int64_t> numbers = groups.groups_of(person);
+  for (const auto& [group, verdict] : *verdicts) {
+    if ((maybe ? verdict.person : verdict.sure()) == person)
+      std::ranges::copy(groups.parts(group), std::back_inserter(numbers));
+  }
+  return numbers;
+}
+
 Error no_such_subject(Who who) {
   return {Errc::not_found, who.is_stranger ? "there is no " + label_of({}, who.id) : "there is no such person"};
 }

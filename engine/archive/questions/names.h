@@ -1,4 +1,5 @@
-// Who a face is: by its own evidence, or else by what the user has said of its group. It never changes once it is made.
+// Who a face is: by its own evidence, by what the user has said of its group, or else by that group's verdict.
+// It never changes once it is made.
 #pragma once
 
 #include <l1face/findings.h>
@@ -35,7 +36,8 @@ class GroupNotes {
   std::vector<int64_t> groups_of(int64_t person) const;
 
   bool is_hidden(int64_t group) const { return hidden_.contains(whole(group)); }
-  bool is_not_person(int64_t group, int64_t person) const { return not_people_.contains({whole(group), person}); }
+  /// Whom the user has said that it is not.
+  std::vector<int64_t> ruled_out(int64_t group) const;
   bool are_apart(int64_t group, int64_t other) const {
     return apart_.contains(std::minmax({whole(group), whole(other)}));
   }
@@ -49,16 +51,36 @@ class GroupNotes {
 };
 
 struct Names {
+  using Verdicts = std::unordered_map<int64_t, Verdict>;
+
   std::shared_ptr<const Roster> roster;
   GroupNotes groups;
+  std::shared_ptr<const Verdicts> verdicts = std::make_shared<Verdicts>();  ///< By the numbers that are shown.
+
+  Verdict verdict_on(int64_t group) const {
+    if (const int64_t named = groups.person_of(group); named != Index::kNoId) return Verdict::confirmed(named);
+    const auto found = verdicts->find(groups.whole(group));
+    return found != verdicts->end() ? found->second : Verdict();
+  }
 
   /// Empty for a stranger who is in no group. A face may have been matched before its person left the roster.
   std::optional<Who> who_is(const KeptFace& face) const {
     if (face.person != Index::kNoId && !roster->name(face.person).empty()) return Who{false, face.person};
     if (face.group <= 0) return std::nullopt;
-    const int64_t named = face.ruling == MatchedTrack::Ruling::none ? groups.person_of(face.group) : Index::kNoId;
-    return named != Index::kNoId ? Who{false, named} : Who{true, groups.whole(face.group)};
+    // Whom a face is not, is not its nearest.
+    const int64_t named = verdict_on(face.group).sure();
+    if (named != Index::kNoId && (face.ruling == MatchedTrack::Ruling::none || named == face.nearest.id))
+      return Who{false, named};
+    return face.is_doubtful ? std::nullopt : std::optional(Who{true, groups.whole(face.group)});
   }
+
+  /// Whom a stranger may be, or Index::kNoId.
+  int64_t maybe(Who who) const { return who.is_stranger ? verdict_on(who.id).maybe() : Index::kNoId; }
+  std::optional<std::string> maybe_name_of(Who who) const {
+    return maybe(who) != Index::kNoId ? name_of({false, maybe(who)}) : std::nullopt;
+  }
+  /// Those that are the person or, with `maybe`, may be. With all their numbers.
+  std::vector<int64_t> groups_of(int64_t person, bool maybe = false) const;
 
   /// Empty for a stranger.
   std::optional<std::string> name_of(Who who) const {

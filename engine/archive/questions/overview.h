@@ -27,7 +27,6 @@ struct OverviewParts {
   std::shared_ptr<const FileList> files = std::make_shared<FileList>();
   std::vector<std::shared_ptr<const FileFaces>> faces;  ///< By place.
   Names names;
-  float threshold = 1;
   int64_t revision = 0;
   CollectionStatus::State state = CollectionStatus::State::loading;
 };

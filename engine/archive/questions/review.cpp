@@ -6,43 +6,42 @@
 namespace l1face {
 namespace {
 
-/// In shares of the way from the threshold to 1: how far a score has to move for its odds to grow e-fold.
-constexpr float kOddsStep = 0.05F;
+/// The odds that a match is right grow e-fold with this much likeness. Measured on family albums.
+constexpr float kOddsStep = 0.04F;
 /// A name that was given by less than this is asked about. Wider finds more wrong names, among more right ones.
-constexpr float kNarrowMargin = 0.1F;
+constexpr float kNarrowMargin = 0.05F;
 constexpr size_t kFacesShown = 4;
 
-float margin_of(float score, float threshold) { return (score - threshold) / std::max(1 - threshold, 1e-6F); }
 /// A rough guess, good for putting questions in order.
-float chance_of_same(float score, float threshold) {
-  return 1 / (1 + std::exp(-margin_of(score, threshold) / kOddsStep));
-}
+float chance_of_same(float margin) { return 1 / (1 + std::exp(-(margin + kWorthOffering / 2) / kOddsStep)); }
 
 std::pair<bool, float> sureness(const PlacedFace& face) { return {face->is_confirmed(), face->nearest.score}; }
 
-/// One face for each group that bears a name, though none of its faces is surely that person.
+/// The surest face of each group that has only just got its name.
 void add_narrow_names(const Overview& overview, std::vector<OpenQuestion>& questions) {
-  std::map<std::pair<int64_t, int64_t>, PlacedFace> surest;
+  const auto margin_of = [&](const PlacedFace& face) {
+    const Verdict verdict = overview.names.verdict_on(face->group);
+    if (face->person == Index::kNoId) return verdict.margin;
+    return verdict.person == face->person ? std::max(face->margin, verdict.margin) : face->margin;
+  };
+  const auto rank = [&](const PlacedFace& face) { return std::pair(margin_of(face), face->nearest.score); };
+  std::map<std::pair<Who, int64_t>, PlacedFace> surest;
   for (size_t place = 0; place < overview.faces.size(); ++place) {
     for (const KeptFace& face : overview.faces[place]->faces) {
-      if (face.person == Index::kNoId || face.person != face.nearest.id) continue;
+      const std::optional<Who> who = overview.who_is(face);
+      if (!who || who->is_stranger) continue;
       const PlacedFace placed{place, &face};
-      PlacedFace& best =
-          surest
-              .try_emplace({face.person, face.group != 0 ? overview.names.groups.whole(face.group) : -face.id}, placed)
-              .first->second;
-      if (sureness(placed) > sureness(best)) best = placed;
+      const int64_t group = face.group != 0 ? overview.names.groups.whole(face.group) : -face.id;
+      PlacedFace& best = surest.try_emplace({*who, group}, placed).first->second;
+      if (rank(placed) > rank(best)) best = placed;
     }
   }
   for (const auto& [key, face] : surest) {
-    const float score = face->nearest.score;
-    if (face->is_confirmed() || margin_of(score, overview.threshold) >= kNarrowMargin ||
-        overview.names.groups.person_of(face->group) == face->person)
-      continue;
-    questions.push_back({{0, face->id, {false, face->person}},
+    if (margin_of(face) >= kNarrowMargin) continue;
+    questions.push_back({{0, face->id, key.first},
                          overview.files->entries[face.place].scan.id,
-                         score,
-                         1 - chance_of_same(score, overview.threshold)});
+                         face->nearest.score,
+                         1 - chance_of_same(margin_of(face))});
   }
 }
 
@@ -55,7 +54,7 @@ bool is_open(const OpenQuestion& asked, const Overview& overview) {
   }
   return overview.has({true, number}) && !overview.is_hidden({true, number}) &&
          !(other.is_stranger ? overview.names.groups.are_apart(number, other.id)
-                             : overview.names.groups.is_not_person(number, other.id));
+                             : std::ranges::count(overview.names.groups.ruled_out(number), other.id) > 0);
 }
 
 /// A person is not shown by a face that may be a lookalike's.
@@ -98,10 +97,10 @@ std::vector<SeenFace> faces_to_show(const Overview& overview, std::span<const Fa
 
 std::vector<OpenQuestion> open_questions(const Overview& overview, Catalogue& catalogue) {
   std::vector<OpenQuestion> questions;
-  for (const auto& [stranger, other, score] : near_misses(overview, catalogue)) {
+  for (const auto& [stranger, other, score, margin] : near_misses(overview, catalogue)) {
     // The tenth face of a stranger adds less than the second.
     const float gain = std::log2(1 + static_cast<float>(overview.tally({true, stranger}).faces));
-    questions.push_back({{stranger, 0, other}, 0, score, gain * chance_of_same(score, overview.threshold)});
+    questions.push_back({{stranger, 0, other}, 0, score, gain * chance_of_same(margin)});
   }
   add_narrow_names(overview, questions);
   add_best_faces(overview, questions);

@@ -66,17 +66,23 @@ Rows cut_to(const Rows& rows, const std::vector<Span>& spans) {
 struct Selection {
   std::set<Who> subjects{};
   bool together = false;  ///< Only the time in which all are on screen counts.
+  bool maybe = false;     ///< A stranger who may be one of them counts too.
 
-  bool needs_groups() const { return subjects.empty() || subjects.rbegin()->is_stranger; }
+  /// Which of the subjects that is, if any.
+  std::optional<Who> subject_for(std::optional<Who> who, const Names& names) const {
+    if (!who || subjects.contains(*who)) return who;
+    const Who person{false, maybe ? names.maybe(*who) : Index::kNoId};
+    return subjects.contains(person) ? std::optional(person) : std::nullopt;
+  }
 
   std::optional<Who> who_is(const KeptFace& face, const Names& names) const {
     const std::optional<Who> who = names.who_is(face);
-    return subjects.empty() || (who && subjects.contains(*who)) ? who : std::nullopt;
+    return subjects.empty() || subject_for(who, names) ? who : std::nullopt;
   }
 
   std::vector<Span> shared_time(const FileFaces& file, const Names& names) const {
     std::map<Who, std::vector<Span>> spans;
-    for (const Row& row : rows_in(file, [&](const KeptFace& face) { return who_is(face, names); }))
+    for (const Row& row : rows_in(file, [&](const KeptFace& face) { return subject_for(names.who_is(face), names); }))
       spans[row.who].push_back(row);
     std::vector<Span> shared{kWholeFile};
     for (const Who who : subjects) shared = cut_to(spans[who], shared);

@@ -2,20 +2,24 @@
 
 #include <algorithm>
 
+#include "engine/core/vectors.h"
+
 namespace l1face {
 namespace {
 
-/// Only so many of the most seen strangers are asked about, since the time goes as the square.
+/// Only so many of the most seen strangers are held against each other, since the time goes as the square.
 constexpr size_t kMostStrangersAsked = 5000;
 constexpr size_t kMergesAStranger = 2;
-/// This share of the strangers bring up a question by chance. Higher misses less, and wastes more of the user's time.
+/// This share of the strangers bring up a merge by chance. Higher misses less, and wastes more of the user's time.
 constexpr float kIdleQuestionShare = 0.3F;
 
 /// What a group's unnamed faces have shown.
 struct Stranger {
   int64_t number = 0;
-  Match nearest{Index::kNoId, -1};
+  float score = -1;  ///< The best cosine to anyone enrolled.
+  std::vector<InView> in_view;
   FaceSet faces;
+  std::vector<float> sum;  ///< Of the same faces, as the embedder gave them.
 };
 
 /// The most seen first.
@@ -23,7 +27,7 @@ std::vector<Stranger> strangers_to_ask_about(const Overview& overview, Catalogue
   std::vector<Stranger> strangers;
   std::unordered_map<int64_t, size_t> places;
   for (const Who who : overview.shelf(Shelf::strangers)) {
-    if (strangers.size() == kMostStrangersAsked) break;
+    if (strangers.size() >= kMostStrangersAsked && overview.names.maybe(who) == Index::kNoId) continue;
     places[who.id] = strangers.size();
     strangers.push_back({who.id});
   }
@@ -34,37 +38,45 @@ std::vector<Stranger> strangers_to_ask_about(const Overview& overview, Catalogue
       const auto found = places.find(overview.names.groups.whole(face.group));
       if (found == places.end() || !face.is_comparable() || overview.who_is(face) != Who{true, found->first}) continue;
       Stranger& stranger = strangers[found->second];
-      stranger.faces.in_view.push_back({static_cast<int64_t>(place), stay});
-      if (face.nearest.score > stranger.nearest.score) stranger.nearest = face.nearest;
+      stranger.in_view.push_back({static_cast<int64_t>(place), stay});
+      stranger.score = std::max(stranger.score, face.nearest.score);
     }
   }
-  catalogue.for_each_exemplar([&](int64_t number, std::span<const float> vector, float clarity) {
-    if (const auto found = places.find(number); found != places.end())
-      strangers[found->second].faces.add(vector, clarity);
+  catalogue.groups().for_each_exemplar([&](int64_t number, const Exemplar& exemplar) {
+    const auto found = places.find(number);
+    if (found == places.end()) return;
+    Stranger& stranger = strangers[found->second];
+    stranger.faces.add(exemplar.face(catalogue.likeness()));
+    stranger.sum.resize(exemplar.vector.size());
+    std::ranges::transform(stranger.sum, exemplar.vector, stranger.sum.begin(), std::plus());
   });
-  std::erase_if(strangers, [](const Stranger& stranger) { return stranger.faces.in_view.empty(); });
+  std::erase_if(strangers, [](const Stranger& stranger) { return stranger.in_view.empty() || stranger.faces.empty(); });
   return strangers;
 }
 
 // Each is compared with those before it, so no pair comes twice.
-void add_merges(const Catalogue& catalogue, std::span<const Stranger> strangers, float floor,
-                std::vector<NearMiss>& misses) {
+void add_merges(const Catalogue& catalogue, std::span<Stranger> strangers, std::vector<NearMiss>& misses) {
+  const Likeness& likeness = catalogue.likeness();
+  const Cohort cohort(likeness, strangers.size(), [&](size_t i) -> const FaceSet& { return strangers[i].faces; });
+  const float bar = likeness.group_bar(),
+              floor = std::max(bar - kWorthOffering, likeness.by_chance(strangers.size(), kIdleQuestionShare));
   Index seen_more(catalogue.index().embedder().dim);
   for (int64_t place = 0; place < std::ssize(strangers); ++place) {
-    const Stranger& stranger = strangers[place];
-    if (stranger.faces.count == 0) continue;
+    Stranger& stranger = strangers[place];
+    cohort.apply(stranger.faces);
     std::array<float, kMergesAStranger> scores{};
     std::array<int64_t, kMergesAStranger> places{};
-    seen_more.search(stranger.faces.sum, scores, places, {.min_score = floor});
+    seen_more.search(stranger.faces.sum, scores, places, {.min_score = likeness.least_cosine_of_sums(floor)});
     seen_more.add({&place, 1}, stranger.faces.sum);
     for (const int64_t found : places) {
       if (found == Index::kNoId) continue;
       const Stranger& other = strangers[found];
-      if (LinkageBar{floor, floor}.excess(stranger.faces, other.faces) < 0 ||
-          catalogue.names().groups.are_apart(stranger.number, other.number) ||
-          are_seen_together(stranger.faces.in_view, other.faces.in_view))
+      const float alike = likeness(stranger.faces, other.faces);
+      if (alike < floor || catalogue.names().groups.are_apart(stranger.number, other.number) ||
+          are_seen_together(stranger.in_view, other.in_view))
         continue;
-      misses.push_back({stranger.number, {true, other.number}, linkage(stranger.faces, other.faces)});
+      const float cosine = dot(stranger.sum, other.sum) / (stranger.faces.count * other.faces.count);
+      misses.push_back({stranger.number, {true, other.number}, cosine, alike - bar});
     }
   }
 }
@@ -72,17 +84,14 @@ void add_merges(const Catalogue& catalogue, std::span<const Stranger> strangers,
 }  // namespace
 
 std::vector<NearMiss> near_misses(const Overview& overview, Catalogue& catalogue) {
-  const std::vector<Stranger> strangers = strangers_to_ask_about(overview, catalogue);
-  const Thresholds thresholds(catalogue.pack(), catalogue.roster());
+  std::vector<Stranger> strangers = strangers_to_ask_about(overview, catalogue);
   std::vector<NearMiss> misses;
-  const float floor = thresholds.for_roster(catalogue.roster(), kIdleQuestionShare);
-  for (const auto& [number, nearest, faces] : strangers) {
-    if (nearest.id != Index::kNoId && nearest.score >= floor &&
-        !catalogue.names().groups.is_not_person(number, nearest.id))
-      misses.push_back({number, {false, nearest.id}, nearest.score});
+  for (const Stranger& stranger : strangers) {
+    if (const Verdict verdict = overview.names.verdict_on(stranger.number); verdict.maybe() != Index::kNoId)
+      misses.push_back({stranger.number, {false, verdict.person}, stranger.score, verdict.margin});
   }
-  add_merges(catalogue, strangers, thresholds.for_templates(strangers.size(), kIdleQuestionShare), misses);
-  std::ranges::sort(misses, {}, [](const NearMiss& it) { return std::tuple(-it.score, it.stranger, it.other); });
+  add_merges(catalogue, std::span(strangers).first(std::min(strangers.size(), kMostStrangersAsked)), misses);
+  std::ranges::sort(misses, {}, [](const NearMiss& it) { return std::tuple(-it.margin, it.stranger, it.other); });
   return misses;
 }
 

@@ -10,6 +10,7 @@ struct NearMiss {
   int64_t stranger = 0;
   Who other;  ///< Someone enrolled, or a stranger who is seen more.
   float score = 0;
+  float margin = 0;  ///< As in a Verdict.
 };
 
 /// The likeliest first, without those that the user has declined. It reads the groups' exemplars.

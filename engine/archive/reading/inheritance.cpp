@@ -152,11 +152,12 @@ void leave_out_erased(ScanIndex& index, const Pack& pack, const PeopleAtStart& p
   if (by_place.empty() && meanwhile.empty()) return;
   std::map<int64_t, int64_t> erased = by_place;
   const Roster& roster = *people.roster;
-  const std::vector<MatchedTrack> matched = TrackMatcher(pack, roster, SearchMode::exact).match(record.tracks);
+  const Enrolled enrolled(pack, roster, SearchMode::exact);
+  const std::vector<MatchedTrack> matched = TrackMatcher(pack, enrolled).match(record.tracks);
   add_same_faces(matched, heirs, erased);
   for (const auto& [change, lasting_id, threshold] : meanwhile) {
     std::vector<MatchedTrack> named = matched;
-    name_tracks(named, {NameThreshold(pack, roster, {.threshold = threshold}), pack.pair_threshold});
+    name_tracks(named, {pack, roster, {.threshold = threshold}});
     for (const MatchedTrack& track : named) {
       if (track.named() && track.person == roster.owner_of(lasting_id)) erased.try_emplace(track.number, change);
     }

@@ -17,6 +17,8 @@ Decision decision_in(const sqlite::Statement& row, int column) {
           row.integer(column + 4)};
 }
 
+void start_edition(sqlite::Database& index) { index.prepared("UPDATE about SET edition = edition + 1").with().run(); }
+
 int64_t Decisions::new_change() {
   database_.execute("UPDATE about SET changes = changes + 1");
   return database_.integer("SELECT changes FROM about");
@@ -24,6 +26,7 @@ int64_t Decisions::new_change() {
 
 AppliedEdit Decisions::apply(const IndexEdit& edit, int64_t change) {
   AppliedEdit applied{.last_group = database_.integer("SELECT strangers FROM about"), .regroups = edit.withdrawn != 0};
+  start_edition(database_);
   int64_t last_group = applied.last_group;
   const auto number = [&](int64_t& group) {
     if (group < 0) last_group = std::max(last_group, group = applied.last_group - group);
@@ -119,6 +122,7 @@ void Decisions::bind(int64_t picture, std::optional<int64_t> change) {
             return std::tuple(row.integer(0), row.integer(1), std::string(row.text(2)));
           });
   if (decisions.empty()) return;
+  start_edition(database_);
   for (const int64_t scan : outdate_scans_of(picture)) {
     TrackFinder finder(stored_frames(database_, scan));
     for (const auto& [id, kind, boxes] : decisions) {
@@ -177,6 +181,14 @@ bool Decisions::name(int64_t lasting_id) {
       .with(lasting_id, stored(Decision::Kind::is_person), stored(GroupNote::Kind::is_person))
       .first(sqlite::integer_in)
       .has_value();
+}
+
+std::vector<int64_t> Decisions::tracks_with_people() {
+  return database_
+      .prepared(
+          "SELECT DISTINCT track FROM decisions CROSS JOIN decided ON decision = id WHERE kind IN (?, ?) ORDER BY 1")
+      .with(stored(Decision::Kind::is_person), stored(Decision::Kind::is_not_person))
+      .collect(sqlite::integer_in);
 }
 
 std::map<int64_t, int64_t> Decisions::regrouped_tracks() {

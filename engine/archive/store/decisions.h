@@ -59,6 +59,9 @@ class Decisions {
   /// Whether anything says that a face or a group is the person with this lasting id.
   bool name(int64_t lasting_id);
 
+  /// Those of which it is said that they are, or are not, some person.
+  std::vector<int64_t> tracks_with_people();
+
   /// It is bound to `track` alone, until bind().
   void add(int64_t picture, const Decision& decision, std::string_view boxes, int64_t track = 0);
   /// Binds those of this change, or else all, to the tracks of the picture's scans, and removes the erased tracks.
@@ -77,6 +80,9 @@ class Decisions {
 
   sqlite::Database& database_;
 };
+
+/// For a change to the tracks, their groups or the decisions, after which the groups may have other names.
+void start_edition(sqlite::Database& index);
 
 /// From the columns kind, other, start, stop and change.
 Decision decision_in(const sqlite::Statement& row, int column);

@@ -39,7 +39,9 @@ CREATE TABLE about (
   grouped INTEGER NOT NULL DEFAULT 0,
   changes INTEGER NOT NULL DEFAULT 0,
   unwiped INTEGER NOT NULL DEFAULT 0,
-  threshold INTEGER);
+  threshold INTEGER,
+  false_alarm INTEGER,
+  edition INTEGER NOT NULL DEFAULT 0);
 CREATE TABLE pictures (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
   keyless INTEGER NOT NULL,
@@ -92,6 +94,7 @@ CREATE TABLE matches (
   people BLOB NOT NULL,
   tracks BLOB NOT NULL,
   named BLOB NOT NULL);
+CREATE TABLE verdicts (key INTEGER NOT NULL, groups BLOB NOT NULL);
 CREATE TABLE stretches (key TEXT PRIMARY KEY, path BLOB NOT NULL, saved INTEGER NOT NULL, record BLOB NOT NULL);
 CREATE INDEX stretches_by_path ON stretches (path);
 CREATE INDEX stretches_by_age ON stretches (saved);

@@ -51,7 +51,7 @@ class IndexUpgrade {
     Statement(
         database_,
         "INSERT INTO about SELECT name, sha256, dim, ?, strangers, ifnull((SELECT last_track FROM old_grouped), 0), "
-        "?, 1, threshold FROM old_about")
+        "?, 1, threshold, NULL, 0 FROM old_about")
         .with(upgrade_.is_real ? new_lasting_id() : 0, kCorrections)
         .run();
     database_.execute("INSERT INTO notes SELECT * FROM old_notes");

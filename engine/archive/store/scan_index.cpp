@@ -128,6 +128,7 @@ int64_t ScanIndex::add_scan(const StoredScan& about, const ScanRecord& record) {
     statement("INSERT INTO frames VALUES (?, ?, ?)").with(scan, part++, as_blob(record.spool.read(piece))).run();
   for (const TrackRecord& track : record.tracks) add_track(scan, track, record.spool);
   decisions().bind(about.picture);
+  start_edition(*database_);
   return scan;
 }
 
@@ -136,6 +137,7 @@ void ScanIndex::remove_scan(int64_t id) {
        {"DELETE FROM frames WHERE scan = ?", "DELETE FROM tracks WHERE scan = ?", "DELETE FROM scans WHERE id = ?"})
     statement(sql).with(id).run();
   statement("UPDATE about SET unwiped = unwiped + 1").with().run();
+  start_edition(*database_);
 }
 
 void ScanIndex::merge_pictures(int64_t part, int64_t whole) {
@@ -232,10 +234,18 @@ std::vector<float> ScanIndex::vector_of(int64_t track) {
       .value_or(std::vector<float>());
 }
 
+void ScanIndex::add_times(int64_t track, std::vector<InView>& times) {
+  statement("SELECT scan, spans FROM tracks WHERE id = ?").with(track).for_each_row([&](const Statement& row) {
+    const std::vector<Span> spans = values_of<Span>(row.blob(1));
+    if (!are_sound(spans)) throw database_->damaged("a track makes no sense");
+    for (const Span& span : spans) times.push_back({row.integer(0), span});
+  });
+}
+
 std::vector<Decision> ScanIndex::decisions_on(int64_t track) {
   return statement(
              "SELECT kind, other, start, stop, change FROM decided CROSS JOIN decisions ON decision = id WHERE track = "
-             "?")
+             "? ORDER BY change, id")
       .with(track)
       .collect([](const Statement& row) { return decision_in(row, 0); });
 }
@@ -289,6 +299,7 @@ void ScanIndex::add_groups(std::span<const GroupedTrack> tracks, int64_t last_gr
     last = std::max(last, track.group);
   }
   statement("UPDATE about SET strangers = ?, grouped = max(grouped, ?)").with(last, last_grouped).run();
+  start_edition(*database_);
 }
 
 void ScanIndex::for_each_grouped(int64_t first, int64_t last, const std::function<void(int64_t, int64_t)>& visit) {
@@ -297,28 +308,45 @@ void ScanIndex::for_each_grouped(int64_t first, int64_t last, const std::functio
       .for_each_row([&](const Statement& row) { visit(row.integer(0), row.integer(1)); });
 }
 
-void ScanIndex::for_each_exemplar(const ExemplarVisitor& visit) {
-  const std::map<int64_t, int64_t> regrouped = decisions().regrouped_tracks();
+std::vector<int64_t> ScanIndex::tracks_in(int64_t group) {
+  return statement("SELECT track FROM strangers WHERE number = ?").with(group).collect(integer_in);
+}
+
+// Its first columns are a vector, a clarity and a quality.
+void ScanIndex::visit_row(const Statement& row, int64_t group, const ExemplarVisitor& visit) const {
+  const float clarity = share_from(row.integer(1));
+  if (clarity >= kComparableClarity) visit(group, {unit_vector_in(row.blob(0)), clarity, share_from(row.integer(2))});
+}
+
+void ScanIndex::visit_face(int64_t track, const ExemplarVisitor& visit) {
+  statement(
+      "SELECT vector, ifnull(clarity, 1000000), quality, s.number FROM tracks LEFT JOIN traits t ON t.track = id "
+      "LEFT JOIN strangers s ON s.track = id WHERE id = ?")
+      .with(track)
+      .for_each_row([&](const Statement& row) { visit_row(row, row.integer(3), visit); });
+}
+
+void ScanIndex::for_each_exemplar(const ExemplarVisitor& visit, std::span<const GroupedTrack> unkept) {
+  std::map<int64_t, int64_t> regrouped = decisions().regrouped_tracks();
+  for (const GroupedTrack& track : unkept) {
+    if (track.is_exemplar) regrouped.try_emplace(track.track, track.group);
+  }
   const int64_t last = last_group();
-  const auto visit_row = [&](int64_t group, const Statement& row) {
-    if (group < 1 || (group > last && group > last_group())) throw database_->damaged("a track makes no sense");
-    const float clarity = share_from(row.integer(1));
-    if (clarity >= kComparableClarity) visit(group, unit_vector_in(row.blob(0)), clarity);
-  };
   Statement& rows = statement(
-      "SELECT vector, ifnull(clarity, 1000000), id, s.number FROM strangers s CROSS JOIN tracks ON s.track = id "
+      "SELECT vector, ifnull(clarity, 1000000), quality, id, s.number FROM strangers s CROSS JOIN tracks ON s.track = "
+      "id "
       "LEFT JOIN traits t ON t.track = id WHERE leads AND s.track > ? ORDER BY s.track LIMIT ?");
   for (int64_t reached = 0, from = -1; std::exchange(from, reached) != reached;) {
     rows.with(from, kExemplarsAPage).for_each_row([&](const Statement& row) {
-      reached = row.integer(2);
-      if (!regrouped.contains(reached)) visit_row(row.integer(3), row);
+      reached = row.integer(3);
+      const int64_t group = row.integer(4);
+      if (group < 1 || (group > last && group > last_group())) throw database_->damaged("a track makes no sense");
+      if (!regrouped.contains(reached)) visit_row(row, group, visit);
     });
   }
   for (const auto& entry : regrouped) {
-    if (entry.second == 0) continue;
-    statement("SELECT vector, ifnull(clarity, 1000000) FROM tracks LEFT JOIN traits ON track = id WHERE id = ?")
-        .with(entry.first)
-        .for_each_row([&](const Statement& row) { visit_row(entry.second, row); });
+    if (entry.second <= 0) continue;
+    visit_face(entry.first, [&](int64_t /*own*/, const Exemplar& exemplar) { visit(entry.second, exemplar); });
   }
 }
 
@@ -360,16 +388,40 @@ void ScanIndex::set_matches(int64_t scan, int64_t gallery, const KeptMatches& ma
       .run();
 }
 
-float ScanIndex::last_threshold() {
-  return static_cast<float>(from_millionths(database_->integer("SELECT ifnull(threshold, 1000000) FROM about")));
+int64_t ScanIndex::edition() { return statement("SELECT edition FROM about").with().first(integer_in).value_or(0); }
+
+KeptVerdicts ScanIndex::verdicts() {
+  const auto read = [](const Statement& row) {
+    return KeptVerdicts{row.integer(0), values_of<GroupVerdict>(row.blob(1))};
+  };
+  return statement("SELECT key, groups FROM verdicts").with().first(read).value_or(KeptVerdicts{});
 }
 
-bool ScanIndex::is_last_threshold(float threshold) {
-  return database_->integer("SELECT ifnull(threshold, 1000000) FROM about") == millionths_below(threshold);
+void ScanIndex::set_verdicts(const KeptVerdicts& verdicts) {
+  statement("DELETE FROM verdicts").with().run();
+  statement("INSERT INTO verdicts VALUES (?, ifnull(?, x''))").with(verdicts.key, as_blob(verdicts.groups)).run();
 }
 
-void ScanIndex::set_last_threshold(float threshold) {
-  statement("UPDATE about SET threshold = ?").with(millionths_below(threshold)).run();
+NamingOptions ScanIndex::last_naming() {
+  NamingOptions naming;
+  statement("SELECT threshold, false_alarm FROM about").with().for_each_row([&](const Statement& row) {
+    if (!row.is_null(0))
+      naming.threshold = std::clamp(static_cast<float>(from_millionths(row.integer(0))), -1.0F, 1.0F);
+    if (row.integer(1) > 0 && row.integer(1) < millionths(1)) naming.false_alarm = share_from(row.integer(1));
+  });
+  return naming;
+}
+
+void ScanIndex::note_naming(const NamingOptions& naming) {
+  const int64_t has_cosine = naming.threshold ? 1 : 0, cosine = millionths_below(naming.threshold.value_or(0));
+  const int64_t share = millionths(naming.false_alarm);
+  const auto is_noted = statement("SELECT threshold IS iif(?, ?, NULL) AND false_alarm IS ? FROM about")
+                            .with(has_cosine, cosine, share)
+                            .first(integer_in);
+  if (is_noted == 1) return;
+  write_if_free([&] {
+    statement("UPDATE about SET threshold = iif(?, ?, NULL), false_alarm = ?").with(has_cosine, cosine, share).run();
+  });
 }
 
 }  // namespace l1face

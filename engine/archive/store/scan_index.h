@@ -36,6 +36,26 @@ struct KeptMatches {
   std::string named;
 };
 
+struct Exemplar {
+  std::vector<float> vector;
+  float clarity = 1;
+  float quality = 1;
+
+  FaceSet face(const Likeness& likeness) const { return likeness.face(vector, clarity, quality); }
+};
+
+/// That a group is surely or maybe someone, as in a Verdict.
+struct GroupVerdict {
+  int64_t group = 0;
+  int64_t lasting_id = 0;
+  double margin = 0;
+};
+
+struct KeptVerdicts {
+  int64_t key = 0;  ///< Stands for the gallery and the index's edition.
+  std::vector<GroupVerdict> groups{};
+};
+
 class ScanIndex {
  public:
   /// Takes any embedder's.
@@ -95,6 +115,7 @@ class ScanIndex {
   /// These give nothing for a track that is gone.
   std::optional<int64_t> scan_of(int64_t track);
   std::vector<float> vector_of(int64_t track);
+  void add_times(int64_t track, std::vector<InView>& times);
   std::vector<Decision> decisions_on(int64_t track);
   std::optional<StoredCrop> crop(int64_t track);
   size_t track_count();
@@ -116,9 +137,12 @@ class ScanIndex {
   void add_groups(std::span<const GroupedTrack> tracks, int64_t last_grouped);
   /// Of the tracks with ids from `first` to `last`.
   void for_each_grouped(int64_t first, int64_t last, const std::function<void(int64_t track, int64_t group)>& visit);
-  /// These two go by decisions too.
-  using ExemplarVisitor = std::function<void(int64_t group, std::span<const float> vector, float clarity)>;
-  void for_each_exemplar(const ExemplarVisitor& visit);
+  std::vector<int64_t> tracks_in(int64_t group);
+  using ExemplarVisitor = std::function<void(int64_t group, const Exemplar&)>;
+  /// Passes over one that cannot be compared. Its group may be 0.
+  void visit_face(int64_t track, const ExemplarVisitor& visit);
+  /// These two go by decisions too. `unkept` count as if they had been added.
+  void for_each_exemplar(const ExemplarVisitor& visit, std::span<const GroupedTrack> unkept = {});
   std::set<int64_t> scans_with(std::span<const int64_t> groups, size_t most_tracks = INT32_MAX);
 
   // What tracks matched in the gallery with this key.
@@ -131,16 +155,23 @@ class ScanIndex {
   void for_each_scans_names(const std::function<void(int64_t scan, std::string_view named)>& visit);
   void set_matches(int64_t scan, int64_t gallery, const KeptMatches& matches);
 
-  /// What gave the names of the last scan, or 1 if nothing has.
-  float last_threshold();
-  bool is_last_threshold(float threshold);
-  void set_last_threshold(float threshold);
+  /// Goes up when the groups may get other names from the same gallery.
+  int64_t edition();
+  /// The last that were kept, by the default options.
+  KeptVerdicts verdicts();
+  void set_verdicts(const KeptVerdicts& verdicts);
+
+  /// What gave the names of the last scan, rounded so that it gives no fewer.
+  NamingOptions last_naming();
+  /// Writes only if the index is free.
+  void note_naming(const NamingOptions& naming);
 
  private:
   sqlite::Statement& statement(const char* sql) { return database_->prepared(sql); }
   template <class Read>
   void add_to(std::span<TrackRecord> tracks, const char* sql, Read read);
   std::vector<float> unit_vector_in(sqlite::Blob blob) const;
+  void visit_row(const sqlite::Statement& row, int64_t group, const ExemplarVisitor& visit) const;
   void add_track(int64_t scan, const TrackRecord& track, const Spool& spool);
   void set_group(const GroupedTrack& track);
 

@@ -6,7 +6,7 @@
 
 #include "engine/gallery/gallery_database.h"
 #include "engine/identity/grouping.h"
-#include "engine/identity/namer.h"
+#include "engine/identity/track_linker.h"
 #include "engine/storage/spool.h"
 
 namespace l1face {

@@ -80,6 +80,7 @@ struct Query {
   ProgressSink progress{};
   std::vector<std::string> people{};  ///< More of the same.
   bool together = false;              ///< Cuts each row to the time in which all of them are on screen.
+  bool maybe = false;  ///< The strangers who may be one of them count too, and a CSV gets a column for that.
 };
 
 struct Page {

@@ -35,6 +35,7 @@ struct Event {
   /// For an arrival that corrects another: that one's name or "unknown 3", and its visit, whose leave came just before.
   std::optional<std::string> replaces{};
   int64_t replaced_visit = 0;
+  std::optional<std::string> maybe{};  ///< For a stranger: whom their face last came near to.
 };
 
 /// A frame together with its own result. It never changes once it is shared.

@@ -21,12 +21,13 @@ namespace l1face {
 /// A stretch of time in which one person is never out of sight for more than half a second: a row of the CSV.
 struct Appearance {
   std::filesystem::path file;
-  std::optional<std::string> name;  ///< Empty for a stranger.
-  int64_t unknown = 0;              ///< A stranger's number.
-  double start = 0;                 ///< Seconds at which the first frame with the person comes on,
-  double end = 0;                   ///< and at which the last one goes off. Both are 0 in a photo.
-  float score = 0;                  ///< The best cosine to the nearest enrolled person.
-  int64_t track = 0;                ///< For Archive::picture().
+  std::optional<std::string> name;     ///< Empty for a stranger.
+  int64_t unknown = 0;                 ///< A stranger's number.
+  double start = 0;                    ///< Seconds at which the first frame with the person comes on,
+  double end = 0;                      ///< and at which the last one goes off. Both are 0 in a photo.
+  float score = 0;                     ///< The best cosine to the nearest enrolled person.
+  int64_t track = 0;                   ///< For Archive::picture().
+  std::optional<std::string> maybe{};  ///< Whom a stranger may be.
 
   std::string person() const { return label_of(name, unknown); }
 };
@@ -55,6 +56,8 @@ struct Profile {
   // Only a Collection fills these in for a person.
   bool is_hidden = false;
   int64_t portrait = 0;  ///< Their oldest template that has a picture, if any.
+
+  std::optional<std::string> maybe{};  ///< Whom a stranger may be.
 
   std::string label() const { return label_of(name, unknown); }
 };
@@ -101,6 +104,7 @@ struct Findings {
   /// Whether one of `files` is still there, and as it was when it was scanned.
   std::function<bool(size_t file)> is_unchanged{};
   bool is_of_everyone = true;  ///< Or else of those who were asked for.
+  bool shows_maybe = false;    ///< As Query::maybe.
 };
 
 }  // namespace l1face

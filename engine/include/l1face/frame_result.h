@@ -32,14 +32,15 @@ inline int64_t stranger_in(std::string_view label) {
 struct TrackedFace {
   int64_t track = 0;  ///< Counted from 1 within a stream, and never used twice.
   Box box;
-  std::optional<std::string> name;  ///< Empty for a stranger.
+  std::optional<std::string> name;  ///< Empty unless it is sure.
   int64_t unknown = 0;  ///< A stranger's label, counted from 1. 0 with a name, and for a live face's first moments.
   float score = 0;      ///< The cosine to the nearest enrolled person, or 0 if there is none.
-  // An Archive does not store the rest, and leaves it at zero.
+  // An Archive does not store the next four, and leaves them at zero.
   Landmarks landmarks{};
   float confidence = 0;  ///< The detector's. Both this and the quality are 0 in a frame where a gap was filled.
   float quality = 0;     ///< In this frame, from 0 to 1. Below 0.15, a face is too poor to enrol.
-  std::vector<float> embedding{};  ///< Pooled from the track's best frames so far, and of unit length.
+  std::vector<float> embedding{};      ///< Pooled from the track's best frames so far, and of unit length.
+  std::optional<std::string> maybe{};  ///< Without a name: whom they may be. About half of these are right.
 };
 
 struct FrameResult {

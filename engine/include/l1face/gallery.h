@@ -32,6 +32,7 @@ struct NamedMatch {
   float score = 0;       ///< The cosine to their nearest template.
   bool matched = false;  ///< Whether that is enough for a name.
   float threshold = 0;   ///< What is enough, for this face.
+  bool maybe = false;    ///< Whether it falls short, but is worth offering to a user.
 };
 
 struct SearchedFace {
@@ -66,14 +67,14 @@ class Gallery : public GalleryFile {
   /// For each row of `vectors`, the `k` nearest people, best first. Fewer if there are not so many.
   std::vector<std::vector<NamedMatch>> search(std::span<const float> vectors, size_t k = 1,
                                               const NamingOptions& options = {}) const;
-  /// The same for a picture's faces. Unlike a bare vector, one that is blurred or covered needs more for a name.
+  /// The same for a picture's faces. They are named as by a Recognizer, so one that is blurred or covered needs more.
   std::vector<SearchedFace> search(const ImageView& picture, std::span<const DetectedFace> faces, size_t k = 1,
                                    const NamingOptions& options = {}) const;
   NamedVectors vectors() const;
   /// Whether it has no template.
   bool empty() const;
-  /// The cosine at which the share `false_alarm` of strangers would get a name from this gallery. With 20 people or
-  /// more, what one face needs lies above or below it, by how well that face scores with everyone else.
+  /// The cosine that an ordinary, clear face needs for a name from this gallery. One that is like many others, as a
+  /// baby's is, needs more.
   float threshold(float false_alarm = kDefaultFalseAlarm) const;
   /// The calibration or the estimate that it rests on, in words.
   std::string threshold_basis() const;
@@ -88,11 +89,11 @@ class Gallery : public GalleryFile {
   int64_t revision() const;
 
  private:
-  class KeptThresholds;
+  class Namers;
   Gallery(Models models, std::shared_ptr<WatchedGallery> people);
 
   Models models_;
-  std::shared_ptr<KeptThresholds> thresholds_;
+  std::shared_ptr<Namers> namers_;
 };
 
 }  // namespace l1face

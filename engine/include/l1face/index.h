@@ -73,6 +73,10 @@ class Index {
   static Index load(const std::filesystem::path& file);
 
  private:
+  friend class Roster;
+  /// Until one is removed, templates lie in the order in which they came.
+  std::vector<float> row(size_t number) const;
+
   struct State;
   std::unique_ptr<State> state_;
 };

@@ -34,7 +34,7 @@ struct ModelOptions {
   std::function<void(const std::string& file, uint64_t done, uint64_t total)> progress{};
   WarningSink warn{};  ///< Neither function is kept beyond the constructor.
   /// Another Models' calibration(), in place of this user's. With it, two machines name alike.
-  std::optional<std::vector<float>> calibration{};
+  std::optional<std::string> calibration{};
 };
 
 struct Verification {
@@ -64,8 +64,8 @@ class Models {
   size_t dim() const;
   /// The cosine above which two photos show one person. It is too low for searching a gallery.
   float pair_threshold() const;
-  /// The cosines that 1 in 100, 1 in 1,000 and so on of pairs of strangers reach, if the user or the pack's file says.
-  std::vector<float> calibration() const;
+  /// The user's calibration or the pack's own, as the text of its file. Empty if there is neither.
+  std::string calibration() const;
   /// The side of the embedder's square input, in pixels.
   int crop_size() const;
   RuntimeInfo runtime() const;

@@ -1,6 +1,6 @@
 // How sure a match must be for a face to get a name.
 //
-//   l1face::Archive archive("videos.l1x", gallery, {.false_alarm = 0.001F});
+//   l1face::Archive archive("videos.l1x", gallery, {.false_alarm = 0.0005F});
 //
 // Threads: this is a plain value.
 #pragma once
@@ -12,15 +12,16 @@
 namespace l1face {
 
 /// Lower gives fewer wrong names, and leaves more of the enrolled unnamed.
-inline constexpr float kDefaultFalseAlarm = 0.01F;
+inline constexpr float kDefaultFalseAlarm = 0.005F;
 
 struct NamingOptions {
-  float false_alarm = kDefaultFalseAlarm;  ///< The share of strangers who may get a name. It sets the threshold.
+  float false_alarm = kDefaultFalseAlarm;  ///< The share of other people's faces that may get a name.
   std::optional<float> threshold{};        ///< The cosine from which a face gets a name, in place of that.
   SearchMode search_mode = SearchMode::exact;
 
   /// Throws if one is out of range.
   void check() const;
+  bool operator==(const NamingOptions&) const = default;
 };
 
 }  // namespace l1face

@@ -23,11 +23,12 @@ namespace l1face {
 struct IdentifiedFace {
   Box box;
   Landmarks landmarks{};
-  float confidence = 0;             ///< The detector's, from 0.7 to 1.
-  std::vector<float> embedding;     ///< Of unit length.
-  std::optional<std::string> name;  ///< Empty for a stranger.
-  float score = 0;                  ///< The cosine to the nearest enrolled person, or 0 if there is none.
-  float quality = 0;                ///< As in DetectedFace.
+  float confidence = 0;                ///< The detector's, from 0.7 to 1.
+  std::vector<float> embedding;        ///< Of unit length.
+  std::optional<std::string> name;     ///< Empty unless it is sure.
+  float score = 0;                     ///< The cosine to the nearest enrolled person, or 0 if there is none.
+  float quality = 0;                   ///< As in DetectedFace.
+  std::optional<std::string> maybe{};  ///< As in TrackedFace.
 };
 
 class Recognizer {

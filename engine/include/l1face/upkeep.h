@@ -48,6 +48,7 @@ struct StoreReport {
   size_t faces = 0;                               ///< Tracks, or visits.
   std::vector<std::filesystem::path> pictures{};  ///< When forgetting: the photos and videos that those are in.
   std::optional<Error> problem{};                 ///< Why it is out of reach, if it is.
+  size_t maybe = 0;  ///< When forgetting: the strangers or visits that may be the person too. They stay.
 };
 
 struct ForgetOptions {

@@ -26,6 +26,7 @@ struct Visit {
   VisitTime arrived{};
   /// When they were seen last. Empty while a watch that fills this very History still sees them.
   std::optional<VisitTime> left{};
+  std::optional<std::string> maybe{};  ///< As in TrackedFace.
 
   std::string label() const { return name || unknown != 0 ? label_of(name, unknown) : "unknown"; }
 };

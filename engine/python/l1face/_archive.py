@@ -115,6 +115,7 @@ class Archive:
         person: Who = None,
         *,
         together: bool = False,
+        maybe: bool = False,
         files: Files = None,
         offset: int = 0,
         limit: int | None = None,
@@ -122,7 +123,8 @@ class Archive:
     ) -> list[Appearance]:
         """The rows of `scan --csv`, for everyone or for these, in all files or these. Or a page of them.
 
-        `together` cuts each row to the time in which all of them are on screen.
+        `together` cuts each row to the time in which all of them are on screen. `maybe` adds the strangers who may be
+        one of them.
         """
         page = _core.Page(offset, limit)
         chosen = None if files is None else list_of(files)
@@ -130,7 +132,7 @@ class Archive:
             self._tell_of_older()
             if chosen == []:
                 return []
-            return self._core.appearances(_labels(person), together, chosen or [], page, progress)
+            return self._core.appearances(_labels(person), together, maybe, chosen or [], page, progress)
 
     def summary(self, person: Who = None, *, together: bool = False, files: Files = None) -> list[ScreenTime]:
         """The totals of those rows: named people and then strangers, each the most seen first."""

@@ -127,7 +127,7 @@ class Models:
         arg1: StrOrBytesPath | None,
         arg2: bool,
         arg3: bool | None,
-        arg4: collections.abc.Sequence[float] | None,
+        arg4: str | None,
         arg5: collections.abc.Callable[[str], None],
     ) -> None: ...
     def calibrate(
@@ -161,7 +161,7 @@ class Models:
         self, arg0: tuple[typing.Any, ...], arg1: tuple[typing.Any, ...], arg2: float | None
     ) -> l1face._results.Verification: ...
     @property
-    def calibration(self) -> list[float]: ...
+    def calibration(self) -> str: ...
     @property
     def crop_size(self) -> int: ...
     @property
@@ -261,9 +261,10 @@ class Archive:
         self,
         arg0: collections.abc.Sequence[str],
         arg1: bool,
-        arg2: collections.abc.Sequence[StrOrBytesPath],
-        arg3: Page,
-        arg4: collections.abc.Callable[[float], typing.Any] | None,
+        arg2: bool,
+        arg3: collections.abc.Sequence[StrOrBytesPath],
+        arg4: Page,
+        arg5: collections.abc.Callable[[float], typing.Any] | None,
     ) -> list[l1face._results.Appearance]: ...
     def confirm(self, arg0: str, arg1: StrOrBytesPath, arg2: float | None, arg3: int) -> int: ...
     def count_older(self) -> int: ...

@@ -177,7 +177,7 @@ class Gallery(GalleryFile):
         return self._core.search(vectors, k, naming(false_alarm, threshold, mode))
 
     def threshold(self, false_alarm: float = DEFAULT_FALSE_ALARM) -> float:
-        """The cosine at which the share `false_alarm` of strangers gets a name from this gallery."""
+        """The cosine that an ordinary, clear face needs for a name from this gallery."""
         return self._core.threshold(false_alarm)
 
     def find_doubts(self, *, progress: Progress = None) -> Doubts:

@@ -1,7 +1,7 @@
 """The detector and the embedder."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -40,15 +40,13 @@ class Models:
         folder = os.path.expanduser(folder or os.environ.get("L1FACE_MODELS") or "")
         self._load(pack, folder, download, precision, None)
 
-    def _load(
-        self, pack: str, folder: str, download: bool, precision: Precision, calibration: Sequence[float] | None
-    ) -> None:
+    def _load(self, pack: str, folder: str, download: bool, precision: Precision, calibration: str | None) -> None:
         int8 = (None, False, True)[number_of(precision, Precision, "precision")]
         self._core = _core.Models(os.fsencode(pack), folder, download, int8, calibration, warn)
         pack = os.path.abspath(pack) if os.path.isfile(pack) else pack or self.name
         # With these, another machine names alike. It may not have tried this pack at int8, or calibrated it.
         precision = "int8" if self._core.runs_int8 else precision
-        self._recipe = (pack, folder and os.path.abspath(folder), download, precision, tuple(self._core.calibration))
+        self._recipe = (pack, folder and os.path.abspath(folder), download, precision, self._core.calibration)
 
     @property
     def name(self) -> str:

@@ -15,8 +15,8 @@ from ._results import Face, Frame
 class Recognizer:
     """Names the faces in pictures, and follows them through one stream of frames.
 
-    `false_alarm` is the share of strangers who may get a name, and `threshold` a cosine in place of that. `min_face`
-    is the smallest face to look for in a stream, in pixels. `mode` is how the gallery is searched, as in Index.
+    `false_alarm` is the share of others' faces that may get a name, and `threshold` a cosine in its place.
+    `min_face` is the smallest face to look for in a stream, in pixels. `mode` is as in Index.
 
     Calls release the GIL, and those on one Recognizer take turns: make one for each thread or camera.
     """

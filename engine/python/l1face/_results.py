@@ -33,8 +33,8 @@ class DetectedFace:
 class Face:
     """A face in a still picture.
 
-    `name` is None for a stranger. `score` is the cosine to the nearest enrolled person, or 0 if there is none.
-    `embedding` has unit length. The rest is as in DetectedFace.
+    `name` is None unless it is sure, and `maybe` then holds a doubtful match, if there is one. `score` is the cosine to
+    the nearest enrolled person, or 0 if there is none. `embedding` has unit length. The rest is as in DetectedFace.
     """
 
     box: Box
@@ -44,6 +44,7 @@ class Face:
     landmarks: Landmarks = field(repr=False)
     embedding: NDArray[np.float32] = field(repr=False, compare=False)
     quality: float = field(compare=False)
+    maybe: str | None = None
 
 
 @functools.lru_cache(maxsize=64)
@@ -58,7 +59,7 @@ class TrackedFace:
 
     A stranger has no `name`, and a number in `unknown` from shortly after they appear. `score` is the cosine to the
     nearest enrolled person, or 0 if there is none. `embedding` is pooled from the track's best frames so far, and is
-    read-only. The rest is as in DetectedFace, but `confidence` and `quality` are 0 in a frame where a gap was filled.
+    read-only. The rest is as in Face, but `confidence` and `quality` are 0 in a frame where a gap was filled.
     """
 
     track: int
@@ -70,6 +71,7 @@ class TrackedFace:
     quality: float = field(repr=False, compare=False)
     landmarks: Landmarks = field(repr=False, compare=False)
     embedding: NDArray[np.float32] = field(repr=False, compare=False)
+    maybe: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -162,6 +164,7 @@ class Store:
     """An index or a history that a gallery has been used with. If it is out of reach, `problem` says why.
 
     When forgetting, `faces` counts the person's tracks or visits there, and `pictures` are the files that those are in.
+    `maybe` counts the strangers or visits that may be the person too, and stay.
     """
 
     file: str
@@ -169,6 +172,7 @@ class Store:
     faces: int
     pictures: tuple[str, ...] = field(repr=False)
     problem: Exception | None
+    maybe: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -203,6 +207,7 @@ class Appearance:
     name: str | None = field(repr=False)
     unknown: int | None = field(repr=False)
     track: int = field(repr=False, compare=False)
+    maybe: str | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -217,6 +222,7 @@ class Stranger:
     files: int
     track: int = field(repr=False, compare=False)
     recognisable: bool = field(repr=False)
+    maybe: str | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -260,6 +266,7 @@ class Profile:
     hidden: bool = field(repr=False)
     recognisable: bool = field(repr=False)
     track: int | None = field(repr=False, compare=False)
+    maybe: str | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -315,3 +322,4 @@ class Event:
     box: Box
     replaces: str | None
     replaced_visit: int | None
+    maybe: str | None = None

@@ -67,6 +67,8 @@ async function forget(subject) {
       file?.split("/").pop() ?? "the latest visits"}`);
   if (subject.name !== null) amounts.unshift(`their name and ${counted(templates, "template")} from the gallery`);
   const missed = stores.filter((store) => store.problem).map((store) => ` Out of reach: ${store.file}.`);
+  const doubtful = stores.reduce((sum, store) => sum + store.maybe, 0);
+  if (doubtful > 0) missed.push(` ${counted(doubtful, "stranger")} may be them too, and will stay unless confirmed.`);
   const consequence = `This erases ${new Intl.ListFormat("en-GB").format(amounts)}.${missed.join("")} Your photos ` +
     "and videos stay. It cannot be undone, and neither can any change before it.";
   const agreed = await confirm(`Forget ${subject.label}?`, consequence, "Forget", "danger");

@@ -41,9 +41,10 @@ function strangerField(subject) {
 
 /** @param {Subject} subject */
 function card(subject) {
-  const { id, name, label } = subject;
+  const { id, name, maybe, label } = subject;
+  const detail = maybe === null ? extent(subject) : `Maybe ${maybe}`;
   const node = element("div.card", { className: name === null ? "stranger" : "person" },
-    element("a.subject", { href: subjectLink(id), title: label }, face(subject), caption(label, extent(subject))),
+    element("a.subject", { href: subjectLink(id), title: label }, face(subject), caption(label, detail)),
     menuButton(label, () => actionsOn(subject)));
   if (name !== null) return dropTarget(node, "Add to them", (files) => enrolPhotos(files, name));
   node.append(subject.recognisable ? strangerField(subject) : element("small.unclear", {}, "Too unclear to be named"));

@@ -18,7 +18,7 @@ import { oneAtATime } from "./timing.js";
 
 /** @param {Details} subject */
 function profile(subject) {
-  const { id, name, label, faces, hidden, recognisable } = subject;
+  const { id, name, maybe, label, faces, hidden, recognisable } = subject;
   /** Goes where the subject has gone. */
   const follow = (/** @type {Change | null} */ made) => {
     if (made && location.hash === subjectLink(id))
@@ -30,6 +30,7 @@ function profile(subject) {
   });
   const facts = [
     faces ? `${counted(faces, "face")} in ${extent(subject)}` : extent(subject),
+    maybe !== null && `Maybe ${maybe}`,
     hidden && "Hidden",
     name === null && !recognisable && "Too unclear to be named",
   ];

@@ -45,13 +45,13 @@ export const steady = (visit) => ({ ...visit, score: 0 });
  * @param {() => unknown} onErased
  */
 export function visitRow(visit, onErased) {
-  const { name, label, camera, arrived, left, day } = visit;
+  const { name, maybe, label, camera, arrived, left, day } = visit;
   const when = `${day ? `${day}, ` : ""}${clock.format(1000 * arrived)}`;
   return element("div.visit", {},
     element("button", { title: name === null ? "Name them" : "Correct the name", onclick: () => nameVisitor(visit) },
       face(visit),
       element("span.caption", {},
-        element("bdi", {}, label),
+        element("bdi", {}, maybe === null ? label : `${label}, maybe ${maybe}`),
         element("small", {}, `${when} · `,
           left === null ? element("span.here", {}, "Here now") : span(1000 * (left - arrived))),
         element("small", {}, element("bdi", {}, camera))),

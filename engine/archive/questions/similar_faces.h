@@ -37,8 +37,10 @@ class SoughtFace {
 
  private:
   std::vector<float> unit_;
-  float clarity_ = 1;
-  float threshold_ = 1;
+  Likeness likeness_;
+  FaceSet face_;
+  std::optional<float> threshold_;
+  float bar_ = 1;
 };
 
 /// The cosine of a stranger's faces to the rest of them, by id. Of very many, the clearest are left out.

@@ -1,4 +1,4 @@
-#include "engine/archive/questions/likeness.h"
+#include "engine/archive/questions/similar_faces.h"
 
 #include <fmt/format.h>
 
@@ -35,7 +35,8 @@ void SharedReader::for_each_vector(std::span<const PlacedFace> faces,
 }
 
 SoughtFace::SoughtFace(std::span<const float> embedding, const FaceModels& models, size_t tracks,
-                       const FindOptions& options) {
+                       const FindOptions& options)
+    : likeness_(models.pack()), threshold_(options.threshold) {
   if (embedding.size() != models.dim()) {
     throw Error(Errc::dimension_mismatch,
                 fmt::format("got {} values, but an embedding has {}", embedding.size(), models.dim()));
@@ -44,23 +45,25 @@ SoughtFace::SoughtFace(std::span<const float> embedding, const FaceModels& model
   const NamingOptions naming{options.false_alarm.value_or(kDefaultFalseAlarm), options.threshold};
   naming.check();
   unit_ = unit_vector(embedding);
-  clarity_ = models.clarity().of(unit_);
-  threshold_ = naming.threshold.value_or(
-      Thresholds(models.pack(), Roster(models.dim())).for_templates(tracks, naming.false_alarm));
+  face_ = likeness_.face(unit_, models.clarity().of(unit_));
+  bar_ = likeness_.bar(tracks, naming.false_alarm);
 }
 
 std::optional<float> SoughtFace::score_if_shown(std::span<const float> track, float clarity) const {
   const float score = dot(unit_, track);
-  const bool is_shown = score >= threshold_ && score >= std::lerp(threshold_, 1.0F, margin_for(clarity_, clarity));
+  const bool is_shown =
+      threshold_ ? score >= *threshold_
+                 : score >= likeness_.cosine_for(0) && likeness_(face_, likeness_.face(track, clarity)) >= bar_;
   return is_shown ? std::optional(score) : std::nullopt;
 }
 
 std::unordered_map<int64_t, float> likeness_within(std::vector<PlacedFace> faces, SharedReader& reader) {
   std::unordered_map<int64_t, float> likeness;
-  FaceSet all;
+  std::vector<float> sum;
   std::set<int64_t> summed;
   reader.for_each_vector(best_of(faces, kFacesForMean), [&](const PlacedFace& face, std::span<const float> vector) {
-    if (summed.insert(face->id).second) all.add(vector, 1);
+    sum.resize(vector.size());
+    if (summed.insert(face->id).second) std::ranges::transform(sum, vector, sum.begin(), std::plus());
   });
   if (summed.size() < 2) return likeness;
 
@@ -69,9 +72,9 @@ std::unordered_map<int64_t, float> likeness_within(std::vector<PlacedFace> faces
     faces.resize(kMostCompared);
     std::ranges::sort(faces, {}, [](const PlacedFace& it) { return it->id; });
   }
-  const float square = dot(all.sum, all.sum);
+  const float square = dot(sum, sum);
   reader.for_each_vector(faces, [&](const PlacedFace& face, std::span<const float> vector) {
-    const float with_all = dot(vector, all.sum);
+    const float with_all = dot(vector, sum);
     const float own = summed.contains(face->id) ? 1 : 0;  // Its share of the sum, which is taken out.
     likeness[face->id] = (with_all - own) / std::sqrt(std::max(square - own * (2 * with_all - 1), 1e-6F));
   });
@@ -86,9 +89,9 @@ Index exemplars_of(ScanIndex& index, const std::function<void()>& check) {
     check();
     exemplars.add(std::exchange(groups, {}), std::exchange(vectors, {}));
   };
-  index.for_each_exemplar([&](int64_t group, std::span<const float> vector, float /*clarity*/) {
+  index.for_each_exemplar([&](int64_t group, const Exemplar& exemplar) {
     groups.push_back(group);
-    vectors.insert(vectors.end(), vector.begin(), vector.end());
+    vectors.insert(vectors.end(), exemplar.vector.begin(), exemplar.vector.end());
     if (groups.size() == kVectorsATurn) flush();
   });
   flush();
