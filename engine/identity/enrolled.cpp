@@ -1,27 +1,15 @@
 #include "engine/identity/enrolled.h"
 
-#include "engine/core/vectors.h"
-
 namespace l1face {
 namespace {
 
 /// So many people's whitened templates are kept.
 constexpr size_t kMostKeptPeople = 4096;
 
-Cohort cohort_of(const Roster& roster, const Likeness& likeness) {
-  std::vector<FaceSet> faces;
-  for (const auto& [person, vector] : roster.sample()) faces.push_back(likeness.face(unit_vector(vector)));
-  return {likeness, faces.size(), [&](size_t i) -> const FaceSet& { return faces[i]; }};
-}
-
 }  // namespace
 
 Enrolled::Enrolled(const Pack& pack, const Roster& roster, SearchMode mode, Cohort footage)
-    : roster_(roster),
-      mode_(mode),
-      likeness_(pack, roster),
-      footage_(std::move(footage)),
-      people_(cohort_of(roster, likeness_)) {}
+    : roster_(roster), mode_(mode), likeness_(pack, roster), footage_(std::move(footage)), people_(likeness_, roster) {}
 
 std::vector<Match> Enrolled::search(std::span<const float> vectors, size_t k) const {
   std::vector<int64_t> ids(vectors.size() / roster_.index().dim() * k);

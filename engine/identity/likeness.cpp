@@ -32,21 +32,27 @@ constexpr size_t kChancesAmongKin = 1000;
 /// A weak embedder's rarest matches are with unclear faces, not with kin, so they do not raise its default bar further.
 constexpr float kHighestBarForKin = 0.3F;
 /// Lower mixes brothers and sisters, and higher splits one person's photos into more groups.
-constexpr float kGroupBar = 0.28F;
+constexpr float kGroupBar = 0.285F;
 /// A poor face matches its own good ones less. The bar is so much lower for the whole range of quality between them.
-constexpr float kPoorFaceRelief = 0.07F;
+constexpr float kPoorFaceRelief = 0.08F;
 
 // A cohort.
 constexpr size_t kMostOffered = 1024;
+constexpr size_t kFewestMembers = 7;
 constexpr size_t kMostMembers = 256;
 /// A set that comes this near to matching a member may be the same person.
 constexpr float kMemberMargin = 0.08F;
-/// A level is the mean over the nearest members, but for the first few, who may be the face's own person.
-constexpr size_t kRanksSkipped = 3;
+/// A level is the mean over the nearest members, but for the first few, or the first half, who may be the face's own
+/// person.
+constexpr size_t kRanksSkipped = 8;
 constexpr size_t kFewestRanks = 4;
 constexpr size_t kMembersARank = 25;
+/// A small cohort is a noisy sign, so this much of an excess, over its size, does not count.
+constexpr float kSmallCohortSlack = 1.0F;
 /// Higher names fewer children wrongly, and fewer rightly.
-constexpr float kLevelWeight = 0.6F;
+constexpr float kLevelWeight = 0.7F;
+/// Enrolled people are known to be different, so all counts that they share beyond this.
+constexpr float kKnownPeopleSlack = 0.04F;
 
 /// A dark face attracts other dark faces, which says nothing of its match with a portrait.
 float shared_level(const FaceSet& a, const FaceSet& b) { return std::min(a.level(), b.level()); }
@@ -127,30 +133,48 @@ uint64_t Likeness::digest() const {
 }
 
 Cohort::Cohort(const Likeness& likeness, size_t count, const std::function<const FaceSet&(size_t)>& set_at) {
-  if (count < kRanksSkipped + kFewestRanks) return;
-  auto members = std::make_shared<Index>(set_at(0).sum.size());
+  if (count < kFewestMembers) return;
+  // Their order may depend on threads and on the gallery, so they are put in one that depends only on themselves.
+  std::vector<std::pair<float, size_t>> order(count);
+  for (size_t i = 0; i < count; ++i) order[i] = {set_at(i).sum.front(), i};
+  std::ranges::sort(order);
+  Index members(set_at(0).sum.size());
   const size_t offered = std::min(count, kMostOffered);
   const float sure = std::max(kGroupBar, likeness.by_chance(kChancesAmongKin, kDefaultFalseAlarm));
   const float same_person = std::lerp(likeness.zero_, 1.0F, sure - kMemberMargin);
   // A prime stride spreads the first members over all the sets.
   constexpr size_t kStride = 1031;
-  for (size_t i = 0; i < offered && members->size() < kMostMembers; ++i) {
-    const FaceSet& set = set_at(i * kStride % offered * count / offered);
+  for (size_t i = 0; i < offered && members.size() < kMostMembers; ++i) {
+    const FaceSet& set = set_at(order[i * kStride % offered * count / offered].second);
     float score = 0;
     int64_t id = 0;
-    members->search(set.sum, {&score, 1}, {&id, 1}, {.min_score = same_person});
-    if (id == Index::kNoId) members->add(std::array{static_cast<int64_t>(i)}, set.sum);
+    members.search(set.sum, {&score, 1}, {&id, 1}, {.min_score = same_person});
+    if (id == Index::kNoId) members.add(std::array{static_cast<int64_t>(i)}, set.sum);
   }
-  const size_t size = members->size();
-  if (size < kRanksSkipped + kFewestRanks) return;
-  faces_ = std::move(members);
-  end_rank_ = kRanksSkipped + std::max(kFewestRanks, size / kMembersARank);
-  for (size_t rank = kRanksSkipped; rank < end_rank_; ++rank) {
+  adopt(std::move(members), likeness);
+}
+
+Cohort::Cohort(const Likeness& likeness, const Roster& roster) : is_of_known_people_(true) {
+  Index members(roster.index().dim());
+  for (const auto& [person, vector] : roster.sample())
+    members.add({&person, 1}, likeness.face(unit_vector(vector)).sum);
+  adopt(std::move(members), likeness);
+}
+
+void Cohort::adopt(Index members, const Likeness& likeness) {
+  static_assert(Roster::kMaxSample <= kMostMembers);
+  const size_t size = members.size();
+  if (size < kFewestMembers) return;
+  faces_ = std::make_shared<Index>(std::move(members));
+  first_rank_ = std::min((size - 1) / 2, kRanksSkipped);
+  end_rank_ = first_rank_ + std::max(kFewestRanks, size / kMembersARank);
+  for (size_t rank = first_rank_; rank < end_rank_; ++rank) {
     const double share = (static_cast<double>(rank) + 0.5) / static_cast<double>(size);
     usual_cosine_ += std::lerp(likeness.zero_, 1.0F, likeness.for_cosine(likeness.thresholds().reached_by(share)));
   }
-  usual_cosine_ /= static_cast<float>(end_rank_ - kRanksSkipped);
-  weight_ = kLevelWeight / (1 - likeness.zero_);
+  usual_cosine_ /= static_cast<float>(end_rank_ - first_rank_);
+  usual_cosine_ += (1 - likeness.zero_) * kSmallCohortSlack / static_cast<float>(size);
+  scale_ = 1 / (1 - likeness.zero_);
 }
 
 float Cohort::level_of(const FaceSet& faces) const {
@@ -158,9 +182,10 @@ float Cohort::level_of(const FaceSet& faces) const {
   std::array<float, kRanksSkipped + kMostMembers / kMembersARank> scores{};
   std::array<int64_t, scores.size()> ids{};
   faces_->search(faces.sum, std::span(scores).first(end_rank_), std::span(ids).first(end_rank_));
-  const std::span ranks = std::span(scores).subspan(kRanksSkipped, end_rank_ - kRanksSkipped);
+  const std::span ranks = std::span(scores).subspan(first_rank_, end_rank_ - first_rank_);
   const float mean = std::accumulate(ranks.begin(), ranks.end(), 0.0F) / static_cast<float>(ranks.size());
-  return weight_ * std::max(mean - usual_cosine_, 0.0F);
+  const float excess = scale_ * (mean - usual_cosine_);
+  return std::max({0.0F, kLevelWeight * excess, is_of_known_people_ ? excess - kKnownPeopleSlack : 0});
 }
 
 }  // namespace l1face

@@ -72,18 +72,24 @@ class Cohort {
  public:
   /// Gives every face the level 0.
   Cohort() = default;
-  /// Picks from `count` sets. Of those that may be one person, it takes only the first, so nobody's own faces count
-  /// against them.
+  /// Picks from `count` sets of the footage. Of those that may be one person, it takes only the first, so nobody's own
+  /// faces count against them.
   Cohort(const Likeness& likeness, size_t count, const std::function<const FaceSet&(size_t)>& set_at);
+  /// Of a roster's first people.
+  Cohort(const Likeness& likeness, const Roster& roster);
 
   float level_of(const FaceSet& faces) const;
   void apply(FaceSet& faces) const { faces.level_sum = faces.count * level_of(faces); }
 
  private:
+  void adopt(Index members, const Likeness& likeness);
+
   std::shared_ptr<const Index> faces_;  ///< Null if there are too few.
+  size_t first_rank_ = 0;
   size_t end_rank_ = 0;
   float usual_cosine_ = 0;  ///< At those ranks.
-  float weight_ = 0;
+  float scale_ = 0;
+  bool is_of_known_people_ = false;
 };
 
 }  // namespace l1face

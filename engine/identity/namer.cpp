@@ -120,7 +120,7 @@ class Namer::Round {
   }
 
   /// Returns whether it is the group's best match so far.
-  bool offer(size_t group, int64_t person, const FaceSet& theirs, float caution = 0) {
+  bool offer(size_t group, int64_t person, const FaceSet& theirs, float caution) {
     Subject& subject = subjects_[group];
     const Verdict verdict = namer_.verdict_on(person, likeness_(faces_of(group), theirs) - caution);
     if (verdict.person == Index::kNoId || verdict.margin <= subject.verdict.margin ||
@@ -133,7 +133,9 @@ class Namer::Round {
   void match_templates(std::span<const size_t> groups) {
     if (groups.empty()) return;
     const auto offer_template = [&](size_t group, int64_t person, const FaceSet& face) {
-      if (offer(group, person, face)) templates_[group] = face;
+      // A poor face is less like relatives too, but strangers are as likely as ever.
+      const float relief = likeness_.group_bar() - likeness_.group_bar(subjects_[group].faces, face);
+      if (offer(group, person, face, -std::min(relief, namer_.allowance_for_kin_))) templates_[group] = face;
     };
     const auto search = [&](std::span<const float> sums) { return namer_.enrolled().search(sums, kCandidates); };
     // The gallery is not whitened, so its scores only give the order.
@@ -227,6 +229,9 @@ Namer::Namer(const Pack& pack, const Roster& roster, const NamingOptions& option
                    : bar_for(enrolled_->likeness(), roster, options.false_alarm)),
       floor_(std::min(bar_, bar_for(enrolled_->likeness(), roster, kDefaultFalseAlarm)) - kWorthOffering) {
   options.check();
+  const Likeness& likeness = enrolled_->likeness();
+  if (!cosine_)
+    allowance_for_kin_ = bar_ - likeness.by_chance(likeness.thresholds().chances_in(roster), options.false_alarm);
 }
 
 float Namer::usual_cosine() const { return cosine_.value_or(enrolled_->likeness().cosine_for(bar_)); }

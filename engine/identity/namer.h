@@ -70,7 +70,8 @@ class Namer {
   std::shared_ptr<const Enrolled> enrolled_;
   std::optional<float> cosine_;
   float bar_;
-  float floor_;  ///< The least likeness that is worth offering.
+  float floor_;                  ///< The least likeness that is worth offering.
+  float allowance_for_kin_ = 0;  ///< The part of the bar that is not for strangers.
   float ceiling_ = 1;
 };
 

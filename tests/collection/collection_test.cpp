@@ -286,13 +286,13 @@ TEST_F(Collections, QuestionsComeByTheirUseAndAreAskedOnce) {
   };
   const std::vector<QuestionId> asked = about_ada();
   ASSERT_THAT(asked, SizeIs(3));
-  EXPECT_EQ(asked[0].face, narrow);
-  EXPECT_EQ(collection.profile({true, asked[1].stranger}).faces, 4);
+  EXPECT_EQ(collection.profile({true, asked[0].stranger}).faces, 4);
+  EXPECT_EQ(asked[2].face, narrow);
 
-  collection.answer(asked[0], true);
-  undoable([&] { return collection.answer(asked[2], false); });
+  collection.answer(asked[2], true);
+  undoable([&] { return collection.answer(asked[1], false); });
   EXPECT_THAT(about_ada(), SizeIs(1));
-  collection.answer(asked[1], true);
+  collection.answer(asked[0], true);
   EXPECT_THAT(about_ada(), IsEmpty());
   EXPECT_THAT(seen(), Contains(Pair("Ada", 5)));
   EXPECT_THAT(Archive(index_, *gallery_, naming_).suggestions(), IsEmpty());
@@ -313,8 +313,8 @@ class NamedGroups : public Collections {
 TEST_F(NamedGroups, TakeANameAsAWholeOrAreOffered) {
   add_video("ada.mp4", views_of(ada_, 6));
   add_video("bob.mp4", views_of(bob_, 4));
-  gallery_->add(std::array{std::string("Ada")}, view_of(ada_, 0.95F));
-  gallery_->add(std::array{std::string("Bob")}, view_of(bob_, 0.941F));
+  gallery_->add(std::array{std::string("Ada")}, view_of(ada_, 0.953F));
+  gallery_->add(std::array{std::string("Bob")}, view_of(bob_, 0.945F));
   Collection& collection = open();
   const Profile doubtful = collection.profiles(Shelf::strangers).items.at(0);
   EXPECT_THAT(seen(), ElementsAre(Pair("Ada", 6), Pair("Bob", 0), Pair(doubtful.label(), 4)));

@@ -130,7 +130,7 @@ TEST_F(Naming, GroupsThatShareAFrameShareNoName) {
 
 TEST_F(Naming, FacesThatAttractEveryoneNameNoMoreStrangers) {
   const auto masked = [](unsigned person, unsigned photo) {
-    return leaning(like(person, 0.9F, photo), 0.9F, direction(999'999));
+    return leaning(like(person, 0.9F, photo), 0.85F, direction(999'999));
   };
   for (unsigned person = 0; person < 200; ++person) enrol(person, masked(person, 10'000 + person));
   const auto share_named = [&](unsigned first, const NamingOptions& options) {

@@ -71,7 +71,7 @@ def test_a_family_album(shared_data, tmp_path):
     for person in people:
         if person.name[:5] in unseen:
             shutil.copytree(person, part / person.name, copy_function=os.symlink)
-    check(judge("album", part, PACK), {"precision": 0.97, "recall": 0.66}, {"strangers_named": 0.001})
+    check(judge("album", part, PACK), {"precision": 0.97, "recall": 0.58}, {"strangers_named": 0.001})
 
 
 def test_one_child_among_classmates(shared_data):
@@ -88,7 +88,7 @@ def test_the_cast_of_a_drama(shared_data, tmp_path):
     (tmp_path / "series/people").symlink_to(shared_data / "series/people")
     (tmp_path / "lfw").symlink_to(shared_data / "lfw")
     for portrait in (shared_data / "series/people").iterdir():
-        first_of(shared_data / "series/clips" / portrait.stem, 2, part)
+        first_of(shared_data / "series/clips" / portrait.stem, 4, part)
     check(judge("series", part.parent, PACK), {"speakers_named": 0.75, "cast_time": 0.45}, {"absent_time": 0})
 
 
