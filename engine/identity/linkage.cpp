@@ -13,9 +13,9 @@ constexpr float kPassersByJoined = 0.05F;
 void absorb(Agglomeration::Set& whole, const Agglomeration::Set& part) {
   whole.faces.add(part.faces);
   whole.has_number = whole.has_number || part.has_number;
-  const auto added = whole.in_view.insert(whole.in_view.end(), part.in_view.begin(), part.in_view.end());
-  std::inplace_merge(whole.in_view.begin(), added, whole.in_view.end(),
-                     [](const InView& a, const InView& b) { return a.file < b.file; });
+  std::vector<InView> both(whole.in_view.size() + part.in_view.size());
+  std::ranges::merge(whole.in_view, part.in_view, both.begin(), {}, &InView::file, &InView::file);
+  whole.in_view = std::move(both);
 }
 
 }  // namespace

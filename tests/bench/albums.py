@@ -1,5 +1,6 @@
 """What judge.py leaves out about albums: stills, doubtful matches, and children apart from adults."""
 
+import warnings
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -13,6 +14,8 @@ from scan_runs import MODELS
 ROUNDS = 4
 OLDEST_CHILD = 12
 YOUNGEST_ADULT = 18
+
+warnings.simplefilter("ignore", l1face.InputWarning)  # Enrolling relatives brings many.
 
 
 @contextmanager

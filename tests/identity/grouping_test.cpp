@@ -85,6 +85,7 @@ TEST_F(Strangers, AreNotChainedTogetherByAFaceBetweenThem) {
 TEST_F(Strangers, WhoAreBrothersStayApartThoughAnOddPhotoJoinsFromAsFar) {
   const std::vector<float> elder = direction(7), younger = leaning(elder, 0.55F, direction(8));
   std::vector<Seen> photos;
+  photos.reserve(21);
   for (int file = 0; file < 20; ++file)
     photos.push_back({file, leaning(file < 12 ? elder : younger, std::sqrt(0.7F), direction(100 + file))});
   photos.push_back({20, leaning(elder, 0.55F * std::sqrt(0.7F), direction(9))});
@@ -95,6 +96,7 @@ TEST_F(Strangers, WhoAreBrothersStayApartThoughAnOddPhotoJoinsFromAsFar) {
 
 TEST_F(Strangers, WhoAreAllAlikeAreToldApart) {
   std::vector<Seen> photos;
+  photos.reserve(60);
   for (int file = 0; file < 60; ++file)
     photos.push_back({file, leaning(direction(999), std::sqrt(0.3F), photo_of(file % 12, 0.6F))});
   const std::vector<int64_t> numbers = group(photos);
