@@ -2,9 +2,10 @@
 set(engine ${PROJECT_SOURCE_DIR}/engine)
 if(CMAKE_CXX_FLAGS MATCHES fuzzer-no-link)
   file(GLOB store ${engine}/archive/store/*.cpp)
-  add_executable(fuzz fuzz.cpp media.cpp nonsense_model.cpp ${store} ${engine}/archive/questions/matched_tracks.cpp
-    ${engine}/identity/namer.cpp ${engine}/identity/nearest.cpp ${engine}/identity/thresholds.cpp ${engine}/identity/track_linker.cpp
-    ${engine}/people/store_header.cpp)
+  file(GLOB identity ${engine}/identity/*.cpp)
+  list(FILTER identity EXCLUDE REGEX named_stream)
+  add_executable(fuzz fuzz.cpp media.cpp nonsense_model.cpp ${store} ${identity}
+    ${engine}/archive/questions/matched_tracks.cpp ${engine}/people/store_header.cpp)
   target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
 else()
   add_library(fuzz OBJECT EXCLUDE_FROM_ALL fuzz.cpp media.cpp nonsense_model.cpp)  # For clang-tidy.

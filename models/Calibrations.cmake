@@ -1,0 +1,12 @@
+# Gives a target "builtin_calibrations.h", where each file in calibrations/ is a function that returns its text.
+function(l1face_embed_calibrations target)
+  file(GLOB calibrations CONFIGURE_DEPENDS ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/calibrations/*.json)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${calibrations})
+  foreach(file ${calibrations})
+    cmake_path(GET file STEM name)
+    file(READ ${file} text)
+    string(APPEND functions "inline const char* ${name}() { return R\"(${text})\"; }\n")
+  endforeach()
+  file(CONFIGURE OUTPUT builtin_calibrations.h CONTENT "#pragma once\nnamespace l1face::calibrations {\n${functions}}\n")
+  target_include_directories(${target} SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()
