@@ -34,7 +34,7 @@ std::vector<std::vector<NamedMatch>> search_with(const KeptNamer& kept, std::spa
   const Namer& namer = kept.namer;
   const size_t dim = kept.roster->index().dim();
   k = std::clamp<size_t>(kept.roster->people(), 1, k);
-  const std::vector<Match> found = namer.enrolled().search(vectors, k);
+  const std::vector<Neighbour> found = namer.enrolled().search(vectors, k);
   const auto verdict_on = [&](size_t row, size_t rank) {
     const float clarity = clarities.empty() ? 1 : clarities[row];
     const std::vector<float> unit = unit_vector(vectors.subspan(row * dim, dim));

@@ -1,40 +1,73 @@
 #include "engine/identity/enrolled.h"
 
+#include <numeric>
+
 namespace l1face {
 namespace {
 
 /// So many people's whitened templates are kept.
 constexpr size_t kMostKeptPeople = 4096;
+/// In a large gallery, the next few people show how many chances a face has there. A smaller one has none near enough.
+constexpr size_t kRunnersUp = 10;
+constexpr size_t kPeopleForRunnersUp = 100;
+/// Higher also punishes the true matches of ordinary faces.
+constexpr float kCrowdingWeight = 0.6F;
+/// Without its most attractive strangers, a large gallery does with this share less of what it adds to the bar.
+constexpr float kRefundedShare = 0.4F;
 
 }  // namespace
 
 Enrolled::Enrolled(const Pack& pack, const Roster& roster, SearchMode mode, Cohort footage)
-    : roster_(roster), mode_(mode), likeness_(pack, roster), footage_(std::move(footage)), people_(likeness_, roster) {}
-
-std::vector<Match> Enrolled::search(std::span<const float> vectors, size_t k) const {
-  std::vector<int64_t> ids(vectors.size() / roster_.index().dim() * k);
-  std::vector<float> scores(ids.size());
-  roster_.index().search(vectors, scores, ids, {mode_});
-  std::vector<Match> matches(ids.size());
-  for (size_t i = 0; i < ids.size(); ++i) matches[i] = {ids[i], ids[i] == Index::kNoId ? 0 : scores[i]};
-  return matches;
+    : roster_(roster), mode_(mode), likeness_(pack, roster), footage_(std::move(footage)), people_(likeness_, roster) {
+  const size_t chances = std::max(likeness_.thresholds().chances_in(roster), roster.people());
+  if (roster.people() >= kPeopleForRunnersUp) most_crowding_ = likeness_.bar(chances) - likeness_.bar(1);
+  for (size_t rank = 1; most_crowding_ > 0 && rank <= kRunnersUp; ++rank) {
+    const double share = (static_cast<double>(rank) + 0.5) / static_cast<double>(chances);
+    usual_runner_up_ += likeness_.for_cosine(likeness_.thresholds().reached_by(share)) / kRunnersUp;
+  }
 }
 
-Nearest Enrolled::rate(const Match& match, std::span<const float> unit, float clarity) const {
-  if (match.id == Index::kNoId) return kNobody;
-  Nearest nearest{match, likeness_.for_cosine(match.score)};
+std::vector<Neighbour> Enrolled::search(std::span<const float> embeddings, size_t k) const {
+  return search(embeddings, k, likeness_.cosine_for(0));
+}
+
+std::vector<Neighbour> Enrolled::search_sums(std::span<const float> sums, size_t k) const {
+  return search(sums, k, likeness_.whitened_zero());
+}
+
+std::vector<Neighbour> Enrolled::search(std::span<const float> vectors, size_t k, float zero) const {
+  const size_t rows = vectors.size() / roster_.index().dim(), places = k + (most_crowding_ > 0 ? kRunnersUp : 0);
+  std::vector<int64_t> ids(rows * places);
+  std::vector<float> scores(ids.size());
+  roster_.index().search(vectors, scores, ids, {mode_});
+  std::vector<Neighbour> found(rows * k, {kNobody});
+  for (size_t i = 0; i < found.size(); ++i) {
+    const size_t place = i / k * places + i % k;
+    if (ids[place] != Index::kNoId) found[i] = {{ids[place], scores[place]}};
+    if (places == k || ids[place + kRunnersUp] == Index::kNoId) continue;
+    const std::span next = std::span(scores).subspan(place + 1, kRunnersUp);
+    const float level = (std::accumulate(next.begin(), next.end(), 0.0F) / kRunnersUp - zero) / (1 - zero);
+    const float crowding = kCrowdingWeight * (level - usual_runner_up_) - kRefundedShare * most_crowding_;
+    found[i].crowding = std::clamp(crowding, -most_crowding_, most_crowding_);
+  }
+  return found;
+}
+
+Nearest Enrolled::rate(const Neighbour& neighbour, std::span<const float> unit, float clarity) const {
+  if (neighbour.id == Index::kNoId) return kNobody;
+  Nearest nearest{neighbour, likeness_.for_cosine(neighbour.score)};
   if (nearest.likeness < 0) return nearest;  // No whitening makes a name of that.
   FaceSet face = likeness_.face(unit, clarity);
   apply_cohorts(face);
   nearest.likeness = -1;
-  for (const auto templates = templates_of(match.id); const FaceSet& known : *templates)
-    nearest.likeness = std::max(nearest.likeness, likeness_(face, known));
+  for (const auto templates = templates_of(neighbour.id); const FaceSet& known : *templates)
+    nearest.likeness = std::max(nearest.likeness, likeness_(face, known) - neighbour.crowding);
   return nearest;
 }
 
 Nearest Enrolled::nearest(std::span<const float> unit, float clarity, size_t most_excluded,
                           const std::function<bool(const Match&)>& is_excluded) const {
-  for (const Match& match : search(unit, most_excluded + 1)) {
+  for (const Neighbour& match : search(unit, most_excluded + 1)) {
     if (!is_excluded || !is_excluded(match)) return rate(match, unit, clarity);
   }
   return kNobody;

@@ -6,6 +6,12 @@
 
 namespace l1face {
 
+/// A person whom a search has found.
+struct Neighbour : Match {
+  /// What the likeness loses because the runners-up are near too. It is negative if they are far behind.
+  float crowding = 0;
+};
+
 /// A person, the cosine to their nearest template, and the best likeness to any.
 struct Nearest : Match {
   float likeness = -1;
@@ -23,9 +29,11 @@ class Enrolled {
   SearchMode mode() const { return mode_; }
 
   /// The `k` nearest people for each row. Where there are too few, the id is Index::kNoId.
-  std::vector<Match> search(std::span<const float> vectors, size_t k) const;
+  std::vector<Neighbour> search(std::span<const float> embeddings, size_t k) const;
+  /// The same for the sums of sets. Those are whitened and the roster is not, so the scores only give the order.
+  std::vector<Neighbour> search_sums(std::span<const float> sums, size_t k) const;
   /// Adds the likeness to what search() has found for that embedding.
-  Nearest rate(const Match& match, std::span<const float> unit, float clarity) const;
+  Nearest rate(const Neighbour& neighbour, std::span<const float> unit, float clarity) const;
   /// The nearest whom `is_excluded` lets through. It excludes at most `most_excluded`.
   Nearest nearest(std::span<const float> unit, float clarity, size_t most_excluded = 0,
                   const std::function<bool(const Match&)>& is_excluded = {}) const;
@@ -36,11 +44,16 @@ class Enrolled {
   std::shared_ptr<const std::vector<FaceSet>> templates_of(int64_t person) const;
 
  private:
+  /// `zero` is the score that counts as a likeness of 0.
+  std::vector<Neighbour> search(std::span<const float> vectors, size_t k, float zero) const;
+
   const Roster& roster_;
   SearchMode mode_;
   Likeness likeness_;
   Cohort footage_;
   Cohort people_;
+  float most_crowding_ = 0;    ///< The part of the bar that the gallery's size adds.
+  float usual_runner_up_ = 0;  ///< Their mean likeness, for an ordinary stranger.
   mutable std::mutex mutex_;
   mutable std::unordered_map<int64_t, std::shared_ptr<const std::vector<FaceSet>>> templates_;
 };

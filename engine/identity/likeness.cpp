@@ -18,8 +18,10 @@ constexpr float kAxisShrink = 0.7F;
 /// spread.
 constexpr float kSpreadBonus = 0.25F;
 /// Faces that are more like each other than like the other set are someone of their own, such as a brother. So much of
-/// that lead counts against the match. Higher keeps more relatives apart, and more of a person's profiles too.
+/// that lead counts against the match. Higher keeps more relatives apart, and more of one person's ages too.
 constexpr float kOwnShapePenalty = 0.6F;
+/// Faces that are this much poorer than the other set, as profiles are, owe all of their lead to that.
+constexpr float kPoorerByPose = 0.33F;
 /// The lead is measured within this range. Faces that are more alike are of one moment, which says no more of who
 /// they are, and a poorer match has paid for that already.
 constexpr float kLeadFrom = 0.2F;
@@ -102,7 +104,8 @@ float Likeness::operator()(const FaceSet& a, const FaceSet& b) const {
   if (small.count > 1) {
     const float cohesion = scaled((small.square - small.count) / (small.count * (small.count - 1)));
     const float lead = std::min(cohesion, kLeadTo) - std::max(linked + shared_level(a, b), kLeadFrom);
-    own_shape = (1 - 1 / small.count) * std::max(lead, 0.0F);
+    const float owed_to_pose = std::clamp((large.quality() - small.quality()) / kPoorerByPose, 0.0F, 1.0F);
+    own_shape = (1 - 1 / small.count) * (1 - owed_to_pose) * std::max(lead, 0.0F);
   }
   const bool is_comparable = std::min(a.clarity(), b.clarity()) >= kComparableClarity;
   return linked + kSpreadBonus * spread - kOwnShapePenalty * own_shape -

@@ -52,6 +52,9 @@ class Likeness {
   /// Two sets whose sums have a lower cosine do not reach this likeness.
   float least_cosine_of_sums(float likeness) const;
 
+  /// The cosine between whitened faces that counts as 0.
+  float whitened_zero() const { return zero_; }
+
   const Thresholds& thresholds() const { return thresholds_; }
   /// Equal for two that score alike.
   uint64_t digest() const;
@@ -62,7 +65,7 @@ class Likeness {
 
   Thresholds thresholds_;
   std::shared_ptr<const Whitening> whitening_;  ///< May be null.
-  float zero_;                                  ///< The cosine between whitened faces that counts as 0.
+  float zero_;
   float group_bar_;
 };
 

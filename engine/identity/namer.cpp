@@ -83,7 +83,7 @@ class Namer::Round {
     Presences time;
     size_t timed = 0;  ///< How many of the subjects it holds. Most people have only one, and never need it.
   };
-  using Visitor = std::function<void(size_t group, int64_t id)>;
+  using Visitor = std::function<void(size_t group, const Neighbour&)>;
 
   /// Calls `visit` with the ids that `search` finds near each of the groups.
   template <class Search>
@@ -93,9 +93,9 @@ class Namer::Round {
       std::vector<float> sums;
       for (const size_t i : batch)
         sums.insert(sums.end(), subjects_[i].faces.sum.begin(), subjects_[i].faces.sum.end());
-      const std::vector<Match> found = search(sums);
+      const std::vector<Neighbour> found = search(sums);
       for (size_t i = 0; i < found.size(); ++i) {
-        if (found[i].id != Index::kNoId && found[i].score >= floor) visit(batch[i / kCandidates], found[i].id);
+        if (found[i].id != Index::kNoId && found[i].score >= floor) visit(batch[i / kCandidates], found[i]);
       }
     }
   }
@@ -106,8 +106,8 @@ class Namer::Round {
       std::vector<int64_t> ids(sums.size() / index.dim() * kCandidates);
       std::vector<float> scores(ids.size());
       index.search(sums, scores, ids, {.min_score = floor});
-      std::vector<Match> found(ids.size());
-      std::ranges::transform(ids, scores, found.begin(), [](int64_t id, float score) { return Match{id, score}; });
+      std::vector<Neighbour> found(ids.size());
+      std::ranges::transform(ids, scores, found.begin(), [](int64_t id, float score) { return Neighbour{{id, score}}; });
       return found;
     };
     if (index.size() > 0) for_each_near(groups, floor, search, visit);
@@ -132,22 +132,22 @@ class Namer::Round {
 
   void match_templates(std::span<const size_t> groups) {
     if (groups.empty()) return;
-    const auto offer_template = [&](size_t group, int64_t person, const FaceSet& face) {
+    const auto offer_template = [&](size_t group, int64_t person, const FaceSet& face, float crowding = 0) {
       // A poor face is less like relatives too, but strangers are as likely as ever.
       const float relief = likeness_.group_bar() - likeness_.group_bar(subjects_[group].faces, face);
-      if (offer(group, person, face, -std::min(relief, namer_.allowance_for_kin_))) templates_[group] = face;
+      if (offer(group, person, face, crowding - std::min(relief, namer_.allowance_for_kin_))) templates_[group] = face;
     };
-    const auto search = [&](std::span<const float> sums) { return namer_.enrolled().search(sums, kCandidates); };
-    // The gallery is not whitened, so its scores only give the order.
-    for_each_near(groups, -1, search, [&](size_t group, int64_t person) {
-      for (const auto faces = namer_.enrolled().templates_of(person); const FaceSet& face : *faces) {
-        if (likeness_(subjects_[group].faces, face) >= namer_.floor_) offer_template(group, person, face);
+    const auto search = [&](std::span<const float> sums) { return namer_.enrolled().search_sums(sums, kCandidates); };
+    for_each_near(groups, -1, search, [&](size_t group, const Neighbour& near) {
+      for (const auto faces = namer_.enrolled().templates_of(near.id); const FaceSet& face : *faces) {
+        if (likeness_(subjects_[group].faces, face) - near.crowding >= namer_.floor_)
+          offer_template(group, near.id, face, near.crowding);
       }
     });
     Index taught(subjects_[groups.front()].faces.sum.size());
     for (int64_t i = 0; const auto& [person, faces] : company_.taught) taught.add(std::array{i++}, faces.sum);
-    for_each_near(groups, taught, [&](size_t group, int64_t i) {
-      auto [person, faces] = company_.taught[i];
+    for_each_near(groups, taught, [&](size_t group, const Neighbour& near) {
+      auto [person, faces] = company_.taught[near.id];
       namer_.enrolled().apply_cohorts(faces);
       offer_template(group, person, faces);
     });
@@ -163,9 +163,9 @@ class Namer::Round {
     templates_.clear();
     // The name goes to a group as its faces would, and so needs what grouping does.
     const float usual_bar = likeness_.bar(1);
-    for_each_near(groups, sums, [&](size_t group, int64_t i) {
-      offer(group, subjects_[homes_[i].subject].verdict.person, homes_[i].faces,
-            likeness_.group_bar(subjects_[group].faces, homes_[i].faces) - usual_bar);
+    for_each_near(groups, sums, [&](size_t group, const Neighbour& near) {
+      const auto& [home, faces] = homes_[near.id];
+      offer(group, subjects_[home].verdict.person, faces, likeness_.group_bar(subjects_[group].faces, faces) - usual_bar);
     });
   }
 

@@ -46,7 +46,7 @@ void VisitTable::follow(const Roster& roster) {
 }
 
 // The camera saw more of them than the visit has kept, so whom it took them for stands unless the face says otherwise.
-void VisitTable::name(Row& row, const Match& match, const Roster& roster) {
+void VisitTable::name(Row& row, const Neighbour& match, const Roster& roster) {
   const StoredVisit& visit = row.stored;
   const Namer& namer = namer_.value();
   const int64_t rejected = roster.owner_of(visit.rejected), named = roster.owner_of(visit.named);
@@ -71,7 +71,7 @@ void VisitTable::match(std::span<Entry* const> entries, const Roster& roster) {
       vectors.insert(vectors.end(), row.stored.vector.begin(), row.stored.vector.end());
     }
     if (batch.empty() || (batch.size() < kVisitsASearch && &entry != &entries.back())) continue;
-    const std::vector<Match> found = namer_.value().enrolled().search(vectors, 1);
+    const std::vector<Neighbour> found = namer_.value().enrolled().search(vectors, 1);
     for (size_t i = 0; i < batch.size(); ++i) name(*batch[i], found[i], roster);
     batch.clear();
     vectors.clear();

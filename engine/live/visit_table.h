@@ -34,7 +34,7 @@ class VisitTable {
 
   void follow(const Roster& roster);
   void match(std::span<Entry* const> entries, const Roster& roster);
-  void name(Row& row, const Match& match, const Roster& roster);
+  void name(Row& row, const Neighbour& match, const Roster& roster);
   Cohort cohort() const;
 
   const Pack& pack_;

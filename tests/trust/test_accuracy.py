@@ -109,7 +109,7 @@ def test_the_built_in_calibration_holds_for_people_it_has_not_seen(shared_data, 
     check({"strangers": np.mean(shares)}, {"strangers": 0.001}, {"strangers": 0.01})
 
 
-def test_dlib_gets_no_fewer_names_than_by_a_plain_cosine_with_as_many_false_alarms(shared_data, test_models):
+def test_faces_that_score_high_with_everyone_cost_dlib_few_names(shared_data, test_models):
     l1face = pytest.importorskip("l1face", reason="./run test builds it")
     rows = np.load(shared_data / "embeddings/dlib.npy")
     who = np.array([line.rsplit("_", 1)[0] for line in (shared_data / "embeddings/photos.txt").read_text().split()])
@@ -120,13 +120,7 @@ def test_dlib_gets_no_fewer_names_than_by_a_plain_cosine_with_as_many_false_alar
         gallery = l1face.Gallery.in_memory(l1face.Models("dlib", test_models))
         gallery.add(who[enrolled].tolist(), rows[enrolled])
         others = np.setdiff1d(np.arange(len(rows)), enrolled)
-        found, is_known = gallery.search(rows[others], false_alarm=0.02), np.isin(who[others], who[enrolled])
-        is_right, strangers = np.array(found.names)[:, 0] == who[others], found.matched[~is_known].mean()
-        plain = found.scores > np.quantile(found.scores[~is_known], 1 - strangers)
-        figures.append([*((named[:, 0] & is_right)[is_known].mean() for named in (found.matched, plain)), strangers])
-    named, plain, strangers = np.mean(figures, 0)
-    check(
-        {"named": named, "gain": named - plain, "strangers": strangers},
-        {"named": 0.45, "gain": 0},
-        {"strangers": 0.012},
-    )
+        found, is_known = gallery.search(rows[others], false_alarm=0.01), np.isin(who[others], who[enrolled])
+        is_right = found.matched[:, 0] & (np.array(found.names)[:, 0] == who[others])
+        figures.append([is_right[is_known].mean(), found.matched[~is_known].mean()])
+    check(dict(zip(["named", "strangers"], np.mean(figures, 0), strict=True)), {"named": 0.57}, {"strangers": 0.012})

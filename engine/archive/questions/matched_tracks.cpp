@@ -89,7 +89,7 @@ std::vector<int64_t> TrackMatcher::clusters_of(std::span<const TrackRecord> trac
 }
 
 std::vector<MatchedTrack> TrackMatcher::match(std::span<const TrackRecord> tracks) {
-  const std::vector<Match> found = enrolled_.search(vectors_of(tracks), 1);
+  const std::vector<Neighbour> found = enrolled_.search(vectors_of(tracks), 1);
   const std::vector<int64_t> clusters = clusters_of(tracks);
   std::vector<MatchedTrack> matched;
   for (size_t i = 0; i < tracks.size(); ++i) {
