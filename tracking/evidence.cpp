@@ -10,8 +10,6 @@ namespace {
 
 /// Lower splits a track when its head turns or its light changes, and higher lets a dim face dissolve unnoticed.
 constexpr float kGoodWorth = 0.3F;
-/// In seconds. Longer catches slower dissolves, and splits more tracks whose face has changed since its first look.
-constexpr double kLongestDissolve = 4;
 /// One look can be a grimace, so those of so many seconds after the first good one stand beside it.
 constexpr double kFoundingTime = 0.9;
 constexpr float kLeastClarity = 0.05F;
@@ -44,21 +42,11 @@ std::vector<Look> Evidence::looks() const {
   return looks;
 }
 
-void Evidence::remove_traces_of(std::span<const float> intruder, float margin) {
-  if (!first_good_) return;
-  const float limit = dot(first_good_->embedding, intruder) + margin;
-  std::erase_if(best_, [&](const Look& look) { return dot(look.embedding, intruder) > limit; });
-  if (best_.empty()) best_.push_back(*first_good_);
-  if (dot(latest_, intruder) > limit) latest_ = best_.front().embedding;
-  pool();
-}
-
 float Evidence::best_worth() const {
   return best_.empty() ? 0 : std::ranges::max_element(best_, {}, &Look::worth)->worth();
 }
 
 void Evidence::pool() {
-  ++revision_;
   pooled_.assign(latest_.size(), 0);
   float weights = 0;
   clarity_ = 0;
@@ -80,8 +68,7 @@ float Evidence::similarity_to_past(const Look& look) const {
   float best = dot(first_good_.value().embedding, look.embedding);
   const double founded = std::min(first_good_->time + kFoundingTime, look.time - kFoundingTime);
   for (const Look& past : best_) {
-    if (past.time < std::max(look.time - kLongestDissolve, founded))
-      best = std::max(best, dot(past.embedding, look.embedding));
+    if (past.time < founded) best = std::max(best, dot(past.embedding, look.embedding));
   }
   return best;
 }

@@ -31,16 +31,11 @@ class Evidence {
   void add(const Look& look);
   /// Takes what another's looks() and count() give, of a later part of the same track.
   void add_all(std::span<const Look> looks, int count);
-  /// Takes out the looks that are more like `intruder` than the first good one is, by `margin`: those were partly of
-  /// that other face.
-  void remove_traces_of(std::span<const float> intruder, float margin);
 
   /// The best few and the first good one, by time.
   std::vector<Look> looks() const;
   /// How many were added, kept or not.
   int count() const { return count_; }
-  /// Goes up with every change.
-  int revision() const { return revision_; }
   float best_quality() const { return best_quality_; }
   float best_worth() const;
   /// A unit vector that leans on the best looks, and their clarity in the same shares.
@@ -48,8 +43,7 @@ class Evidence {
   float clarity() const { return clarity_; }
   /// The cosine to the pool or to the latest embedding, whichever is more: a head that turns drifts from its pool.
   float similarity(std::span<const float> embedding) const;
-  /// The best cosine to the looks that are too old to be part of a dissolve which has led to `look`, or to the first
-  /// good ones. Requires that there is one.
+  /// The best cosine to the first good looks, which no dissolve that has led to `look` has touched. Requires one.
   float similarity_to_past(const Look& look) const;
   const std::optional<Look>& first_good() const { return first_good_; }
 
@@ -63,7 +57,6 @@ class Evidence {
   float best_quality_ = 0;
   float clarity_ = 0;
   int count_ = 0;
-  int revision_ = 0;
 };
 
 }  // namespace l1face::tracking

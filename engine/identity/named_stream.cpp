@@ -120,7 +120,7 @@ Verdict NamedStream::match(const TrackState& track, Followed& followed) {
 
 NamedStream::Followed& NamedStream::follow(const std::shared_ptr<const TrackState>& track) {
   Followed& followed = tracks_.try_emplace(track->id, Followed{track}).first->second;
-  if (std::exchange(followed.matched_at, track->evidence.revision()) != track->evidence.revision()) {
+  if (std::exchange(followed.matched_at, track->evidence.count()) != track->evidence.count()) {
     followed.matched = pipeline_.times().measure(Stage::match, [&] { return match(*track, followed); });
     pipeline_.times().compares += static_cast<int64_t>(templates_ + linker_.tracks().size());
     if (options_.hindsight == 0)

@@ -44,7 +44,7 @@ class NamedStream {
  private:
   struct Followed {
     std::weak_ptr<const TrackState> state;
-    int matched_at = 0;  ///< Its evidence's revision when it was last matched. 0: it has to be matched again.
+    int matched_at = 0;  ///< How many looks it had when it was last matched. 0: it has to be matched again.
     std::shared_ptr<Cluster> cluster{};
     Nearest nearest = kNobody;
     Verdict matched{};                     ///< By itself or with its cluster.

@@ -61,7 +61,7 @@ void VisitRecorder::look_at(int64_t track, Draft& draft) {
   const std::shared_ptr<const TrackState> state = stream_.state_of(track);
   if (!state) return;
   const tracking::Evidence& evidence = state->evidence;
-  if (const std::pair now(track, evidence.revision()); std::exchange(draft.looked_at, now) == now) return;
+  if (const std::pair now(track, evidence.count()); std::exchange(draft.looked_at, now) == now) return;
   if (track == draft.best_track || evidence.best_worth() > draft.best_worth) {
     draft.best_track = track;
     draft.best_worth = evidence.best_worth();

@@ -33,7 +33,7 @@ class VisitRecorder {
 
   struct Draft {
     VisitNote note;
-    std::pair<int64_t, int> looked_at{};  ///< The track that was seen last, and its evidence's revision.
+    std::pair<int64_t, int> looked_at{};  ///< The track that was seen last, and how many looks it had.
     int64_t best_track = 0;               ///< Whose embedding the note has,
     float best_worth = 0;                 ///< and what its best look is worth.
     bool has_better_views = false;

@@ -23,7 +23,6 @@ constexpr float kMinFaceTolerance = 0.75F;
 // In the detector's own pixels. Each is the least at which it does that job well, since time goes as the square.
 constexpr float kSmallestSide = 18;
 constexpr CloseUp kFollowing{46, 96};
-constexpr CloseUp kFollowingWidely{46, 128};
 /// A larger face is left to a pass that is kCloseUpStep times coarser.
 constexpr float kLargestSide = 340;
 constexpr float kCloseUpStep = 6;
@@ -31,16 +30,13 @@ constexpr float kCloseUpStep = 6;
 constexpr float kTurnedStep = 2;
 /// So many faint detections are then tried in every direction.
 constexpr size_t kHintsASearch = 3;
-/// One that was no face is left alone for so many seconds, unless its score rises by this much.
+/// One that was no face is left alone for so many seconds.
 constexpr double kHintRestTime = 4;
-constexpr float kHintScoreGain = 0.15F;
 
 /// A new detection from the first score on gets a closer look, and is a face if that reaches the second.
 constexpr float kNearMissScore = 0.55F;
 constexpr float kSecondChanceScore = 0.75F;
 
-/// A followed face whose place is less sure than this share of its side gets the wide region.
-constexpr float kSureShareOfSide = 0.25F;
 /// A face that proves to be turned further was judged by landmarks that were not its own.
 constexpr float kMisjudgedRoll = degrees(30);
 
@@ -246,11 +242,11 @@ void FaceFinder::search_turned(const CurrentFrame& frame, const SearchSchedule::
     if (frame.is_cut || searches_every_frame_) failed_hints_.clear();
     std::erase_if(hints, [&](const Face& hint) {
       return std::ranges::any_of(failed_hints_, [&](const FailedHint& it) {
-        return is_same_face(it.face.box, hint.box) && hint.score < it.face.score + kHintScoreGain;
+        return is_same_face(it.box, hint.box);
       });
     });
     return follow_hints(detector_, frame.image, std::move(hints), kHintsASearch, faces,
-                        [&](const Face& hint) { failed_hints_.push_back({hint, frame.time}); });
+                        [&](const Face& hint) { failed_hints_.push_back({hint.box, frame.time}); });
   };
   for (const Face& face : times_.measure(Stage::search, find_all, 0)) {
     std::erase_if(sightings_,
@@ -261,9 +257,8 @@ void FaceFinder::search_turned(const CurrentFrame& frame, const SearchSchedule::
 
 void FaceFinder::follow(const CurrentFrame& frame, const FaceTrack& track, float roll) {
   const Box expected = track.motion().predict(frame.time);
-  const bool is_sure = track.motion().uncertainty(frame.time) < kSureShareOfSide * expected.side();
   const auto look = [&] {
-    return detector_.look_around(frame.image, expected, is_sure ? kFollowing : kFollowingWidely, roll);
+    return detector_.look_around(frame.image, expected, kFollowing, roll);
   };
   for (const Face& face : times_.measure(Stage::follow, look)) add(frame, face, false);
 }

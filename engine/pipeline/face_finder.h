@@ -52,7 +52,7 @@ class FaceFinder {
   std::vector<Sighting> sightings_;
   std::vector<Face> hints_;  ///< What this frame's search saw too faintly.
   struct FailedHint {
-    Face face;
+    Box box;
     double time;
   };
   std::vector<FailedHint> failed_hints_;

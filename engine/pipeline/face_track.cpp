@@ -9,20 +9,9 @@
 namespace l1face {
 namespace {
 
-// When a face may have been swapped. Higher likenesses and shorter times catch a swap sooner, and cost embeddings.
-/// A thumbnail that is less alike than this from one frame to the next has jumped.
+/// A thumbnail that is less alike than this from one frame to the next has jumped, and may be someone else's. Higher
+/// catches a swap sooner, and costs embeddings.
 constexpr float kJumpLikeness = 0.7F;
-/// A profile's landmarks jitter, so each false alarm puts a track's own limit this far below what it saw, down to the
-/// lowest. The limit then recovers.
-constexpr float kJitterMargin = 0.1F;
-constexpr float kLowestJumpLikeness = 0.35F;
-constexpr float kRecoveryASecond = 0.15F;
-/// Next to another face, a slide from one to the other shows as a smaller change than a jump.
-constexpr float kContestedMargin = 0.2F;
-/// Seconds out of sight after which motion alone no longer vouches for a face.
-constexpr double kDoubtfulGap = 0.25;
-/// Doubts that go on, as in a long crossing, are settled this often.
-constexpr double kDoubtInterval = 0.2;
 
 // When another embedding is worth its time. Gains are a frame's quality over the track's best.
 /// A worse face says nothing.
@@ -42,10 +31,7 @@ constexpr int kEagerLooks = 12;
 constexpr double kRoutineInterval = 2;
 constexpr float kFairGain = 0.5F;
 
-/// A dissolve changes a thumbnail too slowly to jump, so a good face is checked when it has drifted this far.
-constexpr float kDriftLikeness = 0.8F;
-constexpr double kDriftInterval = 0.6;
-/// At a stream's end, it is checked unless it is this like its last look.
+/// At a stream's end, a good face is checked for a dissolve unless it is this like its last look.
 constexpr float kSameViewLikeness = 0.95F;
 
 // How long a patch stands in for the detector. Longer saves passes, and misses more of the frames that are worth a
@@ -92,8 +78,7 @@ FaceTrack::FaceTrack(int64_t id, const Sighting& sighting, double time)
     : state_(std::make_shared<TrackState>(TrackState{.id = id, .first_seen = time})),
       motion_(sighting.face.box, time),
       history_{{time, sighting.pixels.thumbnail, sighting.look->embedding}},
-      embedded_at_(time),
-      jump_likeness_(kJumpLikeness) {}
+      embedded_at_(time) {}
 
 FaceOnTrack FaceTrack::face() const {
   return {state_, {motion_.predict(motion_.last_seen()), face_.landmarks, face_.score, face_.roll}, quality_};
@@ -122,11 +107,10 @@ double FaceTrack::time_of_change(const Sighting& newcomer, double time) const {
   return time;
 }
 
-double FaceTrack::disown(const Sighting& sighting, double time, float margin) {
+double FaceTrack::disown(const Sighting& sighting, double time) {
   const double since = time_of_change(sighting, time);
   while (history_.size() > 1 && history_.back().time >= since) history_.pop_back();
   state_->last_seen = history_.back().time;
-  state_->evidence.remove_traces_of(sighting.look->embedding, margin);
   return since;
 }
 
@@ -135,15 +119,6 @@ double FaceTrack::look_interval(float gain) const {
   if (gain > kComparableGain && evidence().count() < (wants_more_looks_ ? kEagerLooks : kUsualLooks))
     return wants_more_looks_ ? kEagerInterval : kComparableInterval;
   return (gain > kFairGain ? 1 : 2) * kRoutineInterval;
-}
-
-bool FaceTrack::wants_evidence(const Sighting& sighting, double waited) const {
-  const float gain = sighting.quality() / evidence().best_quality();
-  if (sighting.quality() < kUselessQuality) return false;
-  if (gain > kBetterGain) return waited >= kBetterInterval;
-  const float likeness = embedded_thumbnail_.likeness(sighting.pixels.thumbnail);
-  if (gain > kFairGain && waited >= kDriftInterval && evidence().first_good() && likeness < kDriftLikeness) return true;
-  return waited >= look_interval(gain);
 }
 
 bool FaceTrack::looks_changed(const Sighting& sighting) const {
@@ -161,17 +136,12 @@ std::optional<Sighting> FaceTrack::carry(const CurrentFrame& frame) const {
   return Sighting{.face = face, .pixels = pixels_, .carried_for = id()};
 }
 
-Recheck FaceTrack::doubt(const Sighting& sighting, double time, bool contested) const {
-  if (sighting.carried_for) return Recheck::none;
-  const double waited = time - embedded_at_;
-  const float likeness = thumbnail().likeness(sighting.pixels.thumbnail);
-  const bool at_stake = std::max(evidence().best_quality(), sighting.quality()) >= 2 * kUselessQuality;
-  const bool sudden = unseen_for(time) > kDoubtfulGap ||
-                      (likeness < jump_likeness_ && (contested || sighting.quality() >= kUselessQuality));
-  const bool lingering = std::min(likeness, weakest_likeness_) < jump_likeness_ + (contested ? kContestedMargin : 0) &&
-                         waited >= kDoubtInterval && sighting.quality() >= kUselessQuality;
-  if (at_stake && (sudden || lingering)) return Recheck::break_in_continuity;
-  return wants_evidence(sighting, waited) ? Recheck::routine : Recheck::none;
+Recheck FaceTrack::doubt(const Sighting& sighting, double time) const {
+  if (sighting.carried_for || sighting.quality() < kUselessQuality) return Recheck::none;
+  if (thumbnail().likeness(sighting.pixels.thumbnail) < kJumpLikeness) return Recheck::break_in_continuity;
+  const float gain = sighting.quality() / evidence().best_quality();
+  const double interval = gain > kBetterGain ? kBetterInterval : look_interval(gain);
+  return time - embedded_at_ >= interval ? Recheck::routine : Recheck::none;
 }
 
 void FaceTrack::offer_view(const Sighting& sighting, const std::function<FaceCrop()>& crop) {
@@ -185,18 +155,13 @@ void FaceTrack::offer_view(const Sighting& sighting, const std::function<FaceCro
 
 void FaceTrack::observe(const Sighting& sighting, const CurrentFrame& frame) {
   const double time = frame.time;
-  const float likeness = thumbnail().likeness(sighting.pixels.thumbnail);
-  jump_likeness_ = std::min(jump_likeness_ + kRecoveryASecond * static_cast<float>(unseen_for(time)), kJumpLikeness);
   if (sighting.look) {
-    if (state_->evidence.count() > 0 && likeness < jump_likeness_)
-      jump_likeness_ = std::max(likeness - kJitterMargin, kLowestJumpLikeness);
     state_->evidence.add(*sighting.look);
     state_->looks_as_face += sighting.passes_as_face ? 1 : 0;
     embedded_at_ = time;
     embedded_score_ = sighting.face.score;
     embedded_thumbnail_ = sighting.pixels.thumbnail;
   }
-  weakest_likeness_ = sighting.look ? 1 : std::min(weakest_likeness_, likeness);
   // The detector's boxes wander even on a still face, and each would be carried for a while.
   std::optional<Box> still;
   if (!sighting.carried_for && detections_ > 0 && frame.grey != nullptr) {

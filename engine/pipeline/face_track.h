@@ -36,16 +36,15 @@ class FaceTrack {
   /// Whether its last good look was unlike its early ones. The next then comes soon.
   bool is_suspect() const { return is_suspect_; }
   void set_suspect(bool is_suspect) { is_suspect_ = is_suspect; }
-  /// Says that `sighting` is someone else, who has taken this face's place. Forgets what it saw of them, which is what
-  /// resembles them by `margin` more than its own face does. Returns when they came.
-  double disown(const Sighting& sighting, double time, float margin);
+  /// Says that `sighting` is someone else, who has taken this face's place. Returns when they came.
+  double disown(const Sighting& sighting, double time);
 
   /// Where its last detection has moved to. Empty if the detector should look again.
   std::optional<Sighting> carry(const CurrentFrame& frame) const;
   /// Whether `sighting` is unlike its last look.
   bool looks_changed(const Sighting& sighting) const;
-  /// Anything but `none` asks for an embedding. `contested` says that another track could have this sighting too.
-  Recheck doubt(const Sighting& sighting, double time, bool contested) const;
+  /// Anything but `none` asks for an embedding.
+  Recheck doubt(const Sighting& sighting, double time) const;
   /// Keeps the view if it is among the best few. `crop` makes its picture only then.
   void offer_view(const Sighting& sighting, const std::function<FaceCrop()>& crop);
   const std::vector<FaceView>& views() const { return views_; }
@@ -59,7 +58,6 @@ class FaceTrack {
   };
 
   double look_interval(float gain) const;
-  bool wants_evidence(const Sighting& sighting, double waited) const;
   double time_of_change(const Sighting& newcomer, double time) const;
 
   std::shared_ptr<TrackState> state_;
@@ -76,8 +74,6 @@ class FaceTrack {
   std::vector<FaceView> views_;
   float embedded_score_ = 0;
   double embedded_at_;
-  float jump_likeness_;
-  float weakest_likeness_ = 1;
   bool wants_more_looks_ = false;
   bool is_suspect_ = false;
 };

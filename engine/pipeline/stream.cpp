@@ -14,10 +14,6 @@ using tracking::kUnassigned;
 /// A face that was lost may still be there this long. Longer hides more of a turning head, and more of the scenery.
 constexpr double kPossibleFaceTime = 0.5;
 
-/// Another track could claim a face from this intersection over union on. Less costs embeddings in a crowd, and more
-/// lets tracks swap.
-constexpr float kContestedOverlap = 0.25F;
-
 // Similarities, in shares of the way from the pair threshold to 1. Higher bars break more tracks, and lower ones hand
 // more names to strangers.
 /// A cut is crossed from this share of the way from a sure match to 1 on. A lookalike would inherit the name for a
@@ -35,8 +31,6 @@ constexpr float kDriftSimilarity = 0.04F;
 constexpr float kSuspectSimilarity = 0.12F;
 /// In place of the first where nothing else has changed, since a grimace or a pair of glasses can do as much.
 constexpr float kLeastSimilarity = -0.13F;
-/// A look that is this much more like them than the first one is, was partly of them.
-constexpr float kTraceMargin = 0.2F;
 
 }  // namespace
 
@@ -120,10 +114,7 @@ void Pipeline::Stream::claim_by_motion() {
     Recheck doubt = frame_.is_cut ? Recheck::cut : Recheck::break_in_continuity;
     if (chosen[t] != kUnassigned && !frame_.is_cut) {
       const Sighting& sighting = sightings_[chosen[t]];
-      const bool contested = std::ranges::any_of(tracks_, [&](const FaceTrack& other) {
-        return &other != &tracks_[t] && iou(other.motion().predict(frame_.time), sighting.face.box) > kContestedOverlap;
-      });
-      doubt = tracks_[t].doubt(sighting, frame_.time, contested);
+      doubt = tracks_[t].doubt(sighting, frame_.time);
       // No later look will tell if it has dissolved into another.
       if (frame_.is_last && tracks_[t].looks_changed(sighting)) doubt = std::max(doubt, Recheck::routine);
     }
@@ -232,7 +223,7 @@ void Pipeline::Stream::start_tracks() {
     }
     const size_t mistaken = std::ranges::find(claims_, s, &Claim::by_motion) - claims_.begin();
     if (mistaken == claims_.size() || mistaken == owner || frame_.is_cut) continue;
-    const double since = tracks_[mistaken].disown(sighting, frame_.time, kTraceMargin * (1 - pair_threshold_));
+    const double since = tracks_[mistaken].disown(sighting, frame_.time);
     surroundings_.disown(tracks_[mistaken].id(), since);
     TrackState& heir = *tracks_[owner].state();
     heir.first_seen = std::min(heir.first_seen, since);

@@ -12,15 +12,11 @@ constexpr float kSameShotLikeness = 0.85F;
 constexpr float kSeatReach = 0.8F;  ///< In sides of the face.
 constexpr float kSeatGrowth = 1.5F;
 constexpr float kSeatOutfitDifference = 0.2F;
-/// Anywhere else, hair and clothes must both be seen and fit better, since many wear the same.
-constexpr float kRoamingOutfitDifference = 0.1F;
 
-// What the faces must say, in shares of the way from the pair threshold to 1. Strangers lie around -0.3.
-/// In the same seat they have a veto, which grows with the worse one's worth, until they must pass as a pair.
+/// The faces have a veto, which grows with the worse one's worth, until they must pass as a pair. It starts at this
+/// share of the way from the pair threshold to 1, around which strangers lie.
 constexpr float kSeatSimilarity = -0.3F;
 constexpr float kWorthForFullVeto = 0.3F;
-/// Anywhere else, they must lean towards a match.
-constexpr float kRoamingSimilarity = -0.1F;
 
 /// A track's surroundings are held against those of one to two such intervals ago, which is before most dissolves
 /// began.
@@ -94,11 +90,9 @@ std::optional<Surroundings::Fit> Surroundings::fit(const Remembered& earlier, co
   const float difference = left.outfit.difference(taken.outfit);
   const bool faces_count = std::min(a.evidence.clarity(), b.evidence.clarity()) >= kComparableClarity;
   const float leeway = 1 - std::min(a.evidence.best_worth(), b.evidence.best_worth()) / kWorthForFullVeto;
-  const bool fits =
-      is_same_seat ? difference < kSeatOutfitDifference && (!faces_count || similarity(a, b) > kSeatSimilarity * leeway)
-                   : difference < kRoamingOutfitDifference && left.outfit.is_whole() && taken.outfit.is_whole() &&
-                         faces_count && similarity(a, b) > kRoamingSimilarity * leeway;
-  return fits ? std::optional(Fit{&a, is_same_seat, difference}) : std::nullopt;
+  const bool fits = is_same_seat && difference < kSeatOutfitDifference &&
+                    (!faces_count || similarity(a, b) > kSeatSimilarity * leeway);
+  return fits ? std::optional(Fit{&a, difference}) : std::nullopt;
 }
 
 int64_t Surroundings::forerunner_of(const TrackState& track) const {
@@ -109,13 +103,13 @@ int64_t Surroundings::forerunner_of(const TrackState& track) const {
   }
   if (fits.empty()) return 0;
   const Fit best = std::ranges::min(fits, {}, [](const Fit& it) {
-    return std::tuple(!it.is_same_seat, !it.track->has_clear_face(), it.outfit_difference);
+    return std::pair(!it.track->has_clear_face(), it.outfit_difference);
   });
   // If two people fit, neither does.
   const bool has_rival = std::ranges::any_of(fits, [&](const Fit& other) {
     const TrackState &a = *best.track, &b = *other.track;
     const bool were_together = a.first_seen <= b.last_seen && b.first_seen <= a.last_seen;
-    return &a != &b && other.is_same_seat == best.is_same_seat &&
+    return &a != &b &&
            (were_together || (a.has_clear_face() && b.has_clear_face() && similarity(a, b) < 0));
   });
   return has_rival ? 0 : best.track->id;

@@ -43,7 +43,6 @@ class Surroundings {
   /// How well an earlier track fits.
   struct Fit {
     const TrackState* track;
-    bool is_same_seat;
     float outfit_difference;
   };
 

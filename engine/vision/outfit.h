@@ -14,8 +14,6 @@ class Outfit {
   Outfit() = default;
   Outfit(const ImageView& image, const Face& face);
 
-  /// Whether the picture showed both.
-  bool is_whole() const { return hair_ && clothes_; }
   /// Of the part that differs more, as a share of its light: below 0.1 within a shot, and mostly above 0.2 between
   /// people. Infinite if no part was seen in both.
   float difference(const Outfit& other) const;

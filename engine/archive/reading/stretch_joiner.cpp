@@ -15,23 +15,14 @@ using tracking::kUnassigned;
 
 /// Two boxes in a seam's frame are one face from this intersection over union on.
 constexpr float kSeamOverlap = 0.4F;
-/// Their tracks are still kept apart if the later one and the earlier one's old looks are less alike than this share of
-/// the way from the pair threshold to 1, as when one face has dissolved into another around the seam. Higher splits
+/// Their tracks are still kept apart if the later one and the earlier one's first looks are less alike than this share
+/// of the way from the pair threshold to 1, as when one face has dissolved into another around the seam. Higher splits
 /// more turning heads.
 constexpr float kSeamSimilarity = 0.04F;
-/// Or if its last good look alone is less alike than this. It then loses the looks that are more alike by the margin.
-constexpr float kDissolvedSimilarity = -0.1F;
-constexpr float kSeamTraceMargin = 0.2F;
 
 // A face that was out of sight at the seam. Looser limits join lookalikes, and stricter ones leave it two tracks.
 constexpr float kSameViewLikeness = 0.8F;
 constexpr float kSidesASecond = 3;
-
-/// Requires that there is one.
-tracking::Look last_good_look(const tracking::Evidence& evidence) {
-  const std::vector<tracking::Look> looks = evidence.looks();
-  return *std::find_if(looks.rbegin(), looks.rend(), [](const tracking::Look& look) { return look.is_good(); });
-}
 
 std::optional<Box> box_of(int64_t track, const std::optional<Seam>& seam) {
   if (!seam) return std::nullopt;
@@ -51,32 +42,10 @@ bool meet(const StretchRecord& earlier, const StretchRecord& later) {
 StretchJoiner::StretchJoiner(const Pack& pack)
     : pair_threshold_(pack.pair_threshold), same_face_(same_face_threshold(pack)), surroundings_(pack.pair_threshold) {}
 
-float StretchJoiner::similarity_to_past(const Open& earlier, const std::vector<float>& embedding) const {
-  const float cosine =
-      earlier.state->evidence.similarity_to_past({.embedding = embedding, .time = earlier.state->last_seen});
-  return (cosine - pair_threshold_) / (1 - pair_threshold_);
-}
-
-bool StretchJoiner::has_dissolved(const Open& earlier, const tracking::Evidence& later) const {
-  return earlier.state->evidence.first_good() && later.first_good() &&
-         similarity_to_past(earlier, last_good_look(later).embedding) < kDissolvedSimilarity;
-}
-
-// A stretch that starts within a dissolve takes the blend for the newcomer.
-tracking::Evidence StretchJoiner::without_traces(const TrackHistory& later, const std::optional<Box>& at_seam) const {
-  const tracking::Evidence& evidence = later.state.evidence;
-  const auto replaced = std::ranges::find_if(open_, [&](const Open& earlier) {
-    return at_seam && earlier.at_seam && iou(*earlier.at_seam, *at_seam) >= kSeamOverlap &&
-           has_dissolved(earlier, evidence);
-  });
-  if (replaced == open_.end()) return evidence;
-  const float limit = similarity_to_past(*replaced, last_good_look(evidence).embedding) + kSeamTraceMargin;
-  std::vector<tracking::Look> looks = evidence.looks();
-  std::erase_if(looks,
-                [&](const tracking::Look& look) { return similarity_to_past(*replaced, look.embedding) > limit; });
-  tracking::Evidence own;
-  own.add_all(looks, evidence.count());
-  return own;
+bool StretchJoiner::is_another(const TrackState& earlier, const tracking::Evidence& later) const {
+  return earlier.evidence.first_good() && later.first_good() &&
+         earlier.evidence.similarity_to_past({.embedding = later.pooled(), .time = earlier.last_seen}) <
+             std::lerp(pair_threshold_, 1.0F, kSeamSimilarity);
 }
 
 float StretchJoiner::gain_of_joining(const Open& earlier, const TrackHistory& later,
@@ -84,10 +53,7 @@ float StretchJoiner::gain_of_joining(const Open& earlier, const TrackHistory& la
   const tracking::Evidence &before = earlier.state->evidence, &after = later.state.evidence;
   if (earlier.at_seam && at_seam) {
     const float overlap = iou(*earlier.at_seam, *at_seam);
-    const bool is_another =
-        before.first_good() && after.first_good() &&
-        (similarity_to_past(earlier, after.pooled()) < kSeamSimilarity || has_dissolved(earlier, after));
-    return overlap >= kSeamOverlap && !is_another ? 1 + overlap : 0;
+    return overlap >= kSeamOverlap && !is_another(*earlier.state, after) ? 1 + overlap : 0;
   }
   if (!earlier.ends || !later.ends || std::min(before.clarity(), after.clarity()) < kComparableClarity) return 0;
   const auto gap = static_cast<float>(later.state.first_seen - earlier.state->last_seen);
@@ -107,15 +73,10 @@ std::vector<int> StretchJoiner::pair_up(const StretchRecord& stretch) const {
   return tracking::assign(gains, stretch.histories.size(), open_.size());
 }
 
-StretchJoiner::Open StretchJoiner::start(const TrackRecord& part, const TrackHistory& history,
-                                         const std::optional<Box>& at_seam) {
+StretchJoiner::Open StretchJoiner::start(const TrackRecord& part, const TrackHistory& history) {
   Open open{std::make_shared<TrackState>(history.state), history.ends};
   open.state->id = std::ssize(whole_.tracks) + 1;
-  open.state->evidence = without_traces(history, at_seam);
-  TrackRecord& track = whole_.tracks.emplace_back(part);
-  track.number = open.state->id;
-  if (open.state->evidence.revision() != history.state.evidence.revision())
-    track.vector = open.state->evidence.pooled();
+  whole_.tracks.emplace_back(part).number = open.state->id;
   return open;
 }
 
@@ -149,7 +110,7 @@ void StretchJoiner::add(const StretchRecord& stretch) {
     if (is_new && history.state.strong_sightings == 0) continue;  // It was only taken up in case it continued one.
     const bool looks_better =
         is_new || history.state.evidence.best_worth() > open_[earlier[i]].state->evidence.best_worth();
-    Open& joined = open.emplace_back(is_new ? start(part, history, box_of(part.number, stretch.start))
+    Open& joined = open.emplace_back(is_new ? start(part, history)
                                             : extend(open_[earlier[i]], part, history));
     joined.at_seam = box_of(part.number, stretch.end);
     TrackState& state = *joined.state;

@@ -28,14 +28,11 @@ class StretchJoiner {
     std::optional<Box> at_seam;
   };
 
-  /// In shares of the way from the pair threshold to 1. Requires that `earlier` has a good look.
-  float similarity_to_past(const Open& earlier, const std::vector<float>& embedding) const;
-  bool has_dissolved(const Open& earlier, const tracking::Evidence& later) const;
-  tracking::Evidence without_traces(const TrackHistory& later, const std::optional<Box>& at_seam) const;
+  bool is_another(const TrackState& earlier, const tracking::Evidence& later) const;
   float gain_of_joining(const Open& earlier, const TrackHistory& later, const std::optional<Box>& at_seam) const;
   /// For each of the stretch's tracks, the place in `open_` of the one that it continues, or kUnassigned.
   std::vector<int> pair_up(const StretchRecord& stretch) const;
-  Open start(const TrackRecord& part, const TrackHistory& history, const std::optional<Box>& at_seam);
+  Open start(const TrackRecord& part, const TrackHistory& history);
   Open extend(Open open, const TrackRecord& part, const TrackHistory& history);
   void add_frames(const StretchRecord& stretch, const std::map<int64_t, int64_t>& numbers);
 
