@@ -107,7 +107,8 @@ class Namer::Round {
       std::vector<float> scores(ids.size());
       index.search(sums, scores, ids, {.min_score = floor});
       std::vector<Neighbour> found(ids.size());
-      std::ranges::transform(ids, scores, found.begin(), [](int64_t id, float score) { return Neighbour{{id, score}}; });
+      std::ranges::transform(ids, scores, found.begin(),
+                             [](int64_t id, float score) { return Neighbour{{id, score}}; });
       return found;
     };
     if (index.size() > 0) for_each_near(groups, floor, search, visit);
@@ -165,7 +166,8 @@ class Namer::Round {
     const float usual_bar = likeness_.bar(1);
     for_each_near(groups, sums, [&](size_t group, const Neighbour& near) {
       const auto& [home, faces] = homes_[near.id];
-      offer(group, subjects_[home].verdict.person, faces, likeness_.group_bar(subjects_[group].faces, faces) - usual_bar);
+      offer(group, subjects_[home].verdict.person, faces,
+            likeness_.group_bar(subjects_[group].faces, faces) - usual_bar);
     });
   }
 

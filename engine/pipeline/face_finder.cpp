@@ -241,9 +241,7 @@ void FaceFinder::search_turned(const CurrentFrame& frame, const SearchSchedule::
     std::erase_if(failed_hints_, [&](const FailedHint& it) { return std::abs(frame.time - it.time) > kHintRestTime; });
     if (frame.is_cut || searches_every_frame_) failed_hints_.clear();
     std::erase_if(hints, [&](const Face& hint) {
-      return std::ranges::any_of(failed_hints_, [&](const FailedHint& it) {
-        return is_same_face(it.box, hint.box);
-      });
+      return std::ranges::any_of(failed_hints_, [&](const FailedHint& it) { return is_same_face(it.box, hint.box); });
     });
     return follow_hints(detector_, frame.image, std::move(hints), kHintsASearch, faces,
                         [&](const Face& hint) { failed_hints_.push_back({hint.box, frame.time}); });
@@ -257,9 +255,7 @@ void FaceFinder::search_turned(const CurrentFrame& frame, const SearchSchedule::
 
 void FaceFinder::follow(const CurrentFrame& frame, const FaceTrack& track, float roll) {
   const Box expected = track.motion().predict(frame.time);
-  const auto look = [&] {
-    return detector_.look_around(frame.image, expected, kFollowing, roll);
-  };
+  const auto look = [&] { return detector_.look_around(frame.image, expected, kFollowing, roll); };
   for (const Face& face : times_.measure(Stage::follow, look)) add(frame, face, false);
 }
 

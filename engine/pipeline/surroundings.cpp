@@ -102,15 +102,13 @@ int64_t Surroundings::forerunner_of(const TrackState& track) const {
     if (const std::optional<Fit> found = fit(earlier, tracks_.at(track.id))) fits.push_back(*found);
   }
   if (fits.empty()) return 0;
-  const Fit best = std::ranges::min(fits, {}, [](const Fit& it) {
-    return std::pair(!it.track->has_clear_face(), it.outfit_difference);
-  });
+  const Fit best = std::ranges::min(
+      fits, {}, [](const Fit& it) { return std::pair(!it.track->has_clear_face(), it.outfit_difference); });
   // If two people fit, neither does.
   const bool has_rival = std::ranges::any_of(fits, [&](const Fit& other) {
     const TrackState &a = *best.track, &b = *other.track;
     const bool were_together = a.first_seen <= b.last_seen && b.first_seen <= a.last_seen;
-    return &a != &b &&
-           (were_together || (a.has_clear_face() && b.has_clear_face() && similarity(a, b) < 0));
+    return &a != &b && (were_together || (a.has_clear_face() && b.has_clear_face() && similarity(a, b) < 0));
   });
   return has_rival ? 0 : best.track->id;
 }

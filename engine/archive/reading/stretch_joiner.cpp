@@ -110,8 +110,7 @@ void StretchJoiner::add(const StretchRecord& stretch) {
     if (is_new && history.state.strong_sightings == 0) continue;  // It was only taken up in case it continued one.
     const bool looks_better =
         is_new || history.state.evidence.best_worth() > open_[earlier[i]].state->evidence.best_worth();
-    Open& joined = open.emplace_back(is_new ? start(part, history)
-                                            : extend(open_[earlier[i]], part, history));
+    Open& joined = open.emplace_back(is_new ? start(part, history) : extend(open_[earlier[i]], part, history));
     joined.at_seam = box_of(part.number, stretch.end);
     TrackState& state = *joined.state;
     // The seam's frame belongs to the next stretch.
