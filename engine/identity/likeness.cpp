@@ -40,6 +40,8 @@ constexpr float kPoorFaceRelief = 0.08F;
 
 // A cohort.
 constexpr size_t kMostOffered = 1024;
+/// Far below the spread of an embedding's values, and far above their rounding.
+constexpr float kPlacePeriod = 0.013F;
 constexpr size_t kFewestMembers = 7;
 constexpr size_t kMostMembers = 256;
 /// A set that comes this near to matching a member may be the same person.
@@ -137,18 +139,16 @@ uint64_t Likeness::digest() const {
 
 Cohort::Cohort(const Likeness& likeness, size_t count, const std::function<const FaceSet&(size_t)>& set_at) {
   if (count < kFewestMembers) return;
-  // Their order may depend on threads and on the gallery, so they are put in one that depends only on themselves.
+  // Each has a random place that depends only on itself, and so neither on threads nor on a change to another set.
   std::vector<std::pair<float, size_t>> order(count);
-  for (size_t i = 0; i < count; ++i) order[i] = {set_at(i).sum.front(), i};
+  for (size_t i = 0; i < count; ++i) order[i] = {std::remainder(set_at(i).sum.front(), kPlacePeriod), i};
   std::ranges::sort(order);
   Index members(set_at(0).sum.size());
   const size_t offered = std::min(count, kMostOffered);
   const float sure = std::max(kGroupBar, likeness.by_chance(kChancesAmongKin, kDefaultFalseAlarm));
   const float same_person = std::lerp(likeness.zero_, 1.0F, sure - kMemberMargin);
-  // A prime stride spreads the first members over all the sets.
-  constexpr size_t kStride = 1031;
   for (size_t i = 0; i < offered && members.size() < kMostMembers; ++i) {
-    const FaceSet& set = set_at(order[i * kStride % offered * count / offered].second);
+    const FaceSet& set = set_at(order[i].second);
     float score = 0;
     int64_t id = 0;
     members.search(set.sum, {&score, 1}, {&id, 1}, {.min_score = same_person});

@@ -32,18 +32,23 @@ float bar_for(const Likeness& likeness, const Roster& roster, float false_alarm)
 class Presences {
  public:
   bool shares_frame_with(std::span<const InView> others) const {
-    return std::ranges::any_of(others, [&](const InView& other) {
-      const auto next = times_.upper_bound(other);
-      return (next != times_.end() && next->shares_frame_with(other)) ||
-             (next != times_.begin() && std::prev(next)->shares_frame_with(other));
-    });
+    return std::ranges::any_of(others, [&](const InView& other) { return times_.contains(other); });
   }
-  void add(std::span<const InView> times) { times_.insert(times.begin(), times.end()); }
+  void add(std::span<const InView> times) {
+    for (InView time : times) {
+      for (auto shared = times_.find(time); shared != times_.end(); shared = times_.find(time)) {
+        time.span = {std::min(time.span.from, shared->span.from), std::max(time.span.to, shared->span.to)};
+        times_.erase(shared);
+      }
+      times_.insert(time);
+    }
+  }
 
  private:
+  /// Neither of two that share a frame is earlier.
   struct Earlier {
     bool operator()(const InView& a, const InView& b) const {
-      return std::pair(a.file, a.span.from) < std::pair(b.file, b.span.from);
+      return std::pair(a.file, a.span.from) < std::pair(b.file, b.span.from) && !a.shares_frame_with(b);
     }
   };
   std::set<InView, Earlier> times_;
@@ -123,7 +128,8 @@ class Namer::Round {
   /// Returns whether it is the group's best match so far.
   bool offer(size_t group, int64_t person, const FaceSet& theirs, float caution) {
     Subject& subject = subjects_[group];
-    const Verdict verdict = namer_.verdict_on(person, likeness_(faces_of(group), theirs) - caution);
+    Verdict verdict = namer_.verdict_on(person, likeness_(faces_of(group), theirs) - caution);
+    if (std::ranges::count(subject.never_surely, person) > 0) verdict = verdict.as_offer();
     if (verdict.person == Index::kNoId || verdict.margin <= subject.verdict.margin ||
         std::ranges::count(subject.is_not, person) > 0)
       return false;

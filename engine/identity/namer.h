@@ -6,6 +6,7 @@
 // Any number of threads may share a Namer.
 #pragma once
 
+#include <algorithm>
 #include <limits>
 
 #include "engine/identity/enrolled.h"
@@ -19,6 +20,8 @@ struct Verdict {
 
   static Verdict confirmed(int64_t person) { return {person, std::numeric_limits<float>::infinity()}; }
 
+  Verdict as_offer() const { return {person, std::min(margin, -1e-6F)}; }
+
   /// Each gives Index::kNoId unless the match is sure, or doubtful.
   int64_t sure() const { return margin >= 0 ? person : Index::kNoId; }
   int64_t maybe() const { return margin < 0 ? person : Index::kNoId; }
@@ -26,9 +29,10 @@ struct Verdict {
 
 /// A face, a track, or a group of them, which takes a name as a whole.
 struct Subject {
-  Verdict verdict{};              ///< What is known of it by itself, and afterwards among the others.
-  FaceSet faces{};                ///< If there are any, it is matched by them too, and can pass its name on.
-  std::vector<int64_t> is_not{};  ///< Whom the user has ruled out.
+  Verdict verdict{};                    ///< What is known of it by itself, and afterwards among the others.
+  FaceSet faces{};                      ///< If there are any, it is matched by them too, and can pass its name on.
+  std::vector<int64_t> is_not{};        ///< Whom the user has ruled out.
+  std::vector<int64_t> never_surely{};  ///< Who can only be offered.
 };
 
 /// What else is known of the subjects, by their places.

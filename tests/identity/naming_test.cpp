@@ -128,6 +128,15 @@ TEST_F(Naming, GroupsThatShareAFrameShareNoName) {
   EXPECT_THAT(those(named(groups, at(4))), ElementsAre(kNone, 1));
 }
 
+TEST_F(Naming, AShortReflectionDoesNotHideThatAPersonStays) {
+  enrol(1, direction(1));
+  const std::vector<Subject> groups{group_of(like(1, 0.4F, 901), 1), group_of(like(1, 0.5F, 902), 1)};
+  const Company company{[](size_t i) {
+    return i == 0 ? std::vector{InView{7, {5, 6}}} : std::vector{InView{7, {1, 9}}, InView{7, {2, 3}}};
+  }};
+  EXPECT_THAT(those(named(groups, company)), ElementsAre(kNone, 1));
+}
+
 TEST_F(Naming, FacesThatAttractEveryoneNameNoMoreStrangers) {
   const auto masked = [](unsigned person, unsigned photo) {
     return leaning(like(person, 0.9F, photo), 0.85F, direction(999'999));

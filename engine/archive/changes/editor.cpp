@@ -249,7 +249,7 @@ Deed Editor::move(const PickedFaces& picked, Who to) {
   return commit(fmt::format("Moved {} to {}", counted_faces(tracks_in(picked)), receiver));
 }
 
-// A face that is given away must not draw later ones of its kind into its old group.
+// A face that is given away must not draw later ones of its kind into its old group, nor take the rest with it.
 Deed Editor::move(const PickedFaces& picked, std::string_view name) {
   const int64_t lasting_id = meet(canonical_name(name));
   const std::optional<Who> known = deed_.change.subject;
@@ -257,7 +257,12 @@ Deed Editor::move(const PickedFaces& picked, std::string_view name) {
   remove_templates_from(picked, known);
   if (!known) enroll_best(picked, subject_name_, {}, false);
   for (const PickedFace& face : picked) faces().say(face, Decision::Kind::is_person, lasting_id);
-  faces().regroup(those_of(given, [&](const PickedFace& it) { return faces().has_to_leave(it); }), false);
+  const PickedFaces leaving = those_of(given, [&](const PickedFace& it) { return faces().has_to_leave(it); });
+  faces().regroup(leaving, false);
+  for (const PickedFace& face : leaving) {
+    if (!known || catalogue_->names().verdict_on(face->group).sure() != known->id)
+      faces().edit.notes[{face->group, GroupNote::Kind::gave_faces_to, lasting_id}] = true;
+  }
   return commit(fmt::format("{} {} {} {}", given.empty() ? "Confirmed" : "Moved", counted_faces(tracks_in(picked)),
                             given.empty() ? "as" : "to", subject_name_));
 }
@@ -272,9 +277,15 @@ Deed Editor::answer(const QuestionId& question, bool same) {
     return reject(picked);
   }
   if (same) return merge({true, number}, other);
-  faces().edit.notes[other.is_stranger ? GroupNote{number, GroupNote::Kind::is_not_group, other.id}
-                                       : GroupNote{number, GroupNote::Kind::is_not_person,
-                                                   setup_.gallery.roster()->lasting_id(other.id)}] = true;
+  if (other.is_stranger) {
+    faces().edit.notes[{number, GroupNote::Kind::is_not_group, other.id}] = true;
+  } else {
+    // The question did not show those of the group that bear the name by themselves, and they keep it.
+    const PickedFaces members = faces().pick_group(number);
+    const PickedFaces asked = those_of(members, [&](const PickedFace& it) { return faces().who_is(it) != other; });
+    const int64_t group = asked.size() < members.size() ? faces().set_apart(asked) : number;
+    faces().edit.notes[{group, GroupNote::Kind::is_not_person, setup_.gallery.roster()->lasting_id(other.id)}] = true;
+  }
   return commit(fmt::format("Noted that {} is not {}", label({true, number}), other_label));
 }
 

@@ -227,9 +227,6 @@ Catalogue::Judgement Catalogue::judge(const ProgressSink& progress) {
   if (!judgement.is_kept) judgement.usual = {key, judged_by(kDefaultFalseAlarm)};
   const bool is_usual = naming_.false_alarm == kDefaultFalseAlarm || naming_.threshold;
   judgement.own = is_usual ? judgement.usual.groups : judged_by(naming_.false_alarm);
-  // With a threshold, only a face's own score gives a name. What its group says is then worth offering.
-  for (GroupVerdict& verdict : naming_.threshold ? judgement.own : std::span<GroupVerdict>())
-    verdict.margin = std::min(verdict.margin, -1e-6);
   return judgement;
 }
 
@@ -238,8 +235,10 @@ void Catalogue::adopt(Judgement judgement) {
   auto verdicts = std::make_shared<Names::Verdicts>();
   for (const auto& [group, lasting_id, margin] : judgement_.own) {
     const int64_t person = roster().owner_of(lasting_id);
-    if (person != Index::kNoId && std::abs(margin) < 1e3)
-      verdicts->emplace(group, Verdict{person, static_cast<float>(margin)});
+    if (person == Index::kNoId || !(std::abs(margin) < 1e3)) continue;
+    const Verdict verdict{person, static_cast<float>(margin)};
+    // With a threshold, only a face's own score gives a name. What its group says is then worth offering.
+    verdicts->emplace(group, naming_.threshold ? verdict.as_offer() : verdict);
   }
   names_.verdicts = std::move(verdicts);
   if (judgement_.is_kept || !is_of_gallery_ || !is_judged()) return;

@@ -18,10 +18,11 @@ GroupNotes::GroupNotes(std::span<const GroupNote> notes, const std::function<int
   for (const auto& [group, kind, other] : notes) {
     if (kind == Kind::is_hidden) hidden_.insert(group);
     if (kind == Kind::is_not_group) apart_.insert(std::minmax({whole(group), whole(other)}));
-    const int64_t person = kind == Kind::is_person || kind == Kind::is_not_person ? owner_of(other) : Index::kNoId;
+    const bool has_person = kind == Kind::is_person || kind == Kind::is_not_person || kind == Kind::gave_faces_to;
+    const int64_t person = has_person ? owner_of(other) : Index::kNoId;
     if (person == Index::kNoId) continue;
-    if (kind == Kind::is_not_person) {
-      not_people_.emplace(whole(group), person);
+    if (kind != Kind::is_person) {
+      (kind == Kind::is_not_person ? not_people_ : receivers_).emplace(whole(group), person);
     } else if (whole(group) == group || !people_.contains(whole(group))) {
       people_[whole(group)] = person;
     }
@@ -44,10 +45,10 @@ std::vector<int64_t> GroupNotes::groups_of(int64_t person) const {
   return groups;
 }
 
-std::vector<int64_t> GroupNotes::ruled_out(int64_t group) const {
+std::vector<int64_t> GroupNotes::people_for(int64_t group, const Pairs& pairs) const {
   std::vector<int64_t> people;
-  for (auto entry = not_people_.lower_bound({whole(group), INT64_MIN});
-       entry != not_people_.end() && entry->first == whole(group); ++entry)
+  for (auto entry = pairs.lower_bound({whole(group), INT64_MIN}); entry != pairs.end() && entry->first == whole(group);
+       ++entry)
     people.push_back(entry->second);
   return people;
 }

@@ -37,17 +37,26 @@ class GroupNotes {
 
   bool is_hidden(int64_t group) const { return hidden_.contains(whole(group)); }
   /// Whom the user has said that it is not.
-  std::vector<int64_t> ruled_out(int64_t group) const;
+  std::vector<int64_t> ruled_out(int64_t group) const { return people_for(group, not_people_); }
+  bool rules_out(int64_t group, int64_t person) const {
+    return !not_people_.empty() && not_people_.contains({whole(group), person});
+  }
+  /// To whom the user has moved some of its faces, and not the rest.
+  std::vector<int64_t> receivers(int64_t group) const { return people_for(group, receivers_); }
   bool are_apart(int64_t group, int64_t other) const {
     return apart_.contains(std::minmax({whole(group), whole(other)}));
   }
 
  private:
+  using Pairs = std::set<std::pair<int64_t, int64_t>>;
+  std::vector<int64_t> people_for(int64_t group, const Pairs& pairs) const;
+
   std::unordered_map<int64_t, int64_t> wholes_;
   std::unordered_map<int64_t, int64_t> people_;
   std::set<int64_t> hidden_;
-  std::set<std::pair<int64_t, int64_t>> not_people_;
-  std::set<std::pair<int64_t, int64_t>> apart_;
+  Pairs not_people_;
+  Pairs receivers_;
+  Pairs apart_;
 };
 
 struct Names {
@@ -65,7 +74,9 @@ struct Names {
 
   /// Empty for a stranger who is in no group. A face may have been matched before its person left the roster.
   std::optional<Who> who_is(const KeptFace& face) const {
-    if (face.person != Index::kNoId && !roster->name(face.person).empty()) return Who{false, face.person};
+    if (face.person != Index::kNoId && !roster->name(face.person).empty() &&
+        (face.is_confirmed() || !groups.rules_out(face.group, face.person)))
+      return Who{false, face.person};
     if (face.group <= 0) return std::nullopt;
     // Whom a face is not, is not its nearest.
     const int64_t named = verdict_on(face.group).sure();

@@ -54,7 +54,7 @@ bool is_open(const OpenQuestion& asked, const Overview& overview) {
   }
   return overview.has({true, number}) && !overview.is_hidden({true, number}) &&
          !(other.is_stranger ? overview.names.groups.are_apart(number, other.id)
-                             : std::ranges::count(overview.names.groups.ruled_out(number), other.id) > 0);
+                             : overview.names.groups.rules_out(number, other.id));
 }
 
 /// A person is not shown by a face that may be a lookalike's.
