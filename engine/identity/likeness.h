@@ -19,7 +19,7 @@ namespace l1face {
 /// lets a lookalike share a name with its owner, and higher leaves a mirror image or a poster unnamed.
 inline constexpr float kBeyondDoubt = 0.25F;
 /// Down to so far below its bar, a match is worth offering to the user: in a family album, half of those are right.
-inline constexpr float kWorthOffering = 0.11F;
+inline constexpr float kWorthOffering = 0.1F;
 
 /// Turns an embedding of the whitening's dimension into another unit vector.
 void whiten(const Whitening& whitening, std::span<float> vector);

@@ -53,14 +53,14 @@ def test_faces_from_the_front_and_the_side(shared_data, tmp_path):
             "frontal_found": 0.99,
             "profile_found": 0.98,
             "frontal_named": 0.93,
-            "profile_named": 0.6,
+            "profile_named": 0.65,
         },
         {"misnamed": 0.01, "strangers_named": 0.02},
     )
 
 
 def test_groups_of_strangers(shared_data, tmp_path):
-    check(judge("groups", first_of(shared_data / "cfp", 20, tmp_path), PACK), {"precision": 0.99, "recall": 0.77}, {})
+    check(judge("groups", first_of(shared_data / "cfp", 20, tmp_path), PACK), {"precision": 0.99, "recall": 0.81}, {})
 
 
 def test_a_family_album(shared_data, tmp_path):
