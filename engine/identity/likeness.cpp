@@ -139,9 +139,11 @@ uint64_t Likeness::digest() const {
 
 Cohort::Cohort(const Likeness& likeness, size_t count, const std::function<const FaceSet&(size_t)>& set_at) {
   if (count < kFewestMembers) return;
-  // Each has a random place that depends only on itself, and so neither on threads nor on a change to another set.
+  // The largest sets stand best for their people. Among equals, each has a random place that depends only on itself,
+  // and so neither on threads nor on a change to another set.
   std::vector<std::pair<float, size_t>> order(count);
-  for (size_t i = 0; i < count; ++i) order[i] = {std::remainder(set_at(i).sum.front(), kPlacePeriod), i};
+  for (size_t i = 0; i < count; ++i)
+    order[i] = {std::remainder(set_at(i).sum.front(), kPlacePeriod) - set_at(i).count, i};
   std::ranges::sort(order);
   Index members(set_at(0).sum.size());
   const size_t offered = std::min(count, kMostOffered);

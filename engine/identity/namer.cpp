@@ -129,7 +129,7 @@ class Namer::Round {
   bool offer(size_t group, int64_t person, const FaceSet& theirs, float caution) {
     Subject& subject = subjects_[group];
     Verdict verdict = namer_.verdict_on(person, likeness_(faces_of(group), theirs) - caution);
-    if (std::ranges::count(subject.never_surely, person) > 0) verdict = verdict.as_offer();
+    if (verdict.margin < kBeyondDoubt && std::ranges::count(subject.wary_of, person) > 0) verdict = verdict.as_offer();
     if (verdict.person == Index::kNoId || verdict.margin <= subject.verdict.margin ||
         std::ranges::count(subject.is_not, person) > 0)
       return false;

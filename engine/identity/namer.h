@@ -29,10 +29,10 @@ struct Verdict {
 
 /// A face, a track, or a group of them, which takes a name as a whole.
 struct Subject {
-  Verdict verdict{};                    ///< What is known of it by itself, and afterwards among the others.
-  FaceSet faces{};                      ///< If there are any, it is matched by them too, and can pass its name on.
-  std::vector<int64_t> is_not{};        ///< Whom the user has ruled out.
-  std::vector<int64_t> never_surely{};  ///< Who can only be offered.
+  Verdict verdict{};               ///< What is known of it by itself, and afterwards among the others.
+  FaceSet faces{};                 ///< If there are any, it is matched by them too, and can pass its name on.
+  std::vector<int64_t> is_not{};   ///< Whom the user has ruled out.
+  std::vector<int64_t> wary_of{};  ///< Who is only offered, unless the match is beyond doubt.
 };
 
 /// What else is known of the subjects, by their places.

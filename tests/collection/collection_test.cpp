@@ -346,6 +346,16 @@ TEST_F(NamedGroups, LearnFromAConfirmedFaceAndFromARejectedOne) {
   EXPECT_THAT(seen(), ElementsAre(Pair("Ada", 6), Pair(testing::StartsWith("unknown"), 2)));
 }
 
+TEST_F(NamedGroups, DoNotFollowAnOddFaceThatIsMovedOut) {
+  gallery_->add(std::array{std::string("Bea")}, bob_);
+  add_video("ada.mp4", views_of(ada_, 6));
+  const int64_t odd = add_video("sister.mp4", {view_of(ada_, 0.96F)});
+  Collection& collection = open();
+  ASSERT_THAT(seen(), ElementsAre(Pair("Bea", 0), Pair("unknown 1", 7)));
+  undoable([&] { return collection.move(std::array{odd}, "Bea"); });
+  EXPECT_THAT(seen(), ElementsAre(Pair("Bea", 1), Pair("unknown 1", 6)));
+}
+
 TEST_F(Collections, SearchesByPeopleFacePathAndDay) {
   using namespace std::chrono;
   add_family();

@@ -92,14 +92,6 @@ def test_a_no_holds_at_any_threshold_but_not_for_faces_that_had_the_name(archive
     assert [face.track for face in lenient.faces("Simm")] == [face.track for face in named] != []
 
 
-def test_the_faces_that_a_move_leaves_behind_are_only_offered(collection):
-    salley = stranger_in(collection, "Salley")
-    moved, *rest = collection.faces(salley)
-    collection.move(moved, to="Simm")
-    assert {face.track for face in collection.faces(salley)} == {face.track for face in rest} != set()
-    assert stranger_in(collection, "Salley").maybe == "Simm"
-
-
 def test_forgetting_counts_first_and_can_be_lifted(collection, archive, gallery, media):
     (counted,) = gallery.count_to_forget("Simm").stores
     assert [Path(file).parent.name for file in counted.pictures] == ["Simm"] * counted.faces == ["Simm"] * 3

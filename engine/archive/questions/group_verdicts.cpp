@@ -36,7 +36,7 @@ class Subjects {
       const int64_t named = groups_.notes.person_of(number);
       if (named != Index::kNoId) subject.verdict = Verdict::confirmed(named);
       std::ranges::copy(groups_.notes.ruled_out(number), std::back_inserter(subject.is_not));
-      subject.never_surely = groups_.notes.receivers(number);
+      subject.wary_of = groups_.notes.receivers(number);
       numbers.push_back(number);
       subjects.push_back(std::move(subject));
     }
