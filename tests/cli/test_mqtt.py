@@ -11,6 +11,7 @@ from pathlib import Path
 
 import jinja2
 import pytest
+from footage import ffmpeg
 from support.broker import Broker, eventually, free_port
 from support.server import Server
 from support.stream_servers import MjpegCamera
@@ -46,10 +47,10 @@ def l1face(l1face_sface, sample_media):
 
 
 @contextlib.contextmanager
-def live(l1face, camera, *options):
+def live(l1face, source, *options):
     """Gives the process, and functions that return what it has printed so far."""
     out, log = l1face.home / "out", l1face.home / "log"
-    command = l1face.command("live", camera.address(), "--headless", "--camera-name", "Door", *options)
+    command = l1face.command("live", source, "--headless", "--camera-name", "Door", *options)
     with out.open("w") as stdout, log.open("w") as stderr:
         process = subprocess.Popen(command, env=l1face.env, stdout=stdout, stderr=stderr)
     try:
@@ -84,7 +85,7 @@ def entities(broker):
 
 
 def test_visits_presence_and_discovery(l1face, camera, broker):
-    with live(l1face, camera, "--mqtt", broker.address) as (process, printed, log):
+    with live(l1face, camera.address(), "--mqtt", broker.address) as (process, printed, log):
         eventually(lambda: state(broker, "person/ada_lovelace").get("present"))
         (arrival,) = eventually(printed)
         assert entities(broker) == {
@@ -109,7 +110,7 @@ def test_visits_presence_and_discovery(l1face, camera, broker):
 
 @pytest.mark.concurrent
 def test_a_broker_that_is_away_or_stuck_holds_nothing_up_and_is_put_right(l1face, camera, broker):
-    with live(l1face, camera, "--mqtt", broker.address, "--camera-events") as (process, printed, log):
+    with live(l1face, camera.address(), "--mqtt", broker.address, "--camera-events") as (process, printed, log):
         eventually(lambda: state(broker, "person/ada_lovelace").get("present"))
         broker.stop()
         camera.kill()
@@ -131,7 +132,7 @@ def test_a_broker_that_is_away_or_stuck_holds_nothing_up_and_is_put_right(l1face
 
 def test_an_event_that_a_dying_broker_took_comes_again_without_a_forgotten_name(l1face, camera, broker):
     camera.kill()
-    with live(l1face, camera, "--mqtt", broker.address) as (process, printed, _):
+    with live(l1face, camera.address(), "--mqtt", broker.address) as (process, printed, _):
         eventually(lambda: broker.retained().get("l1face/status") == b"online")
         broker.process.send_signal(signal.SIGSTOP)
         camera.start()
@@ -185,16 +186,19 @@ def test_tls_and_a_password_from_a_file(l1face, camera, tmp_path):
             ((f"mqtts://ada@localhost:{port}", *password, *trust), "host name"),
             ((f"mqtts://ada:hunter3@127.0.0.1:{port}", *trust), "not authorised"),
         ):
-            with live(l1face, camera, "--mqtt", *options) as (_, _, log):
+            with live(l1face, camera.address(), "--mqtt", *options) as (_, _, log):
                 assert complaint in eventually(log) and "hunter" not in log()
-        with live(l1face, camera, "--mqtt", f"mqtts://ada@127.0.0.1:{port}/home/door", *password, *trust):
+        with live(l1face, camera.address(), "--mqtt", f"mqtts://ada@127.0.0.1:{port}/home/door", *password, *trust):
             eventually(lambda: broker.retained().get("home/door/status") == b"online")
 
 
 def test_a_tls_brokers_restarts_do_not_end_it(l1face, camera, tmp_path):
     port, listener = tls_listener(tmp_path)
     options = ("--mqtt", f"mqtts://127.0.0.1:{port}", "--mqtt-ca", tmp_path / "box.crt")
-    with Broker(tmp_path, *listener, "allow_anonymous true") as broker, live(l1face, camera, *options) as running:
+    with (
+        Broker(tmp_path, *listener, "allow_anonymous true") as broker,
+        live(l1face, camera.address(), *options) as running,
+    ):
         process, _, log = running
         eventually(lambda: broker.retained().get("l1face/status") == b"online")
         # An older libmosquitto ignores SIGPIPE for the whole process, and would hide the fault.
@@ -214,7 +218,7 @@ def test_a_tls_brokers_restarts_do_not_end_it(l1face, camera, tmp_path):
         assert process.poll() is None
 
 
-def test_each_address_of_a_name_is_tried(l1face, camera, broker, tmp_path):
+def test_each_address_of_a_name_is_tried(l1face, broker, tmp_path):
     """The first has no broker, as where localhost means ::1 and the broker has only IPv4."""
     if not (wrapper := ctypes.util.find_library("nss_wrapper")):
         pytest.skip("needs libnss-wrapper: ./run test installs it")
@@ -224,7 +228,9 @@ def test_each_address_of_a_name_is_tried(l1face, camera, broker, tmp_path):
         "NSS_WRAPPER_HOSTS": str(tmp_path / "hosts"),
         "NSS_WRAPPER_DISABLE_DEEPBIND": "1",
     }
-    with live(l1face, camera, "--mqtt", f"mqtt://broker.test:{broker.port}") as (_, _, log):
+    # The wrapper is not safe for two lookups at once, so there is no camera to look up.
+    ffmpeg("-f", "lavfi", "-i", "color=size=64x64:rate=1", "-t", 600, video := tmp_path / "blank.mp4")
+    with live(l1face, video, "--mqtt", f"mqtt://broker.test:{broker.port}") as (_, _, log):
         eventually(lambda: log() or broker.retained().get("l1face/status") == b"online")
         assert log() == ""
 

@@ -344,7 +344,7 @@ class Story:
     )
 
     def step(self) -> None:
-        vectors = self._templates()
+        teachers = self._teachers()
         while True:
             self.touched, self.expected = set(), {}
             try:
@@ -357,14 +357,16 @@ class Story:
         before, self.labels = self.labels, self.check_agreement()
         self.check_decisions(hidden)
         assert {picture: self.labels.get(picture) for picture in self.expected} == self.expected
-        if self._templates() == vectors:  # Other templates may rightly name other faces.
+        if step is Story.rename or self._teachers() == teachers:  # Others may rightly name other faces.
             others = (set(before) | set(self.labels)) - self.touched - set(self.expected)
             assert {it: self.labels.get(it) for it in others} == {it: before.get(it) for it in others}
 
     # What must hold.
 
-    def _templates(self) -> list[Any]:
-        return sql(self.gallery_file, "SELECT person, vector FROM templates ORDER BY id")
+    def _teachers(self) -> tuple[list[Any], dict[str, str]]:
+        """The templates, and the confirmed faces that count as such."""
+        confirmed = {picture: name for picture, name in self.said.confirmed.items() if picture not in self.bin}
+        return sql(self.gallery_file, "SELECT person, vector FROM templates ORDER BY id"), confirmed
 
     def _by_picture(self, seen: Iterable[tuple[str, str]]) -> Labels:
         pairs = [(self.files[Path(file)], label) for file, label in seen]

@@ -186,9 +186,10 @@ int64_t Editor::number_to_merge(int64_t number) {
   const GroupNotes& groups = catalogue_->names().groups;
   if (catalogue_->index().scans_with(groups.parts(number), 1).empty()) throw no_such_subject({true, number});
   if (catalogue_->names().verdict_on(number).sure() == Index::kNoId) return groups.whole(number);
+  const PickedFaces members = edits.pick_group(number);
   const PickedFaces unnamed =
-      those_of(edits.pick_group(number), [&](const PickedFace& it) { return edits.who_is(it).value().is_stranger; });
-  return unnamed.empty() ? groups.whole(number) : edits.set_apart(unnamed);
+      those_of(members, [&](const PickedFace& it) { return edits.who_is(it).value().is_stranger; });
+  return unnamed.empty() || unnamed.size() == members.size() ? groups.whole(number) : edits.set_apart(unnamed);
 }
 
 Deed Editor::merge(Who who, Who into) {
