@@ -40,8 +40,12 @@ constexpr float kPoorFaceRelief = 0.08F;
 
 // A cohort.
 constexpr size_t kMostOffered = 1024;
+/// Who stands for each person is a matter of chance, so a level is the mean over so many draws of the members. Among
+/// more sets than this, each draw would add seconds.
+constexpr size_t kDraws = 8;
+constexpr size_t kMostSetsForDraws = 4096;
 /// Far below the spread of an embedding's values, and far above their rounding.
-constexpr float kPlacePeriod = 0.013F;
+constexpr float kPlacePeriod = 0.01F;
 constexpr size_t kFewestMembers = 7;
 constexpr size_t kMostMembers = 256;
 /// A set that comes this near to matching a member may be the same person.
@@ -54,7 +58,7 @@ constexpr size_t kMembersARank = 25;
 /// A small cohort is a noisy sign, so this much of an excess, over its size, does not count.
 constexpr float kSmallCohortSlack = 1.0F;
 /// Higher names fewer children wrongly, and fewer rightly.
-constexpr float kLevelWeight = 0.7F;
+constexpr float kLevelWeight = 0.75F;
 /// Enrolled people are known to be different, so all counts that they share beyond this.
 constexpr float kKnownPeopleSlack = 0.04F;
 
@@ -139,24 +143,23 @@ uint64_t Likeness::digest() const {
 
 Cohort::Cohort(const Likeness& likeness, size_t count, const std::function<const FaceSet&(size_t)>& set_at) {
   if (count < kFewestMembers) return;
-  // The largest sets stand best for their people. Among equals, each has a random place that depends only on itself,
-  // and so neither on threads nor on a change to another set.
-  std::vector<std::pair<float, size_t>> order(count);
-  for (size_t i = 0; i < count; ++i)
-    order[i] = {std::remainder(set_at(i).sum.front(), kPlacePeriod) - set_at(i).count, i};
-  std::ranges::sort(order);
-  Index members(set_at(0).sum.size());
-  const size_t offered = std::min(count, kMostOffered);
   const float sure = std::max(kGroupBar, likeness.by_chance(kChancesAmongKin, kDefaultFalseAlarm));
   const float same_person = std::lerp(likeness.zero_, 1.0F, sure - kMemberMargin);
-  for (size_t i = 0; i < offered && members.size() < kMostMembers; ++i) {
-    const FaceSet& set = set_at(order[i].second);
-    float score = 0;
-    int64_t id = 0;
-    members.search(set.sum, {&score, 1}, {&id, 1}, {.min_score = same_person});
-    if (id == Index::kNoId) members.add(std::array{static_cast<int64_t>(i)}, set.sum);
+  for (size_t draw = 0; draw < (count <= kMostSetsForDraws ? kDraws : 1); ++draw) {
+    // Each has a random place that depends only on itself, and so neither on threads nor on a change to another set.
+    std::vector<std::pair<float, size_t>> order(count);
+    for (size_t i = 0; i < count; ++i) order[i] = {std::remainder(set_at(i).sum[draw], kPlacePeriod), i};
+    std::ranges::sort(order);
+    Index members(set_at(0).sum.size());
+    for (size_t i = 0; i < std::min(count, kMostOffered) && members.size() < kMostMembers; ++i) {
+      const FaceSet& set = set_at(order[i].second);
+      float score = 0;
+      int64_t id = 0;
+      members.search(set.sum, {&score, 1}, {&id, 1}, {.min_score = same_person});
+      if (id == Index::kNoId) members.add(std::array{static_cast<int64_t>(i)}, set.sum);
+    }
+    adopt(std::move(members), likeness);
   }
-  adopt(std::move(members), likeness);
 }
 
 Cohort::Cohort(const Likeness& likeness, const Roster& roster) : is_of_known_people_(true) {
@@ -169,27 +172,31 @@ Cohort::Cohort(const Likeness& likeness, const Roster& roster) : is_of_known_peo
 void Cohort::adopt(Index members, const Likeness& likeness) {
   static_assert(Roster::kMaxSample <= kMostMembers);
   const size_t size = members.size();
+  Draw& draw = draws_.emplace_back();
   if (size < kFewestMembers) return;
-  faces_ = std::make_shared<Index>(std::move(members));
-  first_rank_ = std::min((size - 1) / 2, kRanksSkipped);
-  end_rank_ = first_rank_ + std::max(kFewestRanks, size / kMembersARank);
-  for (size_t rank = first_rank_; rank < end_rank_; ++rank) {
+  draw.members = std::make_shared<Index>(std::move(members));
+  draw.first_rank = std::min((size - 1) / 2, kRanksSkipped);
+  draw.ranks = std::max(kFewestRanks, size / kMembersARank);
+  for (size_t rank = draw.first_rank; rank < draw.first_rank + draw.ranks; ++rank) {
     const double share = (static_cast<double>(rank) + 0.5) / static_cast<double>(size);
-    usual_cosine_ += std::lerp(likeness.zero_, 1.0F, likeness.for_cosine(likeness.thresholds().reached_by(share)));
+    draw.usual_cosine += std::lerp(likeness.zero_, 1.0F, likeness.for_cosine(likeness.thresholds().reached_by(share)));
   }
-  usual_cosine_ /= static_cast<float>(end_rank_ - first_rank_);
-  usual_cosine_ += (1 - likeness.zero_) * kSmallCohortSlack / static_cast<float>(size);
+  draw.usual_cosine /= static_cast<float>(draw.ranks);
+  draw.usual_cosine += (1 - likeness.zero_) * kSmallCohortSlack / static_cast<float>(size);
   scale_ = 1 / (1 - likeness.zero_);
 }
 
 float Cohort::level_of(const FaceSet& faces) const {
-  if (!faces_) return 0;
-  std::array<float, kRanksSkipped + kMostMembers / kMembersARank> scores{};
-  std::array<int64_t, scores.size()> ids{};
-  faces_->search(faces.sum, std::span(scores).first(end_rank_), std::span(ids).first(end_rank_));
-  const std::span ranks = std::span(scores).subspan(first_rank_, end_rank_ - first_rank_);
-  const float mean = std::accumulate(ranks.begin(), ranks.end(), 0.0F) / static_cast<float>(ranks.size());
-  const float excess = scale_ * (mean - usual_cosine_);
+  float excess = 0;
+  for (const auto& [members, first_rank, ranks, usual_cosine] : draws_) {
+    if (!members) continue;
+    std::array<float, kRanksSkipped + kMostMembers / kMembersARank> scores{};
+    std::array<int64_t, scores.size()> ids{};
+    members->search(faces.sum, std::span(scores).first(first_rank + ranks), std::span(ids).first(first_rank + ranks));
+    const std::span counted = std::span(scores).subspan(first_rank, ranks);
+    const float mean = std::accumulate(counted.begin(), counted.end(), 0.0F) / static_cast<float>(ranks);
+    excess += scale_ * (mean - usual_cosine) / static_cast<float>(draws_.size());
+  }
   return std::max({0.0F, kLevelWeight * excess, is_of_known_people_ ? excess - kKnownPeopleSlack : 0});
 }
 

@@ -85,12 +85,16 @@ class Cohort {
   void apply(FaceSet& faces) const { faces.level_sum = faces.count * level_of(faces); }
 
  private:
+  struct Draw {
+    std::shared_ptr<const Index> members;  ///< Null if there are too few.
+    size_t first_rank = 0;
+    size_t ranks = 0;
+    float usual_cosine = 0;  ///< At those ranks.
+  };
+
   void adopt(Index members, const Likeness& likeness);
 
-  std::shared_ptr<const Index> faces_;  ///< Null if there are too few.
-  size_t first_rank_ = 0;
-  size_t end_rank_ = 0;
-  float usual_cosine_ = 0;  ///< At those ranks.
+  std::vector<Draw> draws_;
   float scale_ = 0;
   bool is_of_known_people_ = false;
 };

@@ -83,13 +83,11 @@ def test_clips_of_one_person(shared_data, tmp_path):
     check(figures, {"frames_with_a_face": 0.99, "clips_with_one_person": 1}, {"frames_with_two": 0})
 
 
-def test_the_cast_of_a_drama(shared_data, tmp_path):
-    (part := tmp_path / "series/clips").mkdir(parents=True)
-    (tmp_path / "series/people").symlink_to(shared_data / "series/people")
-    (tmp_path / "lfw").symlink_to(shared_data / "lfw")
-    for portrait in (shared_data / "series/people").iterdir():
-        first_of(shared_data / "series/clips" / portrait.stem, 4, part)
-    check(judge("series", part.parent, PACK), {"speakers_named": 0.69, "cast_time": 0.5}, {"absent_time": 0})
+def test_the_cast_of_a_drama(shared_data):
+    """All of it, since a poor track is named through its person's other clips."""
+    check(
+        judge("series", shared_data / "series", PACK), {"speakers_named": 0.81, "cast_time": 0.62}, {"absent_time": 0}
+    )
 
 
 def test_the_built_in_calibration_holds_for_people_it_has_not_seen(shared_data, test_models):
