@@ -87,11 +87,11 @@ std::optional<Surroundings::Fit> Surroundings::fit(const Remembered& earlier, co
   const bool is_same_seat = larger < kSeatGrowth * smaller &&
                             distance(left.face.box.centre(), taken.face.box.centre()) < kSeatReach * larger &&
                             left.backdrop.likeness(taken.backdrop) > kSameShotLikeness;
+  if (!is_same_seat) return std::nullopt;
   const float difference = left.outfit.difference(taken.outfit);
   const bool faces_count = std::min(a.evidence.clarity(), b.evidence.clarity()) >= kComparableClarity;
   const float leeway = 1 - std::min(a.evidence.best_worth(), b.evidence.best_worth()) / kWorthForFullVeto;
-  const bool fits = is_same_seat && difference < kSeatOutfitDifference &&
-                    (!faces_count || similarity(a, b) > kSeatSimilarity * leeway);
+  const bool fits = difference < kSeatOutfitDifference && (!faces_count || similarity(a, b) > kSeatSimilarity * leeway);
   return fits ? std::optional(Fit{&a, difference}) : std::nullopt;
 }
 

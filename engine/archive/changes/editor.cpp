@@ -181,15 +181,20 @@ Deed Editor::name_stranger(int64_t number, std::string_view name, const EnrollOp
   return commit(fmt::format("Named {} {}", counted_faces(tracks_in(unnamed)), subject_name_));
 }
 
+int64_t Editor::number_for(int64_t group, const std::function<bool(Who)>& is_meant) {
+  const PickedFaces members = faces().pick_group(group);
+  const PickedFaces meant =
+      those_of(members, [&](const PickedFace& it) { return is_meant(faces().who_is(it).value()); });
+  return meant.empty() || meant.size() == members.size() ? catalogue_->names().groups.whole(group)
+                                                         : faces().set_apart(meant);
+}
+
 int64_t Editor::number_to_merge(int64_t number) {
-  FaceEdits& edits = faces();
+  faces();  // Throws if there is no index.
   const GroupNotes& groups = catalogue_->names().groups;
   if (catalogue_->index().scans_with(groups.parts(number), 1).empty()) throw no_such_subject({true, number});
   if (catalogue_->names().verdict_on(number).sure() == Index::kNoId) return groups.whole(number);
-  const PickedFaces members = edits.pick_group(number);
-  const PickedFaces unnamed =
-      those_of(members, [&](const PickedFace& it) { return edits.who_is(it).value().is_stranger; });
-  return unnamed.empty() || unnamed.size() == members.size() ? groups.whole(number) : edits.set_apart(unnamed);
+  return number_for(number, [](Who who) { return who.is_stranger; });
 }
 
 Deed Editor::merge(Who who, Who into) {
@@ -282,9 +287,7 @@ Deed Editor::answer(const QuestionId& question, bool same) {
     faces().edit.notes[{number, GroupNote::Kind::is_not_group, other.id}] = true;
   } else {
     // The question did not show those of the group that bear the name by themselves, and they keep it.
-    const PickedFaces members = faces().pick_group(number);
-    const PickedFaces asked = those_of(members, [&](const PickedFace& it) { return faces().who_is(it) != other; });
-    const int64_t group = asked.size() < members.size() ? faces().set_apart(asked) : number;
+    const int64_t group = number_for(number, [&](Who who) { return who != question.other; });
     faces().edit.notes[{group, GroupNote::Kind::is_not_person, setup_.gallery.roster()->lasting_id(other.id)}] = true;
   }
   return commit(fmt::format("Noted that {} is not {}", label({true, number}), other_label));

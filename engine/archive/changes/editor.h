@@ -53,6 +53,8 @@ class Editor {
   std::string label(Who who) const;
   /// The number to merge the stranger by. Where their group has a name, they are only the faces that keep out of it.
   int64_t number_to_merge(int64_t number);
+  /// The group's own number, unless only some of its faces are meant. Those are then set apart as a new stranger.
+  int64_t number_for(int64_t group, const std::function<bool(Who)>& is_meant);
   /// Returns the person's lasting id. One who is new is added.
   int64_t meet(const std::string& name);
   void enroll_best(const PickedFaces& picked, const std::string& name, EnrollOptions options, bool must_enroll);
