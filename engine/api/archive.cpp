@@ -6,6 +6,7 @@
 #include "engine/archive/changes/index_store.h"
 #include "engine/archive/changes/pruning.h"
 #include "engine/archive/questions/findings.h"
+#include "engine/archive/questions/replay.h"
 #include "engine/archive/questions/similar_faces.h"
 #include "engine/archive/questions/suggestions.h"
 #include "engine/archive/reading/folder_sweep.h"
@@ -311,7 +312,7 @@ Findings Archive::findings(const Query& query) {
   findings.is_of_everyone = scope->wanted.subjects.empty();
   findings.picture = [scope](int64_t track) { return picture_in(scope->catalogue->index(), track); };
   findings.replay = [state = state_, scope](size_t file, const std::function<void(const FrameResult&)>& sink) {
-    replay_scan(*scope->catalogue, scope->files.at(file).scan.id, scope->wanted, sink);
+    Replay(*scope->catalogue, scope->files.at(file).scan, scope->wanted).play(sink);
   };
   findings.is_unchanged = [state = state_, scope](size_t file) {
     const ListedFile& listed = scope->files.at(file);
@@ -374,8 +375,9 @@ void Archive::write(const ReportFiles& files, const Query& query) {
   }
   if (files.blurred) {
     if (narrowed.files.empty()) throw Error(Errc::invalid_argument, "blurred copies need the files to be named");
-    const AddResult added =
-        add(narrowed.files, {files.blurred->scan_settings(), false, files.threads, part_of(query.progress, 0, 0.5)});
+    ScanSettings settings = files.blurred->settings;
+    settings.for_hiding = true;
+    const AddResult added = add(narrowed.files, {settings, false, files.threads, part_of(query.progress, 0, 0.5)});
     for (const Error& failure : added.failures) {
       if (!files.passed_over || added.files.empty()) throw Error(failure);
       files.passed_over(failure);

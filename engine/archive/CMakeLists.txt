@@ -9,6 +9,7 @@ l1face_library(archive
     questions/browse.cpp questions/catalogue.cpp questions/census.cpp questions/faces.cpp questions/file_list.cpp
     questions/file_lists.cpp questions/findings.cpp questions/group_verdicts.cpp questions/matched_tracks.cpp
     questions/names.cpp questions/overview.cpp questions/review.cpp questions/similar_faces.cpp questions/suggestions.cpp
+    questions/replay.cpp
     changes/editor.cpp changes/face_edits.cpp changes/index_store.cpp changes/pruning.cpp changes/setup.cpp
     memory/follower.cpp memory/mirror.cpp
   PUBLIC l1face::people

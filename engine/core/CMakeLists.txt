@@ -1,5 +1,6 @@
 l1face_library(core
-  HEADERS l1face/atomic_file.h l1face/descriptor.h l1face/error.h l1face/geometry.h l1face/image.h l1face/precision.h
+  HEADERS l1face/atomic_file.h l1face/descriptor.h l1face/error.h l1face/geometry.h l1face/image.h l1face/masks.h
+    l1face/precision.h
   SOURCES addresses.cpp error.cpp files.cpp geometry.cpp image.cpp platform.cpp)
 set_source_files_properties(platform.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)  # windows.h defines common words.
 

@@ -5,6 +5,8 @@
 #include <set>
 #include <utility>
 
+#include "engine/pipeline/heads.h"
+
 namespace l1face {
 namespace {
 
@@ -185,20 +187,21 @@ void NamedStream::name(const TrackedFrame& frame) {
   namer_.name(in_view);
 
   FrameResult result{frame.number, frame.time};
+  std::vector<Head> heads;
   for (size_t i = 0; i < in_view.size(); ++i) {
     Followed& followed = tracks_.at(frame.faces[i].track->id);
     followed.shown = in_view[i].verdict;
     if (claims[i].verdict.sure() != followed.shown.sure()) followed.outranked_for.push_back(claims[i].verdict.person);
-    if (followed.shown.sure() != Index::kNoId || !frame.faces[i].is_doubtful) {
-      result.faces.push_back(show(frame.faces[i], followed, frame.time));
-    } else if (options_.find_possible_faces) {
-      result.glimpses.push_back(frame.faces[i].face.box);
-    }
+    const bool has_name = followed.shown.sure() != Index::kNoId;
+    if (has_name || !frame.faces[i].is_doubtful) result.faces.push_back(show(frame.faces[i], followed, frame.time));
+    if (options_.find_possible_faces)
+      heads.push_back({frame.faces[i].face.box, frame.faces[i].track->id, false, has_name});
   }
   for (const auto& [box, track] : frame.possible_faces) {
     const auto lost = tracks_.find(track);
-    if (lost == tracks_.end() || lost->second.shown.sure() == Index::kNoId) result.glimpses.push_back(box);
+    heads.push_back({box, track, true, lost != tracks_.end() && lost->second.shown.sure() != Index::kNoId});
   }
+  result.masks = masks_for(heads);
   std::erase_if(tracks_, [](const auto& entry) { return entry.second.state.expired(); });
   sink_(std::move(result));
 }

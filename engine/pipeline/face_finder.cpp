@@ -1,6 +1,7 @@
 #include "engine/pipeline/face_finder.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "engine/vision/photo_search.h"
@@ -36,6 +37,12 @@ constexpr double kHintRestTime = 4;
 /// A new detection from the first score on gets a closer look, and is a face if that reaches the second.
 constexpr float kNearMissScore = 0.55F;
 constexpr float kSecondChanceScore = 0.75F;
+
+/// The score from which a detection is hidden is this times its side's share of the picture's, from kHintScore up
+/// to the next.
+/// A small box costs the picture little, and a large face seldom scores low.
+constexpr float kHidingScoreSlope = 3;
+constexpr float kMostHidingScore = 0.4F;
 
 /// A face that proves to be turned further was judged by landmarks that were not its own.
 constexpr float kMisjudgedRoll = degrees(30);
@@ -116,7 +123,7 @@ float FaceFinder::smallest_in_photo(int height) const {
 
 void FaceFinder::search_whole_photo(const CurrentFrame& frame) {
   const float smallest = min_face_ ? *min_face_ / frame.reduction : smallest_in_photo(frame.image.height);
-  const auto search = [&] { return search_photo(detector_, frame.image, kFaceScore, smallest); };
+  const auto search = [&] { return search_photo(detector_, frame.image, kFaceScore, smallest, &hints_); };
   for (const Face& face : times_.measure(Stage::search, search)) {
     if (!min_face_ || face.box.side() >= smallest) add(frame, face, true);
   }
@@ -185,6 +192,7 @@ void FaceFinder::add(const CurrentFrame& frame, const Face& face, bool may_start
 }
 
 float FaceFinder::min_face(const ImageView& image) const {
+  if (searches_every_frame_) return min_face_.value_or(kSmallestSide);
   const auto short_side = static_cast<float>(std::min(image.width, image.height));
   return min_face_.value_or(std::clamp(short_side * kMinFaceShare, kSmallestSide, kDefaultMinFace));
 }
@@ -257,6 +265,17 @@ void FaceFinder::follow(const CurrentFrame& frame, const FaceTrack& track, float
   const Box expected = track.motion().predict(frame.time);
   const auto look = [&] { return detector_.look_around(frame.image, expected, kFollowing, roll); };
   for (const Face& face : times_.measure(Stage::follow, look)) add(frame, face, false);
+}
+
+std::vector<Face> FaceFinder::faint_faces(const CurrentFrame& frame, std::span<const Sighting> sightings) const {
+  std::vector<Face> faces;
+  std::ranges::copy_if(hints_, std::back_inserter(faces), [&](const Face& hint) {
+    const float share = std::sqrt(hint.box.area() / frame.whole().area());
+    return hint.score >= std::min(kHidingScoreSlope * share, kMostHidingScore) &&
+           std::ranges::none_of(sightings, [&](const Sighting& it) { return covers(it.face, hint); });
+  });
+  keep_best_of_each(faces);
+  return faces;
 }
 
 // A thing that passes for a face at one size seldom does at another.

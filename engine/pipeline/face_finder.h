@@ -29,6 +29,8 @@ class FaceFinder {
   void align(const CurrentFrame& frame, Sighting& sighting, bool in_every_direction);
   /// Whether the detector is sure enough of an aligned sighting to outweigh an embedding that cannot be compared.
   bool passes_as_face(const CurrentFrame& frame, const Sighting& sighting);
+  /// What the last search has seen too faintly for a sighting, and yet well enough to hide.
+  std::vector<Face> faint_faces(const CurrentFrame& frame, std::span<const Sighting> sightings) const;
 
  private:
   void add(const CurrentFrame& frame, const Face& face, bool may_start_track);

@@ -21,6 +21,7 @@ class Hindsight {
   /// Whether that frame is still held, and shows neither `track` nor another face in `box`.
   bool is_free(size_t age, const SharedTrack& track, const Box& box) const;
   void add(const PossibleFace& face) { frames_.back().possible_faces.push_back(face); }
+  void set_cut(bool is_cut) { frames_.back().is_cut = is_cut; }
   void set_turned_away(const std::vector<int64_t>& tracks) { frames_.back().turned_away = tracks; }
   /// Hands a track's faces from `time` on to the one that turns out to have been there.
   void hand_over(const SharedTrack& from, const SharedTrack& to, double time);

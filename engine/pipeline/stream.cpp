@@ -260,7 +260,8 @@ void Pipeline::Stream::update_tracks() {
     if (sighting.look) better_known.push_back(track.state().get());
   }
   for (TrackState* track : better_known) track->forerunner = surroundings_.forerunner_of(*track);
-  if (options_.find_turned_away) turned_away_ = surroundings_.find_turned_away(frame_);
+  if (!frame_.is_photo && (options_.find_turned_away || options_.find_possible_faces))
+    turned_away_ = surroundings_.find_turned_away(frame_);
   if (frame_.is_cut) end_tracks([&](const FaceTrack& track) { return track.unseen_for(frame_.time) != 0; });
 }
 
@@ -279,11 +280,16 @@ void Pipeline::Stream::show_possible_faces() {
     if (std::ranges::count(claims_, s, &Claim::sighting) == 0)
       hindsight_.add(PossibleFace{scaled(sightings_[s].face.box, frame_.reduction)});
   }
+  for (const Face& faint : finder_.faint_faces(frame_, sightings_))
+    hindsight_.add(PossibleFace{scaled(faint.box, frame_.reduction)});
   for (const FaceTrack& track : tracks_) {
     const double unseen = track.unseen_for(frame_.time);
-    if (unseen > 0 && unseen <= kPossibleFaceTime)
+    if (unseen > 0 && unseen <= kPossibleFaceTime && std::ranges::count(turned_away_, track.id()) == 0)
       hindsight_.add(PossibleFace{track.motion().predict(frame_.time), track.id()});
   }
+  for (const int64_t track : turned_away_)
+    hindsight_.add(PossibleFace{surroundings_.ends_of(track).value().last.face.box, track});
+  hindsight_.set_cut(frame_.is_cut);
 }
 
 FaceTrack* Pipeline::Stream::find_track(int64_t id) {

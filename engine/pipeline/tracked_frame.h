@@ -43,7 +43,7 @@ struct FaceOnTrack {
 /// Where a face may be that has no box in this frame.
 struct PossibleFace {
   Box box;
-  int64_t track = 0;  ///< The one that was just lost there, or 0 for a doubtful detection.
+  int64_t track = 0;  ///< The one that was lost there, or 0 for a faint detection.
 };
 
 struct TrackedFrame {
@@ -52,6 +52,7 @@ struct TrackedFrame {
   bool is_photo = false;
   std::vector<FaceOnTrack> faces;  ///< By track.
   std::vector<PossibleFace> possible_faces;
+  bool is_cut = false;               ///< Set only along with those.
   std::vector<int64_t> turned_away;  ///< Tracks whose face is gone, while their hair and clothes are still there.
 };
 

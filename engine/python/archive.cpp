@@ -25,6 +25,7 @@ void write_files(Archive& archive, const std::map<std::string, fs::path>& files,
   if (files.contains("blurred")) wanted.blurred = {file("blurred"), settings};
   wanted.reel = file("reel");
   wanted.edl = file("edl");
+  wanted.originals = file("originals");
   wanted.xmp = files.contains("xmp");
   wanted.warn = as_warning_sink(warn);
   wanted.passed_over = [tell = wanted.warn](const Error& error) { tell(error.what()); };

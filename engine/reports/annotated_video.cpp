@@ -38,7 +38,7 @@ void AnnotatedVideo::add(const FrameResult& result) {
   } else {
     canvas_ = convert_image(frame->image, PixelFormat::i420);
   }
-  if (hides_unnamed_) hide_unnamed(canvas_, result);
+  if (hides_unnamed_) hide(canvas_, result.masks);
   std::vector<Annotation> annotations;
   for (const TrackedFace& face : result.faces) {
     if (labels_ == Labels::drawn && (face.name || !hides_unnamed_))

@@ -46,9 +46,7 @@ class CopyNames {
 
   fs::path next_in_folder(const FileFindings& file, const std::string& source) {
     const fs::path& folder = copies_.target;
-    std::error_code failure;
-    fs::create_directories(folder, failure);
-    if (failure) throw Error(Errc::io, folder, "cannot make the folder: " + failure.message());
+    make_folder(folder);
     const std::string stem = file.path.stem(), extension = file.is_photo ? ".jpg" : ".mp4";
     std::string name = stem + extension, earlier;
     for (int copy = 2; taken_.contains(lower_case(name)) || is_anothers(folder / name, source); ++copy) {
@@ -56,7 +54,7 @@ class CopyNames {
       name = fmt::format("{}-{}{}", stem, copy, extension);
     }
     taken_.insert(lower_case(name));
-    if (warn_ && !earlier.empty() && !fs::exists(folder / name, failure)) {
+    if (std::error_code ignored; warn_ && !earlier.empty() && !fs::exists(folder / name, ignored)) {
       warn_(fmt::format("{}: stays, since it is the copy of other footage; that of {} is {}",
                         (folder / earlier).native(), file.path.native(), name));
     }
@@ -77,7 +75,7 @@ void write_blurred_photo(const Findings& findings, size_t file, CopyNames& names
   const fs::path target = names.next(findings.files[file], source);
   if (!named_like(target, std::array{".jpg", ".jpeg", ".png"}))
     throw Error(Errc::unsupported, target, "a photo's copy must end in .jpg or .png");
-  findings.replay(file, [&](const FrameResult& frame) { hide_unnamed(photo, frame); });
+  findings.replay(file, [&](const FrameResult& frame) { hide(photo, frame.masks); });
   AtomicFile copy(target);
   copy.write(encode_photo_for(target, photo.view()));
   commit_sealed(copy, {true, source});
@@ -104,15 +102,6 @@ void write_blurred_video(const Findings& findings, size_t file, CopyNames& names
 bool BlurredCopies::is_one_file() const {
   const std::set<std::string> extensions{".jpg", ".jpeg", ".png", ".mp4", ".mov", ".mkv"};
   return extensions.contains(lower_case(target.extension().native()));
-}
-
-ScanSettings BlurredCopies::scan_settings() const {
-  /// A face is hard to know below this, and the search would take much longer.
-  constexpr float kSmallestHiddenFace = 18;
-  ScanSettings complete = settings;
-  complete.for_hiding = true;
-  complete.min_face = settings.min_face.value_or(kSmallestHiddenFace);
-  return complete;
 }
 
 void write_blurred_copies(const Findings& findings, const ReportFiles& files, const ErrorSink& passed_over,

@@ -24,7 +24,11 @@ void write_edl(AtomicFile& out, const std::filesystem::path& file, std::span<con
 void write_sidecars(const Findings& findings, const ErrorSink& passed_over, const ProgressSink& progress);
 void write_blurred_copies(const Findings& findings, const ReportFiles& files, const ErrorSink& passed_over,
                           const ProgressSink& progress);
+void copy_originals(const Findings& findings, const std::filesystem::path& folder, const ErrorSink& passed_over,
+                    const ProgressSink& progress);
 
+/// With its parents, unless it is there.
+void make_folder(const std::filesystem::path& folder);
 /// Calls `work` with the place of each file that `is_wanted`, unless it has changed since its scan.
 void for_each_unchanged(const Findings& findings, const std::function<bool(const FileFindings&)>& is_wanted,
                         const ErrorSink& passed_over, const std::function<void(size_t)>& work);

@@ -70,6 +70,9 @@ Reports::Reports(const ReportFiles& files, std::vector<std::filesystem::path> ke
   }
   if (files.blurred && files.blurred->is_one_file()) claim(files.blurred->target, Output::hiding_copy);
   if (files.xmp) require_face_tags();
+  if (std::error_code ignored;
+      std::filesystem::exists(files.originals, ignored) && !std::filesystem::is_directory(files.originals, ignored))
+    throw Error(Errc::invalid_argument, files.originals, "is no folder, so the originals cannot be copied there");
   open(state_->edl, files.edl, Output::edit_list);
   open(state_->json_lines, files.json_lines, Output::json_lines);
   open(state_->csv, files.csv, Output::csv);
@@ -87,7 +90,8 @@ void Reports::write(const Findings& findings, const ProgressSink& progress) {
     throw Error(Errc::invalid_argument, "subtitles and a copy are of one video at a time");
   if (video && findings.files.front().duration == 0)
     throw Error(Errc::invalid_argument, files.video->source, "has no frame in the time that was asked for");
-  const double slow_parts = (json_lines || video) + files.xmp + files.blurred.has_value() + reel.has_value();
+  const double slow_parts =
+      (json_lines || video) + files.xmp + files.blurred.has_value() + reel.has_value() + !files.originals.empty();
   auto next_part = [&, done = 0.0]() mutable {
     ++done;
     return part_of(progress, (done - 1) / slow_parts, done / slow_parts);
@@ -104,6 +108,7 @@ void Reports::write(const Findings& findings, const ProgressSink& progress) {
   // These read the files again, and their trouble must not cost the results above.
   if (files.xmp) write_sidecars(findings, files.passed_over, next_part());
   if (files.blurred) write_blurred_copies(findings, files, files.passed_over, next_part());
+  if (!files.originals.empty()) copy_originals(findings, files.originals, files.passed_over, next_part());
   if (reel || edl) state_->write_cuts(findings, reel ? next_part() : ProgressSink());
 }
 

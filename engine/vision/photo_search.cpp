@@ -121,7 +121,8 @@ bool is_sideways(const Face& face) { return std::abs(std::abs(face.roll) - kQuar
 
 }  // namespace
 
-std::vector<Face> search_photo(Detector& detector, const ImageView& photo, float min_score, float min_face) {
+std::vector<Face> search_photo(Detector& detector, const ImageView& photo, float min_score, float min_face,
+                               std::vector<Face>* faint) {
   const float side = whole_of(photo).side();
   const float finest = kSmallestWantedSide / std::max(kSmallestWantedSide, std::min(min_face, side));
   SearchedPicture image = photo;
@@ -143,6 +144,10 @@ std::vector<Face> search_photo(Detector& detector, const ImageView& photo, float
   std::vector<Face> level = wanted(search_scales(detector, image, finest, std::min(min_score, kHintScore)));
   if (finest < 1) look_closer(detector, image, finest, level);
   for (const Face& face : level) (face.score >= std::min(min_score, kFaceScore) ? faces : hints).push_back(face);
+  if (faint != nullptr) {
+    *faint = hints;
+    std::erase_if(*faint, [](const Face& hint) { return hint.roll != 0 && hint.score < kFaceScore; });
+  }
   thin_out(faces, are_one);
   keep_best_of_each(faces);
   for (Face& face : faces) face = aligned(detector, image, face);

@@ -1,8 +1,8 @@
 // What the window shows, as plain values, and what it asks of whoever owns the streams.
 #pragma once
 
-#include <l1face/geometry.h>
 #include <l1face/image.h>
+#include <l1face/masks.h>
 
 #include <cstdint>
 #include <memory>
@@ -43,8 +43,8 @@ struct Source {
   std::shared_ptr<const Image> frame;  ///< Null before the first. A new frame is a new pointer.
   double time = 0;                     ///< The frame's, in seconds.
   std::vector<Face> faces;
-  std::vector<Box> glimpses;  ///< Where else a face may be.
-  std::vector<Box> zones;     ///< What is ignored, in shares of the picture.
+  Masks masks;
+  std::vector<Box> zones;  ///< What is ignored, in shares of the picture.
   Statistics statistics;
 };
 

@@ -87,7 +87,7 @@ void Tile::update(const Source& source, Renderer& renderer, bool hide_unknown) {
     shown_ = frame_ = source.frame;
     if (hide_unknown && frame_) {
       const auto copy = std::make_shared<Image>(*frame_);
-      hide_unnamed(*copy, source);
+      hide(*copy, source.masks);
       shown_ = copy;
     }
   }

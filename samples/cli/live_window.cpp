@@ -48,7 +48,7 @@ render::Source source_of(const SourceSnapshot& snapshot, const CameraOptions& ca
   const FrameResult& result = snapshot.frame->result;
   source.frame = {snapshot.frame, &snapshot.frame->image};
   source.time = result.time;
-  source.glimpses = result.glimpses;
+  source.masks = result.masks;
   for (const TrackedFace& face : result.faces)
     source.faces.push_back({face.track, face.box, face.name, face.unknown, face.score});
   return source;

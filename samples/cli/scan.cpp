@@ -19,7 +19,7 @@ namespace fs = std::filesystem;
 
 struct ScanArguments {
   std::vector<fs::path> inputs;
-  fs::path index, jsonl, csv, vtt, video, report, reel, edl, blurred;
+  fs::path index, jsonl, csv, vtt, video, report, reel, edl, blurred, copy_to;
   std::string from, to;
   std::vector<std::string> people, exclude;
   std::string preset = "full";
@@ -42,11 +42,11 @@ ScanSettings settings_of(const ScanArguments& arguments) {
   ScanSettings settings{.preset = arguments.preset == "fast" ? Preset::fast : Preset::full,
                         .fps = arguments.fps.value_or(0),
                         .min_face = arguments.recognition.min_face(),
-                        .for_hiding = arguments.blur_unknown};
+                        .for_hiding = arguments.blur_unknown || !arguments.blurred.empty()};
   if (!arguments.from.empty()) settings.from = parse_time("--from", arguments.from);
   if (!arguments.to.empty()) settings.to = parse_time("--to", arguments.to);
   if (settings.to <= settings.from) throw UsageError("--to must come after --from");
-  return arguments.blurred.empty() ? settings : BlurredCopies{arguments.blurred, settings}.scan_settings();
+  return settings;
 }
 
 void check_usage(const ScanArguments& arguments, const ScanSettings& settings) {
@@ -56,6 +56,10 @@ void check_usage(const ScanArguments& arguments, const ScanSettings& settings) {
     throw UsageError(
         "--preset, --fps, --from, --to, --min-face, --blur-unknown and --blurred say how to read an INPUT, and there "
         "is none");
+  if (arguments.copy_to == "-") throw UsageError("--copy-to takes a folder");
+  if (!arguments.copy_to.empty() &&
+      (arguments.copy_to / "").lexically_normal() == (arguments.blurred / "").lexically_normal())
+    throw UsageError("--copy-to would put the sharp originals among the blurred copies; give it another folder");
   if (arguments.refresh && arguments.index.empty()) throw UsageError("--refresh needs --index");
   if (arguments.blur_unknown && arguments.video.empty()) throw UsageError("--blur-unknown needs --video");
   if (arguments.together && arguments.people.size() < 2) throw UsageError("--together needs --person twice or more");
@@ -117,11 +121,12 @@ class ScanRun {
   std::vector<fs::path> list_inputs() {
     std::vector<fs::path> files = archive_.files_in(
         arguments_.inputs, [this](const Error& problem) { pass_over(problem); }, {arguments_.exclude, warn});
-    const auto holds_copies = [&](const fs::path& folder) {
-      std::error_code ignored;
-      return fs::equivalent(folder, arguments_.blurred, ignored);
-    };
-    if (is_folder(arguments_.blurred) && std::ranges::none_of(arguments_.inputs, holds_copies)) {
+    for (const fs::path& copies : {arguments_.blurred, arguments_.copy_to}) {
+      const auto holds_copies = [&](const fs::path& folder) {
+        std::error_code ignored;
+        return fs::equivalent(folder, copies, ignored);
+      };
+      if (!is_folder(copies) || std::ranges::any_of(arguments_.inputs, holds_copies)) continue;
       std::erase_if(files, [&](const fs::path& file) {
         return holds_copies(file.parent_path()) && std::ranges::count(arguments_.inputs, file) == 0;
       });
@@ -133,9 +138,9 @@ class ScanRun {
     return arguments_.xmp || std::ranges::any_of(outputs(), [](const fs::path& output) { return !output.empty(); });
   }
 
-  std::array<fs::path, 8> outputs() const {
-    return {arguments_.jsonl, arguments_.csv,  arguments_.vtt, arguments_.report,
-            arguments_.video, arguments_.reel, arguments_.edl, arguments_.blurred};
+  std::array<fs::path, 9> outputs() const {
+    return {arguments_.jsonl, arguments_.csv, arguments_.vtt,     arguments_.report, arguments_.video,
+            arguments_.reel,  arguments_.edl, arguments_.blurred, arguments_.copy_to};
   }
 
   Reports open_reports() {
@@ -154,7 +159,8 @@ class ScanRun {
                       .xmp = arguments_.xmp,
                       .threads = context_.options.threads,
                       .warn = warn,
-                      .passed_over = [this](const Error& problem) { pass_over(problem); }};
+                      .passed_over = [this](const Error& problem) { pass_over(problem); },
+                      .originals = arguments_.copy_to};
     if (!arguments_.video.empty()) {
       files.video = {arguments_.inputs.front(), arguments_.video, settings_, context_.options.threads, warn};
       files.video->settings.for_hiding = arguments_.blur_unknown;
@@ -268,6 +274,7 @@ void add_scan(Command& program) {
   verb.flag("--blur-unknown", arguments.blur_unknown, "In that copy, hide every face that has no name");
   verb.option("--blurred", "FILE|DIR", arguments.blurred,
               "Write copies of videos and photos that hide every face without a name, and draw nothing");
+  verb.option("--copy-to", "DIR", arguments.copy_to, "Copy the originals of the rows into this folder");
   verb.option("--reel", "FILE", arguments.reel, "Cut the appearances into one video, with their sound");
   verb.option("--edl", "FILE", arguments.edl, "List the same cuts for an editing program, in CMX 3600");
   verb.flag("--xmp", arguments.xmp, "Write each photo's names to a sidecar beside it, for photo managers");

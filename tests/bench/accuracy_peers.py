@@ -46,6 +46,7 @@ def main() -> None:
         "data/series",
         "data/families",
         "data/ages",
+        "data/wider",
         "data/models",
     )
 

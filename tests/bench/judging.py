@@ -24,6 +24,7 @@ JUDGED = {
     "series": ("series", "series"),
     "album": ("album", "families"),
     "classmates": ("classmates", "ages"),
+    "hiding": ("hiding", "wider"),
 }
 
 

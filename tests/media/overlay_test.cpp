@@ -42,13 +42,13 @@ TEST(Hiding, LeavesAFewFlatBlocksAndTheRestOfThePicture) {
   for (int y = 0; y < 400; ++y) {
     for (int x = 0; x < 400; ++x) picture.row(y)[x] = pattern(x, y);
   }
-  hide_face(picture, {150, 150, 100, 100});
-  hide_face(picture, {380, -40, 60, 60});
+  hide(picture, {.hidden = {{120, 125, 160, 150}, {362, -55, 96, 90}}, .clear = {{250, 180, 60, 60}}});
   std::set<uint8_t> shades;
   for (int y = 150; y < 250; ++y) shades.insert(picture.row(y) + 150, picture.row(y) + 250);
   EXPECT_LE(shades.size(), 25);
   EXPECT_EQ(picture.row(0)[398], picture.row(1)[399]);
   EXPECT_EQ(picture.row(200)[20], pattern(20, 200));
+  for (int x = 250; x < 310; ++x) EXPECT_EQ(picture.row(200)[x], pattern(x, 200));
 }
 
 }  // namespace

@@ -1,1 +1,2 @@
-l1face_test(pipeline SOURCES pipeline_test.cpp LIBRARIES l1face::identity l1face::media opencv::imgproc opencv::core)
+l1face_test(pipeline SOURCES masks_test.cpp pipeline_test.cpp
+  LIBRARIES l1face::identity l1face::media opencv::imgproc opencv::core)

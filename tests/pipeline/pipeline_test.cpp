@@ -211,12 +211,12 @@ TEST_F(Film, AStillSceneIsSearchedOnlyForHiding) {
   EXPECT_EQ(times[Stage::carry].calls, 0);
 }
 
-TEST_F(Film, GlimpsesCoverAFaceThatIsTooBriefForATrack) {
+TEST_F(Film, MasksCoverAFaceThatIsTooBriefForATrack) {
   const Script script = [](int frame) { return frame == 8 ? std::vector{Head{kStranger, 300}} : std::vector<Head>{}; };
   const auto results = shoot(12, script, {.find_possible_faces = true});
   EXPECT_THAT(changes(results), ElementsAre());
-  EXPECT_TRUE(results[7].glimpses.empty());
-  EXPECT_NEAR(results[8].glimpses.at(0).centre().x, 300, 10);
+  EXPECT_TRUE(results[7].masks.hidden.empty());
+  EXPECT_NEAR(results[8].masks.hidden.at(0).centre().x, 300, 10);
 }
 
 }  // namespace

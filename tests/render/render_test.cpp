@@ -188,12 +188,15 @@ TEST_F(OnScreen, NoDetailOfAHiddenFaceReachesAnyPixel) {
     auto frame = std::make_shared<Image>(PixelFormat::grey, 640, 360);
     std::fill_n(frame->row(0), 640 * 360, 100);
     frame->row(static_cast<int>(dot.y))[static_cast<int>(dot.x)] = 160;  // Too little to move a mean.
-    Source source{.state = state, .frame = frame, .faces = {{1, stranger}, {2, named, "Ada"}}, .glimpses = {glimpse}};
+    Source source{.state = state,
+                  .frame = frame,
+                  .faces = {{1, stranger}, {2, named, "Ada"}},
+                  .masks = {{{70, 70, 150, 180}, glimpse}}};
     return pixels_of(viewer.capture({.sources = {source}}));
   };
   for (const auto state : {Source::State::live, Source::State::stalled}) {
     const std::string plain = pixels_with(stranger.centre(), state);
-    for (const Point hidden : {Point{110, 200}, Point{85, 85}, Point{205, 235}, Point{5, 300}})
+    for (const Point hidden : {Point{110, 200}, Point{80, 160}, Point{145, 240}, Point{5, 300}})
       EXPECT_TRUE(pixels_with(hidden, state) == plain) << hidden.x << ", " << hidden.y;
     EXPECT_FALSE(pixels_with({440, 120}, state) == plain);
   }

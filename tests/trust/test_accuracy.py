@@ -78,6 +78,11 @@ def test_one_child_among_classmates(shared_data):
     check(judge("classmates", shared_data / "ages", PACK), {"right": 11}, {"wrong": 3})
 
 
+def test_blurred_copies_of_crowds(shared_data):
+    floors = {"hidden_from_32": 0.96, "hidden_20_to_32": 0.88}
+    check(judge("hiding", shared_data / "wider", PACK), floors, {"spilt": 0.015})
+
+
 def test_clips_of_one_person(shared_data, tmp_path):
     figures = judge("alone", first_of(shared_data / "alone", 6, tmp_path), PACK)
     check(figures, {"frames_with_a_face": 0.99, "clips_with_one_person": 1}, {"frames_with_two": 0})

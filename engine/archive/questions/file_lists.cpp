@@ -56,6 +56,15 @@ const StoredScan& fullest(std::span<const StoredScan> scans) {
   });
 }
 
+int64_t naming_scan(ScanIndex& index, const StoredScan& scan) {
+  const ScanSettings own = settings_from(scan.settings);
+  const std::vector<StoredScan> scans = own.for_hiding ? index.scans_of(scan.picture) : std::vector<StoredScan>();
+  if (scans.size() < 2) return scan.id;
+  const ScanSettings other = settings_from(fullest(scans).settings);
+  const bool is_alike = std::tie(other.from, other.to, other.fps) == std::tie(own.from, own.to, own.fps);
+  return is_alike && !other.for_hiding ? fullest(scans).id : scan.id;
+}
+
 std::vector<ListedFile> list_files(ScanIndex& index, const AddedFiles& added, const PictureFilter& is_wanted) {
   std::vector<ListedFile> files = one_file_a_picture(index.pictures().files(is_wanted));
   for (size_t first = 0; first < files.size(); first += kFilesALock) {

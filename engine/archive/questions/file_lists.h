@@ -20,6 +20,9 @@ using AddedFiles = std::map<std::string, ListedFile>;
 /// The one that has read the most. Requires that there is any.
 const StoredScan& fullest(std::span<const StoredScan> scans);
 
+/// Whose names count for a scan: its own, unless it was made for hiding and the fullest has read the same frames.
+int64_t naming_scan(ScanIndex& index, const StoredScan& scan);
+
 /// Each wanted picture that is not gone, once: at a path where it still is, or else at one where it was. Its scan is
 /// the one that was `added`, or else the fullest. In the order of their paths.
 std::vector<ListedFile> list_files(ScanIndex& index, const AddedFiles& added = {}, const PictureFilter& is_wanted = {});

@@ -48,7 +48,7 @@ Findings findings_in(Catalogue& catalogue, std::span<const ListedFile> files, co
   std::unordered_set<int64_t> listed;
   for (const ListedFile& file : files) {
     if (!possible || possible->contains(file.scan.picture)) {
-      scans.push_back(file.scan.id);
+      scans.push_back(naming_scan(catalogue.index(), file.scan));
       places.push_back(findings.files.size());
     }
     findings.files.emplace_back(findings_of(file)).is_copy = !listed.insert(file.scan.picture).second;
@@ -89,29 +89,6 @@ std::vector<Appearance> appearances_in(Catalogue& catalogue, std::span<const Lis
     return found.size() < page.limit;
   });
   return found;
-}
-
-void replay_scan(Catalogue& catalogue, int64_t scan, const Selection& wanted,
-                 const std::function<void(const FrameResult&)>& sink) {
-  const FileFaces faces = catalogue.faces(scan);
-  catalogue.index().frames(scan)([&](const StoredFrame& stored) {
-    FrameResult frame{stored.number, stored.time};
-    for (const auto& [number, box, is_guess] : stored.boxes) {
-      const KeptFace* face = faces.at(number, stored.time);
-      const std::optional<Who> who = face != nullptr ? wanted.who_is(*face, catalogue.names()) : std::nullopt;
-      if (!who || (is_guess && who->is_stranger)) {
-        frame.glimpses.push_back(box);  // Doubtful, lost, left out or forgotten, but still to be hidden.
-      } else if (!is_guess) {
-        frame.faces.push_back({.track = number,
-                               .box = box,
-                               .name = catalogue.names().name_of(*who),
-                               .unknown = who->is_stranger ? who->id : 0,
-                               .score = face->nearest.score,
-                               .maybe = catalogue.names().maybe_name_of(*who)});
-      }
-    }
-    sink(frame);
-  });
 }
 
 Findings find_face(ScanIndex& index, const AddedFiles& added, const SoughtFace& face, const std::string& label,

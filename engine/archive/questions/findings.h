@@ -21,9 +21,6 @@ Findings findings_in(Catalogue& catalogue, std::span<const ListedFile> files, co
 std::vector<Appearance> appearances_in(Catalogue& catalogue, std::span<const ListedFile> files, const Selection& wanted,
                                        const Page& page, const ProgressSink& progress);
 
-void replay_scan(Catalogue& catalogue, int64_t scan, const Selection& wanted,
-                 const std::function<void(const FrameResult&)>& sink);
-
 /// The appearances of the face with this embedding, as those of one subject called `label`. It compares every track.
 Findings find_face(ScanIndex& index, const AddedFiles& added, const class SoughtFace& face, const std::string& label,
                    const FindOptions& options);

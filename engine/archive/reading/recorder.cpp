@@ -23,7 +23,7 @@ class Recorder {
 
   void add(const TrackedFrame& frame) {
     end_frame(frame.time);
-    StoredFrame stored{frame.number, frame.time};
+    StoredFrame stored{frame.number, frame.time, {}, frame.is_cut};
     for (const FaceOnTrack& face : frame.faces) stored.boxes.push_back({face.track->id, face.face.box});
     if (read_.key && !stretch_.start) stretch_.start = {stored};
     if (read_.overlaps && is_from(frame.time, read_.to)) {

@@ -24,6 +24,8 @@ static_assert(sizeof(FrameHeader) == 16 && sizeof(PackedBox) == 20);
 
 /// Set in the number of a track that was just lost.
 constexpr uint32_t kLostBit = 1U << 31;
+/// Set in the count of boxes of a frame that starts a shot.
+constexpr uint32_t kCutBit = 1U << 31;
 
 }  // namespace
 
@@ -42,16 +44,16 @@ void ScanRecord::replay(const FrameSink& sink) const {
 }
 
 void pack_frame(const StoredFrame& frame, std::string& bytes) {
-  put_value(FrameHeader{frame.time, static_cast<uint32_t>(frame.number), static_cast<uint32_t>(frame.boxes.size())},
-            bytes);
+  const uint32_t boxes = static_cast<uint32_t>(frame.boxes.size()) | (frame.is_cut ? kCutBit : 0);
+  put_value(FrameHeader{frame.time, static_cast<uint32_t>(frame.number), boxes}, bytes);
   for (const auto& [track, box, is_guess] : frame.boxes)
     put_value(PackedBox{static_cast<uint32_t>(track) | (is_guess && track != 0 ? kLostBit : 0), box}, bytes);
 }
 
 bool unpack_frames(std::string_view bytes, const FrameSink& sink) {
   for (FrameHeader header{}; take_value(bytes, header);) {
-    StoredFrame frame{header.frame, header.time};
-    for (uint32_t i = 0; i < header.boxes; ++i) {
+    StoredFrame frame{header.frame, header.time, {}, header.boxes >= kCutBit};
+    for (uint32_t i = 0; i < (header.boxes & ~kCutBit); ++i) {
       PackedBox packed{};
       if (!take_value(bytes, packed)) return false;
       frame.boxes.push_back({packed.track & ~kLostBit, packed.box, packed.track == 0 || packed.track >= kLostBit});

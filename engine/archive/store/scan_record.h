@@ -79,6 +79,7 @@ struct StoredFrame {
   int64_t number = 0;
   double time = 0;
   std::vector<StoredBox> boxes;
+  bool is_cut = false;  ///< Kept only for hiding.
 };
 
 using FrameSink = std::function<void(const StoredFrame&)>;

@@ -26,7 +26,7 @@ struct ScanSettings {
   double from = 0;                                      ///< Seconds.
   double to = std::numeric_limits<double>::infinity();  ///< Frames from this time on are not read.
   double fps = 0;                   ///< The most frames to look at for each second. 0: the preset's.
-  std::optional<float> min_face{};  ///< In pixels. Empty: 40, or less in a small frame.
+  std::optional<float> min_face{};  ///< In pixels. Empty: 40, or less in a small frame or for hiding.
   bool for_hiding = false;          ///< Search all of every frame, and keep doubtful faces, as hiding strangers needs.
 
   /// Throws if one is out of range.

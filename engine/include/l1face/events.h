@@ -73,7 +73,7 @@ inline constexpr double kDefaultLeaveAfter = 2;
 struct CameraOptions {
   std::string name{};  ///< In place of its title.
   /// In shares of the picture. A face whose centre is in one is not named, and gives no box, event or visit. With
-  /// WatchOptions::for_hiding, it is a glimpse.
+  /// WatchOptions::for_hiding, it is hidden.
   std::vector<Box> zones{};
   /// Seconds out of view before someone has left. Longer joins more comings and goings, and tells of a leave later.
   double leave_after = kDefaultLeaveAfter;
@@ -89,7 +89,7 @@ struct CameraOptions {
 struct WatchOptions {
   NamingOptions naming{};
   std::optional<float> min_face{};  ///< The smallest face to look for, in pixels. Empty: 40, or less in a small frame.
-  bool for_hiding = false;          ///< Search all of every frame, and fill in FrameResult::glimpses.
+  bool for_hiding = false;          ///< Search all of every frame, and fill in FrameResult::masks.
   bool for_enrolling = false;       ///< Keep each track's best views in memory, for enroll().
   int64_t max_frames = 0;           ///< Each source stops after so many recognised frames. 0: no limit.
   std::function<void(const std::string& source, const LiveFrame&)> on_frame{};

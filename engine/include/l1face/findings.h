@@ -99,7 +99,7 @@ struct Findings {
   std::vector<Error> failures{};  ///< The files that gave nothing when the archive was last added to.
   /// A track's best face as a JPEG of 192 pixels square, read from the disk on demand. Empty if none was kept.
   std::function<std::string(int64_t track)> picture{};
-  /// Hands over each frame of one of `files`. The faces of everyone who is left out are among its glimpses.
+  /// Hands over each frame of one of `files`. The faces of everyone who is left out are among its masks.
   std::function<void(size_t file, const std::function<void(const FrameResult&)>&)> replay{};
   /// Whether one of `files` is still there, and as it was when it was scanned.
   std::function<bool(size_t file)> is_unchanged{};

@@ -5,7 +5,7 @@
 // Threads: these are plain values.
 #pragma once
 
-#include <l1face/geometry.h>
+#include <l1face/masks.h>
 
 #include <charconv>
 #include <cstdint>
@@ -47,9 +47,8 @@ struct FrameResult {
   int64_t frame = 0;  ///< Counted from 0.
   double time = 0;    ///< Seconds from the start.
   std::vector<TrackedFace> faces;
-  /// Where else a face may be: doubtful detections, and strangers who were just lost. For hiding everyone who has
-  /// no name, and filled only if that was asked for.
-  std::vector<Box> glimpses;
+  /// For hiding everyone who has no name. Only a scan for hiding finds all that may be a face.
+  Masks masks{};
 };
 
 }  // namespace l1face

@@ -29,11 +29,9 @@ struct VideoCopy {
 struct BlurredCopies {
   /// For one file, its copy: .mp4, .mov, .mkv, .jpg or .png. Any other name is a folder for the copies of all.
   std::filesystem::path target{};
-  ScanSettings settings{};
+  ScanSettings settings{};  ///< Their scans must have had these, with `for_hiding`.
 
   bool is_one_file() const;
-  /// What their scans must have had: `settings`, for hiding, and without a `min_face` for the smallest faces too.
-  ScanSettings scan_settings() const;
 };
 
 /// Those that are empty are not written. AtomicFile::kStandardOutput prints.
@@ -51,7 +49,8 @@ struct ReportFiles {
   // For those four.
   int threads = 0;  ///< For an encoder. 0: one a core.
   WarningSink warn{};
-  ErrorSink passed_over{};  ///< Hears of a file that has changed or gives no result. Without it, that throws.
+  ErrorSink passed_over{};            ///< Hears of a file that has changed or gives no result. Without it, that throws.
+  std::filesystem::path originals{};  ///< A folder that gets the files with appearances. Nothing in it is replaced.
 };
 
 class Reports {

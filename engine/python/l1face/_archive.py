@@ -272,6 +272,12 @@ class Archive:
         """Copies that hide every face without a name, and draw nothing. `target` is one file's copy, or a folder."""
         self._write("blurred", target, person, files, progress=progress)
 
+    def copy_to(
+        self, folder: Path, *, person: Who = None, together: bool = False, files: Files = None, progress: Progress = None
+    ) -> None:
+        """Copies the files that have appearances into `folder`. Nothing there is replaced."""
+        self._write("originals", folder, person, files, progress=progress, together=together)
+
     def write_json_lines(self, file: Path, *, person: Who = None, files: Files = None) -> None:
         """A line for each frame."""
         self._write("json_lines", file, person, files)
