@@ -175,14 +175,14 @@ std::string make_clip(const fs::path& file, double from, double to) {
     throw Error(Errc::invalid_argument, "a clip must end after it starts, and within 10 minutes");
   std::vector<EncodedStream> streams;
   streams.push_back(encode_pictures(file, from, to));
-  if (decodable_sound(Demuxer(file)) != nullptr) streams.push_back(encode_sound(file, ticks(from), streams[0].end()));
+  if (!sound_tracks(Demuxer(file)).empty()) streams.push_back(encode_sound(file, ticks(from), streams[0].end()));
   return as_fragment(streams);
 }
 
 std::string clip_type(const Demuxer& demuxer) {
   // High profile at level 3.2 covers whatever either encoder makes of 720p.
-  return decodable_sound(demuxer) != nullptr ? R"(video/mp4; codecs="avc1.640020, mp4a.40.2")"
-                                             : R"(video/mp4; codecs="avc1.640020")";
+  return !sound_tracks(demuxer).empty() ? R"(video/mp4; codecs="avc1.640020, mp4a.40.2")"
+                                        : R"(video/mp4; codecs="avc1.640020")";
 }
 
 }  // namespace l1face

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 #include <utility>
 
 #include "engine/media/video/encoding.h"
@@ -15,6 +16,10 @@ constexpr int64_t kSoundBitRate = 160'000;
 constexpr double kSoundLeadSeconds = 1;
 /// Times in a container are rough. Within this, samples just follow each other, and lips are still in step.
 constexpr int64_t kMostDrift = kSampleRate / 25;
+/// No camera has more inputs, and each costs a reading of the file.
+constexpr size_t kMostTracks = 16;
+/// Two mono tracks with the same sound then keep its level, since each is spread over two channels by the same factor.
+constexpr float kTrackGain = 0.7071F;
 
 av::Owned<AVFrame> stereo_frame() {
   av::Owned<AVFrame> frame = av::own(av_frame_alloc());
@@ -38,19 +43,51 @@ av::Owned<AVCodecContext> open_sound_decoder(const AVStream& stream) {
 
 }  // namespace
 
-const AVStream* decodable_sound(const Demuxer& demuxer) {
-  const AVStream* sound = demuxer.main_stream(AVMEDIA_TYPE_AUDIO);
-  return sound != nullptr && avcodec_find_decoder(sound->codecpar->codec_id) != nullptr ? sound : nullptr;
+std::vector<const AVStream*> sound_tracks(const Demuxer& demuxer) {
+  const AVStream* main = demuxer.main_stream(AVMEDIA_TYPE_AUDIO);
+  if (main == nullptr || avcodec_find_decoder(main->codecpar->codec_id) == nullptr) return {};
+  const auto kind = [](const AVStream* track) {
+    const AVDictionaryEntry* language = av_dict_get(track->metadata, "language", nullptr, 0);
+    return std::tuple(track->codecpar->codec_id, track->codecpar->ch_layout.nb_channels,
+                      std::string_view(language == nullptr ? "" : language->value));
+  };
+  std::vector<const AVStream*> tracks{main};
+  if (main->codecpar->ch_layout.nb_channels != 1) return tracks;
+  for (const AVStream* other : std::span(demuxer.format().streams, demuxer.format().nb_streams)) {
+    if (other != main && kind(other) == kind(main) && tracks.size() < kMostTracks) tracks.push_back(other);
+  }
+  return tracks;
 }
 
-SoundReader::SoundReader(const std::filesystem::path& file, int64_t first)
+SoundReader::SoundReader(const std::filesystem::path& file, int64_t first) {
+  do {
+    tracks_.emplace_back(file, tracks_.size(), first);
+  } while (tracks_.size() < tracks_.front().track_count());
+}
+
+StereoSamples SoundReader::read(int64_t count) {
+  if (tracks_.size() == 1) return tracks_.front().read(count);
+  StereoSamples mix;
+  mix.fill(std::vector<float>(count));
+  for (TrackReader& track : tracks_) {
+    const StereoSamples samples = track.read(count);
+    for (size_t channel = 0; channel < mix.size(); ++channel) {
+      for (int64_t i = 0; i < count; ++i)
+        mix[channel][i] = std::clamp(mix[channel][i] + kTrackGain * samples[channel][i], -1.0F, 1.0F);
+    }
+  }
+  return mix;
+}
+
+TrackReader::TrackReader(const std::filesystem::path& file, size_t track, int64_t first)
     : position_(first),
       entry_(static_cast<double>(first) / kSampleRate - kSoundLeadSeconds),
       demuxer_(demuxer_from(file, entry_)),
-      stream_(decodable_sound(demuxer_)),
+      tracks_(sound_tracks(demuxer_)),
+      stream_(track < tracks_.size() ? tracks_[track] : nullptr),
       decoder_(stream_ == nullptr ? nullptr : open_sound_decoder(*stream_)) {}
 
-StereoSamples SoundReader::read(int64_t count) {
+StereoSamples TrackReader::read(int64_t count) {
   const int64_t begin = position_, end = position_ += count;
   while (decoder_ && next_.value_or(begin) < end) {
     if (!decode_packet()) decoder_.reset();
@@ -68,7 +105,7 @@ StereoSamples SoundReader::read(int64_t count) {
   return samples;
 }
 
-bool SoundReader::decode_packet() {
+bool TrackReader::decode_packet() {
   const av::Owned<AVPacket> packet = av::own(av_packet_alloc());
   if (!demuxer_.read(*stream_, *packet)) return false;
   if (packet->size == 0 || packet->stream_index != stream_->index) return true;  // The key frame comes first.
@@ -86,7 +123,7 @@ bool SoundReader::decode_packet() {
   return true;
 }
 
-void SoundReader::add(AVFrame& frame, std::optional<double> time) {
+void TrackReader::add(AVFrame& frame, std::optional<double> time) {
   if (frame.ch_layout.order == AV_CHANNEL_ORDER_UNSPEC)
     av_channel_layout_default(&frame.ch_layout, frame.ch_layout.nb_channels);
   av::Owned<AVFrame> stereo = stereo_frame();

@@ -11,15 +11,18 @@ namespace l1face {
 
 inline constexpr int64_t kAacFrame = 1024;
 
-/// Its main sound, or null if it has none that FFmpeg can decode.
-const AVStream* decodable_sound(const Demuxer& demuxer);
+/// The main track, and with a mono one those like it, since a camera may record each input as a track of its own.
+/// None if FFmpeg cannot decode them.
+std::vector<const AVStream*> sound_tracks(const Demuxer& demuxer);
 
-/// Reads sound of any format as stereo. What is missing or damaged is silent.
-class SoundReader {
+/// Reads one track of any format as stereo. What is missing or damaged is silent.
+class TrackReader {
  public:
-  /// Starts at the sample with the number `first`, where 0 is at the file's time 0.
-  SoundReader(const std::filesystem::path& file, int64_t first);
+  /// `track` counts among sound_tracks(). Starts at the sample with the number `first`, where 0 is at the file's time
+  /// 0.
+  TrackReader(const std::filesystem::path& file, size_t track, int64_t first);
 
+  size_t track_count() const { return tracks_.size(); }
   /// The next `count` samples.
   StereoSamples read(int64_t count);
 
@@ -35,6 +38,7 @@ class SoundReader {
   int64_t position_;
   double entry_;  ///< The time from which it decodes.
   Demuxer demuxer_;
+  std::vector<const AVStream*> tracks_;
   const AVStream* stream_;
   av::Owned<AVCodecContext> decoder_;
   av::Owned<SwrContext> resampler_ = av::own(swr_alloc());
@@ -42,6 +46,17 @@ class SoundReader {
   std::optional<int64_t> next_;  ///< The number of the sample that comes next from the decoder.
   SteadyClock clock_{demuxer_};
   double reached_ = 0;
+};
+
+/// Mixes a file's sound_tracks().
+class SoundReader {
+ public:
+  /// Both are as for a TrackReader.
+  SoundReader(const std::filesystem::path& file, int64_t first);
+  StereoSamples read(int64_t count);
+
+ private:
+  std::deque<TrackReader> tracks_;
 };
 
 /// Turns samples into packets of AAC, which are timed in samples. Its members return FFmpeg's error, or 0.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <span>
 
 #include "engine/media/video/decoding.h"
@@ -13,24 +14,32 @@ extern "C" {
 namespace l1face {
 namespace {
 
+bool is_rate(AVRational rate) { return rate.num > 0 && rate.den > 0; }
+
 AVRational standard_rate(double rate) {
   constexpr auto kRates = std::to_array<AVRational>(
       {{24000, 1001}, {24, 1}, {25, 1}, {30000, 1001}, {30, 1}, {48, 1}, {50, 1}, {60000, 1001}, {60, 1}});
   /// So that a phone's 29.92 counts as 29.97, and not as half of 59.94.
   constexpr double kCostOfAMultiple = 1e-5;
   return std::ranges::min(kRates, {}, [&](AVRational standard) {
-    const double ratio = av_q2d(standard) / rate, multiple = std::max(1.0, std::round(ratio));
+    const double ratio = std::max(av_q2d(standard) / rate, rate / av_q2d(standard)), multiple = std::round(ratio);
     return std::abs(std::log(ratio / multiple)) + kCostOfAMultiple * multiple;
   });
 }
 
-/// QuickTime keeps it in a track of its own, and other containers with the video or the file.
-const char* stated_timecode(const AVFormatContext& format) {
-  for (const AVStream* stream : std::span(format.streams, format.nb_streams)) {
-    if (const AVDictionaryEntry* tag = av_dict_get(stream->metadata, "timecode", nullptr, 0)) return tag->value;
-  }
+/// QuickTime keeps it in a track with a rate of its own, and other containers with the video or the file.
+std::optional<AVTimecode> stated_timecode(const AVFormatContext& format, AVRational rate) {
   const AVDictionaryEntry* tag = av_dict_get(format.metadata, "timecode", nullptr, 0);
-  return tag != nullptr ? tag->value : "";
+  for (const AVStream* stream : std::views::reverse(std::span(format.streams, format.nb_streams))) {
+    const AVDictionaryEntry* own = av_dict_get(stream->metadata, "timecode", nullptr, 0);
+    if (own == nullptr) continue;
+    tag = own;
+    if (stream->codecpar->codec_type == AVMEDIA_TYPE_DATA && is_rate(stream->avg_frame_rate))
+      rate = stream->avg_frame_rate;
+  }
+  AVTimecode stated{};
+  if (tag == nullptr || av_timecode_init_from_string(&stated, rate, tag->value, nullptr) != 0) return std::nullopt;
+  return stated;
 }
 
 }  // namespace
@@ -51,12 +60,12 @@ SourceClock source_clock(const std::filesystem::path& file) {
   const Demuxer demuxer(file);
   AVStream& video = video_stream(demuxer, file);
   const AVRational own = av_guess_frame_rate(&demuxer.format(), &video, nullptr);
-  const AVRational rate = standard_rate(own.num > 0 && own.den > 0 ? av_q2d(own) : SourceClock().rate());
+  const AVRational rate = standard_rate(is_rate(own) ? av_q2d(own) : SourceClock().rate());
   SourceClock clock{rate.num, rate.den};
-  if (AVTimecode stated{};
-      av_timecode_init_from_string(&stated, rate, stated_timecode(demuxer.format()), nullptr) == 0) {
-    clock.drops_frames = (stated.flags & AV_TIMECODE_FLAG_DROPFRAME) != 0;
-    clock.first_frame = std::max(stated.start, 0);
+  if (const std::optional<AVTimecode> stated = stated_timecode(demuxer.format(), is_rate(own) ? own : rate)) {
+    const int64_t counted_a_second = std::llround(clock.rate());
+    clock.drops_frames = (stated->flags & AV_TIMECODE_FLAG_DROPFRAME) != 0 && counted_a_second % 30 == 0;
+    clock.first_frame = std::max(stated->start, 0) * counted_a_second / stated->fps;
   }
   if (video.start_time != AV_NOPTS_VALUE) clock.first_time = std::max(demuxer.seconds(video, video.start_time), 0.0);
   clock.has_sound = demuxer.main_stream(AVMEDIA_TYPE_AUDIO) != nullptr;

@@ -22,8 +22,8 @@ struct SourceClock {
   std::string timecode(int64_t frame) const;
 };
 
-/// The rate is the standard one that suits the video best: its own, or else a multiple, as 30 is of 15. A file without
-/// a timecode starts at 0.
+/// The rate is the standard one that suits the video best: its own, a multiple as 30 is of 15, or a part as 50 is of
+/// 100. A file without a timecode starts at 0.
 SourceClock source_clock(const std::filesystem::path& file);
 
 }  // namespace l1face

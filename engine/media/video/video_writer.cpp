@@ -35,6 +35,7 @@ class Soundtrack {
 
   /// Null for a silent source.
   const AVCodecParameters* parameters() const { return stream_ == nullptr ? nullptr : stream_->codecpar; }
+  size_t decodable_tracks() const { return sound_tracks(demuxer_).size(); }
 
   /// The next packet, addressed to `target`, or null once the sound has passed `time` or ended.
   AVPacket* next(double time, const AVStream& target) {
@@ -81,6 +82,7 @@ class VideoWriter::Encoder {
     durations_.push(ticks(frame.duration));
     write_picture(picture_.get());
     copy_sound_until(frame.time);
+    convert_sound_until(frame.time + frame.duration);
   }
 
   void write(const StereoSamples& samples) { check(own_sound_.value().add(samples, sound_sink())); }
@@ -126,10 +128,16 @@ class VideoWriter::Encoder {
   void add_sound() {
     const AVCodecParameters* sound = soundtrack_.emplace(options_.sound_from, options_.part).parameters();
     if (sound == nullptr || sound->sample_rate <= 0) return;
+    if (const size_t tracks = soundtrack_->decodable_tracks();
+        tracks > 1 || (tracks == 1 && !container_holds(*sound))) {
+      soundtrack_.reset();
+      converted_.emplace(options_.sound_from, std::llround(options_.part.from * kSampleRate));
+      return add_own_sound();
+    }
     if (!container_holds(*sound)) {
       if (options_.warn) {
         options_.warn(name_.string() + ": written without sound, since it cannot hold " +
-                      avcodec_get_name(sound->codec_id) + "; a .mkv file holds most kinds");
+                      avcodec_get_name(sound->codec_id) + ", and FFmpeg cannot decode that");
       }
       return;
     }
@@ -157,6 +165,9 @@ class VideoWriter::Encoder {
     // The MOV muxer lists these, and then refuses them.
     const bool mp4_only = sound.codec_id == AV_CODEC_ID_OPUS || sound.codec_id == AV_CODEC_ID_FLAC;
     if (mp4_only && std::string_view(container_->oformat->name) == "mov") return false;
+    // Newer versions of FFmpeg put uncompressed sound into MP4, where few players expect it.
+    const bool is_uncompressed = av_get_exact_bits_per_sample(sound.codec_id) > 0;
+    if (is_uncompressed && std::string_view(container_->oformat->name) == "mp4") return false;
     return avformat_query_codec(container_->oformat, sound.codec_id, FF_COMPLIANCE_NORMAL) == 1;
   }
 
@@ -177,6 +188,16 @@ class VideoWriter::Encoder {
       check(av_interleaved_write_frame(container_.get(), packet));
   }
 
+  void convert_sound_until(double time) {
+    if (!converted_) return;
+    const int64_t end = std::llround((std::min(time, options_.part.to) - options_.part.from) * kSampleRate);
+    while (samples_ < end) {  // In pieces, since a frame may show for hours.
+      const int64_t count = std::min<int64_t>(end - samples_, kSampleRate);
+      write(converted_->read(count));
+      samples_ += count;
+    }
+  }
+
   fs::path name_;
   VideoWriterOptions options_;
   av::Owned<AVFormatContext> container_;
@@ -186,6 +207,8 @@ class VideoWriter::Encoder {
   av::Owned<AVFrame> picture_;
   std::queue<int64_t> durations_;  ///< Of the frames that are inside the encoder.
   std::optional<Soundtrack> soundtrack_;
+  std::optional<SoundReader> converted_;  ///< In place of that, if the sound cannot be copied as it is.
+  int64_t samples_ = 0;                   ///< How many it has given.
   std::optional<SoundEncoder> own_sound_;
   AVStream* video_ = nullptr;
   AVStream* sound_ = nullptr;

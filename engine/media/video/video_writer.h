@@ -18,9 +18,9 @@ inline constexpr int kSampleRate = 48000;
 using StereoSamples = std::array<std::vector<float>, 2>;
 
 struct VideoWriterOptions {
-  std::filesystem::path sound_from;  ///< A file whose sound is copied as it is. Empty: none.
+  std::filesystem::path sound_from;  ///< A file whose sound is copied, as it is if that can be. Empty: none.
   int threads = 1;                   ///< For the encoder.
-  WarningSink warn;                  ///< Hears of sound that the container cannot hold.
+  WarningSink warn;                  ///< Hears of sound that can be neither copied nor converted.
   ReadOptions part;                  ///< The copy starts at 0 with the sound of `from`, and has none from `to` on.
   bool takes_sound = false;          ///< Whether the caller writes the sound, in place of `sound_from`.
   Seal seal{};
