@@ -88,12 +88,13 @@ if(NOT L1FACE_MATCH_ONLY)
   if(PkgConfig_FOUND)
     l1face_need_modules(FFmpeg libavformat libavformat-dev libavcodec libavcodec-dev libavutil libavutil-dev
       libswresample>=4.7 libswresample-dev libswscale>=6.1 libswscale-dev)
-    l1face_need_modules(Photos libheif libheif-dev libtiff-4>=4.5 libtiff-dev libwebpdemux libwebp-dev libwebp libwebp-dev)
+    l1face_need_modules(Photos libheif libheif-dev libtiff-4>=4.5 libtiff-dev libwebpdemux libwebp-dev libwebp libwebp-dev
+      lcms2>=2.14 liblcms2-dev)
     l1face_need_modules(Raqm raqm libraqm-dev)
     l1face_need_modules(Utf8proc libutf8proc libutf8proc-dev)
   else()
     list(APPEND missing libavformat-dev libavcodec-dev libavutil-dev libswscale-dev libheif-dev libtiff-dev libwebp-dev
-      libswresample-dev libraqm-dev libutf8proc-dev)
+      liblcms2-dev libswresample-dev libraqm-dev libutf8proc-dev)
   endif()
   l1face_want_module(XMP Exempi exempi-2.0 libexempi-dev)
   if(L1FACE_BUILD_PROGRAM)

@@ -1,10 +1,10 @@
 l1face_library(media
   HEADERS l1face/outputs.h l1face/preview.h l1face/source_status.h l1face/timecode.h
   SOURCES
-    photo/photo.cpp photo/bitmap.cpp photo/heif.cpp photo/jpeg.cpp photo/jpeg_planes.cpp photo/png.cpp photo/tiff.cpp
-    photo/webp.cpp
-    day_taken.cpp exif.cpp folders.cpp media_kind.cpp orientation.cpp outputs.cpp picture_key.cpp preview.cpp
-    scaler.cpp seal.cpp timecode.cpp tone_map.cpp
+    photo/photo.cpp photo/bitmap.cpp photo/colour.cpp photo/heif.cpp photo/heif_boxes.cpp photo/jpeg.cpp
+    photo/jpeg_planes.cpp photo/png.cpp photo/tiff.cpp photo/webp.cpp
+    exif.cpp folders.cpp media_kind.cpp orientation.cpp outputs.cpp picture_key.cpp preview.cpp
+    scaler.cpp seal.cpp stated_day.cpp timecode.cpp tone_map.cpp
     video/browser_type.cpp video/clip.cpp video/decoding.cpp video/demuxer.cpp video/encoding.cpp video/page_film.cpp
     video/reel.cpp video/sound.cpp video/source_clock.cpp video/stretches.cpp
     video/video_reader.cpp video/video_writer.cpp

@@ -89,11 +89,21 @@ uint32_t Exif::orientation() const {
 }
 
 std::string Exif::time_taken() const {
-  constexpr uint32_t kExifDirectory = 0x8769, kDateTimeOriginal = 0x9003;
+  constexpr uint32_t kDateTimeOriginal = 0x9003;
+  return time(kDateTimeOriginal);
+}
+
+std::string Exif::time_digitised() const {
+  constexpr uint32_t kDateTimeDigitized = 0x9004;
+  return time(kDateTimeDigitized);
+}
+
+std::string Exif::time(uint32_t tag) const {
+  constexpr uint32_t kExifDirectory = 0x8769;
   constexpr size_t kLength = 19;
   const uint64_t directory = find(number(4, 4), kExifDirectory);
-  const uint64_t time = directory == 0 ? 0 : find(number(directory, 4), kDateTimeOriginal);
-  return time == 0 ? "" : bytes_(number(time, 4), kLength);
+  const uint64_t text = directory == 0 ? 0 : find(number(directory, 4), tag);
+  return text == 0 ? "" : bytes_(number(text, 4), kLength);
 }
 
 uint32_t Exif::number(uint64_t at, size_t size) const {

@@ -22,8 +22,11 @@ class Exif {
   uint32_t orientation() const;
   /// As "2024:12:31 23:59:59", by the camera's clock.
   std::string time_taken() const;
+  /// The same for when it became a file, which for a scanned print is long after.
+  std::string time_digitised() const;
 
  private:
+  std::string time(uint32_t tag) const;
   uint32_t number(uint64_t at, size_t size) const;
   /// Where the four bytes lie that hold the tag's value, or point to it. 0 if the directory lacks the tag.
   uint64_t find(uint64_t directory, uint32_t tag) const;

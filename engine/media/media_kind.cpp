@@ -46,11 +46,7 @@ bool named_like(const fs::path& file, std::span<const char* const> extensions) {
   return std::ranges::find(extensions, lower_case(file.extension().native())) != extensions.end();
 }
 
-bool is_raw(const fs::path& file) {
-  constexpr std::array kExtensions{".3fr", ".arw", ".cr2", ".cr3", ".crw", ".dng", ".erf", ".iiq", ".mrw", ".nef",
-                                   ".nrw", ".orf", ".pef", ".raf", ".rw2", ".rwl", ".sr2", ".srw", ".x3f"};
-  return named_like(file, kExtensions);
-}
+bool is_raw(const fs::path& file) { return named_like(file, kRawExtensions); }
 
 PhotoFormat photo_format(std::string_view start) {
   if (start.starts_with("\xFF\xD8\xFF")) return PhotoFormat::jpeg;

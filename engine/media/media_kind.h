@@ -3,6 +3,7 @@
 
 #include <l1face/error.h>
 
+#include <array>
 #include <filesystem>
 #include <span>
 #include <string_view>
@@ -27,6 +28,9 @@ PhotoFormat photo_format_of(const std::filesystem::path& file);
 /// Whether it holds one JPEG after another, as cameras record.
 bool is_bare_mjpeg(const std::filesystem::path& file);
 
+inline constexpr std::array kRawExtensions{".3fr", ".arw", ".cr2", ".cr3", ".crw", ".dng", ".erf",
+                                           ".iiq", ".mrw", ".nef", ".nrw", ".orf", ".pef", ".raf",
+                                           ".rw2", ".rwl", ".sr2", ".srw", ".x3f"};
 /// By its name. These pose as TIFF or MP4, and would yield a thumbnail or an error.
 bool is_raw(const std::filesystem::path& file);
 bool named_like(const std::filesystem::path& file, std::span<const char* const> extensions);

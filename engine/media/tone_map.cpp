@@ -45,14 +45,14 @@ float weighted(const Triple& weights, const Triple& rgb) {
 }
 
 /// From HDR's signals to SDR's, both from 0 to 1.
-Triple map_colour(Triple rgb, HdrCurve curve) {
+Triple map_colour(Triple rgb, HdrCurve curve, bool is_bt2020 = true) {
   static const Curve kHlg(hlg_scene_light), kPq(pq_light);
   // These two take a square root, which spreads the shadows over the table.
   static const Curve kHlgGain([](float root) { return kHlgPeakNits / kWhiteNits * std::pow(root, 0.4F); });
   static const Curve kGamma([](float root) { return std::pow(root, 2 / 2.4F); });
   for (float& value : rgb) value = curve == HdrCurve::hlg ? kHlg(value) : kPq(value);
   float gain = curve == HdrCurve::hlg ? kHlgGain(std::sqrt(weighted({0.2627F, 0.678F, 0.0593F}, rgb))) : 1;
-  rgb = {weighted(kTo709[0], rgb), weighted(kTo709[1], rgb), weighted(kTo709[2], rgb)};
+  if (is_bt2020) rgb = {weighted(kTo709[0], rgb), weighted(kTo709[1], rgb), weighted(kTo709[2], rgb)};
   if (const float over = gain * std::ranges::max(rgb) - kKnee; over > 0)
     gain *= (kKnee + (1 - kKnee) * over / (over + 1 - kKnee)) / (kKnee + over);
   for (float& value : rgb) value = kGamma(std::sqrt(std::max(gain * value, 0.0F)));
@@ -60,6 +60,23 @@ Triple map_colour(Triple rgb, HdrCurve curve) {
 }
 
 }  // namespace
+
+std::optional<HdrCurve> hdr_curve(int transfer) {
+  constexpr int kPq = 16, kHlg = 18;
+  if (transfer != kPq && transfer != kHlg) return std::nullopt;
+  return transfer == kPq ? HdrCurve::pq : HdrCurve::hlg;
+}
+
+void tone_map_bgr(Image& bgr, HdrCurve curve, bool is_bt2020) {
+  for (int y = 0; y < bgr.height(); ++y) {
+    uint8_t* pixel = bgr.row(y);
+    for (int x = 0; x < bgr.width(); ++x, pixel += 3) {
+      const Triple rgb = map_colour({pixel[2] / 255.0F, pixel[1] / 255.0F, pixel[0] / 255.0F}, curve, is_bt2020);
+      for (int channel = 0; channel < 3; ++channel)
+        pixel[2 - channel] = static_cast<uint8_t>(std::lrint(255 * rgb[channel]));
+    }
+  }
+}
 
 void tone_map(const ImageView& hdr, HdrCurve curve, Image& sdr) {
   if (sdr.width() != hdr.width || sdr.height() != hdr.height)

@@ -14,7 +14,6 @@
 #include "engine/gallery/people_table.h"
 #include "engine/media/folders.h"
 #include "engine/media/media_kind.h"
-#include "engine/media/photo/photo.h"
 #include "engine/people/face_samples.h"
 #include "engine/people/stored_faces.h"
 
@@ -115,7 +114,7 @@ Enroller::Offer Enroller::read(const PersonFiles& person, size_t place, const Pr
     if (offer.is_enrolled) return offer;
     offer.candidates = about_file(file, [&] {
       if (person.regions.empty()) return sample_faces(stills_, file, progress);
-      return std::vector{sample_face_in(stills_, read_photo(file).view(), person.regions[place])};
+      return std::vector{sample_face_in(stills_, file, person.regions[place])};
     });
   } catch (const Error& error) {
     if (error.file() == gallery_.path()) throw;

@@ -8,6 +8,7 @@
 #include "engine/media/photo/photo.h"
 #include "engine/media/video/video_reader.h"
 #include "engine/people/stored_faces.h"
+#include "engine/tags/face_tags.h"
 #include "tracking/assignment.h"
 
 namespace l1face {
@@ -23,8 +24,6 @@ constexpr double kLooksPerVideo = 120;
 /// Two faces of this quality and clarity that do not match are two people, even in the same place.
 constexpr float kClearSample = 0.6F;
 constexpr float kSamePlaceOverlap = 0.3F;
-/// A tag may frame the whole head. Less would take the face next to one that is not detected.
-constexpr float kTaggedOverlap = 0.2F;
 
 std::string_view weakness_of(const Quality& quality) {
   return std::min<std::pair<float, std::string_view>>({{quality.size, "too small"},
@@ -140,14 +139,21 @@ std::vector<Candidate> sample_faces(Stills& stills, const ImageView& picture) {
   return candidates;
 }
 
-Candidate sample_face_in(Stills& stills, const ImageView& picture, const Box& region) {
-  const auto width = static_cast<float>(picture.width), height = static_cast<float>(picture.height);
-  const Box tagged{region.x * width, region.y * height, region.width * width, region.height * height};
-  const std::vector<Face> faces = stills.detect(picture);
-  const auto best = std::ranges::max_element(faces, {}, [&](const Face& face) { return iou(face.box, tagged); });
-  if (best == faces.end() || iou(best->box, tagged) < kTaggedOverlap)
-    throw Error(Errc::no_usable_face, "no face found where its tag says");
-  return candidate_of(stills, picture, *best);
+Candidate sample_face_in(Stills& stills, const std::filesystem::path& photo, const Box& region) {
+  // The photo's other tags help to tell how this one is meant.
+  std::vector<FaceTag> tags = read_face_tags(photo);
+  const auto sides = [](const Box& box) { return std::array{box.x, box.y, box.width, box.height}; };
+  auto tag = std::ranges::find(tags, sides(region), [&](const FaceTag& it) { return sides(it.box); });
+  if (tag == tags.end()) tag = (tags = {{.box = region}}).begin();
+
+  const Image picture = read_photo(photo);
+  const std::vector<Face> faces = stills.detect(picture.view());
+  std::vector<Box> boxes;
+  boxes.reserve(faces.size());
+  for (const Face& face : faces) boxes.push_back(in_shares(face.box, picture.width(), picture.height()));
+  const std::optional<size_t> face = fit_tags(tags, boxes)[tag - tags.begin()].face;
+  if (!face) throw Error(Errc::no_usable_face, "no face found where its tag says");
+  return candidate_of(stills, picture.view(), faces[*face]);
 }
 
 std::vector<Candidate> sample_faces(Stills& stills, const std::filesystem::path& file, const ProgressSink& progress) {

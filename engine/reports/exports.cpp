@@ -12,14 +12,11 @@ namespace {
 std::vector<FaceTag> tags_in(const Findings& findings, size_t photo) {
   std::vector<FaceTag> tags;
   findings.replay(photo, [&](const FrameResult& frame) {
-    for (const TrackedFace& face : frame.faces) {
-      if (face.name) tags.push_back({*face.name, face.box});
-    }
+    for (const TrackedFace& face : frame.faces) tags.push_back({face.name.value_or(""), face.box});
   });
   if (tags.empty()) return tags;
   const auto [width, height] = photo_size(findings.files[photo].path);
-  const auto across = static_cast<float>(width), down = static_cast<float>(height);
-  for (auto& [name, box] : tags) box = {box.x / across, box.y / down, box.width / across, box.height / down};
+  for (FaceTag& tag : tags) tag.box = in_shares(tag.box, width, height);
   return tags;
 }
 

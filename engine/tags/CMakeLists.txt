@@ -1,5 +1,10 @@
+l1face_library(tags
+  SOURCES day_taken.cpp face_regions.cpp face_tags.cpp sidecars.cpp write_sidecar.cpp
+  PUBLIC l1face::media
+  PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
 if(L1FACE_WITH_XMP)
-  l1face_library(tags SOURCES face_tags.cpp xmp_packet.cpp PUBLIC l1face::media PRIVATE fmt::fmt PkgConfig::Exempi)
+  target_sources(l1face_tags PRIVATE xmp_packet.cpp)
+  target_link_libraries(l1face_tags PRIVATE PkgConfig::Exempi)
 else()
-  l1face_library(tags SOURCES face_tags_absent.cpp PUBLIC l1face::media)
+  target_sources(l1face_tags PRIVATE xmp_packet_absent.cpp)
 endif()

@@ -204,3 +204,17 @@ def test_files_like_those_that_other_tools_fail_on(l1face_sface, shared_data, na
 def test_a_second_video_stream_is_mentioned(enrolled, tmp_path):
     ffmpeg_in(tmp_path, f"-loop 1 -i face.png -map 0 -map 0 -t 0.2 {H264} files/a.mp4")
     assert "has 2 video streams" in enrolled("scan", "files").stderr
+
+
+def test_heic_metadata_may_belong_to_two_pictures(enrolled, face, tmp_path):
+    (tags := Image.Exif()).get_ifd(0x8769)[0x9003] = "2011:07:04 12:00:00"
+    face.save(file := tmp_path / "files/a.heic", exif=tags.tobytes(), xmp=b"<notes/>")
+    whole = bytearray(file.read_bytes())
+    # The second of the two references makes room, so that nothing after them moves.
+    start = whole.index(b"iref") + 8
+    _, kind, exif, _, picture, _, _, other = struct.unpack_from(">I4s3HI4sH", whole, start)
+    assert kind == b"cdsc"
+    struct.pack_into(">I4s4HI4s2H", whole, start, 16, kind, exif, 2, other, picture, 12, b"none", other, 0)
+    file.write_bytes(whole)
+    assert [row[1] for row in rows_of(enrolled("scan", file, "--csv", "-", "--xmp"))] == ["A"]
+    assert "2011-07-04" in Path(f"{file}.xmp").read_text()

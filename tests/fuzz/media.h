@@ -8,7 +8,7 @@
 namespace l1face::fuzz {
 
 void read_media_file(const std::filesystem::path& file);
-/// Reads `packet` as the sidecar of `photo`, and adds a face to it.
+/// Reads `packet` as each kind of sidecar of `photo`, and adds a face to it.
 void update_sidecar(const std::filesystem::path& photo, std::string_view packet);
 
 }  // namespace l1face::fuzz

@@ -13,7 +13,7 @@ import numpy as np
 import pillow_heif
 import tifffile
 from onnx import TensorProto, helper, numpy_helper
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, ImageCms
 
 FORMATS = Path(__file__).resolve().parents[1] / "formats"
 
@@ -134,6 +134,12 @@ def media() -> Iterator[bytes]:
     for kind in ("jpeg", "png", "webp", "tiff", "heif", "gif", "bmp", "ppm"):
         picture.save(file := io.BytesIO(), kind, exif=exif.tobytes())
         yield file.getvalue()
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    for kind in ("jpeg", "png", "webp", "tiff", "heif"):
+        picture.save(file := io.BytesIO(), kind, icc_profile=profile, xmp=next(xmp()))
+        yield file.getvalue()
+    picture.save(file := io.BytesIO(), "heif", color_primaries=9, transfer_characteristics=16, exif=exif.tobytes())
+    yield file.getvalue().replace(b"cdsc\0\2\0\1\0\1", b"cdsc\0\2\0\1\0\7")  # Its EXIF is of no picture.
     for kind in ("png", "webp", "tiff", "heif", "gif"):
         picture.save(file := io.BytesIO(), kind, save_all=True, append_images=[picture.rotate(90)], duration=100)
         yield file.getvalue()
@@ -161,6 +167,14 @@ def xmp() -> Iterator[bytes]:
       <m:RegionList><rdf:Bag><rdf:li><rdf:Description m:Name="Bob" m:Type="Face">
       <m:Area a:x="0.25" a:y="0.25" a:w="0.3" a:h="0.3" a:unit="normalized"/></rdf:Description></rdf:li></rdf:Bag>
       </m:RegionList></m:Regions></rdf:Description></rdf:RDF></x:xmpmeta>"""
+    yield b"""<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
+      <rdf:Description xmlns:m="http://ns.microsoft.com/photo/1.2/" xmlns:t="http://ns.adobe.com/tiff/1.0/"
+        xmlns:i="http://ns.microsoft.com/photo/1.2/t/RegionInfo#" xmlns:r="http://ns.microsoft.com/photo/1.2/t/Region#"
+        xmlns:p="http://ns.adobe.com/photoshop/1.0/" t:Orientation="6" p:DateCreated="2011-07">
+      <m:RegionInfo rdf:parseType="Resource"><i:Regions><rdf:Bag>
+      <rdf:li r:PersonDisplayName="Bob" r:Rectangle="0.1, 0.6, 0.3, 0.3"/>
+      </rdf:Bag></i:Regions></m:RegionInfo></rdf:Description></rdf:RDF>"""
+    yield b'{"photoTakenTime": {"timestamp": "1309780800"}}'
 
 
 SEEDS: dict[str, Callable[[], Iterator[bytes]]] = {

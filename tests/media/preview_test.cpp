@@ -147,8 +147,10 @@ TEST_F(Preview, AVideosDayIsThatOfItsPlace) {
   using namespace std::chrono;
   const auto day = [&](const std::string& tags, const char* name) { return day_taken(ffmpeg(kRamps + tags, name)); };
   const std::string utc = "-metadata creation_time=2020-01-01T03:00:00Z ";
-  EXPECT_EQ(day(utc, "a.mp4"), sys_days(2020y / 1 / 1));
-  EXPECT_EQ(day(utc, "a.mkv"), sys_days(2020y / 1 / 1));
+  EXPECT_EQ(day(utc + "-movflags use_metadata_tags -metadata com.samsung.android.utc_offset=-0330", "a.mp4"),
+            sys_days(2019y / 12 / 31));
+  EXPECT_EQ(day(utc + "-movflags use_metadata_tags -metadata com.samsung.android.utc_offset=-0230", "a.mp4"),
+            sys_days(2020y / 1 / 1));
   EXPECT_EQ(day(utc + "-movflags use_metadata_tags -metadata com.apple.quicktime.creationdate=2019-12-31T19:00:00-0800",
                 "a.mov"),
             sys_days(2019y / 12 / 31));

@@ -50,7 +50,7 @@ const AVInputFormat* still_format(std::string_view start) {
   return (name.ends_with("_pipe") && name != "svg_pipe") || name == "gif" || name == "ico" ? format : nullptr;
 }
 
-Image decode_packet(AVCodecParameters& parameters, const AVPacket& packet, const std::string& format) {
+StoredPhoto decode_packet(AVCodecParameters& parameters, const AVPacket& packet, const std::string& format) {
   const AVCodec* codec = avcodec_find_decoder(parameters.codec_id);
   if (codec == nullptr) throw Error(Errc::unsupported, "this FFmpeg has no decoder for " + format);
   const auto decoder = av::own(avcodec_alloc_context3(codec));
@@ -73,7 +73,12 @@ Image decode_packet(AVCodecParameters& parameters, const AVPacket& packet, const
       AV_PIX_FMT_BGR24, SWS_POINT | SWS_FULL_CHR_H_INT | SWS_ACCURATE_RND, nullptr, nullptr, nullptr));
   const auto bgr = av::own(av_frame_alloc());
   check(scaler ? sws_scale_frame(scaler.get(), bgr.get(), frame.get()) : AVERROR_PATCHWELCOME);
-  return Image(ImageView::packed(PixelFormat::bgr, bgr->data[0], bgr->width, bgr->height, bgr->linesize[0]));
+  StoredPhoto photo{
+      Image(ImageView::packed(PixelFormat::bgr, bgr->data[0], bgr->width, bgr->height, bgr->linesize[0]))};
+  photo.colour = {.primaries = frame->color_primaries, .transfer = frame->color_trc};
+  if (const AVFrameSideData* profile = av_frame_get_side_data(frame.get(), AV_FRAME_DATA_ICC_PROFILE))
+    photo.colour.profile.assign(profile->data, profile->data + profile->size);
+  return photo;
 }
 
 av::Owned<AVPacket> packet_of(std::string_view bytes) {
@@ -93,7 +98,7 @@ StoredPhoto decode_bitmap(std::string_view bytes) {
   const auto parameters = av::own(avcodec_parameters_alloc());
   parameters->codec_type = AVMEDIA_TYPE_VIDEO;
   parameters->codec_id = is_bmp ? AV_CODEC_ID_BMP : AV_CODEC_ID_PPM;  // This reads every PNM.
-  return {decode_packet(*parameters, *packet_of(bytes), is_bmp ? "BMP" : "PNM")};
+  return decode_packet(*parameters, *packet_of(bytes), is_bmp ? "BMP" : "PNM");
 }
 
 bool is_other_still(std::string_view start) { return still_format(start) != nullptr; }
@@ -114,7 +119,7 @@ StoredPhoto decode_other_still(std::string_view bytes) {
     if (av_read_frame(file.get(), packet.get()) < 0) throw damaged_photo(kind->name, "it holds no picture");
   }
   AVCodecParameters& parameters = *file->streams[packet->stream_index]->codecpar;
-  return {decode_packet(parameters, *packet, avcodec_get_name(parameters.codec_id))};
+  return decode_packet(parameters, *packet, avcodec_get_name(parameters.codec_id));
 }
 
 }  // namespace l1face

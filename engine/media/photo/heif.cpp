@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/core/files.h"
+#include "engine/media/photo/heif_boxes.h"
 #include "engine/media/photo/pages.h"
 #include "engine/media/photo/photo_codecs.h"
 
@@ -23,23 +24,6 @@ void check_heif(const heif_error& result) {
   if (result.code != heif_error_Ok) throw damaged_photo("HEIF", result.message);
 }
 
-/// Since iOS 18, a gain map belongs to two pictures, which older versions of libheif refuse. We have no use for such
-/// maps, so the references to them get a type that means nothing.
-std::string without_shared_maps(std::string_view bytes) {
-  constexpr size_t kSize = 4, kHeader = 12;
-  std::string copy(bytes);
-  const auto size_at = [&](size_t at) {
-    return size_t{static_cast<uint8_t>(copy[at + 2])} << 8 | static_cast<uint8_t>(copy[at + 3]);
-  };
-  const size_t type = copy.find("iref");
-  if (type == std::string::npos || type < kSize) return copy;
-  const size_t end = std::min(type - kSize + size_at(type - kSize), copy.size());
-  for (size_t at = type - kSize + kHeader; at + 2 * kSize <= end && size_at(at) > 0; at += size_at(at)) {
-    if (copy.compare(at + kSize, kSize, "auxl") == 0) copy.replace(at + kSize, kSize, "none");
-  }
-  return copy;
-}
-
 auto primary_image(heif_context& file) {
   heif_image_handle* primary = nullptr;
   check_heif(heif_context_get_primary_image_handle(&file, &primary));
@@ -50,18 +34,48 @@ auto open_heif(std::string_view bytes) {
   auto file = owned(heif_context_alloc(), heif_context_free);
   if (heif_context_read_from_memory_without_copy(file.get(), bytes.data(), bytes.size(), nullptr).code == heif_error_Ok)
     return file;
-  const std::string simpler = without_shared_maps(bytes);
+  const std::string simpler = with_simple_references(bytes);
   file.reset(heif_context_alloc());
   check_heif(heif_context_read_from_memory(file.get(), simpler.data(), simpler.size(), nullptr));
   return file;
 }
 
+/// The first item of this type that holds `mark`.
+std::string metadata_of(const heif_image_handle* image, const char* type, std::string_view mark = {}) {
+  std::vector<heif_item_id> items(heif_image_handle_get_number_of_metadata_blocks(image, type));
+  heif_image_handle_get_list_of_metadata_block_IDs(image, type, items.data(), static_cast<int>(items.size()));
+  for (const heif_item_id item : items) {
+    std::string bytes(heif_image_handle_get_metadata_size(image, item), '\0');
+    const bool is_read = heif_image_handle_get_metadata(image, item, bytes.data()).code == heif_error_Ok;
+    if (is_read && bytes.find(mark) != std::string::npos) return bytes;
+  }
+  return {};
+}
+
 std::string exif_of(const heif_image_handle* image) {
-  heif_item_id block = 0;
-  if (heif_image_handle_get_list_of_metadata_block_IDs(image, "Exif", &block, 1) == 0) return {};
-  std::string exif(heif_image_handle_get_metadata_size(image, block), '\0');
-  if (heif_image_handle_get_metadata(image, block, exif.data()).code != heif_error_Ok) return {};
+  const std::string exif = metadata_of(image, "Exif");
   return exif.substr(std::min({exif.find("II*\0"sv), exif.find("MM\0*"sv), exif.size()}));
+}
+
+/// Reads no more of the file than it must.
+std::string read_from_primary(const std::filesystem::path& path, std::string (*read)(const heif_image_handle*)) {
+  const auto file = owned(heif_context_alloc(), heif_context_free);
+  if (heif_context_read_from_file(file.get(), path.c_str(), nullptr).code == heif_error_Ok)
+    return read(primary_image(*file).get());
+  const std::string bytes = read_file(path, kMaxPhotoBytes);
+  return read(primary_image(*open_heif(bytes)).get());
+}
+
+PhotoColour heif_colour(const heif_image_handle* image) {
+  PhotoColour colour{std::string(heif_image_handle_get_raw_color_profile_size(image), '\0')};
+  if (!colour.profile.empty()) heif_image_handle_get_raw_color_profile(image, colour.profile.data());
+  if (heif_color_profile_nclx* codes = nullptr;
+      heif_image_handle_get_nclx_color_profile(image, &codes).code == heif_error_Ok) {
+    colour.primaries = codes->color_primaries;
+    colour.transfer = codes->transfer_characteristics;
+    heif_nclx_color_profile_free(codes);
+  }
+  return colour;
 }
 
 bool has_box(std::string_view bytes, std::initializer_list<std::string_view> headers) {
@@ -139,12 +153,15 @@ class HeifPictures final : public Pages {
 
 }  // namespace
 
-std::string exif_in_heif(const std::filesystem::path& path) {
-  const auto file = owned(heif_context_alloc(), heif_context_free);
-  if (heif_context_read_from_file(file.get(), path.c_str(), nullptr).code == heif_error_Ok)
-    return exif_of(primary_image(*file).get());
-  const std::string bytes = read_file(path, kMaxPhotoBytes);
-  return exif_of(primary_image(*open_heif(bytes)).get());
+std::string exif_in_heif(const std::filesystem::path& path) { return read_from_primary(path, exif_of); }
+
+std::string xmp_in_heif(const std::filesystem::path& path) {
+  return read_from_primary(path, [](const heif_image_handle* image) { return metadata_of(image, "mime", "rdf:RDF"); });
+}
+
+Orientation heif_turn(std::string_view bytes) {
+  const Orientation own = heif_own_turn(bytes);
+  return own.upright() ? heif_orientation(bytes, primary_image(*open_heif(bytes)).get()) : own;
 }
 
 std::pair<int, int> heif_size(std::string_view bytes) {
@@ -155,7 +172,7 @@ std::pair<int, int> heif_size(std::string_view bytes) {
 StoredPhoto decode_heif(std::string_view bytes) {
   const auto file = open_heif(bytes);
   const auto primary = primary_image(*file);
-  return {pixels_of(primary.get()), heif_orientation(bytes, primary.get())};
+  return {pixels_of(primary.get()), heif_orientation(bytes, primary.get()), {}, heif_colour(primary.get())};
 }
 
 std::unique_ptr<Pages> open_heif_pictures(const std::filesystem::path& file) {

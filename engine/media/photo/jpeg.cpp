@@ -36,9 +36,11 @@ class JpegDecoder {
     jpeg_create_decompress(&jpeg_);
     jpeg_mem_src(&jpeg_, reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size());
     jpeg_save_markers(&jpeg_, JPEG_APP0 + 1, 0xFFFF);
+    jpeg_save_markers(&jpeg_, JPEG_APP0 + 2, 0xFFFF);
     jpeg_read_header(&jpeg_, TRUE);
     require_usable_size(jpeg_.image_width, jpeg_.image_height);
     read_orientation();
+    read_profile();
     const JpegChoice choice = choose ? ask(choose) : JpegChoice{};
     jpeg_.scale_num = 1;
     jpeg_.scale_denom = choice.reduction;
@@ -73,6 +75,14 @@ class JpegDecoder {
     }
   }
 
+  void read_profile() {
+    JOCTET* bytes = nullptr;
+    unsigned size = 0;
+    if (jpeg_read_icc_profile(&jpeg_, &bytes, &size) == FALSE) return;
+    photo_.colour.profile.assign(bytes, bytes + size);
+    std::free(bytes);
+  }
+
   JpegChoice ask(const JpegChooser& choose) const {
     const int across = static_cast<int>(jpeg_.image_width), down = static_cast<int>(jpeg_.image_height);
     return photo_.orientation.transpose ? choose(down, across) : choose(across, down);
@@ -90,6 +100,8 @@ class JpegDecoder {
       uint8_t* row = cmyk ? inks_.data() : bgr;
       jpeg_read_scanlines(&jpeg_, &row, 1);
       if (!cmyk) continue;
+      if (!photo_.colour.profile.empty())
+        photo_.colour.inks.insert(photo_.colour.inks.end(), inks_.begin(), inks_.end());
       for (int x = 0; x < width; ++x, row += 4) {  // Files hold the inks inverted: 255 is none.
         for (int channel = 2; channel >= 0; --channel) *bgr++ = row[channel] * row[3] / 255;
       }

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "engine/core/files.h"
+#include "engine/media/exif.h"
 #include "engine/media/media_kind.h"
 #include "engine/media/photo/pages.h"
 #include "engine/media/photo/photo_codecs.h"
@@ -18,6 +19,8 @@ constexpr std::string_view kNotAPhoto = "not a photo (JPEG, PNG, HEIC, AVIF, Web
 /// In pixels. A face of this side fills an embedder's input of 112, whose margin shows hair and background.
 constexpr float kAmpleFaceSide = 100;
 constexpr int kMostJpegReduction = 8;
+
+enum class Colours { as_stored, as_shown };
 
 void accept_damage(const Error& /*damage*/) {}
 
@@ -42,26 +45,28 @@ StoredPhoto decode_as_stored(std::string_view bytes, const JpegChooser& choose) 
   }
 }
 
-Image decode_upright(std::string_view bytes, std::string* damage, const JpegChooser& choose) {
+Image decode_upright(std::string_view bytes, std::string* damage, const JpegChooser& choose, Colours colours) {
   StoredPhoto stored = decode_as_stored(bytes, choose);
   if (!stored.damage.empty()) {
     if (damage == nullptr) throw Error(Errc::bad_format, stored.damage);
     *damage = stored.damage;
   }
+  if (colours == Colours::as_shown) convert_to_srgb(stored.pixels, stored.colour);
   if (stored.orientation.upright()) return std::move(stored.pixels);
   Image upright;
   turn_upright(stored.pixels.view(), stored.orientation, upright);
   return upright;
 }
 
-Image read_upright(const std::filesystem::path& file, const ErrorSink& damaged, const JpegChooser& choose) {
+Image read_upright(const std::filesystem::path& file, const ErrorSink& damaged, Colours colours,
+                   const JpegChooser& choose = {}) {
   if (require_media(file); is_raw(file) || photo_format_of(file) == PhotoFormat::none) {
     const bool is_video = media_kind(file) == MediaKind::video;
     throw Error(Errc::bad_format, file, is_video ? "is a video or a sound file, not a photo" : kNotAPhoto);
   }
   const std::string bytes = read_file(file, kMaxPhotoBytes);
   std::string damage;
-  Image photo = about_file(file, [&] { return decode_upright(bytes, damaged ? &damage : nullptr, choose); });
+  Image photo = about_file(file, [&] { return decode_upright(bytes, damaged ? &damage : nullptr, choose, colours); });
   if (!damage.empty()) damaged({Errc::bad_format, file, damage});
   return photo;
 }
@@ -86,10 +91,14 @@ std::unique_ptr<Pages> open_pages(const std::filesystem::path& file) {
   return format == PhotoFormat::webp ? open_webp_frames(file) : nullptr;
 }
 
-Image decode_photo(std::string_view bytes) { return decode_upright(bytes, nullptr, {}); }
+Image decode_photo(std::string_view bytes) { return decode_upright(bytes, nullptr, {}, Colours::as_stored); }
 
 Image read_photo(const std::filesystem::path& file, const ErrorSink& damaged) {
-  return read_upright(file, damaged, {});
+  return read_upright(file, damaged, Colours::as_stored);
+}
+
+Image read_photo_in_srgb(const std::filesystem::path& file, const ErrorSink& damaged) {
+  return read_upright(file, damaged, Colours::as_shown);
 }
 
 ReducedPhoto read_reduced_photo(const std::filesystem::path& file, const SmallestFace& smallest_face,
@@ -100,7 +109,7 @@ ReducedPhoto read_reduced_photo(const std::filesystem::path& file, const Smalles
     photo.height = height;
     photo.min_face = smallest_face(width, height);
   };
-  photo.image = read_upright(file, damaged, [&](int width, int height) {
+  photo.image = read_upright(file, damaged, Colours::as_stored, [&](int width, int height) {
     note_size(width, height);
     for (; photo.reduction < kMostJpegReduction && photo.min_face >= 2 * kAmpleFaceSide; photo.reduction *= 2)
       photo.min_face /= 2;
@@ -112,7 +121,7 @@ ReducedPhoto read_reduced_photo(const std::filesystem::path& file, const Smalles
 }
 
 Image read_photo_to_show(const std::filesystem::path& file, int side) {
-  return read_upright(file, accept_damage, [&](int width, int height) {
+  return read_upright(file, accept_damage, Colours::as_shown, [&](int width, int height) {
     int reduction = 1;
     while (reduction < kMostJpegReduction && std::max(width, height) / (2 * reduction) >= side) reduction *= 2;
     return JpegChoice{reduction, true};
@@ -127,6 +136,11 @@ std::pair<int, int> photo_size(const std::filesystem::path& file) {
   const ReducedPhoto coarsest =
       read_reduced_photo(file, [](int /*width*/, int /*height*/) { return float{kMaxSide}; }, accept_damage);
   return {coarsest.width, coarsest.height};
+}
+
+Orientation photo_turn(const std::filesystem::path& file) {
+  if (photo_format_of(file) != PhotoFormat::heif) return Orientation::from_tag(Exif::of_photo(file).orientation());
+  return about_file(file, [&] { return heif_turn(read_file(file, kMaxPhotoBytes)); });
 }
 
 std::string encode_jpeg(const ImageView& image, int quality) {

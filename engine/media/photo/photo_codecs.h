@@ -11,6 +11,7 @@
 #include <string_view>
 
 #include "engine/media/orientation.h"
+#include "engine/media/photo/colour.h"
 
 namespace l1face {
 
@@ -21,6 +22,7 @@ struct StoredPhoto {
   Image pixels;  ///< BGR, unless a JpegChoice allows more.
   Orientation orientation;
   std::string damage;  ///< If only part could be read, says where it stopped.
+  PhotoColour colour{};
 };
 
 /// What a caller lets the JPEG decoder leave out.
@@ -42,8 +44,11 @@ StoredPhoto decode_bitmap(std::string_view bytes);
 bool is_other_still(std::string_view start);
 StoredPhoto decode_other_still(std::string_view bytes);
 
-/// These two decode no pixels. The size is the upright photo's.
+/// These decode no pixels. The turn includes what libheif applies itself, and the size is the upright photo's.
 std::string exif_in_heif(const std::filesystem::path& path);
+std::string xmp_in_heif(const std::filesystem::path& path);
+std::string xmp_in_webp(const std::filesystem::path& path);
+Orientation heif_turn(std::string_view bytes);
 std::pair<int, int> heif_size(std::string_view bytes);
 
 std::string encode_bgr_as_jpeg(const ImageView& bgr, int quality);

@@ -28,6 +28,35 @@ std::string without_gamma(std::string_view png) {
   return copy;
 }
 
+/// libpng's simple interface does not give the profile.
+std::string png_profile(std::string_view rest) {
+  png_structp png = png_create_read_struct(
+      PNG_LIBPNG_VER_STRING, nullptr, [](png_structp self, png_const_charp /*error*/) { png_longjmp(self, 1); },
+      [](png_structp /*self*/, png_const_charp /*warning*/) {});
+  png_infop info = png_create_info_struct(png);
+  if (info == nullptr) throw std::bad_alloc();
+  png_set_read_fn(png, &rest, [](png_structp self, png_bytep into, size_t count) {
+    auto& bytes = *static_cast<std::string_view*>(png_get_io_ptr(self));
+    if (bytes.copy(reinterpret_cast<char*>(into), count) < count) png_error(self, "cut short");
+    bytes.remove_prefix(count);
+  });
+  if (setjmp(png_jmpbuf(png)) == 0) png_read_info(png, info);
+  png_charp name = nullptr;
+  png_bytep bytes = nullptr;
+  png_uint_32 size = 0;
+  int compression = 0;
+  png_get_iCCP(png, info, &name, &compression, &bytes, &size);
+  std::string profile(bytes, bytes + size);
+  png_destroy_read_struct(&png, &info, nullptr);
+  return profile;
+}
+
+PhotoColour png_colour(std::string_view png) {
+  const std::string_view codes = png_chunk(png, "cICP");
+  if (codes.size() < 2) return {png_chunk(png, "iCCP").empty() ? "" : png_profile(png)};
+  return {.primaries = static_cast<uint8_t>(codes[0]), .transfer = static_cast<uint8_t>(codes[1])};
+}
+
 }  // namespace
 
 StoredPhoto decode_png(std::string_view bytes) {
@@ -40,7 +69,9 @@ StoredPhoto decode_png(std::string_view bytes) {
   png->format = PNG_FORMAT_BGR;
   png->flags |= PNG_IMAGE_FLAG_16BIT_sRGB;  // As viewers assume. libpng would take 16-bit samples to be linear.
   StoredPhoto photo{Image(PixelFormat::bgr, static_cast<int>(png->width), static_cast<int>(png->height)),
-                    Orientation::from_exif(png_chunk(bytes, "eXIf"))};
+                    Orientation::from_exif(png_chunk(bytes, "eXIf")),
+                    {},
+                    png_colour(plain)};
   constexpr png_color kBackground{255, 255, 255};
   if (png_image_finish_read(png.get(), &kBackground, photo.pixels.row(0), 0, nullptr) == 0)
     keep_what_was_read(photo, "PNG", png->message);

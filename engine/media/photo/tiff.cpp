@@ -186,7 +186,11 @@ StoredPhoto decode_tiff(std::string_view bytes) {
   TiffSource source{bytes};
   const auto tiff = owned(source.open(), TIFFClose);
   if (!tiff) throw damaged_photo("TIFF", source.complaint);
-  return decode_page(tiff.get(), source);
+  StoredPhoto photo = decode_page(tiff.get(), source);
+  uint32_t size = 0;
+  if (const char* profile = nullptr; TIFFGetField(tiff.get(), TIFFTAG_ICCPROFILE, &size, &profile) != 0)
+    photo.colour.profile.assign(profile, size);
+  return photo;
 }
 
 std::unique_ptr<Pages> open_tiff_pages(const std::filesystem::path& file) {

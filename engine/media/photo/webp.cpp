@@ -51,7 +51,19 @@ class WebpFrames final : public Pages {
   size_t next_ = 0;
 };
 
+std::string_view webp_chunk(const WebPDemuxer* file, const char* name) {
+  WebPChunkIterator found{};
+  WebPDemuxGetChunk(file, name, 1, &found);
+  return {reinterpret_cast<const char*>(found.chunk.bytes), found.chunk.size};
+}
+
 }  // namespace
+
+std::string xmp_in_webp(const std::filesystem::path& path) {
+  const std::string bytes = read_file(path, kMaxPhotoBytes);
+  const WebPData data{reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size()};
+  return std::string(webp_chunk(owned(WebPDemux(&data), WebPDemuxDelete).get(), "XMP "));
+}
 
 std::unique_ptr<Pages> open_webp_frames(const std::filesystem::path& file) {
   std::array<uint8_t, 64> start{};
@@ -78,8 +90,8 @@ StoredPhoto decode_webp(std::string_view bytes) {
   if (!decoder) throw std::bad_alloc();
   if (WebPIUpdate(decoder.get(), frame.fragment.bytes, frame.fragment.size) != VP8_STATUS_OK)
     keep_what_was_read(photo, "WebP", "its pixels cannot be decoded");
-  if (WebPChunkIterator exif{}; WebPDemuxGetChunk(file.get(), "EXIF", 1, &exif) != 0)
-    photo.orientation = Orientation::from_exif({reinterpret_cast<const char*>(exif.chunk.bytes), exif.chunk.size});
+  photo.orientation = Orientation::from_exif(webp_chunk(file.get(), "EXIF"));
+  photo.colour.profile = webp_chunk(file.get(), "ICCP");
   return photo;
 }
 

@@ -84,9 +84,8 @@ class VideoReader::Decoder {
   VideoFrame present(VideoFrame shown) {
     const AVRational pixel = av_guess_sample_aspect_ratio(&demuxer_.format(), &stream_, shown_frame_.get());
     shown.image = presenter_.present(*shown_frame_, pixel, orientation_);
-    const AVColorTransferCharacteristic curve = shown_frame_->color_trc;
-    if (options_.for_viewing && (curve == AVCOL_TRC_ARIB_STD_B67 || curve == AVCOL_TRC_SMPTE2084)) {
-      tone_map(shown.image, curve == AVCOL_TRC_SMPTE2084 ? HdrCurve::pq : HdrCurve::hlg, toned_);
+    if (const auto curve = hdr_curve(shown_frame_->color_trc); curve && options_.for_viewing) {
+      tone_map(shown.image, *curve, toned_);
       shown.image = toned_.view();
     }
     return shown;
