@@ -44,18 +44,17 @@ float weighted(const Triple& weights, const Triple& rgb) {
   return weights[0] * rgb[0] + weights[1] * rgb[1] + weights[2] * rgb[2];
 }
 
-/// From HDR's signals to SDR's, both from 0 to 1.
-Triple map_colour(Triple rgb, HdrCurve curve, bool is_bt2020 = true) {
+/// From HDR's signals to SDR's, both from 0 to 1. `signal` takes the square root of the light, which spreads the
+/// shadows over its table.
+Triple map_colour(Triple rgb, HdrCurve curve, const Curve& signal, bool is_bt2020 = true) {
   static const Curve kHlg(hlg_scene_light), kPq(pq_light);
-  // These two take a square root, which spreads the shadows over the table.
   static const Curve kHlgGain([](float root) { return kHlgPeakNits / kWhiteNits * std::pow(root, 0.4F); });
-  static const Curve kGamma([](float root) { return std::pow(root, 2 / 2.4F); });
   for (float& value : rgb) value = curve == HdrCurve::hlg ? kHlg(value) : kPq(value);
   float gain = curve == HdrCurve::hlg ? kHlgGain(std::sqrt(weighted({0.2627F, 0.678F, 0.0593F}, rgb))) : 1;
   if (is_bt2020) rgb = {weighted(kTo709[0], rgb), weighted(kTo709[1], rgb), weighted(kTo709[2], rgb)};
   if (const float over = gain * std::ranges::max(rgb) - kKnee; over > 0)
     gain *= (kKnee + (1 - kKnee) * over / (over + 1 - kKnee)) / (kKnee + over);
-  for (float& value : rgb) value = kGamma(std::sqrt(std::max(gain * value, 0.0F)));
+  for (float& value : rgb) value = signal(std::sqrt(std::max(gain * value, 0.0F)));
   return rgb;
 }
 
@@ -68,10 +67,13 @@ std::optional<HdrCurve> hdr_curve(int transfer) {
 }
 
 void tone_map_bgr(Image& bgr, HdrCurve curve, bool is_bt2020) {
+  static const Curve kSrgb([](float root) {
+    return root * root <= 0.0031308F ? 12.92F * root * root : 1.055F * std::pow(root, 2 / 2.4F) - 0.055F;
+  });
   for (int y = 0; y < bgr.height(); ++y) {
     uint8_t* pixel = bgr.row(y);
     for (int x = 0; x < bgr.width(); ++x, pixel += 3) {
-      const Triple rgb = map_colour({pixel[2] / 255.0F, pixel[1] / 255.0F, pixel[0] / 255.0F}, curve, is_bt2020);
+      const Triple rgb = map_colour({pixel[2] / 255.0F, pixel[1] / 255.0F, pixel[0] / 255.0F}, curve, kSrgb, is_bt2020);
       for (int channel = 0; channel < 3; ++channel)
         pixel[2 - channel] = static_cast<uint8_t>(std::lrint(255 * rgb[channel]));
     }
@@ -79,6 +81,7 @@ void tone_map_bgr(Image& bgr, HdrCurve curve, bool is_bt2020) {
 }
 
 void tone_map(const ImageView& hdr, HdrCurve curve, Image& sdr) {
+  static const Curve kGamma([](float root) { return std::pow(root, 2 / 2.4F); });
   if (sdr.width() != hdr.width || sdr.height() != hdr.height)
     sdr = Image(PixelFormat::i420, hdr.width, hdr.height, {ColourSpace::Matrix::bt709, false});
   const auto to_rgb = yuv_to_rgb(hdr.colour);
@@ -93,7 +96,7 @@ void tone_map(const ImageView& hdr, HdrCurve curve, Image& sdr) {
         const int x = std::min(left + corner % 2, hdr.width - 1), y = std::min(top + corner / 2, hdr.height - 1);
         const float luma = hdr.planes[0].row(y)[x];
         const auto signal = [&](const auto& row) { return (row[0] * luma + row[1] * u + row[2] * v + row[3]) / 255; };
-        const Triple rgb = map_colour({signal(to_rgb[0]), signal(to_rgb[1]), signal(to_rgb[2])}, curve);
+        const Triple rgb = map_colour({signal(to_rgb[0]), signal(to_rgb[1]), signal(to_rgb[2])}, curve, kGamma);
         const float grey = weighted({0.2126F, 0.7152F, 0.0722F}, rgb);
         sdr.row(y)[x] = static_cast<uint8_t>(std::lrint(16 + 219 * grey));
         blue += (rgb[2] - grey) / 1.8556F / 4;

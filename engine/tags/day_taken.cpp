@@ -51,7 +51,7 @@ StatedDay day_in_takeout(const fs::path& file) {
       std::time_t moment = 0;
       std::from_chars(digits.data(), digits.data() + digits.size(), moment);
       if (moment != 0) return local_day(moment);
-    } catch (const nlohmann::json::exception&) {  // NOLINT(bugprone-empty-catch): it is some other program's file.
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): it is unreadable, or another program's.
     }
   }
   return std::nullopt;

@@ -24,8 +24,10 @@ bool has_raw_twin(const fs::path& file) {
 bool is_for_another(const fs::path& file, const XmpSource& sidecar) {
   if (sidecar.file.stem() == file.filename()) return false;
   const std::string extension = sidecar.packet.text("photoshop:SidecarForExtension");
-  if (extension.empty()) return sidecar.packet.has("crs:RawFileName") || has_raw_twin(file);
-  return "." + lower_case(extension) != lower_case(file.extension().native());
+  const std::string name = sidecar.packet.text("crs:RawFileName");
+  if (extension.empty() && name.empty()) return has_raw_twin(file);
+  const std::string stated = extension.empty() ? fs::path(name).extension().native() : "." + extension;
+  return lower_case(stated) != lower_case(file.extension().native());
 }
 
 }  // namespace

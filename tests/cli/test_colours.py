@@ -92,9 +92,9 @@ def photos(sample_media, tmp_path_factory):
     p3 = picture_of(signal_of(light_in(P3, light_of(values))))
     save("p3.heic", p3, color_primaries=12, transfer_characteristics=13)
 
-    # Light below the knee keeps its level, and a video's curve is a power of 2.4.
+    # Light below the knee keeps its level.
     dim = 0.78 * values
-    hdr = picture_of(pq_of(light_in(BT2020, dim**2.4)))
+    hdr = picture_of(pq_of(light_in(BT2020, light_of(dim))))
     save("pq.heic", hdr, picture_of(dim), color_primaries=9, transfer_characteristics=16, matrix_coefficients=9)
     (codes := PngImagePlugin.PngInfo()).add(b"cICP", bytes([9, 16, 0, 1]))
     save("pq-png.png", hdr, picture_of(dim), pnginfo=codes)
