@@ -33,10 +33,11 @@ std::vector<fs::path> takeout_paths(const fs::path& file) {
   const std::string number = stem.substr(bracket), extension = file.extension();
   stem.resize(bracket);
   if (stem.ends_with(kEdited)) stem.resize(stem.size() - kEdited.size());
+  stem += extension;
   std::vector<fs::path> paths;
   for (const char* middle : {".supplemental-metadata", ""}) {
     paths.push_back(file.parent_path() / ((file.filename().native() + middle).substr(0, kLongestStem) + ".json"));
-    paths.push_back(file.parent_path() / ((stem + extension + middle).substr(0, kLongestStem) + number + ".json"));
+    paths.push_back(file.parent_path() / (stem + middle).substr(0, kLongestStem).append(number).append(".json"));
   }
   return paths;
 }

@@ -63,9 +63,10 @@ std::vector<XmpSource> read_sidecars(const fs::path& file, const ErrorSink& pass
 }
 
 std::vector<XmpSource> read_xmp_sources(const fs::path& photo) {
-  std::vector<XmpSource> sources = read_sidecars(photo);
+  std::vector<XmpSource> sources;
   sources.push_back({XmpSource::Kind::photo, XmpPacket::from_photo(photo), photo});
-  std::ranges::stable_sort(sources, {}, &XmpSource::kind);
+  for (XmpSource& sidecar : read_sidecars(photo))
+    sources.insert(std::ranges::upper_bound(sources, sidecar.kind, {}, &XmpSource::kind), std::move(sidecar));
   return sources;
 }
 

@@ -78,47 +78,50 @@ class SidecarWriter {
     return entries;
   }
 
+  /// Another's name takes the place of our region, and a copy also takes that of a region without a name.
+  bool replaces(const Region& named, const Region& open) const {
+    return named.has_others_name() && (!is_own(named) || open.ours == kOurRegion) &&
+           iou(named.tag.box, open.tag.box) >= kSameFaceOverlap;
+  }
+
+  /// In the order in which they are written.
   std::vector<Entry> entries_for(std::span<const FaceTag> faces, bool are_all) {
     std::vector<Box> boxes;
     for (const FaceTag& face : faces) boxes.push_back(intersection(face.box, {0, 0, 1, 1}));
     std::vector<bool> is_named(faces.size());
-    std::vector<Entry> entries = present_entries(boxes, is_named), open;
-    const auto is_settled = [](const Entry& it) { return !it.region.is_face || it.region.has_others_name(); };
-    const auto first_open = std::stable_partition(entries.begin(), entries.end(), is_settled);
-    open.assign(first_open, entries.end());
-    entries.erase(first_open, entries.end());
-    // Another's name takes the place of ours, or of none.
-    std::erase_if(open, [&](const Entry& it) {
-      const auto replaces = [&](const Entry& other) {
-        return other.region.is_face && (!is_own(other.region) || it.region.ours == kOurRegion) &&
-               iou(other.region.tag.box, it.region.tag.box) >= kSameFaceOverlap;
-      };
-      return std::ranges::any_of(entries, replaces);
-    });
+    std::vector<Entry> entries;
+    const auto add = [&](Entry entry) {
+      entry.region.is_copy = entry.region.ours.empty() && (entry.region.is_copy || !is_own(entry.region));
+      entries.insert(std::ranges::upper_bound(entries, entry.rank(), {}, &Entry::rank), std::move(entry));
+    };
 
+    const std::vector<Entry> present = present_entries(boxes, is_named);
+    std::vector<Entry> open;  // For a name of ours.
     std::vector<FaceTag> open_tags;
-    for (const Entry& entry : open) open_tags.push_back({.box = entry.region.tag.box});
+    for (const Entry& entry : present) {
+      if (!entry.region.is_face || entry.region.has_others_name()) {
+        add(entry);
+      } else if (std::ranges::none_of(present, [&](const Entry& it) { return replaces(it.region, entry.region); })) {
+        open.push_back(entry);
+        open_tags.push_back({.box = entry.region.tag.box});
+      }
+    }
     const std::vector<TagFit> fits = fit_tags(open_tags, boxes);
     for (size_t i = 0; i < open.size(); ++i) {
-      const std::optional<size_t> face = fits[i].face;
-      const bool gets_name = face && !is_named[*face] && !faces[*face].name.empty();
       Entry& entry = open[i];
-      if (gets_name) {
+      if (const std::optional<size_t> face = fits[i].face; face && !is_named[*face] && !faces[*face].name.empty()) {
         is_named[*face] = true;
         rename(entry, faces[*face].name);
       } else if (!entry.region.ours.empty() && (are_all || !is_own(entry.region))) {
         if (entry.region.ours == kOurRegion) continue;
         rename(entry, "");
       }
-      entries.push_back(std::move(entry));
+      add(std::move(entry));
     }
     for (size_t i = 0; i < faces.size(); ++i) {
       if (!is_named[i] && !faces[i].name.empty())
-        entries.push_back({{.tag = {faces[i].name, boxes[i]}, .ours = kOurRegion}, true, true});
+        add({{.tag = {faces[i].name, boxes[i]}, .ours = kOurRegion}, true, true});
     }
-    for (Entry& entry : entries)
-      entry.region.is_copy = entry.region.ours.empty() && (entry.region.is_copy || !is_own(entry.region));
-    std::ranges::stable_sort(entries, {}, &Entry::rank);
     return entries;
   }
 
