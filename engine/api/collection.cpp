@@ -5,6 +5,7 @@
 #include "engine/api/internals.h"
 #include "engine/api/upkeep.h"
 #include "engine/archive/changes/editor.h"
+#include "engine/archive/memory/folder_watch.h"
 #include "engine/archive/memory/follower.h"
 #include "engine/archive/questions/browse.h"
 #include "engine/archive/questions/similar_faces.h"
@@ -25,20 +26,20 @@ struct Collection::State {
         setup{Internals::stills(people.models()), Internals::people(people), index_path(index), naming} {}
 
   /// Needs the turn. The strangers among `subjects` must be shown as such.
-  Deed apply(const Edit& edit, std::initializer_list<Who> subjects = {}) {
+  Deed apply(const Edit& edit, const std::vector<Who>& subjects = {}) {
     for (const Who who : subjects) {
       if (who.is_stranger) mirror.overview()->tally(who);
     }
     const Mirror::Clock::time_point start = Mirror::Clock::now();
     Editor editor(setup, mirror.fresh_catalogue());
     Deed deed = edit(editor);
-    mirror.show(deed, start, subjects.size() > 0 ? std::optional(*subjects.begin()) : std::nullopt);
+    mirror.show(deed, start, subjects.empty() ? std::nullopt : std::optional(subjects.front()));
     follower.wake();
     if (deed.change.subject && !mirror.overview()->has(*deed.change.subject)) deed.change.subject.reset();
     return deed;
   }
 
-  Change make(const Edit& edit, std::initializer_list<Who> subjects = {}) {
+  Change make(const Edit& edit, const std::vector<Who>& subjects = {}) {
     const auto turn = mirror.turn();
     Deed deed = apply(edit, subjects);
     if (!deed.can_be_undone()) return deed.change;
@@ -72,6 +73,7 @@ struct Collection::State {
   /// Counted on from the time, so that a page which has stayed open over a restart undoes nothing of another's.
   int64_t last_change = std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1);
   Latest<std::optional<Change>> latest;
+  FolderWatch folders{setup};
   Follower follower{setup, mirror};
 };
 
@@ -98,7 +100,8 @@ CollectionStatus Collection::status() const {
           overview->faces.size(),
           overview->face_count(),
           still_open(results->questions, *overview).size(),
-          *state_->latest.get()};
+          *state_->latest.get(),
+          overview->new_faces().size()};
 }
 
 void Collection::wait(const std::stop_token& stop) const { state_->follower.wait(stop); }
@@ -127,6 +130,19 @@ Listing<Question> Collection::questions(const Page& page) const {
   const auto results = state_->follower.results();
   return listing_of(still_open(results->questions, *overview), page,
                     [&](const OpenQuestion* open) { return question_for(*open, *overview); });
+}
+
+Listing<Question> Collection::doubts(std::optional<Who> person, const Page& page) const {
+  const auto overview = state_->mirror.overview();
+  const auto results = state_->follower.results();
+  if (person) overview->tally(*person);
+  return listing_of(doubts_among(still_open(results->questions, *overview), person), page,
+                    [&](const OpenQuestion* open) { return question_for(*open, *overview); });
+}
+
+Listing<SeenFace> Collection::new_faces(const Page& page) const {
+  const auto overview = state_->mirror.overview();
+  return listing_of(overview->new_faces(), page, [&](const PlacedFace& face) { return seen_face(*overview, face); });
 }
 
 Listing<Timeline> Collection::search(const Search& search, const Page& page) const {
@@ -178,8 +194,26 @@ Change Collection::merge(Who who, Who into) {
   return state_->make([&](Editor& editor) { return editor.merge(who, into); }, {who, into});
 }
 
-Change Collection::set_hidden(Who who, bool hidden) {
-  return state_->make([&](Editor& editor) { return editor.set_hidden(who, hidden); }, {who});
+Change Collection::set_hidden(Who who, bool hidden) { return set_hidden(std::span(&who, 1), hidden); }
+
+Change Collection::name(std::span<const Who> strangers, std::string_view name) {
+  const std::vector<Who> all(strangers.begin(), strangers.end());
+  return state_->make([&](Editor& editor) { return editor.name_strangers({all.begin(), all.end()}, name); }, all);
+}
+
+Change Collection::merge(std::span<const Who> strangers, Who into) {
+  std::vector<Who> all(strangers.begin(), strangers.end());
+  all.push_back(into);
+  return state_->make([&](Editor& editor) { return editor.merge_strangers({all.begin(), all.end()}, into); }, all);
+}
+
+Change Collection::set_hidden(std::span<const Who> subjects, bool hidden) {
+  const std::vector<Who> all(subjects.begin(), subjects.end());
+  return state_->make([&](Editor& editor) { return editor.set_hidden({all.begin(), all.end()}, hidden); }, all);
+}
+
+Change Collection::set_cover(int64_t face) {
+  return state_->make([&](Editor& editor) { return editor.set_cover(editor.faces().pick({&face, 1})); });
 }
 
 Change Collection::reject(std::span<const int64_t> faces) {
@@ -201,6 +235,16 @@ Change Collection::move(std::span<const int64_t> faces, std::string_view name) {
 Change Collection::answer(const QuestionId& question, bool same) {
   const Who asked = question.face == 0 ? Who{true, question.stranger} : question.other;
   return state_->make([&](Editor& editor) { return editor.answer(question, same); }, {asked, question.other});
+}
+
+Change Collection::settle(std::span<const QuestionId> yes, std::span<const QuestionId> no) {
+  std::vector<Who> strangers;
+  for (const auto& questions : {yes, no}) {
+    for (const QuestionId& question : questions) {
+      if (question.face == 0) strangers.push_back({true, question.stranger});
+    }
+  }
+  return state_->make([&](Editor& editor) { return editor.settle(yes, no); }, strangers);
 }
 
 Change Collection::enroll(std::string_view name, const std::function<void(const EnrollOptions&)>& enroll) {
@@ -249,6 +293,20 @@ Change Collection::forget(Who who) {
   state_->mirror.show(deed, Mirror::Clock::now());
   state_->follower.wake();
   return deed.change;
+}
+
+void Collection::follow(const std::filesystem::path& folder, const ScanSettings& settings) {
+  settings.check();
+  state_->folders.say(folder, settings);
+}
+
+void Collection::unfollow(const std::filesystem::path& folder) { state_->folders.say(folder, std::nullopt); }
+
+std::vector<FollowedFolder> Collection::followed_folders() const { return state_->folders.followed(); }
+
+void Collection::keep_up(std::span<const std::filesystem::path> roots, const FolderOptions& options,
+                         const FolderNewsSink& sink) {
+  state_->folders.keep_up(roots, options, sink);
 }
 
 }  // namespace l1face

@@ -10,6 +10,6 @@ l1face_library(archive
     questions/file_lists.cpp questions/findings.cpp questions/group_verdicts.cpp questions/matched_tracks.cpp
     questions/names.cpp questions/overview.cpp questions/review.cpp questions/similar_faces.cpp questions/suggestions.cpp
     changes/editor.cpp changes/face_edits.cpp changes/index_store.cpp changes/pruning.cpp changes/setup.cpp
-    memory/follower.cpp memory/mirror.cpp
+    memory/folder_poll.cpp memory/folder_watch.cpp memory/follower.cpp memory/mirror.cpp
   PUBLIC l1face::people
   PRIVATE fmt::fmt)

@@ -11,6 +11,9 @@ namespace {
 /// A name, or a stranger's number.
 using Label = std::variant<int64_t, std::string>;
 using Tracks = std::vector<int64_t>;
+using Labels = std::vector<Label>;
+/// Each a stranger's number and whom they may be.
+using Doubts = std::vector<std::pair<int64_t, Label>>;
 
 /// A Collection that is asked by labels, without the GIL.
 struct Labelled {
@@ -22,6 +25,18 @@ struct Labelled {
     const auto& name = std::get<std::string>(label);
     if (const std::optional<Person> person = gallery.find(name)) return {false, person->id};
     throw Error(Errc::unknown_person, gallery.file(), "nobody is enrolled as " + name);
+  }
+
+  std::vector<Who> all(const Labels& labels) const {
+    std::vector<Who> subjects;
+    for (const Label& label : labels) subjects.push_back(who(label));
+    return subjects;
+  }
+
+  std::vector<QuestionId> questions(const Doubts& doubts) const {
+    std::vector<QuestionId> ids;
+    for (const auto& [stranger, other] : doubts) ids.push_back({stranger, 0, who(other)});
+    return ids;
   }
 
   Result<"Change"> change(const std::function<Change()>& make) const {
@@ -66,6 +81,12 @@ void bind_questions(py::class_<Labelled>& type) {
            [](const Labelled& it, const Page& page) {
              return as_results(released([&] { return it.collection.questions(page).items; }));
            })
+      .def("doubts",
+           [](const Labelled& it, const std::optional<Label>& person, const Page& page) {
+             return as_results(released([&] {
+               return it.collection.doubts(person ? std::optional(it.who(*person)) : std::nullopt, page).items;
+             }));
+           })
       .def("picture",
            [](const Labelled& it, int64_t track) {
              return py::bytes(released([&] { return it.collection.face_picture(track); }));
@@ -77,16 +98,28 @@ void bind_questions(py::class_<Labelled>& type) {
 
 void bind_changes(py::class_<Labelled>& type) {
   type.def("name",
-           [](Labelled& it, const Label& who, const std::string& name) {
-             return it.change([&] { return it.collection.name(it.who(who), name); });
+           [](Labelled& it, const Labels& who, const std::string& name) {
+             return it.change([&] {
+               return who.size() == 1 ? it.collection.name(it.who(who[0]), name)
+                                      : it.collection.name(it.all(who), name);
+             });
            })
       .def("merge",
-           [](Labelled& it, const Label& who, const Label& into) {
-             return it.change([&] { return it.collection.merge(it.who(who), it.who(into)); });
+           [](Labelled& it, const Labels& who, const Label& into) {
+             return it.change([&] {
+               return who.size() == 1 ? it.collection.merge(it.who(who[0]), it.who(into))
+                                      : it.collection.merge(it.all(who), it.who(into));
+             });
            })
       .def("set_hidden",
-           [](Labelled& it, const Label& who, bool hidden) {
-             return it.change([&] { return it.collection.set_hidden(it.who(who), hidden); });
+           [](Labelled& it, const Labels& who, bool hidden) {
+             return it.change([&] { return it.collection.set_hidden(it.all(who), hidden); });
+           })
+      .def("set_cover",
+           [](Labelled& it, int64_t face) { return it.change([&] { return it.collection.set_cover(face); }); })
+      .def("settle",
+           [](Labelled& it, const Doubts& yes, const Doubts& no) {
+             return it.change([&] { return it.collection.settle(it.questions(yes), it.questions(no)); });
            })
       .def("reject",
            [](Labelled& it, const Tracks& faces) { return it.change([&] { return it.collection.reject(faces); }); })

@@ -103,9 +103,11 @@ void add_serve(Command& program) {
   Command& verb = program.verb("serve", "See, name and correct people in a browser, and watch cameras there");
   auto& arguments = verb.storage<ServeArguments>();
   server::ServerOptions& options = arguments.server;
-  verb.argument("SOURCE", arguments.sources, "A camera, as for `live`, or a folder that the page may add to the index",
-                Need::optional);
+  verb.argument("SOURCE", arguments.sources,
+                "A camera, as for `live`, or a folder to add to the index and keep up with", Need::optional);
   verb.option("--index", "FILE", options.index, "The scan index to show and correct");
+  verb.repeated("--exclude", "GLOB", options.exclude,
+                "In folders, leave out what has such a name or path. May be repeated");
   verb.number("--port", options.port, 0, kLastPort,
               fmt::format("The port to listen on; 0 takes a free one (default: {})", options.port));
   verb.option("--host", "ADDRESS", options.host,

@@ -97,6 +97,11 @@ interface Place {
   path: string;
 }
 
+interface Followed {
+  path: string;
+  preset: "full" | "fast";
+}
+
 interface Traces {
   templates: number;
   stores: {
@@ -106,6 +111,7 @@ interface Traces {
 
 interface Scan {
   folder: string;
+  automatic: boolean;
   state: "running" | "done" | "stopped" | "failed";
   progress: number;
   files: number;
@@ -127,6 +133,7 @@ interface Status {
   hidden: number;
   files: number;
   faces: number;
+  new_faces: number;
   questions: number;
   undo: Change | null;
   scan: Scan | null;

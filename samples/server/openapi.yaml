@@ -37,7 +37,10 @@ paths:
     get:
       summary: People or strangers, the most seen first
       parameters:
-        - { name: kind, in: query, schema: { type: string, enum: [people, strangers, hidden], default: people } }
+        - name: kind
+          in: query
+          description: The last two divide the strangers into those with several faces and those with one.
+          schema: { type: string, enum: [people, strangers, hidden, seen_again, seen_once], default: people }
         - { name: q, in: query, description: "Part of a label, in any case and without accents", schema: { type: string } }
         - $ref: "#/components/parameters/offset"
         - $ref: "#/components/parameters/limit"
@@ -114,16 +117,7 @@ paths:
       summary: Their faces, the least sure first
       parameters: [{ $ref: "#/components/parameters/offset" }, { $ref: "#/components/parameters/limit" }]
       responses:
-        "200":
-          description: A page of them
-          content:
-            application/json:
-              schema:
-                type: object
-                required: [total, items]
-                properties:
-                  total: { type: integer }
-                  items: { type: array, items: { $ref: "#/components/schemas/Face" } }
+        "200": { $ref: "#/components/responses/FacePage" }
         default: { $ref: "#/components/responses/Error" }
   /v1/subjects/{subject}/name:
     parameters: [{ $ref: "#/components/parameters/subject" }]
@@ -159,6 +153,54 @@ paths:
       responses:
         "200": { $ref: "#/components/responses/Change" }
         default: { $ref: "#/components/responses/Error" }
+  /v1/selection/name:
+    post:
+      summary: Give many strangers one name, as one change
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [subjects, name]
+              properties:
+                subjects: { $ref: "#/components/schemas/SubjectIds" }
+                name: { $ref: "#/components/schemas/Name" }
+      responses:
+        "200": { $ref: "#/components/responses/Change" }
+        default: { $ref: "#/components/responses/Error" }
+  /v1/selection/merge:
+    post:
+      summary: Merge many strangers into a subject, who may be one of them, as one change
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [subjects, into]
+              properties:
+                subjects: { $ref: "#/components/schemas/SubjectIds" }
+                into: { $ref: "#/components/schemas/SubjectId" }
+      responses:
+        "200": { $ref: "#/components/responses/Change" }
+        default: { $ref: "#/components/responses/Error" }
+  /v1/selection/hidden:
+    post:
+      summary: Hide many subjects or show them again, as one change
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [subjects, hidden]
+              properties:
+                subjects: { $ref: "#/components/schemas/SubjectIds" }
+                hidden: { type: boolean }
+      responses:
+        "200": { $ref: "#/components/responses/Change" }
+        default: { $ref: "#/components/responses/Error" }
   /v1/templates:
     post:
       summary: Enrol a photo's subject, as a new person or a known one
@@ -188,6 +230,20 @@ paths:
       summary: A track's best face
       responses:
         "200": { $ref: "#/components/responses/Jpeg" }
+        default: { $ref: "#/components/responses/Error" }
+  /v1/faces/{id}/cover:
+    parameters: [{ $ref: "#/components/parameters/id" }]
+    post:
+      summary: Confirm a person's face, and make it their picture
+      responses:
+        "200": { $ref: "#/components/responses/Change" }
+        default: { $ref: "#/components/responses/Error" }
+  /v1/faces/new:
+    get:
+      summary: What a running scan has found that has neither a name nor a group yet, the latest first
+      parameters: [{ $ref: "#/components/parameters/offset" }, { $ref: "#/components/parameters/limit" }]
+      responses:
+        "200": { $ref: "#/components/responses/FacePage" }
         default: { $ref: "#/components/responses/Error" }
   /v1/faces/reject:
     post:
@@ -235,20 +291,11 @@ paths:
       summary: What is worth asking the user, the most useful first
       parameters: [{ $ref: "#/components/parameters/offset" }, { $ref: "#/components/parameters/limit" }]
       responses:
-        "200":
-          description: A page of them
-          content:
-            application/json:
-              schema:
-                type: object
-                required: [total, items]
-                properties:
-                  total: { type: integer }
-                  items: { type: array, items: { $ref: "#/components/schemas/Question" } }
+        "200": { $ref: "#/components/responses/QuestionPage" }
         default: { $ref: "#/components/responses/Error" }
   /v1/questions/{question}:
     parameters:
-      - { name: question, in: path, required: true, schema: { type: string, pattern: "^[uf][0-9]{1,15}-[pu][0-9]{1,15}$" } }
+      - { name: question, in: path, required: true, schema: { $ref: "#/components/schemas/QuestionId" } }
     put:
       summary: Answer a question
       requestBody:
@@ -256,6 +303,30 @@ paths:
         content:
           application/json:
             schema: { type: object, required: [same], properties: { same: { type: boolean } } }
+      responses:
+        "200": { $ref: "#/components/responses/Change" }
+        default: { $ref: "#/components/responses/Error" }
+  /v1/doubts:
+    get:
+      summary: The questions whether a stranger is someone enrolled. Each person's come together.
+      parameters:
+        - { name: person, in: query, description: Only theirs, schema: { $ref: "#/components/schemas/SubjectId" } }
+        - $ref: "#/components/parameters/offset"
+        - $ref: "#/components/parameters/limit"
+      responses:
+        "200": { $ref: "#/components/responses/QuestionPage" }
+        default: { $ref: "#/components/responses/Error" }
+    post:
+      summary: Confirm some of them and decline others, as one change
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                "yes": { $ref: "#/components/schemas/QuestionIds" }
+                "no": { $ref: "#/components/schemas/QuestionIds" }
       responses:
         "200": { $ref: "#/components/responses/Change" }
         default: { $ref: "#/components/responses/Error" }
@@ -451,9 +522,36 @@ paths:
                       required: [id, name, path]
                       properties: { id: { type: string }, name: { type: string }, path: { type: string } }
         default: { $ref: "#/components/responses/Error" }
+  /v1/followed:
+    get:
+      summary: The folders whose new and changed files are added as they come, if they lie within the command line's
+      responses:
+        "200":
+          description: All of them
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items]
+                properties:
+                  items:
+                    type: array
+                    items:
+                      type: object
+                      required: [path, preset]
+                      properties: { path: { type: string }, preset: { type: string, enum: [full, fast] } }
+        default: { $ref: "#/components/responses/Error" }
+  /v1/followed/{place}:
+    parameters: [{ name: place, in: path, required: true, schema: { type: string } }]
+    delete:
+      summary: Stop following a place and all within it. Its files stay in the index.
+      responses:
+        "200": { $ref: "#/components/responses/Done" }
+        default: { $ref: "#/components/responses/Error" }
   /v1/scan:
     post:
-      summary: Start to add a folder to the index. While another is being added, it is a 409.
+      summary: Start to add a folder to the index, and follow it from then on
+      description: While another that was asked for is being added, it is a 409. An automatic scan makes way.
       requestBody:
         required: true
         content:
@@ -466,7 +564,7 @@ paths:
         "200": { description: It has started, content: { application/json: { schema: { $ref: "#/components/schemas/Scan" } } } }
         default: { $ref: "#/components/responses/Error" }
     delete:
-      summary: Stop adding. What was read stays.
+      summary: Stop adding the folder, and following it. What was read stays.
       responses:
         "200": { $ref: "#/components/responses/Done" }
         default: { $ref: "#/components/responses/Error" }
@@ -625,6 +723,26 @@ components:
     Change:
       description: What was done
       content: { application/json: { schema: { $ref: "#/components/schemas/Change" } } }
+    FacePage:
+      description: A page of them
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [total, items]
+            properties:
+              total: { type: integer }
+              items: { type: array, items: { $ref: "#/components/schemas/Face" } }
+    QuestionPage:
+      description: A page of them
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [total, items]
+            properties:
+              total: { type: integer }
+              items: { type: array, items: { $ref: "#/components/schemas/Question" } }
     Export:
       description: The latest export
       content:
@@ -650,6 +768,9 @@ components:
               items: { type: array, items: { $ref: "#/components/schemas/File" } }
   schemas:
     SubjectId: { type: string, pattern: "^[pu][0-9]{1,15}$", description: p and a person's id or u and a stranger's number, example: p1 }
+    SubjectIds: { type: array, minItems: 1, maxItems: 10000, items: { $ref: "#/components/schemas/SubjectId" } }
+    QuestionId: { type: string, pattern: "^[uf][0-9]{1,15}-[pu][0-9]{1,15}$" }
+    QuestionIds: { type: array, maxItems: 10000, items: { $ref: "#/components/schemas/QuestionId" } }
     Name: { type: string, minLength: 1, maxLength: 200 }
     FaceIds: { type: array, minItems: 1, maxItems: 10000, items: { type: integer, minimum: 0, maximum: 1000000000000000 } }
     Picture: { type: string, nullable: true, description: The route to a JPEG. It is a 404 if no crop was kept. }
@@ -667,7 +788,7 @@ components:
         files: { type: integer }
         seconds: { type: number, description: On screen in videos. }
         hidden: { type: boolean }
-        recognisable: { type: boolean, description: False if too unclear to be enrolled. }
+        recognisable: { type: boolean, description: False if too unclear to be enrolled. They can be named all the same. }
         picture: { $ref: "#/components/schemas/Picture" }
     Face:
       type: object
@@ -730,9 +851,10 @@ components:
         more_lanes: { type: integer, description: How many a search has left out. }
     Scan:
       type: object
-      required: [folder, state, progress, files, added, problems]
+      required: [folder, automatic, state, progress, files, added, problems]
       properties:
         folder: { type: string }
+        automatic: { type: boolean, description: Whether it only keeps up with a followed folder. }
         state: { type: string, enum: [running, done, stopped, failed] }
         progress: { type: number }
         files: { type: integer, description: 0 until they have been listed. }
@@ -740,7 +862,7 @@ components:
         problems: { type: array, items: { type: string } }
     Status:
       type: object
-      required: [version, revision, state, problem, index, places, cameras, history_days, people, strangers, hidden, files, faces, questions, undo, scan]
+      required: [version, revision, state, problem, index, places, cameras, history_days, people, strangers, hidden, files, faces, new_faces, questions, undo, scan]
       properties:
         version: { type: string }
         revision: { type: integer, description: Goes up when answers about the gallery or the index may have changed. }
@@ -755,6 +877,7 @@ components:
         hidden: { type: integer }
         files: { type: integer }
         faces: { type: integer }
+        new_faces: { type: integer, description: Those that have neither a name nor a group yet. }
         questions: { type: integer }
         undo: { allOf: [{ $ref: "#/components/schemas/Change" }], nullable: true }
         scan: { allOf: [{ $ref: "#/components/schemas/Scan" }], nullable: true }

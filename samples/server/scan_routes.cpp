@@ -7,6 +7,7 @@ namespace l1face::server {
 Json json_of(const std::optional<ScanJob::Status>& scan) {
   if (!scan) return nullptr;
   return {{"folder", scan->folder.native()},
+          {"automatic", scan->is_automatic},
           {"state", kJobStateNames.at(static_cast<size_t>(scan->state))},
           {"progress", scan->progress},
           {"files", scan->files},
@@ -14,7 +15,18 @@ Json json_of(const std::optional<ScanJob::Status>& scan) {
           {"problems", scan->problems}};
 }
 
-void add_scan_routes(Router& router, const Folders& places, ScanJob& job, std::optional<float> min_face) {
+void add_scan_routes(Router& router, const Folders& places, Collection& collection, ScanJob& job,
+                     std::optional<float> min_face) {
+  router.add("GET", "/v1/followed", [&](const Request& /*request*/) {
+    Json items = Json::array();
+    for (const auto& [path, settings] : collection.followed_folders())
+      items.push_back({{"path", path.native()}, {"preset", settings.preset == Preset::fast ? "fast" : "full"}});
+    return json({{"items", items}});
+  });
+  router.add("DELETE", "/v1/followed/{place}", [&](const Request& request) {
+    collection.unfollow(places.find(request.parts.at("place")).path);
+    return json(Json::object());
+  });
   router.add("GET", "/v1/places", [&](const Request& request) {
     const std::optional<std::string> parent = request.text("in");
     Json items = Json::array();

@@ -11,6 +11,7 @@ namespace l1face::server {
 Json json_of(const std::optional<ScanJob::Status>& scan);
 
 /// Both must outlive the router.
-void add_scan_routes(Router& router, const Folders& places, ScanJob& job, std::optional<float> min_face);
+void add_scan_routes(Router& router, const Folders& places, Collection& collection, ScanJob& job,
+                     std::optional<float> min_face);
 
 }  // namespace l1face::server

@@ -49,7 +49,7 @@ struct Server::Parts {
     add_people_routes(router, collection, gallery, exports);
     add_search_routes(router, collection, gallery.models());
     add_media_routes(router, collection);
-    add_scan_routes(router, places, scan, options.min_face);
+    add_scan_routes(router, places, collection, scan, options.min_face);
     add_camera_routes(router, cameras, history, collection);
     add_export_routes(router, exports, gallery.models());
     compreface::add_subject_routes(router, gallery, options.may_delete_all);
@@ -69,7 +69,9 @@ struct Server::Parts {
   Gallery gallery;
   Collection collection{gallery, options.index, options.naming};
   const Folders places{options.folders};
-  ScanJob scan{options.index, gallery, options.naming, options.threads, collection};
+  ScanJob scan{{options.index, options.folders, options.exclude, options.naming, options.threads, options.warn},
+               gallery,
+               collection};
   ExportJob exports{options.index, gallery, options.naming, options.threads, collection};
   History history;
   Cameras cameras{options.sources, history, watch_options(options)};

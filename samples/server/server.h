@@ -14,6 +14,7 @@ namespace l1face::server {
 struct ServerOptions {
   std::filesystem::path index{};
   std::vector<std::filesystem::path> folders{};  ///< Those that the page may add to the index.
+  std::vector<std::string> exclude{};            ///< As in FolderOptions.
   std::vector<std::string> sources{};            ///< Of cameras.
   std::vector<CameraOptions> cameras{};          ///< As in WatchOptions.
   NamingOptions naming{};

@@ -19,6 +19,7 @@ void add_status_route(Router& router, const Features& features, const Collection
                  {"history_days", or_null(features.history_days)},
                  {"people", status.people},
                  {"strangers", status.strangers},
+                 {"new_faces", status.new_faces},
                  {"hidden", status.hidden},
                  {"files", status.files},
                  {"faces", status.faces},

@@ -52,8 +52,8 @@ std::string template_route(int64_t id) { return fmt::format("/v1/templates/{}/pi
 
 Json json_of(const Profile& profile) {
   Json picture;
-  if (profile.best_track != 0) picture = face_route(profile.best_track);
   if (profile.portrait != 0) picture = template_route(profile.portrait);
+  if (profile.best_track != 0) picture = face_route(profile.best_track);
   return {{"id", id_of(profile.who)},    {"name", or_null(profile.name)},
           {"label", profile.label()},    {"faces", profile.faces},
           {"files", profile.files},      {"seconds", rounded(profile.seconds)},

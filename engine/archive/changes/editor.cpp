@@ -20,6 +20,11 @@ PickedFaces those_of(PickedFaces faces, const std::function<bool(const PickedFac
   return faces;
 }
 
+void require_strangers(const std::set<Who>& subjects) {
+  if (subjects.empty() || !std::ranges::all_of(subjects, &Who::is_stranger))
+    throw Error(Errc::invalid_argument, "that takes one stranger or more, and nobody who is enrolled");
+}
+
 /// Only the templates that a change has removed need their faces.
 void drop_kept_faces(Deed& deed) {
   for (auto& [person, later] : deed.after) {
@@ -50,6 +55,13 @@ std::string Editor::label(Who who) const {
   std::string name(setup_.gallery.roster()->name(who.id));
   if (name.empty()) throw no_such_subject(who);
   return name;
+}
+
+std::string Editor::label(const std::set<Who>& subjects) const {
+  if (subjects.empty()) throw Error(Errc::invalid_argument, "nobody is given");
+  if (subjects.size() == 1) return label(*subjects.begin());
+  return fmt::format("{} {}", subjects.size(),
+                     std::ranges::all_of(subjects, &Who::is_stranger) ? "strangers" : "people");
 }
 
 Dossiers Editor::dossiers(const GalleryDatabase& file) {
@@ -96,6 +108,7 @@ int64_t Editor::meet(const std::string& name) {
     setup_.gallery.refresh();
     deed_.change.subject = {false, known->id};
     subject_name_ = known->name;
+    people_.insert(known->id);
     return setup_.gallery.roster()->lasting_id(known->id);
   }
   const int64_t lasting_id = new_lasting_id();
@@ -157,28 +170,45 @@ Deed Editor::rename(int64_t person, std::string_view name) {
   return commit(fmt::format("Renamed {} to {}", from, to));
 }
 
-Deed Editor::name_stranger(int64_t number, std::string_view name, const EnrollOptions& options, bool must_enroll) {
-  const PickedFaces members = faces().pick_group(number);
-  const GroupNotes& groups = catalogue_->names().groups;
-  if (members.empty()) throw no_such_subject({true, number});
+size_t Editor::give_name(const std::set<Who>& strangers, std::string_view name, const EnrollOptions& options,
+                         bool must_enroll) {
+  require_strangers(strangers);
   const int64_t lasting_id = meet(canonical_name(name));
-  const PickedFaces unnamed =
-      those_of(members, [&](const PickedFace& it) { return faces().who_is(it).value().is_stranger; });
-  enroll_best(unnamed.empty() ? members : unnamed, subject_name_, options, must_enroll);
+  IndexEdit& edit = faces().edit;
+  const GroupNotes& groups = catalogue_->names().groups;
+  std::set<int64_t> named_groups;
+  PickedFaces all, all_unnamed;
+  for (const Who who : strangers) {
+    const PickedFaces members = faces().pick_group(who.id);
+    if (members.empty()) throw no_such_subject(who);
+    const PickedFaces unnamed =
+        those_of(members, [&](const PickedFace& it) { return faces().who_is(it).value().is_stranger; });
+    if (unnamed.empty() || groups.person_of(who.id) == Index::kNoId) named_groups.insert(groups.whole(who.id));
+    all.insert(all.end(), members.begin(), members.end());
+    all_unnamed.insert(all_unnamed.end(), unnamed.begin(), unnamed.end());
+  }
+  enroll_best(all_unnamed.empty() ? all : all_unnamed, subject_name_, options, must_enroll);
 
   // A group's name does not reach the faces of which something else has been said.
-  for (const PickedFace& face : unnamed) {
+  for (const PickedFace& face : all_unnamed) {
     if (face->ruling != MatchedTrack::Ruling::none) faces().say(face, Decision::Kind::is_person, lasting_id);
   }
-  if (unnamed.empty() || groups.person_of(number) == Index::kNoId) {
-    for (const GroupNote& earlier : catalogue_->index().decisions().notes()) {
-      if (earlier.group == groups.whole(number) && earlier.kind == GroupNote::Kind::is_person)
-        faces().edit.notes[earlier] = false;
-    }
-    faces().edit.notes[{groups.whole(number), GroupNote::Kind::is_person, lasting_id}] = true;
+  for (const GroupNote& earlier : catalogue_->index().decisions().notes()) {
+    if (named_groups.contains(earlier.group) && earlier.kind == GroupNote::Kind::is_person) edit.notes[earlier] = false;
   }
+  for (const int64_t group : named_groups) edit.notes[{group, GroupNote::Kind::is_person, lasting_id}] = true;
+  return tracks_in(all_unnamed);
+}
+
+Deed Editor::name_stranger(int64_t number, std::string_view name, const EnrollOptions& options, bool must_enroll) {
+  const size_t named = give_name({Who{true, number}}, name, options, must_enroll);
   if (must_enroll && !catalogue_->index().is_writable()) faces().edit = {};  // The templates will do.
-  return commit(fmt::format("Named {} {}", counted_faces(tracks_in(unnamed)), subject_name_));
+  return commit(fmt::format("Named {} {}", counted_faces(named), subject_name_));
+}
+
+Deed Editor::name_strangers(const std::set<Who>& strangers, std::string_view name) {
+  const size_t named = give_name(strangers, name);
+  return commit(fmt::format("Named {} {}", counted_faces(named), subject_name_));
 }
 
 int64_t Editor::number_for(int64_t group, const std::function<bool(Who)>& is_meant) {
@@ -200,30 +230,50 @@ int64_t Editor::number_to_merge(int64_t number) {
 Deed Editor::merge(Who who, Who into) {
   const std::string leaving = label(who), staying = label(into);
   if (who == into) throw Error(Errc::invalid_argument, "merging takes two different subjects");
-  if (who.is_stranger != into.is_stranger)
-    return who.is_stranger ? name_stranger(who.id, staying) : name_stranger(into.id, leaving);
+  if (who.is_stranger) return merge_strangers({who}, into);
+  if (into.is_stranger) return name_stranger(into.id, leaving);
   deed_.change.subject = into;
-  if (who.is_stranger) {
-    const int64_t part = number_to_merge(who.id), whole = number_to_merge(into.id);
-    if (part != whole) faces().edit.notes[{part, GroupNote::Kind::is_part_of, whole}] = true;
-    deed_.change.subject->id = whole;
-  } else {
-    people_ = {who.id, into.id};
-    steps_.emplace_back([&](GalleryDatabase& file) { file.merge(leaving, staying); });
-  }
+  people_ = {who.id, into.id};
+  steps_.emplace_back([&](GalleryDatabase& file) { file.merge(leaving, staying); });
   return commit(fmt::format("Merged {} into {}", leaving, staying));
 }
 
-Deed Editor::set_hidden(Who who, bool hidden) {
-  const std::string name = label(who);
-  if (who.is_stranger) {
-    faces().edit.notes[{who.id, GroupNote::Kind::is_hidden}] = hidden;
-  } else {
-    people_.insert(who.id);
-    steps_.emplace_back([&](GalleryDatabase& file) { file.set_hidden(name, hidden); });
+Deed Editor::merge_strangers(std::set<Who> strangers, Who into) {
+  strangers.erase(into);
+  require_strangers(strangers);
+  if (!into.is_stranger) return name_strangers(strangers, label(into));
+  const int64_t whole = number_to_merge(into.id);
+  for (const Who who : strangers) {
+    if (const int64_t part = number_to_merge(who.id); part != whole)
+      faces().edit.notes[{part, GroupNote::Kind::is_part_of, whole}] = true;
   }
-  deed_.change.subject = who;
-  return commit(hidden ? "Hid " + name : name + " is shown again");
+  deed_.change.subject = {true, whole};
+  return commit(fmt::format("Merged {} into {}", label(strangers), label(into)));
+}
+
+Deed Editor::set_hidden(const std::set<Who>& subjects, bool hidden) {
+  const std::string whom = label(subjects);
+  for (const Who who : subjects) {
+    if (who.is_stranger) {
+      faces().edit.notes[{who.id, GroupNote::Kind::is_hidden}] = hidden;
+    } else {
+      people_.insert(who.id);
+      steps_.emplace_back([hidden, name = label(who)](GalleryDatabase& file) { file.set_hidden(name, hidden); });
+    }
+  }
+  if (subjects.size() == 1) deed_.change.subject = *subjects.begin();
+  return commit(hidden ? "Hid " + whom : fmt::format("{} {} shown again", whom, subjects.size() == 1 ? "is" : "are"));
+}
+
+// It is confirmed too, or the choice would last only as long as the match.
+Deed Editor::set_cover(const PickedFaces& picked) {
+  const PickedFace& face = picked.front();
+  const std::optional<Who> who = deed_.change.subject = faces().who_is(face);
+  if (!who || who->is_stranger) throw Error(Errc::invalid_argument, "only a face with a name can be a cover");
+  const int64_t lasting_id = catalogue_->roster().lasting_id(who->id);
+  faces().say(face, Decision::Kind::is_person, lasting_id);
+  faces().say(face, Decision::Kind::is_cover, lasting_id);
+  return commit("Chose the cover of " + label(*who));
 }
 
 // A face whose group is someone else's goes back to it.
@@ -259,7 +309,8 @@ Deed Editor::move(const PickedFaces& picked, Who to) {
 Deed Editor::move(const PickedFaces& picked, std::string_view name) {
   const int64_t lasting_id = meet(canonical_name(name));
   const std::optional<Who> known = deed_.change.subject;
-  const PickedFaces given = those_of(picked, [&](const PickedFace& it) { return faces().who_is(it) != known; });
+  const PickedFaces given =
+      those_of(picked, [&](const PickedFace& it) { return !known || faces().who_is(it) != known; });
   remove_templates_from(picked, known);
   if (!known) enroll_best(picked, subject_name_, {}, false);
   for (const PickedFace& face : picked) faces().say(face, Decision::Kind::is_person, lasting_id);
@@ -271,6 +322,12 @@ Deed Editor::move(const PickedFaces& picked, std::string_view name) {
   }
   return commit(fmt::format("{} {} {} {}", given.empty() ? "Confirmed" : "Moved", counted_faces(tracks_in(picked)),
                             given.empty() ? "as" : "to", subject_name_));
+}
+
+// The question did not show those of the group that bear the name by themselves, and they keep it.
+void Editor::rule_out(int64_t number, Who person) {
+  const int64_t group = number_for(number, [&](Who who) { return who != person; });
+  faces().edit.notes[{group, GroupNote::Kind::is_not_person, setup_.gallery.roster()->lasting_id(person.id)}] = true;
 }
 
 Deed Editor::answer(const QuestionId& question, bool same) {
@@ -286,11 +343,33 @@ Deed Editor::answer(const QuestionId& question, bool same) {
   if (other.is_stranger) {
     faces().edit.notes[{number, GroupNote::Kind::is_not_group, other.id}] = true;
   } else {
-    // The question did not show those of the group that bear the name by themselves, and they keep it.
-    const int64_t group = number_for(number, [&](Who who) { return who != question.other; });
-    faces().edit.notes[{group, GroupNote::Kind::is_not_person, setup_.gallery.roster()->lasting_id(other.id)}] = true;
+    rule_out(number, other);
   }
   return commit(fmt::format("Noted that {} is not {}", label({true, number}), other_label));
+}
+
+Deed Editor::settle(std::span<const QuestionId> yes, std::span<const QuestionId> no) {
+  std::set<int64_t> answered;
+  std::set<Who> people;
+  for (const auto& questions : {yes, no}) {
+    for (const auto& [number, face, other] : questions) {
+      if (face != 0 || other.is_stranger || !answered.insert(number).second)
+        throw Error(Errc::invalid_argument, "each answer must say whether one more stranger is someone enrolled");
+      people.insert(other);
+    }
+  }
+  const std::string whom = label(people);
+  std::map<Who, std::set<Who>> confirmed;
+  for (const QuestionId& question : yes) confirmed[question.other].insert({true, question.stranger});
+  size_t named = 0;
+  for (const auto& [person, strangers] : confirmed) named += give_name(strangers, label(person));
+  for (const QuestionId& question : no) rule_out(question.stranger, question.other);
+  subject_name_.clear();
+  deed_.change.subject = people.size() == 1 ? std::optional(*people.begin()) : std::nullopt;
+  const std::string declined = fmt::format("{} {}", no.size(), no.size() == 1 ? "stranger" : "strangers");
+  if (yes.empty()) return commit(fmt::format("Declined {} for {}", declined, whom));
+  return commit(
+      fmt::format("Confirmed {}{} for {}", counted_faces(named), no.empty() ? "" : " and declined " + declined, whom));
 }
 
 Deed Editor::enroll(std::string_view name, const std::function<void(const EnrollOptions&)>& enroll) {

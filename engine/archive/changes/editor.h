@@ -34,13 +34,17 @@ class Editor {
   /// Without `must_enroll`, a stranger who has no face that is fit for it gets the name all the same.
   Deed name_stranger(int64_t number, std::string_view name, const EnrollOptions& options = {},
                      bool must_enroll = false);
+  Deed name_strangers(const std::set<Who>& strangers, std::string_view name);
   Deed merge(Who who, Who into);
-  Deed set_hidden(Who who, bool hidden);
+  Deed merge_strangers(std::set<Who> strangers, Who into);
+  Deed set_hidden(const std::set<Who>& subjects, bool hidden);
+  Deed set_cover(const PickedFaces& picked);
   Deed reject(const PickedFaces& picked);
   Deed dismiss(const PickedFaces& picked);
   Deed move(const PickedFaces& picked, Who to);
   Deed move(const PickedFaces& picked, std::string_view name);
   Deed answer(const QuestionId& question, bool same);
+  Deed settle(std::span<const QuestionId> yes, std::span<const QuestionId> no);
   Deed enroll(std::string_view name, const std::function<void(const EnrollOptions&)>& enroll);
   Deed remove_template(int64_t id);
   /// Throws Errc::invalid_argument, and changes nothing, if that would override what has happened since.
@@ -51,6 +55,12 @@ class Editor {
 
   /// Throws Errc::not_found for a person who is not there.
   std::string label(Who who) const;
+  /// The same for one, and else their count. It also throws if there is none.
+  std::string label(const std::set<Who>& subjects) const;
+  /// Returns how many tracks get the name.
+  size_t give_name(const std::set<Who>& strangers, std::string_view name, const EnrollOptions& options = {},
+                   bool must_enroll = false);
+  void rule_out(int64_t number, Who person);
   /// The number to merge the stranger by. Where their group has a name, they are only the faces that keep out of it.
   int64_t number_to_merge(int64_t number);
   /// The group's own number, unless only some of its faces are meant. Those are then set apart as a new stranger.

@@ -88,7 +88,7 @@ PickedFaces FaceEdits::pick(std::span<const int64_t> ids) {
   PickedFaces found;
   for (const auto& [id, scan_id] : scan_by_id) {
     const auto parts = std::ranges::equal_range(scan(scan_id).file.faces, id, {}, &KeptFace::id);
-    if (parts.empty() || !who_is({0, &parts.front()}))
+    if (parts.empty() || (!who_is({0, &parts.front()}) && !parts.front().awaits_group()))
       throw Error(Errc::not_found, fmt::format("there is no face {}", id));
     for (const KeptFace& part : parts) found.push_back(picked(scan_id, part));
   }

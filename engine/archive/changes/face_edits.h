@@ -19,7 +19,7 @@ class FaceEdits {
 
   std::optional<Who> who_is(const PlacedFace& face) const { return catalogue_.names().who_is(*face.face); }
 
-  /// Throws Errc::not_found if one is not shown.
+  /// Throws Errc::not_found if one is neither shown nor waiting for its group.
   PickedFaces pick(std::span<const int64_t> ids);
   /// Those of `who` in these scans of one picture: all, or those of the appearance at `time`.
   PickedFaces pick(Who who, std::span<const StoredScan> scans, std::optional<double> time);

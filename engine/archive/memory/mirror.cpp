@@ -161,6 +161,7 @@ void Mirror::publish() {
   const bool is_whole = !is_stale() && !awaits_judgement() && (has_files_ || !index_);
   contents_.state = is_whole ? ready : contents_.state == loading ? loading : updating;
   contents_.names = catalogue_ ? catalogue_->names() : Names{setup_.gallery.roster()};
+  contents_.covers = catalogue_ ? index_->decisions().covers() : std::vector<Cover>();
   ++contents_.revision;
   overview_.set(Overview(contents_));
 }

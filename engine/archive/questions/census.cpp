@@ -1,6 +1,16 @@
 #include "engine/archive/questions/census.h"
 
 namespace l1face {
+namespace {
+
+/// A person is best shown by a face that is like their templates too, since a sharp one may be a lookalike's.
+float worth_as_cover(const KeptFace& face, Who who) {
+  constexpr float kLeastLikeness = 0.1F;
+  if (who.is_stranger) return face.worth;
+  return face.worth * std::max(face.nearest.id == who.id ? face.nearest.score : 0, kLeastLikeness);
+}
+
+}  // namespace
 
 Profile Census::Tally::profile(const Names& names) const {
   return {.who = who,
@@ -28,8 +38,8 @@ size_t Census::count(const Row& row, size_t place) {
   tally.faces += row.faces;
   tally.seconds += row.to - row.from;
   tally.is_comparable = tally.is_comparable || row.is_comparable;
-  if (row.best->worth > tally.best_worth)
-    std::tie(tally.best_track, tally.best_worth) = std::tie(row.best->id, row.best->worth);
+  if (const float worth = worth_as_cover(*row.best, row.who); worth > tally.best_worth)
+    std::tie(tally.best_track, tally.best_worth) = std::tie(row.best->id, worth);
   if (tally.places.empty() || tally.places.back() != place) {
     tally.places.push_back(place);
     tally.photos += row.to == 0 ? 1 : 0;

@@ -21,6 +21,7 @@ struct KeptFace {
 
   bool is_confirmed() const { return ruling == MatchedTrack::Ruling::confirmed; }
   bool is_comparable() const { return clarity >= kComparableClarity; }
+  bool awaits_group() const { return group == 0 && !is_doubtful; }
 };
 
 /// One of a face's spans.

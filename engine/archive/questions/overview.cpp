@@ -18,11 +18,22 @@ Overview::Overview(OverviewParts parts) : OverviewParts(std::move(parts)) {
       census_.count(row, place);
       face_count_ += row.faces;
     }
+    for (const KeptFace& face : faces[place]->faces) {
+      if (face.awaits_group() && !who_is(face)) new_faces_.push_back({place, &face});
+    }
   }
+  std::ranges::reverse(new_faces_);
+  const auto put_on = [&](Shelf which, Who who) { shelves_.at(static_cast<size_t>(which)).push_back(who); };
   for (const size_t met : census_.ranking()) {
     const Who who = census_.tallies()[met].who;
     const Shelf which = is_hidden(who) ? Shelf::hidden : who.is_stranger ? Shelf::strangers : Shelf::people;
-    shelves_.at(static_cast<size_t>(which)).push_back(who);
+    put_on(which, who);
+    if (which == Shelf::strangers) put_on(census_.tallies()[met].faces > 1 ? Shelf::seen_again : Shelf::seen_once, who);
+  }
+  for (const auto& [lasting_id, scan, track] : covers) {
+    const Who person{false, names.roster->owner_of(lasting_id)};
+    if (const std::optional<PlacedFace> face = find_face(scan, track); face && who_is(*face->face) == person)
+      chosen_covers_[person.id] = track;
   }
 }
 
@@ -41,6 +52,7 @@ Profile Overview::profile(Who who) const {
   Profile profile = tally(who).profile(names);
   if (const PersonCard* card = who.is_stranger ? nullptr : people->find(who.id))
     std::tie(profile.name, profile.is_hidden, profile.portrait) = std::tie(card->name, card->is_hidden, card->portrait);
+  if (!who.is_stranger && chosen_covers_.contains(who.id)) profile.best_track = chosen_covers_.at(who.id);
   return profile;
 }
 

@@ -27,6 +27,7 @@ struct OverviewParts {
   std::shared_ptr<const FileList> files = std::make_shared<FileList>();
   std::vector<std::shared_ptr<const FileFaces>> faces;  ///< By place.
   Names names;
+  std::vector<Cover> covers;
   int64_t revision = 0;
   CollectionStatus::State state = CollectionStatus::State::loading;
 };
@@ -48,6 +49,8 @@ class Overview : public OverviewParts {
   /// The most seen first.
   std::span<const Who> shelf(Shelf which) const { return shelves_.at(static_cast<size_t>(which)); }
   size_t face_count() const { return face_count_; }
+  /// Those that have neither a name nor a group yet, the latest first.
+  std::span<const PlacedFace> new_faces() const { return new_faces_; }
 
   std::vector<PlacedFace> faces_of(Who who) const;
   /// Empty if it is not shown.
@@ -55,7 +58,9 @@ class Overview : public OverviewParts {
 
  private:
   Census census_;  ///< Everyone enrolled, by name, and then the strangers.
-  std::array<std::vector<Who>, 3> shelves_;
+  std::array<std::vector<Who>, 5> shelves_;
+  std::unordered_map<int64_t, int64_t> chosen_covers_;  ///< Tracks, by person.
+  std::vector<PlacedFace> new_faces_;
   size_t face_count_ = 0;
 };
 

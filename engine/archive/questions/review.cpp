@@ -11,6 +11,8 @@ constexpr float kOddsStep = 0.04F;
 /// A name that was given by less than this is asked about. Wider finds more wrong names, among more right ones.
 constexpr float kNarrowMargin = 0.05F;
 constexpr size_t kFacesShown = 4;
+/// What merging two strangers is worth beside naming one, since they still lack a name.
+constexpr float kWorthOfMerging = 0.5F;
 
 /// A rough guess, good for putting questions in order.
 float chance_of_same(float margin) { return 1 / (1 + std::exp(-(margin + kWorthOffering / 2) / kOddsStep)); }
@@ -98,8 +100,9 @@ std::vector<SeenFace> faces_to_show(const Overview& overview, std::span<const Fa
 std::vector<OpenQuestion> open_questions(const Overview& overview, Catalogue& catalogue) {
   std::vector<OpenQuestion> questions;
   for (const auto& [stranger, other, score, margin] : near_misses(overview, catalogue)) {
-    // The tenth face of a stranger adds less than the second.
-    const float gain = std::log2(1 + static_cast<float>(overview.tally({true, stranger}).faces));
+    const size_t faces = overview.tally({true, stranger}).faces;
+    if (other.is_stranger && faces == 1 && overview.tally(other).faces == 1) continue;
+    const float gain = static_cast<float>(faces) * (other.is_stranger ? kWorthOfMerging : 1);
     questions.push_back({{stranger, 0, other}, 0, score, gain * chance_of_same(margin)});
   }
   add_narrow_names(overview, questions);
@@ -116,6 +119,17 @@ std::vector<const OpenQuestion*> still_open(std::span<const OpenQuestion> questi
     if (is_open(asked, overview)) open.push_back(&asked);
   }
   return open;
+}
+
+std::vector<const OpenQuestion*> doubts_among(std::vector<const OpenQuestion*> questions, std::optional<Who> person) {
+  std::erase_if(questions, [&](const OpenQuestion* it) {
+    return it->id.face != 0 || it->id.other.is_stranger || it->id.other != person.value_or(it->id.other);
+  });
+  std::unordered_map<int64_t, float> usefulness;
+  for (const OpenQuestion* asked : questions) usefulness[asked->id.other.id] += asked->usefulness;
+  std::ranges::sort(questions, {},
+                    [&](const OpenQuestion* it) { return std::tuple(-usefulness[it->id.other.id], it->id.other, it); });
+  return questions;
 }
 
 Question question_for(const OpenQuestion& asked, const Overview& overview) {

@@ -191,6 +191,15 @@ std::vector<int64_t> Decisions::tracks_with_people() {
       .collect(sqlite::integer_in);
 }
 
+std::vector<Cover> Decisions::covers() {
+  return database_
+      .prepared(
+          "SELECT other, scan, track FROM decisions d CROSS JOIN decided ON decision = d.id "
+          "CROSS JOIN tracks t ON track = t.id WHERE kind = ? ORDER BY change + 0")
+      .with(stored(Decision::Kind::is_cover))
+      .collect([](const sqlite::Statement& row) { return Cover{row.integer(0), row.integer(1), row.integer(2)}; });
+}
+
 std::map<int64_t, int64_t> Decisions::regrouped_tracks() {
   std::map<int64_t, int64_t> groups;
   database_

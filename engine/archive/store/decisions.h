@@ -43,6 +43,13 @@ struct PlacedDecision : Decision {
   std::string boxes;
 };
 
+/// The face that the user has chosen to show a person by.
+struct Cover {
+  int64_t lasting_id = 0;
+  int64_t scan = 0;
+  int64_t track = 0;
+};
+
 /// Members that change the index are called within a write. They hold no embedding.
 class Decisions {
  public:
@@ -61,6 +68,8 @@ class Decisions {
 
   /// Those of which it is said that they are, or are not, some person.
   std::vector<int64_t> tracks_with_people();
+  /// The latest last.
+  std::vector<Cover> covers();
 
   /// It is bound to `track` alone, until bind().
   void add(int64_t picture, const Decision& decision, std::string_view boxes, int64_t track = 0);

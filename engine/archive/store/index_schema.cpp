@@ -87,6 +87,7 @@ CREATE INDEX decided_by_decision ON decided (decision);
 CREATE TABLE notes (number INTEGER, kind INTEGER, other INTEGER, PRIMARY KEY (number, kind, other)) WITHOUT ROWID;
 CREATE TABLE erasures (change INTEGER PRIMARY KEY, time INTEGER NOT NULL, person INTEGER NOT NULL, threshold INTEGER);
 CREATE TABLE caught_up (event INTEGER PRIMARY KEY);
+CREATE TABLE folders (path BLOB PRIMARY KEY, settings TEXT NOT NULL) WITHOUT ROWID;
 
 CREATE TABLE matches (
   scan INTEGER PRIMARY KEY REFERENCES scans ON DELETE CASCADE,

@@ -31,6 +31,7 @@ struct Decision {
     is_stranger,  ///< `other` is their number.
     is_erased,
     is_enrolled,  ///< `other` is the start of the source of the template that was made from it.
+    is_cover,     ///< Of the person with the lasting id `other`.
   };
 
   Kind kind = Kind::is_person;

@@ -15,7 +15,13 @@
 
 namespace l1face {
 
-enum class Shelf { people, strangers, hidden };
+enum class Shelf {
+  people,
+  strangers,
+  hidden,
+  seen_again,  ///< The strangers who have more than one face,
+  seen_once,   ///< and the others.
+};
 
 template <class Item>
 struct Listing {
@@ -85,6 +91,16 @@ struct FolderCount {
   size_t files = 0;  ///< Directly in it.
 };
 
+/// A folder whose new and changed files are added as they come.
+struct FollowedFolder {
+  std::filesystem::path path;
+  ScanSettings settings{};
+};
+
+/// Gets a followed folder that has changed, and what Archive::add() needs to catch up with it. Returns whether it has
+/// done so. If not, it gets those files again.
+using FolderNewsSink = std::function<bool(const std::filesystem::path& folder, const AddOptions& options)>;
+
 struct FramedFaces {
   struct Face {
     int64_t id = 0;
@@ -124,6 +140,7 @@ struct CollectionStatus {
   size_t faces = 0;
   size_t questions = 0;
   std::optional<Change> latest{};  ///< The last that can be undone.
+  size_t new_faces = 0;            ///< As Collection::new_faces() lists them.
 };
 
 }  // namespace l1face

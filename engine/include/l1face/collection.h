@@ -43,6 +43,11 @@ class Collection {
   std::string face_picture(int64_t face) const;
   /// The most useful first.
   Listing<Question> questions(const Page& page = {}) const;
+  /// Those of the questions that ask whether a stranger is `person`, or else anyone enrolled. Each person's come
+  /// together, and the person whose answers settle the most faces first.
+  Listing<Question> doubts(std::optional<Who> person = {}, const Page& page = {}) const;
+  /// What a running scan has found that has neither a name nor a group yet, the latest first. They can be moved.
+  Listing<SeenFace> new_faces(const Page& page = {}) const;
   /// The newest first.
   Listing<Timeline> search(const Search& search, const Page& page = {}) const;
   /// Those whose paths hold `text`, in order.
@@ -58,6 +63,12 @@ class Collection {
   /// Of a person and a stranger, the person stays.
   Change merge(Who who, Who into);
   Change set_hidden(Who who, bool hidden);
+  /// These three do the same to many, as one change. Only strangers can be named or merged so.
+  Change name(std::span<const Who> strangers, std::string_view name);
+  Change merge(std::span<const Who> strangers, Who into);
+  Change set_hidden(std::span<const Who> subjects, bool hidden);
+  /// Confirms a person's face, and makes it their Profile::best_track for as long as it is theirs.
+  Change set_cover(int64_t face);
   /// Takes faces from their person or stranger. They become new strangers.
   Change reject(std::span<const int64_t> faces);
   /// Says that these are no faces.
@@ -67,6 +78,8 @@ class Collection {
   /// A new name is enrolled from the best of them.
   Change move(std::span<const int64_t> faces, std::string_view name);
   Change answer(const QuestionId& question, bool same);
+  /// Confirms some doubts() and declines others, as one change.
+  Change settle(std::span<const QuestionId> yes, std::span<const QuestionId> no);
   /// Calls `enroll`, which adds templates to `name` by any means, so that it can be undone.
   Change enroll(std::string_view name, const std::function<void(const EnrollOptions&)>& enroll);
   Change remove_template(int64_t id);
@@ -78,6 +91,17 @@ class Collection {
   Change forget(Who who);
   /// What that would erase.
   Forgetting count_to_forget(Who who) const;
+
+  // Folders. The index keeps which are followed, and is created if need be.
+  /// Holds for all folders within it too, until something else is said of one of those.
+  void follow(const std::filesystem::path& folder, const ScanSettings& settings = {});
+  void unfollow(const std::filesystem::path& folder);
+  /// By path.
+  std::vector<FollowedFolder> followed_folders() const;
+  /// Hands `sink` what has come, changed or gone in the followed folders within `roots`, once it has stopped changing.
+  /// Call it about once a second: it looks only as often as costs next to nothing. If nothing has been said of a root,
+  /// it follows the innermost folder that holds all of the index's files from there, with their usual settings.
+  void keep_up(std::span<const std::filesystem::path> roots, const FolderOptions& options, const FolderNewsSink& sink);
 
  private:
   struct State;

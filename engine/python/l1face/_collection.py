@@ -11,8 +11,9 @@ from ._options import DEFAULT_FALSE_ALARM, Mode, Path, given_or_default, naming,
 from ._pictures import Source
 from ._results import Appearance, Change, Forgetting, Profile, Question, SeenFace
 
-Shelf: TypeAlias = Literal["people", "strangers", "hidden"]
+Shelf: TypeAlias = Literal["people", "strangers", "hidden", "seen_again", "seen_once"]
 Who: TypeAlias = str | int | Profile  # A name, or a stranger's number.
+Subjects: TypeAlias = Who | Iterable[Who]
 OneFace: TypeAlias = int | SeenFace | Appearance  # A track.
 Faces: TypeAlias = OneFace | Iterable[OneFace]
 
@@ -60,17 +61,25 @@ class Collection:
         """What the page's Review asks, the most useful first."""
         return self._current().questions(_core.Page(offset, limit))
 
-    def name(self, who: Who, name: str) -> Change:
-        """Renames a person. A stranger's best faces are enrolled if any is fit, and the name holds for the group."""
-        return _told(self._current().name(_label(who), name))
+    def doubts(self, person: Who | None = None, *, offset: int = 0, limit: int | None = None) -> list[Question]:
+        """The questions whether a stranger is `person`, or else anyone enrolled. Each person's come together."""
+        return self._current().doubts(None if person is None else _label(person), _core.Page(offset, limit))
 
-    def merge(self, who: Who, into: Who) -> Change:
-        """Makes two subjects one. Of a person and a stranger, the person stays."""
-        return _told(self._current().merge(_label(who), _label(into)))
+    def name(self, who: Subjects, name: str) -> Change:
+        """Renames a person, or names strangers: their best faces are enrolled if any is fit, and the groups keep it."""
+        return _told(self._current().name(_labels(who), name))
 
-    def hide(self, who: Who, hidden: bool = True) -> Change:
+    def merge(self, who: Subjects, into: Who) -> Change:
+        """Makes one subject, or several strangers, part of another. Of a person and a stranger, the person stays."""
+        return _told(self._current().merge(_labels(who), _label(into)))
+
+    def hide(self, who: Subjects, hidden: bool = True) -> Change:
         """Puts someone on the shelf "hidden", or takes them off it."""
-        return _told(self._current().set_hidden(_label(who), hidden))
+        return _told(self._current().set_hidden(_labels(who), hidden))
+
+    def set_cover(self, face: OneFace) -> Change:
+        """Confirms a person's face, and makes it their profile's `track` for as long as it is theirs."""
+        return _told(self._current().set_cover(_tracks(face)[0]))
 
     def reject(self, faces: Faces) -> Change:
         """Takes faces from their person or stranger. They become new strangers."""
@@ -89,6 +98,10 @@ class Collection:
         stranger = question.stranger.unknown if question.stranger else None
         face = 0 if stranger else question.faces[0].track
         return _told(self._current().answer(stranger or 0, face, _label(question.other), same))
+
+    def settle(self, yes: Iterable[Question] = (), no: Iterable[Question] = ()) -> Change:
+        """Confirms some of doubts() and declines others, as one change."""
+        return _told(self._current().settle(_doubts(yes), _doubts(no)))
 
     def enroll(self, name: str, source: Source) -> Change:
         """Does what Gallery.enroll() does, so that it can be undone."""
@@ -120,6 +133,14 @@ class Collection:
 
 def _label(who: Who) -> str | int:
     return who.name or who.unknown or 0 if isinstance(who, Profile) else who
+
+
+def _labels(who: Subjects) -> list[str | int]:
+    return [_label(who)] if isinstance(who, str | Profile) or not isinstance(who, Iterable) else list(map(_label, who))
+
+
+def _doubts(questions: Iterable[Question]) -> list[tuple[int, str | int]]:
+    return [(it.stranger.unknown or 0 if it.stranger else 0, _label(it.other)) for it in questions]
 
 
 def _tracks(faces: Faces) -> list[int]:

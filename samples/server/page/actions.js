@@ -4,15 +4,15 @@ import { change } from "./changes.js";
 import { button } from "./controls.js";
 import { ask, confirm } from "./dialogs.js";
 import { element, portrait } from "./elements.js";
-import { counted } from "./format.js";
+import { counted, number } from "./format.js";
 import { enrolPhotos, pickPhotos } from "./photos.js";
-import { MAX_NAME, askWho, extent, face } from "./subjects.js";
+import { MAX_NAME, askName, askWho, extent, face } from "./subjects.js";
 
 /** @type {(subject: Subject, name: string) => Promise<Change>} */
 export const giveName = (subject, name) => change("PUT", `/subjects/${subject.id}/name`, { name });
 
 /** @type {(subject: Subject, other: Subject) => Promise<Change>} */
-const mergeInto = (subject, other) => change("POST", `/subjects/${subject.id}/merge`, { into: other.id });
+export const mergeInto = (subject, other) => change("POST", `/subjects/${subject.id}/merge`, { into: other.id });
 
 /** @type {(picture: HTMLElement, title: string, detail: string) => HTMLElement} */
 export const introduction = (picture, title, detail) =>
@@ -82,7 +82,7 @@ async function forget(subject) {
  */
 export function actionsOn(subject, then) {
   const { id, name, hidden } = subject;
-  const toggle = () => change("PUT", `/subjects/${id}/hidden`, { hidden: !hidden });
+  const toggle = () => setHidden([id], !hidden);
   /** @type {import("./dialogs.js").Action[]} */
   const ofPeople = name === null ? [] : [
     { text: "Add photos", icon: "photo", run: () => pickPhotos((files) => enrolPhotos(files, name)) },
@@ -96,6 +96,21 @@ export function actionsOn(subject, then) {
   ];
 }
 
+/** @param {string[]} subjects The ids of strangers. */
+export async function nameStrangers(subjects) {
+  const name = await askName(subjects.length === 1 ? "Who is this?" : `Who are these ${number(subjects.length)}?`);
+  return name ? change("POST", "/selection/name", { subjects, name }) : null;
+}
+
+/** @param {string[]} subjects The ids of strangers, who all become the first. */
+export const mergeStrangers = (subjects) => change("POST", "/selection/merge", { subjects, into: subjects[0] });
+
+/** @type {(subjects: string[], hidden: boolean) => Promise<Change>} */
+export const setHidden = (subjects, hidden) => change("POST", "/selection/hidden", { subjects, hidden });
+
+/** @param {number} id A face's. */
+export const chooseCover = (id) => change("POST", `/faces/${id}/cover`);
+
 /** @param {number[]} faces */
 export const rejectFaces = (faces) => change("POST", "/faces/reject", { faces });
 
@@ -103,11 +118,12 @@ export const rejectFaces = (faces) => change("POST", "/faces/reject", { faces })
 export const dismissFaces = (faces) => change("POST", "/faces/dismiss", { faces });
 
 /** @type {(faces: number[], who: import("./subjects.js").Who) => Promise<Change>} */
-const giveFaces = (faces, { name, subject }) => change("POST", "/faces/move", { faces, name, subject: subject?.id });
+export const giveFaces = (faces, { name, subject }) =>
+  change("POST", "/faces/move", { faces, name, subject: subject?.id });
 
-/** @type {(faces: number[], from: Subject) => Promise<Change | null>} */
-export async function moveFaces(faces, from) {
-  const options = { strangers: true, newNames: true, except: [from.id] };
+/** @type {(faces: number[], from?: Subject) => Promise<Change | null>} */
+export async function moveFaces(faces, from = undefined) {
+  const options = { strangers: true, newNames: true, except: from && [from.id] };
   const who = await askWho(`Move ${counted(faces.length, "face")} to…`, options);
   return who && giveFaces(faces, who);
 }
@@ -137,7 +153,8 @@ export async function nameFace(id, subject) {
       };
       return [element("footer", {},
         (!isStranger || subject.faces > 1) && button(`Not ${subject.label}`, correct(rejectFaces)),
-        button("Not a face", correct(dismissFaces)))];
+        button("Not a face", correct(dismissFaces)),
+        !isStranger && button("Use as cover", correct(() => chooseCover(id))))];
     },
   });
   if (!who) return correction?.([id]) ?? null;

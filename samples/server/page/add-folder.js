@@ -1,7 +1,8 @@
 // Add a folder: one of those that the command line allows, or any within them.
 import { get, send } from "./api.js";
-import { button, code, empty, heading, linkButton, segments } from "./controls.js";
+import { button, code, empty, heading, linkButton, segments, setText } from "./controls.js";
 import { element, fill, paged } from "./elements.js";
+import { folderName } from "./format.js";
 import { icon } from "./icons.js";
 import { keyed } from "./lists.js";
 import { outcome, scanProgress } from "./scan.js";
@@ -40,6 +41,10 @@ export function addFolderView() {
   let trail = [];
   let preset = "full";
   let opened = 0;
+  /** @type {Followed[]} */
+  let followed = [];
+  const aboutFollowed = element("p.hint", { id: "followed" });
+  const unfollow = button("Stop keeping up", () => send("DELETE", `/followed/${trail.at(-1)?.id}`).then(refresh));
   const crumbs = element("nav.crumbs", { ariaLabel: "The open folder", tabIndex: -1 });
   const list = element("div.folders");
   const aboutPreset = element("p.hint", {}, PRESETS.full);
@@ -74,10 +79,18 @@ export function addFolderView() {
     await poll();
   }
 
+  async function refresh() {
+    followed = (await get("/followed")).items;
+    const names = followed.map((it) => `${folderName(it.path)} (${it.preset})`);
+    setText(aboutFollowed, names.length ? `Keeping up with ${new Intl.ListFormat("en-GB").format(names)}.` : "");
+    return opened ? tick() : open([]);
+  }
+
   function tick() {
     const { scan } = status;
     const running = scan?.state === "running";
-    add.disabled = running || !trail.length;
+    add.disabled = (running && !scan.automatic) || !trail.length;
+    unfollow.hidden = !followed.some(({ path }) => path === trail.at(-1)?.path);
     state.hidden = !scan;
     progress.node.hidden = !running;
     if (running) progress.show(scan);
@@ -89,9 +102,10 @@ export function addFolderView() {
     aboutPreset.textContent = PRESETS[/** @type {keyof typeof PRESETS} */ (value)];
   });
   const node = element("div.narrow", {},
-    heading(title, "Its photos and videos are read, with those of all folders within it. They are never changed."),
+    heading(title, "The photos and videos within it are read, now and as more come. They are never changed."),
     state,
     element("section.panel.browser", {},
-      crumbs, element("div.scroller", {}, list), element("footer", {}, presets, aboutPreset, add)));
-  return { title, node, tick, refresh: async () => (opened ? tick() : open([])) };
+      crumbs, element("div.scroller", {}, list), element("footer", {}, presets, aboutPreset, unfollow, add)),
+    aboutFollowed);
+  return { title, node, tick, refresh };
 }

@@ -59,6 +59,10 @@ export const heading = (title, about, ...tools) =>
     element("div", {}, element("h1", {}, title), element("p.hint", {}, about)),
     element("div.tools", {}, ...tools));
 
+/** @type {(title: Child[], hint: string, ...tools: Child[]) => HTMLElement[]} */
+export const sectionHeading = (title, hint, ...tools) =>
+  [element("header.part", {}, element("h2", {}, ...title), ...tools), element("p.hint", {}, hint)];
+
 /**
  * Stands where there is nothing to show, and says what to do next.
  * @type {(picture: Icon, title: string, advice: Child[], ...actions: Child[]) => HTMLElement}

@@ -4,12 +4,14 @@ import { ApiError } from "./api.js";
 import { camerasView } from "./cameras.js";
 import { undo } from "./changes.js";
 import { isTyping } from "./controls.js";
+import { doubtsView } from "./doubts.js";
 import { historyView } from "./history.js";
 import { peopleView } from "./people.js";
 import { ignoreStrayDrops } from "./photos.js";
 import { reviewView } from "./review.js";
 import { currentRoute, currentView, dropViews, showRoute } from "./router.js";
 import { searchView } from "./search.js";
+import { clearSelection } from "./selection.js";
 import { updateShell } from "./shell.js";
 import { showSignIn } from "./sign-in.js";
 import { connection, onStatus, pollWhileVisible, status } from "./status.js";
@@ -21,6 +23,7 @@ const VIEWS = {
   people: peopleView,
   subject: subjectView,
   review: reviewView,
+  doubts: doubtsView,
   search: searchView,
   add: addFolderView,
   cameras: camerasView,
@@ -69,6 +72,7 @@ addEventListener("keydown", (event) => {
     event.preventDefault();
     if (!event.repeat) undo();
   } else if (!command && !event.altKey && !isTyping(event) && !document.querySelector("dialog[open]")) {
+    if (event.key === "Escape") clearSelection();
     currentView()?.onkey?.(event);
   }
 });

@@ -1,20 +1,22 @@
 // People: everyone who has a name, and then the strangers, each with a field for theirs.
-import { actionsOn, giveName } from "./actions.js";
+import { actionsOn, giveName, mergeStrangers, nameStrangers, setHidden } from "./actions.js";
 import { get } from "./api.js";
-import { button, code, empty, heading, linkButton, setText } from "./controls.js";
+import { button, code, empty, heading, linkButton, sectionHeading, setText } from "./controls.js";
 import { menuButton } from "./dialogs.js";
 import { caption, element, fill } from "./elements.js";
+import { newFaces } from "./face-grid.js";
 import { counted, number } from "./format.js";
 import { keyed, pager } from "./lists.js";
 import { dropTarget, enrolPhotos, pickPhotos } from "./photos.js";
 import { currentView, rememberFilters } from "./router.js";
+import { selection } from "./selection.js";
 import { status } from "./status.js";
 import { extent, face, nameField, subjectLink } from "./subjects.js";
 import { afterTyping } from "./timing.js";
 
 /** @param {HTMLInputElement} input */
 function focusNextField(input) {
-  const fields = [...(input.closest(".cards")?.querySelectorAll("input") ?? [])];
+  const fields = [...(input.closest(".cards")?.querySelectorAll("input") ?? [])].filter((it) => it.type === "text");
   const next = fields.slice(fields.indexOf(input) + 1).find((field) => !field.readOnly);
   if (next) next.focus();
   else input.blur();
@@ -39,15 +41,16 @@ function strangerField(subject) {
   return node;
 }
 
-/** @param {Subject} subject */
-function card(subject) {
+/** @type {(subject: Subject, box: HTMLElement | null) => HTMLElement} */
+function card(subject, box) {
   const { id, name, maybe, label } = subject;
   const detail = maybe === null ? extent(subject) : `Maybe ${maybe}`;
   const node = element("div.card", { className: name === null ? "stranger" : "person" },
     element("a.subject", { href: subjectLink(id), title: label }, face(subject), caption(label, detail)),
+    box,
     menuButton(label, () => actionsOn(subject)));
   if (name !== null) return dropTarget(node, "Add to them", (files) => enrolPhotos(files, name));
-  node.append(subject.recognisable ? strangerField(subject) : element("small.unclear", {}, "Too unclear to be named"));
+  node.append(strangerField(subject));
   return node;
 }
 
@@ -77,32 +80,58 @@ export function peopleView(params) {
     type: "search", value: params.get("q") ?? "", placeholder: "Find a name", ariaLabel: "Find a name",
   });
 
-  /** @type {(kind: string, size: number, ...top: import("./elements.js").Child[]) => Section} */
-  function section(kind, size, ...top) {
+  /** @type {Map<string, string[]>} The ids that can be ticked, by their kind. */
+  const listed = new Map([["hidden", []], ["seen_again", []], ["seen_once", []]]);
+  const [content, fold] = [element("div"), element("details")];
+  const ticks = selection(content, () =>
+    [...listed].flatMap(([kind, ids]) => (kind === "seen_once" && !fold.open ? [] : ids)));
+  if (showsHidden) {
+    ticks.action("Show again", (ids) => setHidden(ids, false));
+  } else {
+    ticks.action("Name…", nameStrangers);
+    ticks.action("Merge", mergeStrangers, (ids) => ids.length > 1);
+    ticks.action("Hide", (ids) => setHidden(ids, true));
+  }
+  const selectAll = (/** @type {string} */ kind) => ticks.allButton(() => listed.get(kind) ?? []);
+
+  /** @type {(kind: string, size: number, node: HTMLElement, ...top: HTMLElement[]) => Section} */
+  function section(kind, size, node, ...top) {
     const cards = element("div.cards");
-    const show = keyed(cards, card);
+    const show = keyed(cards, (/** @type {Subject} */ it) =>
+      card(it, listed.has(kind) ? ticks.box(it.id, `Select ${it.label}`) : null));
     const list = pager({
       size,
-      endless: kind !== "people",
+      endless: kind === "hidden" || kind === "seen_once", // Or what follows could not be reached.
       load: (page) => get("/subjects", { kind, q: filter.value.trim(), ...page }),
       show: (/** @type {Subject[]} */ items, total) => {
         show(items);
+        if (listed.has(kind)) listed.set(kind, items.map((it) => it.id));
+        ticks.update();
         node.hidden = !cards.childElementCount;
         const count = node.querySelector("h2 small");
         if (count) setText(count, number(total));
       },
     });
-    const node = element("section", { id: kind, hidden: true }, ...top, cards, list.more);
+    Object.assign(node, { id: kind, hidden: true }).append(...top, cards, list.more);
     return { ...list, node };
   }
   /** @typedef {ReturnType<typeof pager> & {node: HTMLElement}} Section */
 
-  const sections = showsHidden ? [section("hidden", 48)] : [
-    section("people", 28),
-    section("strangers", 48,
-      element("h2", {}, "Strangers ", element("small")),
-      element("p.hint", {}, "Faces that seem to show one person, the most seen first. Type a name and press Enter.")),
+  fold.ontoggle = ticks.update;
+  const hint = "Faces that seem to show one person, the most seen first. Type a name and press Enter.";
+  const sections = showsHidden ? [section("hidden", 48, element("section"))] : [
+    section("people", 28, element("section")),
+    section("seen_again", 48, element("section"),
+      ...sectionHeading(["Strangers ", element("small")], hint, selectAll("seen_again"))),
+    section("seen_once", 48, fold,
+      element("summary", {}, element("h2", {}, "Seen once ", element("small"))),
+      element("div.part", {}, element("p.hint", {}, "Tick several to name or hide them together."),
+        selectAll("seen_once"))),
   ];
+  const found = showsHidden ? [] : [newFaces()];
+  const parts = [...sections.slice(0, 1), ...found, ...sections.slice(1)];
+  content.append(ticks.bar, ...parts.map((it) => it.node));
+  let wasAlone = false;
   const totals = element("span");
   const nothing = element("div");
   const other = showsHidden ? linkButton("Back to People", "#/people", "left") :
@@ -113,7 +142,11 @@ export function peopleView(params) {
     setText(totals, showsHidden ? "They are left out of People and Review." :
       `${counted(status.people, "person", "people")}${status.index ? seen : ""}`);
     other.hidden = !showsHidden && !status.hidden;
-    if (sections.some((it) => !it.node.hidden)) fill(nothing);
+    // There is nothing to fold them away from.
+    const isAlone = !fold.hidden && parts.every((it) => it.node === fold || it.node.hidden);
+    if (isAlone && !wasAlone) fold.open = true;
+    wasAlone = isAlone;
+    if (parts.some((it) => !it.node.hidden)) fill(nothing);
     else if (filter.value.trim()) fill(nothing, empty("search", "Nobody has that name", []));
     else fill(nothing, showsHidden ? empty("hide", "Nobody is hidden", []) : welcome());
   }
@@ -127,7 +160,7 @@ export function peopleView(params) {
   const addPhotos = !showsHidden && button("Add photos", () => pickPhotos(enrolPhotos), { icon: "photo" });
   const node = dropTarget(
     element("div.people", {},
-      heading(title, totals, filter, other, addPhotos), ...sections.map((it) => it.node), nothing, switchedOff()),
+      heading(title, totals, filter, other, addPhotos), content, nothing, switchedOff()),
     "Drop photos of one person to enrol them", enrolPhotos);
-  return { title, node, refresh: () => Promise.all(sections.map((it) => it.refresh())).then(showTotals) };
+  return { title, node, refresh: () => Promise.all(parts.map((it) => it.refresh())).then(showTotals) };
 }

@@ -1,8 +1,10 @@
 // A file as a search shows it: a video as a timeline, and a photo as a card.
+import { setText } from "./controls.js";
 import { caption, element } from "./elements.js";
-import { counted, timecode } from "./format.js";
+import { counted, folderName, number, timecode } from "./format.js";
 import { icon } from "./icons.js";
 import { laneRow, rulerRow, videoCard } from "./lanes.js";
+import { keyed, pager } from "./lists.js";
 import { face, tintOf } from "./subjects.js";
 import { openViewer } from "./viewer.js";
 
@@ -34,8 +36,10 @@ function thumbnail(file, at) {
 }
 
 /** @param {IndexedFile} file */
-export function videoResult(file) {
-  const card = videoCard(file, `${dateOf(file)} · ${timecode(lengthOf(file))}`);
+function videoResult(file) {
+  const facts = `${folderName(file.folder)} · ${dateOf(file)} · ${timecode(lengthOf(file))}`;
+  const card = videoCard({ ...file, folder: "" }, facts);
+  card.children[0].setAttribute("title", `${file.folder}${file.name}`);
   const first = file.lanes[0]?.marks[0];
   const play = () => openViewer([{ file: file.id, at: 0 }], 0);
   card.append(
@@ -62,7 +66,7 @@ function whoIsIn({ lanes, more_lanes: more }) {
  * @param {() => IndexedFile[]} all The photos that Previous and Next step through.
  * @returns {HTMLElement}
  */
-export function photoResult(file, all) {
+function photoResult(file, all) {
   const who = whoIsIn(file);
   function open() {
     const moments = all().map(({ id }) => ({ file: id, at: 0 }));
@@ -70,4 +74,41 @@ export function photoResult(file, all) {
   }
   return element("button.card.photo", { title: `${who}\n${file.folder}${file.name}\n${dateOf(file)}`, onclick: open },
     thumbnail(file, 0), caption(who, file.name));
+}
+
+/**
+ * The videos and then the photos that a search finds.
+ * @param {(query: {kind: string, offset: number, limit: number}) => Promise<Listing<IndexedFile>>} load
+ */
+export function resultSections(load) {
+  /**
+   * @param {string} kind
+   * @param {string} title
+   * @param {number} size
+   * @param {HTMLElement} list
+   * @param {typeof photoResult} render
+   */
+  function section(kind, title, size, list, render) {
+    /** @type {IndexedFile[]} */
+    let files = [];
+    const show = keyed(list, (/** @type {IndexedFile} */ file) => render(file, () => files));
+    const count = element("small");
+    const pages = pager({
+      size,
+      endless: kind === "photos",
+      load: (page) => load({ kind, ...page }),
+      show: (/** @type {IndexedFile[]} */ items, total) => {
+        show((files = items));
+        setText(count, number(total));
+        node.hidden = !total;
+      },
+    });
+    const node = element("section", { id: kind, hidden: true },
+      element("h2", {}, `${title} `, count), list, pages.more);
+    return { ...pages, node };
+  }
+  return [
+    section("videos", "Videos", 5, element("div"), videoResult),
+    section("photos", "Photos", 24, element("div.cards"), photoResult),
+  ];
 }

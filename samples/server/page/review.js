@@ -1,15 +1,15 @@
 // Review: one question at a time, answered from the keyboard.
+import { giveFaces, giveName, mergeInto } from "./actions.js";
 import { noIndex } from "./add-folder.js";
 import { get } from "./api.js";
 import { change, undo } from "./changes.js";
-import { button, empty, setText } from "./controls.js";
+import { button, empty, linkButton, setText } from "./controls.js";
 import { element, fill } from "./elements.js";
-import { momentOf, whereSeen } from "./face-grid.js";
+import { openFaces, whereSeen } from "./face-grid.js";
 import { counted } from "./format.js";
 import { status } from "./status.js";
-import { extent, face, subjectLink } from "./subjects.js";
+import { askWho, extent, face, subjectLink } from "./subjects.js";
 import { oneAtATime, sleep } from "./timing.js";
-import { openViewer } from "./viewer.js";
 
 const TIME_TO_SEE = 350; // A key that comes sooner after the pictures was meant for the question before.
 const PICTURES = 4; // On each side.
@@ -27,11 +27,19 @@ const side = (pictures, subject, otherwise) =>
 /** @param {Question} question */
 function sides({ subject, faces, other, other_pictures: pictures }) {
   const asked = faces.map((it, i) =>
-    element("button", { title: `Open ${whereSeen(it)}`, onclick: () => openViewer(faces.map(momentOf), i) },
+    element("button", { title: `Open ${whereSeen(it)}`, onclick: () => openFaces(faces, i) },
       face({ name: null, picture: it.picture }, `The face in ${whereSeen(it)}`)));
   const known = (pictures.length ? pictures : [other.picture]).map((picture) =>
     face({ name: other.name, picture }, other.label));
   return [side(asked, subject, faces[0] && whereSeen(faces[0])), side(known, other)];
+}
+
+/** @param {Question} question */
+async function askWhoInstead({ subject, faces, other }) {
+  const who = await askWho("Who is it?", { newNames: true, except: [other.id] });
+  if (!who) return null;
+  if (!subject) return giveFaces([faces[0].id], who);
+  return who.subject ? mergeInto(subject, who.subject) : giveName(subject, who.name);
 }
 
 /** @type {import("./router.js").MakeView} */
@@ -50,7 +58,7 @@ export function reviewView() {
   /** @param {boolean} value */
   function setSeen(value) {
     seen = value;
-    for (const each of [no, skip, yes]) each.ariaDisabled = String(!seen);
+    for (const each of [no, skip, yes, instead]) each.ariaDisabled = String(!seen);
     return ++turns;
   }
 
@@ -89,6 +97,9 @@ export function reviewView() {
     asking.hidden = !next;
     setText(left, `${counted(Math.max(total - skipped.size, 1), "question")} left, the most useful first`);
     fill(end, !next && ending(total));
+    const { total: doubts } = await get("/doubts", { limit: 1 });
+    many.hidden = doubts < 2;
+    setText(many.children[1], `Settle ${counted(doubts, "doubtful stranger")} at once`);
   });
 
   /** @param {number} skipped */
@@ -102,14 +113,14 @@ export function reviewView() {
       button("Ask again", again));
   }
 
-  /** @param {boolean | null} same Null skips. */
-  async function answer(same) {
+  /** @param {((asked: Question) => Promise<Change | null>) | null} how Null skips. */
+  async function answer(how) {
     if (!seen || !question) return;
     const { id } = question;
     setSeen(false);
     try {
-      const made = same === null ? null : await change("PUT", `/questions/${id}`, { same });
-      steps.push({ id, skipped: same === null, change: made?.id ?? null });
+      const made = await how?.(question);
+      if (made || !how) steps.push({ id, skipped: !how, change: made?.id ?? null });
       await refresh();
     } finally {
       if (question?.id === id) show(question);
@@ -136,18 +147,22 @@ export function reviewView() {
     node.ariaKeyShortcuts = keys[0];
     return node;
   }
-  const no = control("No", ["N", "←"], () => answer(false));
-  const yes = control("Yes", ["Y", "→"], () => answer(true), "primary");
+  const say = (/** @type {boolean} */ same) => answer(({ id }) => change("PUT", `/questions/${id}`, { same }));
+  const no = control("No", ["N", "←"], () => say(false));
+  const yes = control("Yes", ["Y", "→"], () => say(true), "primary");
+  const instead = control("Someone else…", ["E"], () => answer(askWhoInstead), "quiet");
+  const many = Object.assign(linkButton("", "#/doubts", "check"), { hidden: true });
   const skip = control("Skip", ["S", "↓"], () => answer(null), "quiet");
   const takeBack = control("Undo", ["U", "↑"], back, "quiet");
   /** @type {Record<string, HTMLButtonElement>} */
   const keys = {
     n: no, arrowleft: no, y: yes, arrowright: yes, s: skip, arrowdown: skip, u: takeBack, arrowup: takeBack,
+    e: instead,
   };
 
   const [title, left, pair] = [element("h1", { ariaLive: "polite" }), element("p.hint"), element("div.pair")];
   const asking = element("div.review", { hidden: true },
-    title, left, pair, element("div.answers", {}, takeBack, no, yes, skip));
+    title, left, pair, element("div.answers", {}, takeBack, no, yes, skip), element("div.tools", {}, instead, many));
   const end = element("div");
   return {
     title: "Review",

@@ -2,18 +2,16 @@
 import { send } from "./api.js";
 import { button, setText } from "./controls.js";
 import { element } from "./elements.js";
-import { counted } from "./format.js";
+import { counted, folderName } from "./format.js";
 import { poll } from "./status.js";
-
-/** @param {Scan} scan */
-const folderName = ({ folder }) => folder.split("/").filter(Boolean).at(-1) ?? folder;
 
 /** @param {Scan} scan One that has ended. */
 export function outcome(scan) {
+  const name = folderName(scan.folder);
   const problems = scan.problems.length ? `, with ${counted(scan.problems.length, "problem")}` : "";
-  if (scan.state === "failed") return `${folderName(scan)} could not be added`;
-  if (scan.state === "stopped") return `Stopped adding ${folderName(scan)}. What was read stays.`;
-  return `Added ${scan.added ? counted(scan.added, "file") : "no new files"} from ${folderName(scan)}${problems}`;
+  if (scan.state === "failed") return `${name} could not be added`;
+  if (scan.state === "stopped") return `Stopped adding ${name}. What was read stays. Add it again to go on.`;
+  return `Added ${scan.added ? counted(scan.added, "file") : "no new files"} from ${name}${problems}`;
 }
 
 export function scanProgress() {
@@ -25,7 +23,7 @@ export function scanProgress() {
     /** @param {Scan} scan */
     show(scan) {
       const share = `${Math.floor(100 * scan.progress)}% of ${counted(scan.files, "file")}`;
-      setText(title, `Adding ${folderName(scan)}`);
+      setText(title, `Adding ${folderName(scan.folder)}`);
       setText(detail, scan.files ? share : "Looking for files…");
       if (scan.files) bar.value = scan.progress;
       else bar.removeAttribute("value");

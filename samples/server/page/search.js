@@ -7,9 +7,9 @@ import { element, fill, portrait } from "./elements.js";
 import { exportSearch } from "./export.js";
 import { counted, number } from "./format.js";
 import { icon } from "./icons.js";
-import { keyed, pager } from "./lists.js";
+import { keyed } from "./lists.js";
 import { dropTarget, pickPhotos } from "./photos.js";
-import { photoResult, videoResult } from "./results.js";
+import { resultSections } from "./results.js";
 import { rememberFilters } from "./router.js";
 import { status } from "./status.js";
 import { face, suggestSubjects } from "./subjects.js";
@@ -57,35 +57,11 @@ export function searchView(params) {
     return search("restart");
   }
 
-  /** @type {(kind: string, title: string, size: number, list: HTMLElement, render: typeof photoResult) => Section} */
-  function section(kind, title, size, list, render) {
-    /** @type {IndexedFile[]} */
-    let files = [];
-    const show = keyed(list, (/** @type {IndexedFile} */ file) => render(file, () => files));
-    const count = element("small");
-    const pages = pager({
-      size,
-      endless: kind === "photos",
-      load: async (page) => {
-        if (filters.kind && filters.kind !== kind) return { total: 0, items: [] };
-        const path = withQuery("/search", { ...filters, kind, ...page });
-        return photo ? send("POST", path, photo.file) : get(path);
-      },
-      show: (/** @type {IndexedFile[]} */ items, total) => {
-        show((files = items));
-        setText(count, number(total));
-        part.hidden = !total;
-      },
-    });
-    const part = element("section", { id: kind, hidden: true },
-      element("h2", {}, `${title} `, count), list, pages.more);
-    return { ...pages, node: part };
-  }
-  /** @typedef {ReturnType<typeof pager> & {node: HTMLElement}} Section */
-  const sections = [
-    section("videos", "Videos", 5, element("div"), videoResult),
-    section("photos", "Photos", 24, element("div.cards"), photoResult),
-  ];
+  const sections = resultSections(async (query) => {
+    if (filters.kind && filters.kind !== query.kind) return { total: 0, items: [] };
+    const path = withQuery("/search", { ...filters, ...query });
+    return photo ? send("POST", path, photo.file) : get(path);
+  });
 
   const chips = element("span.chips");
   const showChips = keyed(chips, (/** @type {Subject} */ subject) =>

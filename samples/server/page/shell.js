@@ -44,7 +44,9 @@ function updateAdding(section) {
   const adding = scan?.state === "running";
   byId("adding").hidden = !adding || section === "add" || connection !== "up";
   if (adding) progress.show(scan);
-  if (scan && wasAdding && !adding && section !== "add")
+  // What the server does by itself must not take the place of the toast that offers Undo.
+  const isWorthSaying = scan && (!scan.automatic || scan.state !== "done" || scan.problems.length > 0);
+  if (isWorthSaying && wasAdding && !adding && section !== "add")
     toast(outcome(scan), { action: scan.problems.length ? linkButton("Details", "#/add") : null });
   wasAdding = adding;
 }
@@ -62,7 +64,7 @@ export function updateShell() {
   tabs.cameras.hidden = !status.cameras;
   tabs.history.hidden = !status.cameras && status.history_days === null;
   for (const [name, link] of Object.entries(tabs))
-    link.ariaCurrent = name === (section === "subject" ? "people" : section) ? "page" : null;
+    link.ariaCurrent = name === ({ subject: "people", doubts: "review" }[section] ?? section) ? "page" : null;
   questions.hidden = !status.questions;
   setText(questions, status.questions > 99 ? "99+" : number(status.questions));
   undoButton.hidden = !status.undo;

@@ -1,15 +1,18 @@
-// One person or stranger: who they are, their templates, and all their faces.
+// One person or stranger: who they are, who may be them too, and their photos or their faces.
 import { actionsOn, giveName } from "./actions.js";
 import { get, hasCode } from "./api.js";
 import { change } from "./changes.js";
-import { button, empty, iconButton, linkButton } from "./controls.js";
+import { button, empty, iconButton, linkButton, segments } from "./controls.js";
 import { confirm } from "./dialogs.js";
-import { element } from "./elements.js";
+import { doubtGrid } from "./doubts.js";
+import { element, fill } from "./elements.js";
 import { faceGrid } from "./face-grid.js";
 import { counted } from "./format.js";
 import { icon } from "./icons.js";
 import { keyed } from "./lists.js";
 import { dropTarget, enrolPhotos } from "./photos.js";
+import { resultSections } from "./results.js";
+import { clearSelection } from "./selection.js";
 import { status } from "./status.js";
 import { extent, face, nameField, subjectLink } from "./subjects.js";
 import { oneAtATime } from "./timing.js";
@@ -18,13 +21,13 @@ import { oneAtATime } from "./timing.js";
 
 /** @param {Details} subject */
 function profile(subject) {
-  const { id, name, maybe, label, faces, hidden, recognisable } = subject;
+  const { id, name, maybe, label, faces, hidden } = subject;
   /** Goes where the subject has gone. */
   const follow = (/** @type {Change | null} */ made) => {
     if (made && location.hash === subjectLink(id))
       location.replace(made.subject && made.id !== null ? subjectLink(made.subject) : "#/people");
   };
-  const field = name === null && recognisable && nameField(`Name ${label}`, (text) => {
+  const field = name === null && nameField(`Name ${label}`, (text) => {
     field && (field.input.value = "");
     return giveName(subject, text).then(follow);
   });
@@ -32,7 +35,6 @@ function profile(subject) {
     faces ? `${counted(faces, "face")} in ${extent(subject)}` : extent(subject),
     maybe !== null && `Maybe ${maybe}`,
     hidden && "Hidden",
-    name === null && !recognisable && "Too unclear to be named",
   ];
   return element("header.profile", {},
     face(subject),
@@ -41,7 +43,7 @@ function profile(subject) {
       element("p.hint", {}, facts.filter(Boolean).join(" · "))),
     element("div.tools", {},
       field && field.node,
-      faces > 0 && linkButton("Where they appear", `#/search?subject=${id}`, "search"),
+      faces > 0 && linkButton("Search", `#/search?subject=${id}`, "search"),
       ...actionsOn(subject, follow).map(({ text, run, icon: picture, danger }) =>
         button(text, run, { icon: picture, look: danger ? "danger" : undefined }))));
 }
@@ -49,7 +51,7 @@ function profile(subject) {
 /** @param {Template & {place: number, of: number, name: string | null}} template */
 function templateTile({ id, picture, place, of, name }) {
   async function remove() {
-    const consequence = `It is the only one, so ${name} will no longer be enrolled.`;
+    const consequence = `It is the only one, so ${name} will be known only by their faces in this archive.`;
     if (of > 1 || (await confirm("Remove the last template?", consequence, "Remove", "danger")))
       await change("DELETE", `/templates/${id}`);
   }
@@ -65,12 +67,26 @@ export function subjectView(_, id) {
   const showProfile = keyed(top, profile);
   const tiles = element("div.tiles");
   const showTemplates = keyed(tiles, templateTile);
-  const templates = element("section", { id: "templates", hidden: true },
-    element("h2", {}, "Templates"),
+  const templates = element("details", { id: "templates", hidden: true },
+    element("summary", {}, "Templates"),
     element("p.hint", {}, "The faces that others are compared with. Drop photos here to add more."),
     tiles);
   const grid = faceGrid(id);
-  const content = element("div", {}, top, templates, grid.node);
+  const isPerson = id.startsWith("p");
+  const doubts = isPerson ? doubtGrid(id) : null;
+  const files = resultSections((query) => get("/search", { subject: id, ...query }));
+  let showsFaces = !isPerson;
+  const choices = { files: "Photos and videos", faces: "Faces" };
+  const tabs = segments("Show", choices, showsFaces ? "faces" : "files", (tab) => {
+    showsFaces = tab === "faces";
+    clearSelection();
+    showTab();
+    return refresh();
+  });
+  const shown = element("div");
+  const showTab = () => fill(shown, ...(showsFaces ? [templates, grid.node] : files.map((it) => it.node)));
+  showTab();
+  const content = element("div.whose", {}, top, doubts?.node, tabs, shown);
   const gone = empty("people", "They are no longer here",
     ["They may have been named, merged or forgotten, or have no faces left."], linkButton("People", "#/people"));
   gone.hidden = true;
@@ -83,7 +99,7 @@ export function subjectView(_, id) {
       showProfile([subject]);
       showTemplates(all.map((template, i) => ({ ...template, name, place: i + 1, of: all.length })));
       templates.hidden = !all.length;
-      await grid.show(subject);
+      await Promise.all([doubts?.refresh(), ...(showsFaces ? [grid.show(subject)] : files.map((it) => it.refresh()))]);
     } catch (error) {
       if (!hasCode(error, 404) && !hasCode(error, 400)) throw error;
       subject = null;
@@ -93,7 +109,6 @@ export function subjectView(_, id) {
   });
 
   const node = element("div", {}, element("a.back", { href: "#/people" }, icon("left"), "People"), content, gone);
-  if (id.startsWith("p"))
-    dropTarget(node, "Drop photos to add them", (files) => subject && enrolPhotos(files, subject.label));
-  return { title: "People", node, refresh, onkey: (event) => event.key === "Escape" && grid.tickAll() };
+  if (isPerson) dropTarget(node, "Drop photos to add them", (photos) => subject && enrolPhotos(photos, subject.label));
+  return { title: "People", node, refresh };
 }

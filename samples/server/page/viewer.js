@@ -5,17 +5,19 @@ import { boxLayer } from "./boxes.js";
 import { iconButton, setText } from "./controls.js";
 import { showModal } from "./dialogs.js";
 import { element, fill } from "./elements.js";
-import { number } from "./format.js";
+import { folderName, number } from "./format.js";
 import { keyed } from "./lists.js";
 import { player } from "./player.js";
 import { dateOf, momentsOf, subjectLane } from "./results.js";
 import { addressWith, currentRoute } from "./router.js";
 import { face } from "./subjects.js";
 import { tracksOf } from "./tracks.js";
+import { zoomable } from "./zoom.js";
 
 /** @typedef {{file: number, at: number, face?: number}} Moment */
 
 const PHOTO_SIZE = 2048;
+const ZOOMED_SIZE = 4096;
 const SEEK_STEP = 5; // Seconds.
 const MAX_LANES = 100;
 
@@ -56,6 +58,7 @@ function scene(file, media, moment, signal) {
   const picture = playing?.video ?? element("img", {
     src: `/v1/files/${file.id}/picture?size=${PHOTO_SIZE}`,
     alt: file.name,
+    draggable: false,
     onerror: () => fail("This photo cannot be read."),
   });
 
@@ -93,8 +96,18 @@ function scene(file, media, moment, signal) {
     boxes.show(faces, media, moment.face);
   })();
 
+  let isSharp = !file.photo || Math.max(media.width, media.height) <= PHOTO_SIZE;
+
   return {
     file: file.id,
+    /** Lays a larger copy over the photo, once that has loaded. */
+    sharpen() {
+      if (isSharp) return;
+      isSharp = true;
+      const src = `/v1/files/${file.id}/picture?size=${ZOOMED_SIZE}`;
+      const larger = element("img", { src, alt: "", draggable: false });
+      larger.onload = () => picture.after(larger);
+    },
     frame,
     below: [playing?.controls, lanes],
     playing,
@@ -140,8 +153,10 @@ function viewer() {
     if (below.contains(document.activeElement)) stage.focus();
     if (typeof file !== "string") {
       setText(title, file.name);
-      setText(about, `${dateOf(file)} · ${file.folder}`);
+      setText(about, `${dateOf(file)} · ${folderName(file.folder)}`);
+      about.title = `${file.folder}${file.name}`;
       if (file.media) current = scene(file, file.media, moment, signal);
+      if (current) zoomable(stage, current.frame, signal, current.sharpen);
     }
     const problem = typeof file === "string" ? file : file.problem;
     fill(stage, current?.frame ?? excuse(problem ?? "This file cannot be shown."));

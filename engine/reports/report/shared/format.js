@@ -1,4 +1,4 @@
-// Numbers and lengths of time, in words.
+// Numbers, lengths of time and folders, in words.
 const numberFormat = new Intl.NumberFormat("en");
 
 /** @param {number} value */
@@ -6,6 +6,9 @@ export const number = (value) => numberFormat.format(value);
 
 /** @type {(value: number, one: string, many?: string) => string} */
 export const counted = (value, one, many = `${one}s`) => `${number(value)} ${value === 1 ? one : many}`;
+
+/** @param {string} path */
+export const folderName = (path) => path.split("/").filter(Boolean).at(-1) ?? path;
 
 /** @param {number} ms */
 export function timecode(ms, hundredths = false) {
