@@ -8,6 +8,7 @@
 #include "engine/archive/memory/folder_watch.h"
 #include "engine/archive/memory/follower.h"
 #include "engine/archive/questions/browse.h"
+#include "engine/archive/questions/likeliest.h"
 #include "engine/archive/questions/similar_faces.h"
 #include "engine/archive/store/file_identity.h"
 
@@ -111,6 +112,18 @@ Listing<Profile> Collection::profiles(Shelf shelf, std::string_view text, const 
 }
 
 Profile Collection::profile(Who who) const { return state_->mirror.overview()->profile(who); }
+
+std::vector<Profile> Collection::likeliest(Who stranger, size_t count) const {
+  if (!stranger.is_stranger) throw Error(Errc::invalid_argument, "that takes a stranger");
+  const auto overview = state_->mirror.overview();
+  overview->tally(stranger);
+  std::vector<Profile> people;
+  state_->reader.read([&](ScanIndex& index) {
+    for (const Who who : likeliest_people(*overview, stranger, count, state_->setup.stills.models().pack(), index))
+      people.push_back(overview->profile(who));
+  });
+  return people;
+}
 
 Listing<SeenFace> Collection::faces(Who who, const Page& page) const {
   const auto overview = state_->mirror.overview();

@@ -7,8 +7,9 @@ l1face_library(archive
     reading/picture_edit.cpp reading/recorder.cpp reading/scan_task.cpp reading/stretch_joiner.cpp
     reading/stretch_record.cpp reading/stretch_runner.cpp
     questions/browse.cpp questions/catalogue.cpp questions/census.cpp questions/faces.cpp questions/file_list.cpp
-    questions/file_lists.cpp questions/findings.cpp questions/group_verdicts.cpp questions/matched_tracks.cpp
-    questions/names.cpp questions/overview.cpp questions/review.cpp questions/similar_faces.cpp questions/suggestions.cpp
+    questions/file_lists.cpp questions/findings.cpp questions/group_verdicts.cpp questions/likeliest.cpp
+    questions/matched_tracks.cpp questions/names.cpp questions/overview.cpp questions/review.cpp
+    questions/similar_faces.cpp questions/suggestions.cpp
     changes/editor.cpp changes/face_edits.cpp changes/index_store.cpp changes/pruning.cpp changes/setup.cpp
     memory/folder_poll.cpp memory/folder_watch.cpp memory/follower.cpp memory/mirror.cpp
   PUBLIC l1face::people

@@ -73,6 +73,10 @@ void bind_questions(py::class_<Labelled>& type) {
            [](const Labelled& it, const Label& who) {
              return as_result(released([&] { return it.collection.profile(it.who(who)); }));
            })
+      .def("likeliest",
+           [](const Labelled& it, const Label& who, size_t count) {
+             return as_results(released([&] { return it.collection.likeliest(it.who(who), count); }));
+           })
       .def("faces",
            [](const Labelled& it, const Label& who, const Page& page) {
              return as_results(released([&] { return it.collection.faces(it.who(who), page).items; }));

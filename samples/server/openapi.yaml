@@ -119,6 +119,21 @@ paths:
       responses:
         "200": { $ref: "#/components/responses/FacePage" }
         default: { $ref: "#/components/responses/Error" }
+  /v1/subjects/{subject}/likeliest:
+    parameters: [{ $ref: "#/components/parameters/subject" }]
+    get:
+      summary: The people who are most like a stranger, however little. None who is hidden or has been ruled out.
+      parameters: [{ $ref: "#/components/parameters/limit" }]
+      responses:
+        "200":
+          description: The likeliest first
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items]
+                properties: { items: { type: array, items: { $ref: "#/components/schemas/Subject" } } }
+        default: { $ref: "#/components/responses/Error" }
   /v1/subjects/{subject}/name:
     parameters: [{ $ref: "#/components/parameters/subject" }]
     put:

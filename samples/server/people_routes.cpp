@@ -64,6 +64,9 @@ void add_subject_routes(Router& router, Collection& collection, Gallery& gallery
   router.add("GET", "/v1/subjects/{subject}/faces", [&](const Request& request) {
     return json(json_of(collection.faces(subject_of(request), request.page())));
   });
+  router.add("GET", "/v1/subjects/{subject}/likeliest", [&](const Request& request) {
+    return json({{"items", json_of(collection.likeliest(subject_of(request), request.page().limit))}});
+  });
   router.add("PUT", "/v1/subjects/{subject}/name", [&](const Request& request) {
     const std::string name = canonical_name(request.json().at("name").get<std::string>());
     return unless_in_conflict([&] { return collection.name(subject_of(request), name); });

@@ -21,11 +21,13 @@ from tables import print_table
 
 FAMILIES = 10
 GOAL = 0.95
+OFFERED = 6  # Names, under an empty field.
 
 
 class User:
-    def __init__(self, client: Client) -> None:
-        self.client, self.clicks, self.names = client, 0, 0
+    def __init__(self, client: Client, picks: bool) -> None:
+        """`picks` is whether a name that a field offers is clicked rather than typed."""
+        self.client, self.picks, self.clicks, self.names = client, picks, 0, 0
         self.view = "people"
 
     def items(self, path: str) -> Any:
@@ -53,11 +55,13 @@ class User:
         return sum(it["name"].split("-")[0] in names for it, names in zip(photos, named, strict=True)) / len(photos)
 
     def name_a_card(self, least_faces: int = 1) -> bool:
-        """Enter goes on to the next card, so only the first takes a click of its own."""
+        """Naming goes on to the next card, so only the first takes a click of its own."""
         cards = [it for it in self.items("subjects?kind=strangers") if it["faces"] >= least_faces]
         if cards:
             self.go("cards" if cards[0]["faces"] > 1 else "cards seen once", 2)
-            self.do("PUT", f"subjects/{cards[0]['id']}/name", {"name": self.whose(cards[0])}, clicks=1, names=1)
+            route, name = f"subjects/{cards[0]['id']}", self.whose(cards[0])
+            offered = self.items(f"{route}/likeliest")[:OFFERED] if self.picks else []
+            self.do("PUT", f"{route}/name", {"name": name}, clicks=1, names=all(it["name"] != name for it in offered))
         return bool(cards)
 
     def name_a_group(self) -> bool:
@@ -96,21 +100,23 @@ class User:
 
 Step = Callable[[User], bool]
 # Each step is taken for as long as it can be, and the earlier ones first.
+LAST: list[Step] = [User.name_a_card, User.move_wrong_faces]
 WAYS: dict[str, list[Step]] = {
-    "Cards alone": [User.name_a_card, User.move_wrong_faces],
-    "Cards, and Review one by one": [User.name_a_group, User.answer_a_question, User.name_a_card, User.move_wrong_faces],
-    "Cards, and many at once": [User.name_a_group, User.settle_the_doubts, User.name_a_card, User.move_wrong_faces],
+    "Typing on the cards": LAST,
+    "Typing, and Review one by one": [User.name_a_group, User.answer_a_question, *LAST],
+    "Typing, and Review many at once": [User.name_a_group, User.settle_the_doubts, *LAST],
+    "The offered names, and Review many at once": [User.name_a_group, User.settle_the_doubts, *LAST],
 }
 
 
-def count(steps: list[Step], index: Path, home: Path) -> tuple[str, ...]:
+def count(way: str, index: Path, home: Path) -> tuple[str, ...]:
     files = ("--index", shutil.copy(index, home), "--gallery", home / "gallery", "--token-file", home / "token")
     command = [BINARY, "serve", *files, "--port", 0, "--pack", PACK, "--models", MODELS]
     with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, text=True) as server:
         try:
             assert server.stdout
-            user = User(Client(server.stdout.readline()))
-            while user.share_named() < GOAL and any(step(user) for step in steps):
+            user = User(Client(server.stdout.readline()), picks="offered" in way)
+            while user.share_named() < GOAL and any(step(user) for step in WAYS[way]):
                 pass
             return f"{user.share_named():.3f}", str(user.clicks), str(user.names), str(user.clicks + user.names)
         finally:
@@ -131,7 +137,7 @@ def main() -> None:
         photos = [shutil.copy(it, album / f"{person.name}-{it.name}") for person in people for it in person.iterdir()]
         os.environ["XDG_DATA_HOME"] = name  # For a gallery without anyone.
         output_of(BINARY, "scan", album, "--index", index := Path(name, "album.l1x"), "--pack", PACK, "--models", MODELS)
-        rows = [(way, *count(WAYS[way], index, Path(tempfile.mkdtemp(dir=name)))) for way in arguments.ways]
+        rows = [(way, *count(way, index, Path(tempfile.mkdtemp(dir=name)))) for way in arguments.ways]
     title = f"{len(photos)} photos of {len(people)} people"
     print_table(title, ["way", "named rightly", "clicks", "names typed", "both"], rows)
 

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 
 import pytest
+from browsing import chromium
 from conftest import Program
 from server import Server
 
@@ -11,6 +12,12 @@ from server import Server
 @pytest.fixture(scope="session")
 def model_options(test_models):
     return "--models", test_models
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
 
 
 @pytest.fixture(scope="session")

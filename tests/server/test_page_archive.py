@@ -4,7 +4,7 @@ import re
 import shutil
 
 import pytest
-from browsing import HOSTILE, SCREENS, assert_fits, chromium, drop, go_to, press, watched_page
+from browsing import HOSTILE, SCREENS, assert_fits, card, choose, drop, go_to, press, show_faces, watched_page
 from conftest import Program
 from playwright.sync_api import expect
 from server import Server
@@ -13,12 +13,6 @@ from support.footage import ffmpeg
 FOLDER = "<i>Café & co #1"
 CLIP = "<b>50%?.mp4"
 APPEARS = 2.5  # Seconds into each video, which lasts for 7.
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 @pytest.fixture(scope="module")
@@ -47,22 +41,10 @@ def scanned(binary, model_options, library, tmp_path_factory):
     return home / "index.l1x"
 
 
-def card(page, label):
-    return page.locator(".card", has=page.get_by_text(label, exact=True))
-
-
 def act_on(page, label, action):
     press(page, f"Actions for {label}")
     assert_fits(page)
     press(page.locator(".menu"), action)
-
-
-def choose(page, text):
-    """In the dialog that asks who is meant."""
-    page.locator(".sheet").get_by_role("combobox").fill(text)
-    expect(page.get_by_role("option").first).to_contain_text(text)
-    assert_fits(page)
-    page.keyboard.press("Enter")
 
 
 def expect_people(page, *names):
@@ -78,13 +60,14 @@ def add_the_folder(page):
     press(page, "Add this folder")
     expect(page.locator(".outcome")).to_contain_text(f"from {FOLDER}, with 1 problem")
     expect(page.locator(".problem")).to_contain_text("<u>broken.mp4")
+    expect(page.locator("#followed")).to_have_text(f"Keeping up with {FOLDER} (full).")
 
 
 def name_everyone(page):
     """From the keyboard alone, without waiting for the server."""
     go_to(page, "People")
     expect(page.locator(".stranger")).to_have_count(3)
-    page.locator(".stranger input").first.focus()
+    page.locator(".stranger .field").first.focus()
     for name in (HOSTILE, "Ada", "Bob"):
         page.keyboard.type(f"{name}\n")
     expect_people(page, HOSTILE, "Ada", "Bob")
@@ -93,27 +76,30 @@ def name_everyone(page):
 
 def correct_and_undo(page):
     card(page, "Ada").get_by_role("link").click()
+    expect(page.locator("#photos .photo")).to_have_count(3)
+    show_faces(page)
     faces = page.locator("#faces").get_by_role("img", name=re.compile(r"^Ada in .*\.jpg$"))
     expect(faces).to_have_count(3)
     boxes = page.get_by_role("checkbox")
-    boxes.first.uncheck()
+    boxes.first.check()
     boxes.nth(1).click(modifiers=["Shift"])
-    expect(page.locator(".selection b")).to_have_text("2 unticked")
+    expect(page.locator(".selection b")).to_have_text("2 selected")
     assert_fits(page)
     press(page, "Not a face")
     expect(faces).to_have_count(1)
     press(page.locator(".toast"), "Undo")
     expect(faces).to_have_count(3)
 
-    boxes.first.uncheck()
+    boxes.first.check()
     press(page, "Not Ada")
     expect(faces).to_have_count(2)
     page.reload()
+    show_faces(page)
     expect(faces).to_have_count(2)
     page.keyboard.press("Control+z")
     expect(faces).to_have_count(3)
 
-    boxes.first.uncheck()
+    boxes.first.check()
     press(page, "Move to…")
     choose(page, "Bob")
     expect(faces).to_have_count(2)
@@ -146,7 +132,9 @@ def play(page):
     expect(page.locator(".chip bdi")).to_have_text([HOSTILE])
     expect(page.locator("#photos")).to_be_hidden()
     for name, source in ((CLIP, r"/content$"), ("old.avi", r"^blob:")):
-        page.locator(".video", has_text=f"{FOLDER}/{name}").locator(".mark").first.click()
+        result = page.locator(".video", has=page.get_by_role("heading", name=name, exact=True))
+        expect(result.locator("header .hint")).to_have_text(re.compile(f"^{re.escape(FOLDER)} · "))
+        result.locator(".mark").first.click()
         video = page.locator("video")
         page.wait_for_function("() => document.querySelector('video')?.played.length")
         press(page, "Pause")
@@ -223,7 +211,7 @@ def test_people_are_enrolled_found_merged_hidden_and_forgotten(opened, sample_me
     expect(page.locator(".stranger")).to_have_count(3)
 
     # What the user is typing outlasts a change from elsewhere.
-    field = page.locator(".stranger input").first
+    field = page.locator(".stranger .field").first
     field.fill("Half a na")
     server.call("POST", "/v1/templates?name=Simm", body=(photos / "simm.jpg").read_bytes())
     expect_people(page, "Simm")
@@ -243,6 +231,8 @@ def test_people_are_enrolled_found_merged_hidden_and_forgotten(opened, sample_me
     press(page.locator(".sheet", has_text="Salley is enrolled already"), "Merge")
     expect_people(page, "Salley")
     card(page, "Salley").get_by_role("link").click()
+    show_faces(page)
+    page.get_by_text("Templates", exact=True).click()
     press(page, "Remove template 2")
     expect(page.locator("#templates .tile")).to_have_count(1)
     page.go_back()

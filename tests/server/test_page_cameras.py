@@ -1,19 +1,13 @@
 """The job of a door camera's owner in Chromium: from a live picture to a named visitor and their history."""
 
 import pytest
-from browsing import HOSTILE, SCREENS, assert_fits, chromium, go_to, press, watched_page
+from browsing import HOSTILE, SCREENS, assert_fits, go_to, press, watched_page
 from playwright.sync_api import expect
 from server import Server
 from stream_servers import RtspCamera
 
 CAMERA = "<b>Door & porch"
 RATE = 10
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 @pytest.fixture(scope="module")

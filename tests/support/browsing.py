@@ -64,6 +64,23 @@ def go_to(page: Page, tab: str) -> None:
     page.locator("#tabs a", has_text=tab).click()
 
 
+def card(page: Page, label: str) -> Locator:
+    return page.locator(".card", has=page.get_by_text(label, exact=True))
+
+
+def choose(page: Page, text: str) -> None:
+    """In the dialog that asks who is meant."""
+    page.locator(".sheet").get_by_role("combobox").fill(text)
+    expect(page.get_by_role("option").first).to_contain_text(text)
+    assert_fits(page)
+    page.keyboard.press("Enter")
+
+
+def show_faces(page: Page) -> None:
+    """On a person's page."""
+    page.get_by_role("radio", name="Faces").check()
+
+
 def drop(target: Locator, *files: Path) -> None:
     """As from a file manager."""
     target.evaluate(

@@ -37,6 +37,8 @@ class Collection {
   /// The most seen first. `text` is part of their labels, in any case and with or without accents.
   Listing<Profile> profiles(Shelf shelf, std::string_view text = {}, const Page& page = {}) const;
   Profile profile(Who who) const;
+  /// The people who are most like a stranger, however little, to offer as names. None whom the user has ruled out.
+  std::vector<Profile> likeliest(Who stranger, size_t count) const;
   /// The least sure first, and the confirmed last.
   Listing<SeenFace> faces(Who who, const Page& page = {}) const;
   /// A JPEG of 192 pixels square. Empty if none was kept.

@@ -49,6 +49,10 @@ class Collection:
         """One person or stranger."""
         return self._current().profile(_label(who))
 
+    def likeliest(self, stranger: Who, count: int = 5) -> list[Profile]:
+        """The people who are most like them, however little, to offer as names. None whom you have ruled out."""
+        return self._current().likeliest(_label(stranger), count)
+
     def faces(self, who: Who, *, offset: int = 0, limit: int | None = None) -> list[SeenFace]:
         """The least sure first, and the confirmed last."""
         return self._current().faces(_label(who), _core.Page(offset, limit))

@@ -141,6 +141,7 @@ export async function nameFace(id, subject) {
   const who = await askWho("Who is this?", {
     newNames: true,
     except: [subject.id],
+    like: isStranger ? subject.id : undefined,
     above: [
       introduction(picture, subject.label, extent(subject)),
       isStranger && subject.faces > 1 &&

@@ -7,6 +7,9 @@ import { toast } from "./toasts.js";
 /** @type {Promise<unknown>} */
 let queue = Promise.resolve();
 
+/** Resolves once the server has answered those that have been sent so far. */
+export const changesMade = () => queue;
+
 /**
  * Runs `job` after those before it, and then hears what has become of the server.
  * @template T

@@ -106,5 +106,5 @@ export function combobox({ label, placeholder = label, suggest, pick, enter, ope
     event.preventDefault();
   });
   if (open) offer();
-  return { node: element("div.combobox", { className: open ? "open" : "" }, input, list), input };
+  return { node: element("div.combobox", { className: open ? "open" : "" }, input, list), input, offer };
 }

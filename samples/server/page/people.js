@@ -27,11 +27,12 @@ function focusNextField(input) {
  * @param {Subject} subject
  */
 function strangerField(subject) {
-  const { node, input } = nameField(`Name ${subject.label}`, async (name) => {
+  const { node, input } = nameField(subject, async (name) => {
     Object.assign(input, { value: name, readOnly: true });
+    const named = giveName(subject, name);
     focusNextField(input);
     try {
-      await giveName(subject, name);
+      await named;
       await currentView()?.refresh();
       input.value = ""; // The card is still here if that has been undone already.
     } finally {
@@ -118,7 +119,7 @@ export function peopleView(params) {
   /** @typedef {ReturnType<typeof pager> & {node: HTMLElement}} Section */
 
   fold.ontoggle = ticks.update;
-  const hint = "Faces that seem to show one person, the most seen first. Type a name and press Enter.";
+  const hint = "Faces that seem to show one person, the most seen first. Pick a name, or type one and press Enter.";
   const sections = showsHidden ? [section("hidden", 48, element("section"))] : [
     section("people", 28, element("section")),
     section("seen_again", 48, element("section"),

@@ -36,7 +36,7 @@ function sides({ subject, faces, other, other_pictures: pictures }) {
 
 /** @param {Question} question */
 async function askWhoInstead({ subject, faces, other }) {
-  const who = await askWho("Who is it?", { newNames: true, except: [other.id] });
+  const who = await askWho("Who is it?", { newNames: true, except: [other.id], like: subject?.id });
   if (!who) return null;
   if (!subject) return giveFaces([faces[0].id], who);
   return who.subject ? mergeInto(subject, who.subject) : giveName(subject, who.name);

@@ -27,7 +27,7 @@ function profile(subject) {
     if (made && location.hash === subjectLink(id))
       location.replace(made.subject && made.id !== null ? subjectLink(made.subject) : "#/people");
   };
-  const field = name === null && nameField(`Name ${label}`, (text) => {
+  const field = name === null && nameField(subject, (text) => {
     field && (field.input.value = "");
     return giveName(subject, text).then(follow);
   });

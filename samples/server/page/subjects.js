@@ -1,5 +1,6 @@
 // How a person or a stranger is shown, and how the user picks one.
-import { get } from "./api.js";
+import { get, hasCode } from "./api.js";
+import { changesMade } from "./changes.js";
 import { combobox } from "./combobox.js";
 import { ask } from "./dialogs.js";
 import { element, portrait } from "./elements.js";
@@ -29,35 +30,44 @@ export const extent = ({ files, seconds }) =>
 /** @param {string} id */
 export const subjectLink = (id) => `#/subject/${id}`;
 
+/** @type {(stranger: string, limit: number) => Promise<{items: Subject[]}>} */
+async function likeliest(stranger, limit) {
+  await changesMade(); // The last may have enrolled the one who is meant,
+  return get(`/subjects/${stranger}/likeliest`, { limit }).catch((error) => {
+    if (!hasCode(error, 404)) throw error; // or named this stranger too.
+    return { items: [] };
+  });
+}
+
 /**
- * People and then strangers whose label holds `text`.
+ * People and then strangers whose label holds `text`. Without any text, the people who are most `like` that stranger.
  * @param {string} text
- * @param {{strangers?: boolean, except?: string[]}} options
+ * @param {{strangers?: boolean, except?: string[], like?: string}} options
  */
-export async function suggestSubjects(text, { strangers = false, except = [] } = {}) {
-  const query = { q: text, limit: SUGGESTIONS + except.length };
-  /** @type {Listing<Subject>[]} */
-  const pages = await Promise.all((strangers ? ["people", "strangers"] : ["people"]).map((kind) =>
-    get("/subjects", { kind, ...query })));
+export async function suggestSubjects(text, { strangers = false, except = [], like } = {}) {
+  const limit = SUGGESTIONS + except.length;
+  /** @type {{items: Subject[]}[]} */
+  const pages = await Promise.all(like && !text ? [likeliest(like, limit)] :
+    (strangers ? ["people", "strangers"] : ["people"]).map((kind) => get("/subjects", { kind, q: text, limit })));
   return pages
     .flatMap((page) => page.items.filter(({ id }) => !except.includes(id)).slice(0, SUGGESTIONS))
     .map((subject) => ({ value: subject, text: subject.label, detail: extent(subject), picture: face(subject) }));
 }
 
 /**
- * A field for a name, which completes those that are enrolled.
- * @param {string} label
+ * A field for a stranger's name. It offers the likeliest at once, and completes the others.
+ * @param {Subject} stranger
  * @param {(name: string) => unknown} give
  */
-export function nameField(label, give) {
+export function nameField(stranger, give) {
   const field = combobox({
-    label,
+    label: `Name ${stranger.label}`,
     placeholder: "Add a name",
-    suggest: (text) => suggestSubjects(text),
+    suggest: (text) => suggestSubjects(text, { like: stranger.id }),
     pick: (subject) => give(subject.label),
     enter: (text) => text && give(text),
   });
-  Object.assign(field.input, { maxLength: MAX_NAME, autocapitalize: "words" });
+  Object.assign(field.input, { maxLength: MAX_NAME, autocapitalize: "words", onfocus: field.offer });
   return field;
 }
 
@@ -68,15 +78,16 @@ export function nameField(label, give) {
  * @param {boolean} [options.strangers] Whether they are offered too.
  * @param {boolean} [options.newNames] Whether a name that is not enrolled will do.
  * @param {string[]} [options.except]
+ * @param {string} [options.like] The stranger in question, whose likeliest names are offered first.
  * @param {Child[]} [options.above]
  * @param {(close: () => void) => Child[]} [options.below]
  * @returns {Promise<Who | null>}
  */
-export const askWho = (title, { strangers, newNames, except, above = [], below }) =>
+export const askWho = (title, { strangers, newNames, except, like, above = [], below }) =>
   ask(title, (/** @type {(who: Who | null) => void} */ answer) => {
     /** @type {(text: string) => Promise<import("./combobox.js").Suggestion<Who>[]>} */
     async function suggest(text) {
-      const known = (await suggestSubjects(text, { strangers, except })).map((it) =>
+      const known = (await suggestSubjects(text, { strangers, except, like })).map((it) =>
         ({ ...it, value: { subject: it.value } }));
       if (!newNames || !text || known.some((it) => it.text === text)) return known;
       const picture = element("span.face", {}, icon("plus"));
