@@ -13,7 +13,7 @@ using Label = std::variant<int64_t, std::string>;
 using Tracks = std::vector<int64_t>;
 using Labels = std::vector<Label>;
 /// Each a stranger's number and whom they may be.
-using Doubts = std::vector<std::pair<int64_t, Label>>;
+using StrangersAndPeople = std::vector<std::pair<int64_t, Label>>;
 
 /// A Collection that is asked by labels, without the GIL.
 struct Labelled {
@@ -33,7 +33,7 @@ struct Labelled {
     return subjects;
   }
 
-  std::vector<QuestionId> questions(const Doubts& doubts) const {
+  std::vector<QuestionId> questions(const StrangersAndPeople& doubts) const {
     std::vector<QuestionId> ids;
     for (const auto& [stranger, other] : doubts) ids.push_back({stranger, 0, who(other)});
     return ids;
@@ -122,7 +122,7 @@ void bind_changes(py::class_<Labelled>& type) {
       .def("set_cover",
            [](Labelled& it, int64_t face) { return it.change([&] { return it.collection.set_cover(face); }); })
       .def("settle",
-           [](Labelled& it, const Doubts& yes, const Doubts& no) {
+           [](Labelled& it, const StrangersAndPeople& yes, const StrangersAndPeople& no) {
              return it.change([&] { return it.collection.settle(it.questions(yes), it.questions(no)); });
            })
       .def("reject",

@@ -1,5 +1,6 @@
 #include "engine/vision/face_crop.h"
 
+#include <cmath>
 #include <vector>
 
 #include "engine/vision/warp.h"
@@ -8,6 +9,8 @@ namespace l1face {
 namespace {
 
 constexpr int kCropSide = FaceCrop::kSize;
+/// How far each pixel beyond the edge goes towards the mean colour. Less leaves long streaks.
+constexpr float kFading = 0.15F;
 
 /// Calls `visit` with the place of each pixel around this one, and with its own.
 void for_each_around(int pixel, const auto& visit) {
@@ -36,19 +39,22 @@ void fill_beyond_edges(Image& crop, const ImageView& image, const Similarity& pl
   for (int pixel = 0; pixel < kPixels; ++pixel) {
     if (is_inside(pixel)) distances[reached.emplace_back(pixel)] = 0;
   }
+  std::array<float, 3> usual{};
+  for (const int pixel : reached) std::transform(usual.begin(), usual.end(), colour(pixel), usual.begin(), std::plus());
+  for (float& channel : usual) channel /= static_cast<float>(std::max<size_t>(reached.size(), 1));
   for (size_t next = 0; next < reached.size(); ++next) {
     const int pixel = reached[next];
-    std::array<int, 3> sum{};
-    int count = 0;
+    std::array<float, 3> sum{};
+    float count = 0;
     for_each_around(pixel, [&](int other) {
       if (distances[other] == kUnreached) distances[reached.emplace_back(other)] = distances[pixel] + 1;
       if (distances[other] >= distances[pixel]) return;
       std::transform(sum.begin(), sum.end(), colour(other), sum.begin(), std::plus());
       ++count;
     });
-    if (count > 0)
-      std::ranges::transform(sum, colour(pixel),
-                             [&](int it) { return static_cast<uint8_t>((it + count / 2) / count); });
+    if (count == 0) continue;
+    std::ranges::transform(sum, usual, colour(pixel),
+                           [&](float near, float far) { return nearest_byte(std::lerp(near / count, far, kFading)); });
   }
 }
 

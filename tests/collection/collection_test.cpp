@@ -298,6 +298,72 @@ TEST_F(Collections, QuestionsComeByTheirUseAndAreAskedOnce) {
   EXPECT_THAT(Archive(index_, *gallery_, naming_).suggestions(), IsEmpty());
 }
 
+TEST_F(Collections, ManyDoubtsAreSettledInOneChange) {
+  gallery_->add(std::array{std::string("Ada")}, ada_);
+  gallery_->add(std::array{std::string("Bob")}, bob_);
+  const Vector young = view_of(ada_, 0.955F);
+  add_video("bob.mp4", {view_of(bob_, 0.955F)});
+  add_video("ada.mp4", {view_of(young, 0.999F), view_of(young, 0.999F), view_of(young, 0.999F)});
+  add_video("sister.mp4", {view_of(ada_, 0.955F)});
+  Collection& collection = open();
+  const std::vector<Question> asked = collection.doubts().items;
+  ASSERT_THAT(asked, SizeIs(3));
+  EXPECT_EQ(asked[0].stranger.value_or(Profile{}).faces, 3);
+  EXPECT_EQ(asked[2].other.name, "Bob");
+  EXPECT_EQ(collection.doubts(person("Ada")).total, 2);
+  const Who sister{true, asked[1].id.stranger};
+  EXPECT_EQ(collection.likeliest(sister, 2).at(0).name, "Ada");
+
+  const std::array yes{asked[0].id, asked[2].id};
+  EXPECT_THROW(collection.settle(yes, yes), Error);
+  EXPECT_EQ(undoable([&] { return collection.settle(yes, std::array{asked[1].id}); }).description,
+            "Confirmed 4 faces and declined 1 stranger for 2 people");
+  collection.wait();
+  EXPECT_THAT(seen(), ElementsAre(Pair("Ada", 3), Pair("Bob", 1), Pair(testing::StartsWith("unknown"), 1)));
+  EXPECT_EQ(collection.doubts().total, 0);
+  EXPECT_THAT(collection.likeliest(sister, 2), ElementsAre(testing::Field(&Profile::name, "Bob")));
+}
+
+TEST_F(Collections, ManyStrangersAreChangedTogetherOrNotAtAll) {
+  add_family();
+  add_video("passer-by.mp4", {direction(3, kDim)});
+  Collection& collection = open();
+  const std::array all{kFirst, kSecond, collection.profiles(Shelf::seen_once).items.at(0).who};
+  EXPECT_EQ(collection.profiles(Shelf::seen_again).total, 2);
+  const Counts before = seen();
+  EXPECT_THROW(collection.name(std::array{kFirst, Who{true, 9}}, "Ada"), Error);
+  EXPECT_EQ(seen(), before);
+
+  const Change hiding = collection.set_hidden(all, true);
+  EXPECT_EQ(collection.profiles(Shelf::hidden).total, 3);
+  collection.undo(hiding.id);
+  const Change merging = collection.merge(all, kSecond);
+  EXPECT_THAT(seen(), ElementsAre(Pair("unknown 2", 12)));
+  collection.undo(merging.id);
+  EXPECT_EQ(undoable([&] { return collection.name(all, "Ada"); }).description, "Named 12 faces Ada");
+  EXPECT_THAT(gallery_->templates("Ada"), SizeIs(testing::Le(5)));
+  EXPECT_THROW(collection.name(std::array{person("Ada")}, "Bob"), Error);
+}
+
+TEST_F(Collections, ACoverHoldsWhileTheFaceIsItsPersons) {
+  add_family();
+  const int64_t poor = add_video("poor.mp4", {view_of(ada_)}, 0.4F);
+  const int64_t bobs = open().faces(kSecond).items.at(0).id;
+  EXPECT_THROW(collection_->set_cover(poor), Error);
+  collection_->name(kFirst, "Ada");
+  collection_->name(kSecond, "Bob");
+  const auto cover = [&](const std::string& name) { return collection_->profile(person(name)).best_track; };
+  EXPECT_NE(cover("Ada"), poor);
+  collection_->set_cover(bobs);
+  collection_->set_cover(poor);
+  open();
+  EXPECT_EQ(cover("Ada"), poor);
+
+  collection_->move(std::array{poor}, "Bob");
+  EXPECT_NE(cover("Ada"), poor);
+  EXPECT_EQ(cover("Bob"), bobs);
+}
+
 /// With the default options, by which a face by itself needs a cosine of 0.936.
 class NamedGroups : public Collections {
  protected:

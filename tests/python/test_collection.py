@@ -44,6 +44,10 @@ def test_each_change_shows_in_an_archive_and_can_be_undone(collection, archive, 
         lambda: collection.name("Simm", "John"),
         lambda: collection.merge(salley, into=shimkus),
         lambda: collection.merge(salley, into="Simm"),
+        lambda: collection.name([salley, shimkus], "Both"),
+        lambda: collection.merge([salley, shimkus], into="Simm"),
+        lambda: collection.hide([salley, "Simm"]),
+        lambda: collection.set_cover(simms[0]),
         lambda: collection.hide("Simm"),
         lambda: collection.hide(salley.unknown),
         lambda: collection.reject(simms[0]),
@@ -62,6 +66,23 @@ def test_each_change_shows_in_an_archive_and_can_be_undone(collection, archive, 
         assert sorted((row.file, row.person) for row in archive.appearances()) == shown
         collection.undo(change)
         assert (everything(collection), gallery.people()) == before, change.description
+
+
+def test_a_cover_outlasts_another_scan(collection, archive, media):
+    face = next(it for it in collection.faces("Simm") if it.track != collection.profile("Simm").track)
+    collection.set_cover(face)
+    archive.add(media, min_face=30)
+    (again,) = (it for it in collection.faces("Simm") if it.file == face.file)
+    assert face.track != again.track == collection.profile("Simm").track
+
+
+def test_doubts_are_settled_together(archive, gallery, sample_media, tmp_path):
+    gallery.enroll("Salley", sample_media / "photos/salley.jpg")
+    collection = l1face.Collection(tmp_path / "index", gallery, threshold=0.999)
+    (salley,), (simm,) = collection.doubts("Salley"), collection.doubts("Simm")
+    assert collection.likeliest(salley.stranger)[0].name == "Salley"
+    collection.settle(yes=[salley], no=[simm])
+    assert (collection.profile("Salley").faces, collection.doubts()) == (3, [])
 
 
 def test_undo_never_overrides_what_has_happened_since(collection, gallery):
