@@ -45,7 +45,7 @@ std::optional<ScanJob::Status> ScanJob::status() const {
 }
 
 // A turn that has made way for another has nothing more to say.
-void ScanJob::show(const Status& status) {
+void ScanJob::show(const std::optional<Status>& status) {
   const std::lock_guard lock(mutex_);
   if (!stop_.stop_requested() || (is_declined_ && !wanted_)) status_ = status;
 }
@@ -77,6 +77,8 @@ void ScanJob::keep_up(const std::stop_token& stop) try {
 }
 
 bool ScanJob::add(const std::stop_token& stop, Status status, AddOptions options) {
+  const std::optional<Status> earlier = this->status();
+  bool has_read_any = true;
   std::vector<std::string> problems;
   const auto note = [&](const Error& error) { problems.emplace_back(error.what()); };
   options.threads = setup_.threads;
@@ -95,6 +97,7 @@ bool ScanJob::add(const std::stop_token& stop, Status status, AddOptions options
     status.files = options.files->size();
     options.progress(0);
     const AddResult result = archive.add({status.folder}, options);
+    has_read_any = !result.files.empty();
     std::ranges::for_each(result.away, note);
     std::ranges::for_each(result.failures, note);
     std::ranges::for_each(result.damaged, note);
@@ -115,7 +118,11 @@ bool ScanJob::add(const std::stop_token& stop, Status status, AddOptions options
   shorten(problems);
   status.problems = std::move(problems);
   collection_.wait(stop);  // So that whoever hears that it is done finds the faces.
-  show(status);
+  const auto is_known = [&](const std::string& line) {
+    return earlier && std::ranges::count(earlier->problems, line) > 0;
+  };
+  const bool is_news = !status.is_automatic || has_read_any || !std::ranges::all_of(status.problems, is_known);
+  show(is_news ? status : earlier);
   return status.state != State::stopped;
 }
 

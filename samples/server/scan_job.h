@@ -38,7 +38,7 @@ class ScanJob {
   bool start(const std::filesystem::path& folder, const ScanSettings& settings);
   /// The folder that is being added is no longer followed, or it would go on at once.
   void stop();
-  /// Of the latest folder, if there was one.
+  /// Of the latest folder, if there was one. An automatic scan that ends with nothing new to say does not count.
   std::optional<Status> status() const;
 
  private:
@@ -46,7 +46,7 @@ class ScanJob {
   void keep_up(const std::stop_token& stop);
   /// Returns whether it came to an end by itself.
   bool add(const std::stop_token& stop, Status status, AddOptions options);
-  void show(const Status& status);
+  void show(const std::optional<Status>& status);
 
   const Setup setup_;
   const Gallery gallery_;

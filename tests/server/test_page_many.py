@@ -97,7 +97,7 @@ def choose_a_cover(page):
 
 def say_who_it_is(page):
     go_to(page, "Review")
-    expect(page.get_by_role("heading")).to_have_text("Is this Shimkus?")
+    expect(page.locator(".review h1")).to_have_text("Is this Shimkus?")
     press(page, "Someone else…")
     choose(page, "Carol")
     go_to(page, "People")

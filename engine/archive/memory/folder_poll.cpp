@@ -16,6 +16,8 @@ constexpr std::chrono::steady_clock::duration kLongestWithoutWalk = 1h;
 constexpr int kBusyFactor = 10;
 /// A file that stays the same for so long is taken to be whole.
 constexpr std::chrono::steady_clock::duration kTimeToSettle = 900ms;
+/// While more files keep coming, the first wait for so long at most. Faces are grouped best when they come together.
+constexpr std::chrono::steady_clock::duration kLongestHoldingBack = 30s;
 
 template <class Statuses>
 bool lists(const Statuses& statuses, const fs::path& file, const std::optional<FileStatus>& status) {
@@ -43,11 +45,12 @@ std::optional<FolderPoll::Paths> FolderPoll::look(ScanIndex& index, std::span<co
                                                   const Paths& apart) {
   if (!is_due()) return std::nullopt;
   const Clock::time_point start = Clock::now();
+  if (offered_.empty()) holds_back_until_ = start + kLongestHoldingBack;
   std::optional<Paths> news = walk(index, exclude, apart);
   const Clock::duration took = Clock::now() - start;
   walks_at_ = start + std::min(kIdleFactor * took, kLongestWithoutWalk);
   rests_until_ = Clock::now() + std::clamp(kBusyFactor * took, kTimeToSettle, kLongestWithoutGlance);
-  return news;
+  return restless_.empty() || start >= holds_back_until_ ? news : std::nullopt;
 }
 
 std::optional<FolderPoll::Paths> FolderPoll::walk(ScanIndex& index, std::span<const std::string> exclude,

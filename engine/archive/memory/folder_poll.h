@@ -41,6 +41,7 @@ class FolderPoll {
   Clock::time_point glances_at_{};
   Clock::time_point walks_at_{};
   Clock::time_point rests_until_{};
+  Clock::time_point holds_back_until_{};
 };
 
 /// Whether `path` is `folder`, or lies in it. Both are spelt by index_path().

@@ -84,6 +84,7 @@ export function reviewView() {
     /** @type {Question[]} */
     let open = [];
     let total = 1;
+    const { total: doubts } = await get("/doubts", { limit: 1 });
     for (let offset = 0; !open.length && offset < total; offset += PAGE) {
       /** @type {Listing<Question>} */
       const page = await get("/questions", { offset, limit: PAGE });
@@ -97,7 +98,6 @@ export function reviewView() {
     asking.hidden = !next;
     setText(left, `${counted(Math.max(total - skipped.size, 1), "question")} left, the most useful first`);
     fill(end, !next && ending(total));
-    const { total: doubts } = await get("/doubts", { limit: 1 });
     many.hidden = doubts < 2;
     setText(many.children[1], `Settle ${counted(doubts, "doubtful stranger")} at once`);
   });
@@ -162,7 +162,7 @@ export function reviewView() {
 
   const [title, left, pair] = [element("h1", { ariaLive: "polite" }), element("p.hint"), element("div.pair")];
   const asking = element("div.review", { hidden: true },
-    title, left, pair, element("div.answers", {}, takeBack, no, yes, skip), element("div.tools", {}, instead, many));
+    title, left, many, pair, element("div.answers", {}, takeBack, no, yes, instead, skip));
   const end = element("div");
   return {
     title: "Review",
