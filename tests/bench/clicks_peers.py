@@ -136,7 +136,9 @@ def main() -> None:
         (album := Path(name, "album")).mkdir()
         photos = [shutil.copy(it, album / f"{person.name}-{it.name}") for person in people for it in person.iterdir()]
         os.environ["XDG_DATA_HOME"] = name  # For a gallery without anyone.
-        output_of(BINARY, "scan", album, "--index", index := Path(name, "album.l1x"), "--pack", PACK, "--models", MODELS)
+        output_of(
+            BINARY, "scan", album, "--index", index := Path(name, "album.l1x"), "--pack", PACK, "--models", MODELS
+        )
         rows = [(way, *count(way, index, Path(tempfile.mkdtemp(dir=name)))) for way in arguments.ways]
     title = f"{len(photos)} photos of {len(people)} people"
     print_table(title, ["way", "named rightly", "clicks", "names typed", "both"], rows)

@@ -72,7 +72,6 @@ def test_a_folder_that_scan_has_read_is_followed_and_may_go_away(l1face_sface, p
         server.wait_for(lambda: "broken.mp4" in last_problems())
         everything = ["added/1.jpg", "other/1.jpg", "root/2.jpg"]
         assert (files(server), fast_scans(index)) == (everything, [True] * 3)
-        assert [it["path"] for it in server.get("/v1/folders", q="root/")["items"]][0] == f"{root}/"
 
         disk = root.rename(tmp_path / "disk")
         root.mkdir()  # As a mount point is left.

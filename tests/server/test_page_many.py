@@ -72,7 +72,11 @@ def settle_doubts(page, server, photos):
     assert_fits(page)
     press(page, "Confirm, decline the rest")
     expect(page.get_by_text("No face is doubtful")).to_be_visible()
-    assert {it["name"]: it["faces"] for it in server.get("/v1/subjects")["items"]} == {"Salley": 3, "Blur": 1, "Shimkus": 0}
+    assert {it["name"]: it["faces"] for it in server.get("/v1/subjects")["items"]} == {
+        "Salley": 3,
+        "Blur": 1,
+        "Shimkus": 0,
+    }
     undo(page)
     expect(tiles).to_have_count(2)
 
