@@ -10,14 +10,16 @@ using namespace std::chrono_literals;
 
 /// While nothing changes, a glance at the folders and a walk over all files each take one part of the time in so many.
 constexpr int kIdleFactor = 1000;
-constexpr std::chrono::steady_clock::duration kLongestWithoutGlance = 30s;
+constexpr std::chrono::steady_clock::duration kLongestWithoutGlance = 10s;
 constexpr std::chrono::steady_clock::duration kLongestWithoutWalk = 1h;
 /// The same for the walks while files keep changing.
-constexpr int kBusyFactor = 10;
+constexpr int kBusyFactor = 3;
 /// A file that stays the same for so long is taken to be whole.
 constexpr std::chrono::steady_clock::duration kTimeToSettle = 900ms;
 /// While more files keep coming, the first wait for so long at most. Faces are grouped best when they come together.
 constexpr std::chrono::steady_clock::duration kLongestHoldingBack = 30s;
+/// FAT rounds times to so many seconds.
+constexpr std::time_t kCoarsestFileTime = 2;
 
 template <class Statuses>
 bool lists(const Statuses& statuses, const fs::path& file, const std::optional<FileStatus>& status) {
@@ -55,6 +57,7 @@ std::optional<FolderPoll::Paths> FolderPoll::look(ScanIndex& index, std::span<co
 
 std::optional<FolderPoll::Paths> FolderPoll::walk(ScanIndex& index, std::span<const std::string> exclude,
                                                   const Paths& apart) {
+  const std::time_t start = std::time(nullptr);
   Statuses folders = folders_;
   for (auto& [folder, status] : folders) status = status_of(folder);
   std::unordered_map<std::string, std::string> stamps;  // Of the index's files that the walk has not met yet.
@@ -83,15 +86,15 @@ std::optional<FolderPoll::Paths> FolderPoll::walk(ScanIndex& index, std::span<co
   for (const auto& [file, stamp] : stamps) has_losses = is_news(file) || has_losses;
 
   std::tie(restless_, offered_, settled_) = std::tuple(std::move(restless), std::move(offered), std::move(settled));
-  watch_folders(holders, folders);
+  watch_folders(holders, folders, start);
   if (has_losses || !files.empty()) return files;
   settle();  // They are no media.
   return std::nullopt;
 }
 
-// Those on the way to a file, and those directly in them. A new one counts as changed, since it may have been so
+// Those on the way to a file, and those directly in them. A new one counts as changed if it may have been so
 // during the walk.
-void FolderPoll::watch_folders(const std::set<fs::path>& holders, const Statuses& before) {
+void FolderPoll::watch_folders(const std::set<fs::path>& holders, const Statuses& before, std::time_t start) {
   std::set<fs::path> ways{folder_};
   for (fs::path holder : holders) {
     while (ways.insert(holder).second) holder = holder.parent_path();
@@ -99,7 +102,9 @@ void FolderPoll::watch_folders(const std::set<fs::path>& holders, const Statuses
   folders_.clear();
   const auto watch = [&](const fs::path& folder) {
     const auto known = before.find(folder);
-    folders_.emplace(folder, known != before.end() ? known->second : std::nullopt);
+    const std::optional<FileStatus> now = status_of(folder);
+    const bool is_old = now && now->modified.first < start - kCoarsestFileTime;
+    folders_.emplace(folder, known != before.end() ? known->second : is_old ? now : std::nullopt);
   };
   for (const fs::path& way : ways) {
     watch(way);

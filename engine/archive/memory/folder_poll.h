@@ -4,6 +4,7 @@
 
 #include <l1face/archive_options.h>
 
+#include <ctime>
 #include <map>
 
 #include "engine/archive/store/scan_index.h"
@@ -31,7 +32,7 @@ class FolderPoll {
 
   bool is_due();
   std::optional<Paths> walk(ScanIndex& index, std::span<const std::string> exclude, const Paths& apart);
-  void watch_folders(const std::set<std::filesystem::path>& holders, const Statuses& before);
+  void watch_folders(const std::set<std::filesystem::path>& holders, const Statuses& before, std::time_t start);
 
   std::filesystem::path folder_;
   Statuses folders_;   ///< As they were before the last walk. They tell of every change but an edit in place.
