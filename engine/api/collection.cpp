@@ -1,15 +1,7 @@
-#include <l1face/collection.h>
-
-#include <deque>
-
-#include "engine/api/internals.h"
+#include "engine/api/collection_state.h"
 #include "engine/api/upkeep.h"
-#include "engine/archive/changes/editor.h"
-#include "engine/archive/memory/folder_watch.h"
-#include "engine/archive/memory/follower.h"
 #include "engine/archive/questions/browse.h"
 #include "engine/archive/questions/likeliest.h"
-#include "engine/archive/questions/similar_faces.h"
 #include "engine/archive/store/file_identity.h"
 
 namespace l1face {
@@ -19,64 +11,45 @@ constexpr size_t kChangesToUndo = 100;
 
 }  // namespace
 
-struct Collection::State {
-  using Edit = std::function<Deed(Editor&)>;
+Collection::State::State(const Gallery& people, const std::filesystem::path& index, const NamingOptions& naming)
+    : gallery(people),
+      setup{Internals::stills(people.models()), Internals::people(people), index_path(index), naming} {}
 
-  State(const Gallery& people, const std::filesystem::path& index, const NamingOptions& naming)
-      : gallery(people),
-        setup{Internals::stills(people.models()), Internals::people(people), index_path(index), naming} {}
-
-  /// Needs the turn. The strangers among `subjects` must be shown as such.
-  Deed apply(const Edit& edit, const std::vector<Who>& subjects = {}) {
-    for (const Who who : subjects) {
-      if (who.is_stranger) mirror.overview()->tally(who);
-    }
-    const Mirror::Clock::time_point start = Mirror::Clock::now();
-    Editor editor(setup, mirror.fresh_catalogue());
-    Deed deed = edit(editor);
-    mirror.show(deed, start, subjects.empty() ? std::nullopt : std::optional(subjects.front()));
-    follower.wake();
-    if (deed.change.subject && !mirror.overview()->has(*deed.change.subject)) deed.change.subject.reset();
-    return deed;
+Deed Collection::State::apply(const Edit& edit, const std::vector<Who>& subjects) {
+  for (const Who who : subjects) {
+    if (who.is_stranger) mirror.overview()->tally(who);
   }
+  const Mirror::Clock::time_point start = Mirror::Clock::now();
+  Editor editor(setup, mirror.fresh_catalogue());
+  Deed deed = edit(editor);
+  mirror.show(deed, start, subjects.empty() ? std::nullopt : std::optional(subjects.front()));
+  follower.wake();
+  if (deed.change.subject && !mirror.overview()->has(*deed.change.subject)) deed.change.subject.reset();
+  return deed;
+}
 
-  Change make(const Edit& edit, const std::vector<Who>& subjects = {}) {
-    const auto turn = mirror.turn();
-    Deed deed = apply(edit, subjects);
-    if (!deed.can_be_undone()) return deed.change;
-    deed.change.id = ++last_change;
-    done.push_back(std::move(deed));
-    if (done.size() > kChangesToUndo) done.pop_front();
+Change Collection::State::make(const Edit& edit, const std::vector<Who>& subjects) {
+  const auto turn = mirror.turn();
+  Deed deed = apply(edit, subjects);
+  if (!deed.can_be_undone()) return deed.change;
+  deed.change.id = ++last_change;
+  done.push_back(std::move(deed));
+  if (done.size() > kChangesToUndo) done.pop_front();
+  show_latest();
+  return done.back().change;
+}
+
+Forgetting Collection::State::forget(Who who, Erasing erasing) {
+  const Profile profile = mirror.overview()->profile(who);
+  if (erasing == Erasing::for_good) {
+    done.clear();  // They hold faces.
     show_latest();
-    return done.back().change;
   }
-
-  /// Needs the turn.
-  Forgetting forget(Who who, Erasing erasing) {
-    const Profile profile = mirror.overview()->profile(who);
-    if (erasing == Erasing::for_good) {
-      done.clear();  // They hold faces.
-      show_latest();
-    }
-    Catalogue* catalogue = mirror.fresh_catalogue();
-    if (!who.is_stranger) return forget_person(gallery, setup.gallery.person(*profile.name), erasing, {});
-    if (catalogue == nullptr) throw no_such_subject(who);
-    return forget_stranger(gallery, *catalogue, who.id, erasing);
-  }
-
-  void show_latest() { latest.set(done.empty() ? std::nullopt : std::optional(done.back().change)); }
-
-  Gallery gallery;
-  ArchiveSetup setup;
-  Mirror mirror{setup};
-  SharedReader reader{IndexLink(setup.index)};
-  std::deque<Deed> done;  ///< This and the next need the mirror's turn.
-  /// Counted on from the time, so that a page which has stayed open over a restart undoes nothing of another's.
-  int64_t last_change = std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1);
-  Latest<std::optional<Change>> latest;
-  FolderWatch folders{setup};
-  Follower follower{setup, mirror};
-};
+  Catalogue* catalogue = mirror.fresh_catalogue();
+  if (!who.is_stranger) return forget_person(gallery, setup.gallery.person(*profile.name), erasing, {});
+  if (catalogue == nullptr) throw no_such_subject(who);
+  return forget_stranger(gallery, *catalogue, who.id, erasing);
+}
 
 Collection::Collection(const Gallery& gallery, const std::filesystem::path& index, const NamingOptions& naming) {
   naming.check();
@@ -93,7 +66,7 @@ CollectionStatus Collection::status() const {
   const bool awaits_results =
       overview->state == CollectionStatus::State::ready && results->revision != overview->revision;
   return {awaits_results ? CollectionStatus::State::updating : overview->state,
-          overview->revision + results->serial,
+          overview->revision + results->serial + state_->tags.serial(),
           results->problem,
           overview->shelf(Shelf::people).size(),
           overview->shelf(Shelf::strangers).size(),

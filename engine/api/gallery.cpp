@@ -105,7 +105,19 @@ size_t Gallery::enroll(std::string_view name, const std::filesystem::path& file,
 }
 
 std::vector<Enrolment> Gallery::enroll(std::span<const PersonFiles> people, const EnrollOptions& options) {
-  return Enroller(Internals::stills(models_), *people_, options).enroll(people);
+  std::vector<PersonFiles> wanted;
+  for (const PersonFiles& person : people) {
+    bool was_forgotten = false;
+    if (!person.regions.empty())
+      people_->read([&](const GalleryDatabase& file) { was_forgotten = file.was_forgotten(person.name); });
+    if (!was_forgotten) {
+      wanted.push_back(person);
+    } else if (options.warn) {
+      options.warn(person.name +
+                   " was forgotten, so their tags are passed over until they are enrolled in another way");
+    }
+  }
+  return Enroller(Internals::stills(models_), *people_, options).enroll(wanted);
 }
 
 size_t Gallery::add(std::span<const std::string> names, std::span<const float> vectors) {

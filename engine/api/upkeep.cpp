@@ -157,6 +157,7 @@ Forgetting forget_person(const GalleryFile& gallery, const Person& person, Erasi
   people.edit([&](GalleryDatabase& file) {
     file.write([&] {
       file.links().note_forgetting(person.id, target.event);
+      file.note_forgotten(person.name);
       file.remove_people({&person.id, 1});
     });
   });

@@ -12,6 +12,7 @@ l1face_library(archive
     questions/similar_faces.cpp questions/suggestions.cpp
     changes/editor.cpp changes/face_edits.cpp changes/index_store.cpp changes/pruning.cpp changes/setup.cpp
     memory/folder_poll.cpp memory/folder_watch.cpp memory/follower.cpp memory/mirror.cpp
-    questions/replay.cpp
+    questions/replay.cpp questions/mask_plan.cpp questions/open_tags.cpp store/drawn_faces.cpp reading/drawing.cpp
+    changes/place_edits.cpp memory/tag_reader.cpp
   PUBLIC l1face::people
   PRIVATE fmt::fmt)

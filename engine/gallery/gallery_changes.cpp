@@ -3,6 +3,7 @@
 #include <ranges>
 #include <utility>
 
+#include "engine/core/sha256.h"
 #include "engine/gallery/folded_text.h"
 #include "engine/gallery/gallery_database.h"
 #include "engine/gallery/gallery_schema.h"
@@ -10,6 +11,11 @@
 
 namespace l1face {
 namespace {
+
+int64_t digest_of_name(std::string_view name) {
+  constexpr size_t kDigits = 8;
+  return std::stoll(sha256_of_bytes(folded(name)).substr(0, kDigits), nullptr, 16);
+}
 
 namespace fs = std::filesystem;
 using sqlite::as_blob;
@@ -234,6 +240,15 @@ void GalleryDatabase::remove_people(std::span<const int64_t> ids) {
     for (const int64_t id : ids) remove.with(id).run();
     has_traces_ = true;
   });
+}
+
+void GalleryDatabase::note_forgotten(std::string_view name) {
+  Statement(*database_, "INSERT OR IGNORE INTO forgotten_names VALUES (?)").with(digest_of_name(name)).run();
+}
+
+bool GalleryDatabase::was_forgotten(std::string_view name) const {
+  return !find(name) &&
+         Statement(*database_, "SELECT 1 FROM forgotten_names WHERE digest = ?").with(digest_of_name(name)).next();
 }
 
 void GalleryDatabase::remove_templates(std::span<const int64_t> ids) {

@@ -117,6 +117,8 @@ class GalleryDatabase {
   /// These two then compact the file, so that none of those bytes remain in it. Ids that are not there are passed over.
   void remove_people(std::span<const int64_t> ids);
   void remove_templates(std::span<const int64_t> ids);
+  /// Keeps 32 bits of the name's hash, for was_forgotten(). Call it within a write.
+  void note_forgotten(std::string_view name);
   /// Puts people back as they were `before`. Throws Errc::invalid_argument unless they still are as `after`.
   void restore(const Dossiers& before, const Dossiers& after);
 
@@ -132,6 +134,8 @@ class GalleryDatabase {
   std::optional<Person> find(std::string_view name) const;
   /// Throws unknown_person() for a name that is not enrolled.
   Person person(std::string_view name) const;
+  /// Whether someone of that name was forgotten, and nobody has it now.
+  bool was_forgotten(std::string_view name) const;
   /// Those who have templates without a crop, each with the number of those.
   std::vector<Person> people_lacking_crops() const;
   /// Of those who are there.

@@ -54,6 +54,7 @@ CREATE TABLE stores (
   since INTEGER NOT NULL,
   PRIMARY KEY (id, path)) WITHOUT ROWID;
 CREATE TABLE forgotten (number INTEGER PRIMARY KEY, event INTEGER NOT NULL, id INTEGER NOT NULL);
+CREATE TABLE forgotten_names (digest INTEGER PRIMARY KEY);
 )";
 
 bool is_usable_dim(size_t dim) { return dim >= Index::kMinDim && dim <= Index::kMaxDim; }

@@ -27,10 +27,14 @@ bool PeopleTable::add_lasting_id(int64_t person, int64_t lasting_id, bool is_own
   return database_.changes() != 0;
 }
 
-void refuse_strangers_label(const std::string& name) {
+bool is_strangers_label(const std::string& name) {
   constexpr std::string_view kStart = "unknown ";
   const std::string plain = caseless(name);
-  if (plain.starts_with(kStart) && plain.find_first_not_of("0123456789", kStart.size()) == std::string::npos)
+  return plain.starts_with(kStart) && plain.find_first_not_of("0123456789", kStart.size()) == std::string::npos;
+}
+
+void refuse_strangers_label(const std::string& name) {
+  if (is_strangers_label(name))
     throw Error(Errc::invalid_argument,
                 fmt::format("a person's name cannot be \"{}\", which is a stranger's label", name));
 }

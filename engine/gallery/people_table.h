@@ -30,5 +30,6 @@ class PeopleTable {
 
 /// Throws if nobody may be given this canonical name, since strangers are labelled so.
 void refuse_strangers_label(const std::string& name);
+bool is_strangers_label(const std::string& name);
 
 }  // namespace l1face

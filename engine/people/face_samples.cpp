@@ -139,6 +139,10 @@ std::vector<Candidate> sample_faces(Stills& stills, const ImageView& picture) {
   return candidates;
 }
 
+FaceSample sample_at(Stills& stills, const ImageView& picture, const Box& box) {
+  return candidate_of(stills, picture, {box, stills.landmarks_in(picture, box), kFaceScore}).samples.front();
+}
+
 Candidate sample_face_in(Stills& stills, const std::filesystem::path& photo, const Box& region) {
   // The photo's other tags help to tell how this one is meant.
   std::vector<FaceTag> tags = read_face_tags(photo);

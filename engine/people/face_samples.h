@@ -9,6 +9,8 @@ namespace l1face {
 std::vector<Candidate> sample_faces(Stills& stills, const ImageView& picture);
 /// Only the face in `region`, which is in shares of the upright photo. Throws if there is none.
 Candidate sample_face_in(Stills& stills, const std::filesystem::path& photo, const Box& region);
+/// Whatever is in `box`, however little it looks like a face.
+FaceSample sample_at(Stills& stills, const ImageView& picture, const Box& box);
 /// Throws if `file` is no photo or video, or is damaged.
 std::vector<Candidate> sample_faces(Stills& stills, const std::filesystem::path& file, const ProgressSink& progress);
 

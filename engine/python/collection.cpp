@@ -155,6 +155,57 @@ void bind_changes(py::class_<Labelled>& type) {
            [](Labelled& it, const Label& who) { return it.change([&] { return it.collection.forget(it.who(who)); }); });
 }
 
+void bind_places(py::class_<Labelled>& type) {
+  using Sides = std::array<float, 4>;
+  using File = std::optional<fs::path>;
+  const auto box_of = [](const Sides& sides) { return Box{sides[0], sides[1], sides[2], sides[3]}; };
+  const auto choice_of = [](const Labelled& it, const std::string& name, const File& file) {
+    it.collection.read_tags();
+    return TagChoice{name, file ? std::optional(it.collection.file_at(*file)) : std::nullopt};
+  };
+  type.def("add_face",
+           [=](Labelled& it, const fs::path& file, const Sides& box, double time,
+               const std::optional<std::string>& name) {
+             return it.change(
+                 [&] { return it.collection.add_face(it.collection.file_at(file), box_of(box), time, name); });
+           })
+      .def("split", [](Labelled& it, int64_t face,
+                       double time) { return it.change([&] { return it.collection.split(face, time); }); })
+      .def("tags",
+           [=](const Labelled& it, const std::string& name, const File& file) {
+             std::vector<std::pair<TaggedFace, fs::path>> tags = released([&] {
+               decltype(tags) found;
+               for (const TaggedFace& tag : it.collection.tags(choice_of(it, name, file)))
+                 found.emplace_back(tag, it.collection.timeline(tag.file).path);
+               return found;
+             });
+             return as_list(tags, [](const auto& tag) { return as_result(tag.first, tag.second); });
+           })
+      .def("accept_tags",
+           [=](Labelled& it, const std::string& name, const File& file) {
+             return it.change([&] { return it.collection.accept_tags(choice_of(it, name, file)); });
+           })
+      .def("masks",
+           [](Labelled& it, const fs::path& file, const Labels& kept, const Progress& progress) {
+             return as_results(released([&] {
+               const int64_t id = it.collection.file_at(file);
+               it.collection.scan_for_hiding(id, as_progress_sink(progress));
+               return it.collection.masks(id, 0, INFINITY, it.all(kept)).value_or(std::vector<MaskedFrame>());
+             }));
+           })
+      .def("add_mask",
+           [=](Labelled& it, const fs::path& file, const Sides& box, double from, double to) {
+             return it.change(
+                 [&] { return it.collection.add_mask(it.collection.file_at(file), box_of(box), from, to); });
+           })
+      .def("remove_mask",
+           [](Labelled& it, const fs::path& file, std::array<float, 2> point, double time, const Labels& kept) {
+             return it.change([&] {
+               return it.collection.remove_mask(it.collection.file_at(file), {point[0], point[1]}, time, it.all(kept));
+             });
+           });
+}
+
 }  // namespace
 
 void bind_collection(py::module_& module) {
@@ -164,6 +215,7 @@ void bind_collection(py::module_& module) {
   }));
   bind_questions(type);
   bind_changes(type);
+  bind_places(type);
 }
 
 }  // namespace l1face::python

@@ -176,6 +176,19 @@ Result<"SeenFace"> as_result(const SeenFace& face) {
                            "score"_a = face.score, "confirmed"_a = face.is_confirmed});
 }
 
+Result<"Tag"> as_result(const TaggedFace& tag, const fs::path& file) {
+  return make<"Tag">({"name"_a = as_text(tag.name), "file"_a = as_path(file), "track"_a = unless_zero(tag.face),
+                      "box"_a = as_tuple(tag.box)});
+}
+
+Result<"Masks"> as_result(const MaskedFrame& frame) {
+  const auto all = [](const std::vector<Box>& boxes) {
+    return py::tuple(as_list(boxes, [](const Box& box) { return as_tuple(box); }));
+  };
+  return make<"Masks">(
+      {"time"_a = frame.time, "hidden"_a = all(frame.masks.hidden), "clear"_a = all(frame.masks.clear)});
+}
+
 Result<"Question"> as_result(const Question& question) {
   return make<"Question">({"stranger"_a = question.stranger ? py::object(as_result(*question.stranger)) : py::none(),
                            "faces"_a = py::tuple(as_results(question.faces)), "other"_a = as_result(question.other),

@@ -34,6 +34,8 @@ Result<"Profile"> as_result(const Profile& profile);
 Result<"Stranger"> as_stranger(const Profile& profile);
 Result<"ScreenTime"> as_screen_time(const Profile& profile);
 Result<"SeenFace"> as_result(const SeenFace& face);
+Result<"Tag"> as_result(const TaggedFace& tag, const fs::path& file);
+Result<"Masks"> as_result(const MaskedFrame& frame);
 Result<"Question"> as_result(const Question& question);
 Result<"Change"> as_result(const Change& change, const std::optional<Profile>& subject);
 Result<"Event"> as_result(const Event& event);

@@ -70,8 +70,9 @@ class CopyNames {
 /// It holds pixels alone, since the original's metadata may include a thumbnail of the very faces. The original is
 /// known by its pixels too, so that new tags leave no outdated copy behind.
 void write_blurred_photo(const Findings& findings, size_t file, CopyNames& names) {
-  Image photo = read_photo(findings.files[file].path, [](const Error& /*the scan has told*/) {});
-  const std::string source = picture_key(photo);
+  const ErrorSink ignore = [](const Error& /*the scan has told*/) {};
+  const std::string source = picture_key(read_photo(findings.files[file].path, ignore));
+  Image photo = read_photo_in_srgb(findings.files[file].path, ignore);
   const fs::path target = names.next(findings.files[file], source);
   if (!named_like(target, std::array{".jpg", ".jpeg", ".png"}))
     throw Error(Errc::unsupported, target, "a photo's copy must end in .jpg or .png");

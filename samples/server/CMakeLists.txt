@@ -4,7 +4,7 @@ l1face_library(server
     people_routes.cpp folders.cpp scan_job.cpp scan_routes.cpp search_routes.cpp status_route.cpp views.cpp
     server.cpp
     camera_routes.cpp cameras.cpp
-    export_job.cpp export_routes.cpp
+    export_job.cpp export_routes.cpp hiding_job.cpp place_routes.cpp
     compreface/matching_routes.cpp compreface/protocol.cpp compreface/subject_routes.cpp
   PUBLIC l1face::api
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::Microhttpd PkgConfig::Zip)

@@ -21,20 +21,45 @@ fs::path scratch_prefix() {
   return fs::path(place != nullptr && *place != '\0' ? place : "/var/tmp") / "l1face-unfinished-export-";
 }
 
-/// Pictures and videos are compressed already.
-void write_zip(const fs::path& file, const std::set<fs::path>& members) {
+/// The innermost that holds them all.
+fs::path folder_of(const std::set<fs::path>& files) {
+  fs::path folder;
+  const fs::path first = files.begin()->parent_path(), last = files.rbegin()->parent_path();
+  for (auto part = first.begin(), end = std::ranges::mismatch(first, last).in1; part != end; ++part) folder /= *part;
+  return folder;
+}
+
+/// Pictures and videos are compressed already. They keep their folders, so no two have one name.
+void write_zip(const fs::path& file, const std::set<fs::path>& members, const ProgressSink& progress) {
   std::unique_ptr<zip_t, decltype(&zip_discard)> archive(zip_open(file.c_str(), ZIP_CREATE, nullptr), zip_discard);
   const auto check = [&](bool succeeded) {
     if (!succeeded)
       throw Error(Errc::io, file, std::string("cannot write: ") + (archive ? zip_strerror(archive.get()) : ""));
   };
   check(archive != nullptr);
+  const fs::path folder = folder_of(members);
   for (const fs::path& member : members) {
     zip_source_t* source = zip_source_file(archive.get(), member.c_str(), 0, 0);
-    const zip_int64_t place = zip_file_add(archive.get(), member.filename().c_str(), source, ZIP_FL_ENC_GUESS);
+    const zip_int64_t place =
+        zip_file_add(archive.get(), member.lexically_relative(folder).c_str(), source, ZIP_FL_ENC_GUESS);
     if (place < 0) zip_source_free(source);
     check(place >= 0 && zip_set_file_compression(archive.get(), place, ZIP_CM_STORE, 0) == 0);
   }
+  struct Watch {
+    const ProgressSink& progress;
+    double share = 0;
+  } watch{progress};
+  const auto note = [](zip_t* /*archive*/, double share, void* it) { static_cast<Watch*>(it)->share = share; };
+  const auto is_stopped = [](zip_t* /*archive*/, void* it) {
+    try {
+      static_cast<Watch*>(it)->progress(static_cast<Watch*>(it)->share);
+      return 0;
+    } catch (const Error&) {
+      return 1;
+    }
+  };
+  zip_register_progress_callback_with_state(archive.get(), 0, note, nullptr, &watch);
+  zip_register_cancel_callback_with_state(archive.get(), is_stopped, nullptr, &watch);
   check(zip_close(archive.get()) == 0);
   std::ignore = archive.release();
 }
@@ -49,19 +74,19 @@ ReportFiles files_for(ExportKind kind, const fs::path& folder) {
       return {.reel = folder / "reel.mp4"};
     case ExportKind::xmp:
       return {.xmp = true};
-    case ExportKind::blurred:
-      break;
+    default:
+      return {.blurred = BlurredCopies{folder}};
   }
-  return {.blurred = BlurredCopies{folder}};
 }
 
-/// The folder's one file, or all of them in one.
-void keep_result(const fs::path& folder, ExportJob::Status& status) {
-  const std::set<fs::path> made{fs::directory_iterator(folder), {}};
+/// The one file, or all of them in one, which is made in `folder`.
+void keep_result(const std::set<fs::path>& made, const fs::path& folder, const ProgressSink& progress,
+                 ExportJob::Status& status) {
   if (made.empty()) return;
   fs::path result = *made.begin();
   if (made.size() > 1)
-    write_zip(result = folder / (kExportKindNames.at(static_cast<size_t>(status.kind)) + std::string(".zip")), made);
+    write_zip(result = folder / (kExportKindNames.at(static_cast<size_t>(status.kind)) + std::string(".zip")), made,
+              progress);
   status.file = std::make_shared<Descriptor>(open(result.c_str(), O_RDONLY | O_CLOEXEC));
   if (status.file->get() < 0) throw system_error(result, "cannot read");
   status.file_name = result.filename();
@@ -100,10 +125,10 @@ std::optional<ExportJob::Status> ExportJob::status() const {
 
 // A search by photo is for whoever that face was found to be.
 Query ExportJob::query_for(Search search, Status& status) const {
-  if (status.kind != ExportKind::csv && status.kind != ExportKind::blurred)
+  if (status.kind == ExportKind::edl || status.kind == ExportKind::reel || status.kind == ExportKind::xmp)
     search.is_photo = search.is_photo.value_or(status.kind == ExportKind::xmp);
   // Without lanes, the query is for everyone. With them, it leaves out the hidden as the search does.
-  search.most_lanes = collection_.status().hidden > 0 ? SIZE_MAX : 0;
+  search.most_lanes = collection_.status().hidden > 0 && status.kind != ExportKind::originals ? SIZE_MAX : 0;
   Query query{.together = search.together && search.face.empty() && !search.subjects.empty()};
   std::set<std::string> people;
   for (size_t seen = 0, total = 1; seen < total; seen += kFilesAPage) {
@@ -111,7 +136,8 @@ Query ExportJob::query_for(Search search, Status& status) const {
     total = found.total;
     for (const Timeline& file : found.items) {
       try {
-        if (std::error_code ignored; fs::exists(file.path, ignored)) collection_.path_of(file.file);
+        if (std::error_code ignored; status.kind == ExportKind::originals || fs::exists(file.path, ignored))
+          collection_.path_of(file.file);
         query.files.push_back(file.path);
         if (status.kind == ExportKind::xmp)
           query.files.insert(query.files.end(), file.copies.begin(), file.copies.end());
@@ -143,8 +169,12 @@ void ExportJob::run(const std::stop_token& stop, ExportKind kind, const Search& 
       const std::lock_guard lock(mutex_);
       status_ = Status{kind, State::running, share};
     };
-    Archive(index_, gallery_, naming_).write(files, query);
-    keep_result(folder.path(), status);
+    if (kind == ExportKind::originals) {
+      keep_result({query.files.begin(), query.files.end()}, folder.path(), query.progress, status);
+    } else {
+      Archive(index_, gallery_, naming_).write(files, query);
+      keep_result({fs::directory_iterator(folder.path()), {}}, folder.path(), query.progress, status);
+    }
     status.state = State::done;
     status.progress = 1;
   } catch (const std::exception& error) {

@@ -12,8 +12,8 @@
 
 namespace l1face::server {
 
-enum class ExportKind { csv, edl, reel, xmp, blurred };
-inline constexpr std::array kExportKindNames{"csv", "edl", "reel", "xmp", "blurred"};
+enum class ExportKind { csv, edl, reel, xmp, blurred, originals };
+inline constexpr std::array kExportKindNames{"csv", "edl", "reel", "xmp", "blurred", "originals"};
 
 class ExportJob {
  public:

@@ -8,19 +8,25 @@ namespace {
 
 Response status_response(const std::optional<ExportJob::Status>& status) {
   if (!status) throw HttpError(404, "there is no export");
-  return json({{"format", kExportKindNames.at(static_cast<size_t>(status->kind))},
-               {"state", kJobStateNames.at(static_cast<size_t>(status->state))},
-               {"progress", status->progress},
-               {"problems", status->problems},
-               {"file", status->file ? Json(status->file_name) : Json()}});
+  return json(json_of(status));
 }
 
 }  // namespace
 
+Json json_of(const std::optional<ExportJob::Status>& status) {
+  if (!status) return nullptr;
+  return {{"format", kExportKindNames.at(static_cast<size_t>(status->kind))},
+          {"state", kJobStateNames.at(static_cast<size_t>(status->state))},
+          {"progress", status->progress},
+          {"problems", status->problems},
+          {"file", status->file ? Json(status->file_name) : Json()}};
+}
+
 void add_export_routes(Router& router, ExportJob& job, const Models& models) {
   const auto start = [&](const Request& request) {
     const auto* const kind = std::ranges::find(kExportKindNames, request.text("format").value_or(""));
-    if (kind == kExportKindNames.end()) throw HttpError(400, "format must be csv, edl, reel, xmp or blurred");
+    if (kind == kExportKindNames.end())
+      throw HttpError(400, "format must be csv, edl, reel, xmp, blurred or originals");
     if (!job.start(static_cast<ExportKind>(kind - kExportKindNames.begin()), search_of(request, models)))
       throw HttpError(409, "another export is being made");
     return status_response(job.status());

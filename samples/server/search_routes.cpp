@@ -36,12 +36,23 @@ Json file_with_media(const Collection& collection, int64_t file) {
 
 }  // namespace
 
+std::vector<Who> subjects_asked_for(const Request& request) {
+  std::vector<Who> subjects;
+  for (auto [entry, end] = request.query.equal_range("subject"); entry != end; ++entry)
+    subjects.push_back(subject_from(entry->second));
+  return subjects;
+}
+
+std::pair<double, double> seconds_asked_for(const Request& request) {
+  const double from = request.number("from", 0, kLatestMoment).value_or(0);
+  return {from, from + request.number("seconds", 0.1, kMostSecondsOfBoxes).value_or(10)};
+}
+
 Search search_of(const Request& request, const Models& models) {
   const std::optional<std::string> match = request.choice("match", {"all", "any", "together"});
   Search search{
       .needs_all = match != "any", .path = request.text("path").value_or(""), .together = match == "together"};
-  for (auto [entry, end] = request.query.equal_range("subject"); entry != end; ++entry)
-    search.subjects.push_back(subject_from(entry->second));
+  search.subjects = subjects_asked_for(request);
   if (const auto kind = request.choice("kind", {"videos", "photos"})) search.is_photo = *kind == "photos";
   if (const auto day = request.text("from")) search.first_day = day_from(*day);
   if (const auto day = request.text("to")) search.last_day = day_from(*day);
@@ -63,9 +74,8 @@ void add_search_routes(Router& router, const Collection& collection, const Model
       "GET", "/v1/files/{id}", [&](const Request& request) { return json(file_with_media(collection, request.id())); },
       Cost::heavy);
   router.add("GET", "/v1/files/{id}/boxes", [&](const Request& request) {
-    const double from = request.number("from", 0, kLatestMoment).value_or(0);
-    const double seconds = request.number("seconds", 0.1, kMostSecondsOfBoxes).value_or(10);
-    return json(json_of(collection.boxes(request.id(), from, from + seconds)));
+    const auto [from, to] = seconds_asked_for(request);
+    return json(json_of(collection.boxes(request.id(), from, to)));
   });
 }
 

@@ -11,5 +11,9 @@ namespace l1face::server {
 void add_search_routes(Router& router, const Collection& collection, const Models& models);
 /// From its parameters, and from the photo that is its body, if it has one.
 Search search_of(const Request& request, const Models& models);
+/// From each `subject`.
+std::vector<Who> subjects_asked_for(const Request& request);
+/// From `from` and `seconds`: where they start and end.
+std::pair<double, double> seconds_asked_for(const Request& request);
 
 }  // namespace l1face::server

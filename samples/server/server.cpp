@@ -10,6 +10,7 @@
 #include "samples/server/media_routes.h"
 #include "samples/server/page_routes.h"
 #include "samples/server/people_routes.h"
+#include "samples/server/place_routes.h"
 #include "samples/server/search_routes.h"
 #include "samples/server/status_route.h"
 #include "samples/server/token.h"
@@ -49,13 +50,14 @@ struct Server::Parts {
     add_people_routes(router, collection, gallery, exports);
     add_search_routes(router, collection, gallery.models());
     add_media_routes(router, collection);
+    add_place_routes(router, collection, hiding);
     add_scan_routes(router, places, collection, scan, options.min_face);
     add_camera_routes(router, cameras, history, collection);
     add_export_routes(router, exports, gallery.models());
     compreface::add_subject_routes(router, gallery, options.may_delete_all);
     compreface::add_matching_routes(router, gallery, options.naming);
     add_status_route(router, {!options.index.empty(), !options.folders.empty(), cameras.size(), history.days()},
-                     collection, scan);
+                     collection, scan, exports);
 
     listener.emplace(std::move(socket.descriptor), options.tls_certificate, options.tls_key, access, router);
   }
@@ -73,6 +75,7 @@ struct Server::Parts {
                gallery,
                collection};
   ExportJob exports{options.index, gallery, options.naming, options.threads, collection};
+  HidingJob hiding{collection};
   History history;
   Cameras cameras{options.sources, history, watch_options(options)};
 

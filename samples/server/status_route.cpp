@@ -4,7 +4,8 @@
 
 namespace l1face::server {
 
-void add_status_route(Router& router, const Features& features, const Collection& collection, const ScanJob& job) {
+void add_status_route(Router& router, const Features& features, const Collection& collection, const ScanJob& job,
+                      const ExportJob& exports) {
   router.add("GET", "/v1/status", [&, features](const Request& /*request*/) {
     constexpr std::array kStates{"loading", "updating", "ready"};
     const std::optional<ScanJob::Status> scan = job.status();  // First, so that the counts hold a scan that is done.
@@ -25,6 +26,7 @@ void add_status_route(Router& router, const Features& features, const Collection
                  {"faces", status.faces},
                  {"questions", status.questions},
                  {"undo", status.latest ? json_of(*status.latest) : Json()},
+                 {"export", json_of(exports.status())},
                  {"scan", json_of(scan)}});
   });
 }

@@ -1,6 +1,7 @@
 // The route that says what the server has, and what it is doing.
 #pragma once
 
+#include "samples/server/export_routes.h"
 #include "samples/server/scan_routes.h"
 
 namespace l1face::server {
@@ -13,7 +14,8 @@ struct Features {
   std::optional<double> history_days{};
 };
 
-/// `collection` and `job` must outlive the router.
-void add_status_route(Router& router, const Features& features, const Collection& collection, const ScanJob& job);
+/// The last three must outlive the router.
+void add_status_route(Router& router, const Features& features, const Collection& collection, const ScanJob& job,
+                      const ExportJob& exports);
 
 }  // namespace l1face::server

@@ -113,13 +113,30 @@ Json json_of(const FramedFaces& found) {
   Json frames = Json::array();
   for (const FramedFaces::Frame& frame : found.frames) {
     Json faces = Json::array();
-    for (const auto& [id, who, box] : frame.faces) {
-      const std::array sides{rounded(box.x, 10), rounded(box.y, 10), rounded(box.width, 10), rounded(box.height, 10)};
-      faces.push_back({{"face", id}, {"subject", id_of(who)}, {"box", sides}});
-    }
+    for (const auto& [id, who, box] : frame.faces)
+      faces.push_back({{"face", id}, {"subject", id_of(who)}, {"box", json_of(box)}});
     frames.push_back({{"time", rounded(frame.time)}, {"faces", std::move(faces)}});
   }
   return {{"subjects", std::move(subjects)}, {"frames", std::move(frames)}};
+}
+
+Json json_of(const Box& box) {
+  return std::array{rounded(box.x, 10), rounded(box.y, 10), rounded(box.width, 10), rounded(box.height, 10)};
+}
+
+Json json_of(const MaskedFrame& frame) {
+  return {
+      {"time", rounded(frame.time)}, {"hidden", json_of(frame.masks.hidden)}, {"clear", json_of(frame.masks.clear)}};
+}
+
+Json json_of(const TaggedFace& tag) {
+  return {{"name", tag.name}, {"face", tag.face != 0 ? Json(tag.face) : Json()}, {"box", json_of(tag.box)}};
+}
+
+Json json_of(const TaggedName& name) {
+  Json pictures = Json::array();
+  for (const int64_t face : name.samples) pictures.push_back(face_route(face));
+  return {{"name", name.name}, {"faces", name.faces}, {"pictures", std::move(pictures)}};
 }
 
 Json json_of(const Forgetting& forgetting) {

@@ -23,6 +23,10 @@ Json json_of(const Question& question);
 Json json_of(const Timeline& timeline);
 Json json_of(const FolderCount& folder);
 Json json_of(const FramedFaces& found);
+Json json_of(const Box& box);
+Json json_of(const MaskedFrame& frame);
+Json json_of(const TaggedFace& tag);
+Json json_of(const TaggedName& name);
 Json json_of(const Forgetting& forgetting);
 Json json_of(const Change& change);
 

@@ -69,6 +69,9 @@ Dossiers Editor::dossiers(const GalleryDatabase& file) {
     people_.insert(named->id);
     deed_.change.subject = {false, named->id};
   }
+  for (const std::string& name : new_names_) {
+    if (const std::optional<Person> added = file.find(name)) people_.insert(added->id);
+  }
   return file.dossiers(people_);
 }
 
@@ -112,12 +115,16 @@ int64_t Editor::meet(const std::string& name) {
     return setup_.gallery.roster()->lasting_id(known->id);
   }
   const int64_t lasting_id = new_lasting_id();
+  deed_.change.subject.reset();
+  new_names_.insert(name);
   steps_.emplace_back([name, lasting_id](GalleryDatabase& file) { file.add_person(name, lasting_id); });
   return lasting_id;
 }
 
-void Editor::enroll_best(const PickedFaces& picked, const std::string& name, EnrollOptions options, bool must_enroll) {
-  const Candidate candidate = faces().candidate_of(picked, setup_.stills.models());
+void Editor::enroll_best(const PickedFaces& picked, const std::string& name, EnrollOptions options, bool must_enroll,
+                         std::span<const DrawnFace> drawn) {
+  Candidate candidate = faces().candidate_of(picked, setup_.stills.models());
+  for (const DrawnFace& face : drawn) candidate.samples.push_back(face.sample);
   if (candidate.samples.empty()) throw Error(Errc::not_found, "those faces are no longer in the index");
   if (!options.warn) options.warn = [&](const std::string& warning) { deed_.change.warnings.push_back(warning); };
   std::vector<Template> templates;
@@ -306,22 +313,31 @@ Deed Editor::move(const PickedFaces& picked, Who to) {
 }
 
 // A face that is given away must not draw later ones of its kind into its old group, nor take the rest with it.
-Deed Editor::move(const PickedFaces& picked, std::string_view name) {
+bool Editor::give(const PickedFaces& picked, std::span<const DrawnFace> drawn, std::string_view name,
+                  bool are_singled_out) {
   const int64_t lasting_id = meet(canonical_name(name));
   const std::optional<Who> known = deed_.change.subject;
   const PickedFaces given =
       those_of(picked, [&](const PickedFace& it) { return !known || faces().who_is(it) != known; });
   remove_templates_from(picked, known);
-  if (!known) enroll_best(picked, subject_name_, {}, false);
+  if (!known) enroll_best(picked, subject_name_, {}, false, drawn);
+  for (const DrawnFace& face : drawn) faces().add(face, lasting_id);
   for (const PickedFace& face : picked) faces().say(face, Decision::Kind::is_person, lasting_id);
-  const PickedFaces leaving = those_of(given, [&](const PickedFace& it) { return faces().has_to_leave(it); });
+  const PickedFaces leaving = those_of(given, [&](const PickedFace& it) {
+    return (are_singled_out || !faces().who_is(it).value_or(Who{true}).is_stranger) && faces().has_to_leave(it);
+  });
   faces().regroup(leaving, false);
   for (const PickedFace& face : leaving) {
     if (!known || catalogue_->names().verdict_on(face->group).sure() != known->id)
       faces().edit.notes[{face->group, GroupNote::Kind::gave_faces_to, lasting_id}] = true;
   }
-  return commit(fmt::format("{} {} {} {}", given.empty() ? "Confirmed" : "Moved", counted_faces(tracks_in(picked)),
-                            given.empty() ? "as" : "to", subject_name_));
+  return !given.empty();
+}
+
+Deed Editor::move(const PickedFaces& picked, std::string_view name) {
+  const bool moves = give(picked, {}, name, true);
+  return commit(fmt::format("{} {} {} {}", moves ? "Moved" : "Confirmed", counted_faces(tracks_in(picked)),
+                            moves ? "to" : "as", subject_name_));
 }
 
 // The question did not show those of the group that bear the name by themselves, and they keep it.

@@ -23,6 +23,12 @@ struct Deed {
   bool can_be_undone() const { return !before.empty() || !after.empty() || !applied.inverse.empty(); }
 };
 
+/// The faces that one name's tags lie on.
+struct AcceptedTags {
+  std::vector<int64_t> faces;
+  std::vector<DrawnFace> missed;
+};
+
 class Editor {
  public:
   /// Without a catalogue, what needs an index throws Errc::not_found.
@@ -45,6 +51,10 @@ class Editor {
   Deed move(const PickedFaces& picked, std::string_view name);
   Deed answer(const QuestionId& question, bool same);
   Deed settle(std::span<const QuestionId> yes, std::span<const QuestionId> no);
+  Deed add_face(int64_t file, const DrawnFace& face, std::optional<std::string_view> name);
+  Deed split(int64_t face, const DrawnFace& part);
+  Deed accept_tags(const std::map<std::string, AcceptedTags>& by_name);
+  Deed say_of_places(int64_t picture, const std::vector<PlacedDecision>& decisions, std::string description);
   Deed enroll(std::string_view name, const std::function<void(const EnrollOptions&)>& enroll);
   Deed remove_template(int64_t id);
   /// Throws Errc::invalid_argument, and changes nothing, if that would override what has happened since.
@@ -60,6 +70,8 @@ class Editor {
   /// Returns how many tracks get the name.
   size_t give_name(const std::set<Who>& strangers, std::string_view name, const EnrollOptions& options = {},
                    bool must_enroll = false);
+  /// With `are_singled_out`, they leave strangers' groups too. Returns whether any was not theirs before.
+  bool give(const PickedFaces& picked, std::span<const DrawnFace> drawn, std::string_view name, bool are_singled_out);
   void rule_out(int64_t number, Who person);
   /// The number to merge the stranger by. Where their group has a name, they are only the faces that keep out of it.
   int64_t number_to_merge(int64_t number);
@@ -67,7 +79,8 @@ class Editor {
   int64_t number_for(int64_t group, const std::function<bool(Who)>& is_meant);
   /// Returns the person's lasting id. One who is new is added.
   int64_t meet(const std::string& name);
-  void enroll_best(const PickedFaces& picked, const std::string& name, EnrollOptions options, bool must_enroll);
+  void enroll_best(const PickedFaces& picked, const std::string& name, EnrollOptions options, bool must_enroll,
+                   std::span<const DrawnFace> drawn = {});
   /// A face that is not someone must not stay their template, or it would go on drawing its own kind.
   void remove_templates_from(const PickedFaces& picked, std::optional<Who> but = {});
   Dossiers dossiers(const GalleryDatabase& file);
@@ -77,8 +90,9 @@ class Editor {
   Catalogue* catalogue_;
   std::optional<FaceEdits> faces_;
   std::vector<GalleryStep> steps_;
-  std::set<int64_t> people_;  ///< Whom those may change,
-  std::string subject_name_;  ///< and the name of one who may be new.
+  std::set<int64_t> people_;         ///< Whom those may change,
+  std::set<std::string> new_names_;  ///< those whom they add,
+  std::string subject_name_;         ///< and the name of the change's subject, who may be one of those.
   std::function<void(Decisions&)> check_;
   Deed deed_;
 };

@@ -177,6 +177,18 @@ void FaceEdits::say(const PickedFace& face, Decision::Kind kind, int64_t other) 
   for (const Span& span : face.spans) edit.decisions.emplace_back(face->id, Decision{kind, other, span});
 }
 
+int64_t FaceEdits::add(DrawnFace face, int64_t lasting_id) {
+  const auto say_there = [&](Decision::Kind kind, int64_t other) {
+    edit.placed.emplace_back(face.picture, PlacedDecision{{kind, other}, face.decision.boxes});
+  };
+  face.decision.other = std::ssize(edit.drawn);
+  edit.placed.emplace_back(face.picture, face.decision);
+  say_there(Decision::Kind::is_stranger, -++new_strangers_);
+  if (lasting_id != 0) say_there(Decision::Kind::is_person, lasting_id);
+  edit.drawn.push_back(std::move(face));
+  return -new_strangers_;
+}
+
 void FaceEdits::take_names(const PickedFaces& faces) {
   for (const PickedFace& face : faces) {
     if (const std::optional<Who> who = who_is(face); who && !who->is_stranger)

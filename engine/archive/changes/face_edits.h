@@ -27,12 +27,17 @@ class FaceEdits {
   /// are shown as that stranger.
   PickedFaces pick_group(int64_t number);
 
+  const FileFaces& faces_in(int64_t scan_id) { return scan(scan_id).file; }
+
   /// The best few, for enrolling. It may have no samples.
   Candidate candidate_of(const PickedFaces& faces, const FaceModels& models);
   /// How the sources start of the templates that were made from the face.
   std::set<int64_t> templates_from(const PlacedFace& face);
 
   void say(const PickedFace& face, Decision::Kind kind, int64_t other = 0);
+  /// Makes it a new stranger, and the person with `lasting_id` if there is one. Returns the number that stands for that
+  /// stranger in the edit.
+  int64_t add(DrawnFace face, int64_t lasting_id = 0);
   /// Notes which of the faces these were made from.
   void note_enrolled(const PickedFaces& faces, std::span<const Template> templates);
   /// Says that each is not the person whose name it bears.

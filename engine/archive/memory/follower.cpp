@@ -27,9 +27,10 @@ constexpr auto kDaysLength = 500ms;
 
 }  // namespace
 
-Follower::Follower(const ArchiveSetup& setup, Mirror& mirror)
+Follower::Follower(const ArchiveSetup& setup, Mirror& mirror, TagReader& tags)
     : setup_(setup),
       mirror_(mirror),
+      tags_(tags),
       exemplars_(Index(setup.stills.models().dim())),
       link_(setup.index),
       thread_([this] { run(); }) {}
@@ -75,7 +76,10 @@ void Follower::run() {
     if (has_more) continue;
     waits_served_ = waits;
     changed_.notify_all();
-    changed_.wait_for(lock, kLookInterval, [&] { return is_woken_; });
+    lock.unlock();
+    has_more = tags_.read_some(mirror_.overview()->files);
+    lock.lock();
+    if (!has_more) changed_.wait_for(lock, kLookInterval, [&] { return is_woken_; });
   }
 }
 
@@ -97,6 +101,7 @@ bool Follower::round(bool is_awaited) {
   read_stale_files();
   work_out_results(index);
   if (follows_news) rests_until_ = start + kRestFactor * (Clock::now() - start);
+  undated_.merge(tags_.take_undated());
   const bool has_more_days = read_days();
   const auto turn = mirror_.turn();
   return has_more_days || (index && is_awaited && mirror_.awaits_judgement());
@@ -122,9 +127,10 @@ void Follower::list_files(ScanIndex& index) {
   days_ = index.pictures().days();
   days_.insert(unkept_days_.begin(), unkept_days_.end());
   files->set_days(days_);
-  undated_.clear();
-  for (size_t place = 0; place < files->entries.size(); ++place) {
-    if (!days_.contains(files->entries[place].scan.picture)) undated_.push_back(place);
+  const FileDays current = index.pictures().days(true);
+  for (const FileEntry& file : files->entries) {
+    if (!current.contains(file.scan.picture) && !unkept_days_.contains(file.scan.picture))
+      undated_.insert(file.scan.id);
   }
   const auto turn = mirror_.turn();
   if (mirror_.has_index()) mirror_.set_files(std::move(files), true);
@@ -175,15 +181,15 @@ void Follower::work_out_results(const std::shared_ptr<ScanIndex>& index) {
 // They are written in the mirror's turn, on its connection, so that this is no news of the index.
 bool Follower::read_days() {
   const std::shared_ptr<const FileList> files = mirror_.overview()->files;
-  std::erase_if(undated_, [&](size_t place) { return place >= files->entries.size(); });
   if (undated_.empty()) return false;
   FileDays days;
   for (const Clock::time_point start = Clock::now(); !undated_.empty() && Clock::now() - start < kDaysLength;) {
-    const FileEntry& file = files->entries[undated_.back()];
-    undated_.pop_back();
+    const std::optional<size_t> place = files->place_of(undated_.extract(undated_.begin()).value());
+    if (!place) continue;
+    const FileEntry& file = files->entries[*place];
     if (state_of(file.path, file.stamp) == FileState::unchanged) days[file.scan.picture] = day_taken(file.path);
   }
-  days_.insert(days.begin(), days.end());
+  for (const auto& [picture, day] : days) days_[picture] = day;
   std::shared_ptr<FileList> dated;
   if (undated_.empty()) {
     dated = std::make_shared<FileList>(*files);

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "engine/archive/memory/mirror.h"
+#include "engine/archive/memory/tag_reader.h"
 #include "engine/archive/questions/review.h"
 
 namespace l1face {
@@ -19,14 +20,14 @@ class Follower {
     std::string problem{};
   };
 
-  Follower(const ArchiveSetup& setup, Mirror& mirror);
+  Follower(const ArchiveSetup& setup, Mirror& mirror, TagReader& tags);
   ~Follower();
 
   std::shared_ptr<const Results> results() const { return results_.get(); }
   std::shared_ptr<const Index> exemplars() const { return exemplars_.get(); }
   /// Has it look now, rather than in a moment.
   void wake();
-  /// The same, and returns when it has nothing left to do.
+  /// The same, and returns when it has nothing left to do but to read tags.
   void wait(const std::stop_token& stop);
 
  private:
@@ -46,6 +47,7 @@ class Follower {
 
   const ArchiveSetup& setup_;
   Mirror& mirror_;
+  TagReader& tags_;
   Latest<Results> results_;
   Latest<Index> exemplars_;
 
@@ -57,8 +59,8 @@ class Follower {
   int64_t grouping_ = 0;  ///< That the exemplars are of.
   Clock::time_point prunes_at_{};
   FileDays days_;
-  FileDays unkept_days_;         ///< Those that the index could not take.
-  std::vector<size_t> undated_;  ///< Places.
+  FileDays unkept_days_;       ///< Those that the index could not take.
+  std::set<int64_t> undated_;  ///< Scans.
 
   std::mutex mutex_;
   std::condition_variable_any changed_;

@@ -82,13 +82,13 @@ std::string Catalogue::usual_names(std::vector<MatchedTrack> tracks) {
 }
 
 void Catalogue::add_groups(std::vector<MatchedTrack>& tracks) {
-  if (tracks.empty()) return;
-  // A scan's tracks have rising ids.
   auto next = tracks.begin();
-  index_->for_each_grouped(tracks.front().id, tracks.back().id, [&](int64_t id, int64_t group) {
-    for (; next != tracks.end() && next->id <= id; ++next) {
-      if (next->id == id && next->group == 0) next->group = group;
-    }
+  for_each_id_range(tracks, [&](int64_t first, int64_t last) {
+    index_->for_each_grouped(first, last, [&](int64_t id, int64_t group) {
+      for (; next != tracks.end() && next->id <= id; ++next) {
+        if (next->id == id && next->group == 0) next->group = group;
+      }
+    });
   });
   for (MatchedTrack& track : tracks) {
     const auto found = std::ranges::lower_bound(unkept_, track.id, {}, &GroupedTrack::track);

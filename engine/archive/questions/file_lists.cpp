@@ -51,8 +51,8 @@ const StoredScan& fullest(std::span<const StoredScan> scans) {
   if (scans.size() == 1) return scans.front();
   return *std::ranges::max_element(scans, {}, [](const StoredScan& scan) {
     const ScanSettings settings = settings_from(scan.settings);
-    return std::tuple(settings.to - settings.from, -settings.from, settings.fps == 0, settings.fps,
-                      !settings.for_hiding, scan.id);
+    return std::tuple(settings.to - settings.from, -settings.from, !settings.for_hiding, settings.fps == 0,
+                      settings.fps, scan.id);
   });
 }
 
@@ -61,7 +61,7 @@ int64_t naming_scan(ScanIndex& index, const StoredScan& scan) {
   const std::vector<StoredScan> scans = own.for_hiding ? index.scans_of(scan.picture) : std::vector<StoredScan>();
   if (scans.size() < 2) return scan.id;
   const ScanSettings other = settings_from(fullest(scans).settings);
-  const bool is_alike = std::tie(other.from, other.to, other.fps) == std::tie(own.from, own.to, own.fps);
+  const bool is_alike = other.from == own.from && other.to == own.to;
   return is_alike && !other.for_hiding ? fullest(scans).id : scan.id;
 }
 

@@ -17,10 +17,10 @@ struct ListedFile {
 /// How the files that one Archive has added were spelt and scanned, by their index_path().
 using AddedFiles = std::map<std::string, ListedFile>;
 
-/// The one that has read the most. Requires that there is any.
+/// The one that has read the most, though making a blurred copy changes no answer. Requires that there is any.
 const StoredScan& fullest(std::span<const StoredScan> scans);
 
-/// Whose names count for a scan: its own, unless it was made for hiding and the fullest has read the same frames.
+/// Whose names count for a scan: its own, unless it was made for hiding and the fullest has read the same time.
 int64_t naming_scan(ScanIndex& index, const StoredScan& scan);
 
 /// Each wanted picture that is not gone, once: at a path where it still is, or else at one where it was. Its scan is

@@ -46,6 +46,7 @@ Rulings rulings_on(const Span& span, std::span<const Decision> decisions,
     const bool is_about_person = decision.kind == is_person || decision.kind == is_not_person;
     const int64_t person = is_about_person ? owner_of(decision.other) : Index::kNoId;
     if (decision.kind == is_no_face) rulings.is_no_face = true;
+    if (decision.kind == is_face) std::tie(rulings.is_face, rulings.is_no_face) = std::pair(true, false);
     if (decision.kind == is_stranger) rulings.group = decision.other;
     if (person == Index::kNoId) continue;
     if (decision.kind == is_person) {
@@ -120,6 +121,7 @@ void TrackMatcher::add_decided(const TrackRecord& track, const MatchedTrack& who
     const Rulings& rulings = rulings_and_spans.first;
     MatchedTrack part = whole;
     part.is_part = parts.size() > 1;
+    part.is_doubtful = whole.is_doubtful && !rulings.is_face;
     part.group = rulings.group;
     part.spans = rulings_and_spans.second;
     if (rulings.is_no_face) {

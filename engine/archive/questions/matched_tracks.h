@@ -46,6 +46,7 @@ struct Rulings {
   std::set<int64_t> rejected;
   bool is_no_face = false;
   int64_t group = 0;
+  bool is_face = false;
 
   auto operator<=>(const Rulings&) const = default;
 };

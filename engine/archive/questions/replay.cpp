@@ -16,7 +16,7 @@ Replay::Replay(Catalogue& catalogue, const StoredScan& scan, const Selection& wa
   const int64_t naming = naming_scan(catalogue.index(), scan);
   if (naming == scan.id) return;
   naming_faces_ = catalogue.faces(naming);
-  catalogue.index().frames(naming)([&](const StoredFrame& frame) { naming_frames_.push_back(frame); });
+  naming_frames_ = frames_from(catalogue.index().frames(naming));
 }
 
 Replay::Identity Replay::identity_in(const FileFaces& faces, int64_t track, double time) const {
@@ -26,12 +26,11 @@ Replay::Identity Replay::identity_in(const FileFaces& faces, int64_t track, doub
 
 // A face can lie just on either side of a name in two scans, and a copy must show whom the table shows.
 Replay::Identity Replay::identity_of(const StoredBox& box, double time) const {
-  const auto frame = std::ranges::lower_bound(naming_frames_, time - kRoundingSeconds, {}, &StoredFrame::time);
-  if (!box.is_guess && frame != naming_frames_.end() && frame->time < time + kRoundingSeconds) {
+  if (const StoredFrame* frame = nearest_frame(naming_frames_, time); frame != nullptr && !box.is_guess) {
     const auto overlap = [&](const StoredBox& other) { return iou(other.box, box.box); };
     const auto same = std::ranges::max_element(frame->boxes, {}, overlap);
     if (same != frame->boxes.end() && overlap(*same) > kSameFaceInTwoScans)
-      return identity_in(naming_faces_, same->track, time);
+      return identity_in(naming_faces_, same->track, frame->time);
   }
   return identity_in(faces_, box.track, time);
 }
@@ -46,23 +45,19 @@ HeadFrame Replay::heads_in(const StoredFrame& frame) const {
   return heads;
 }
 
-std::vector<Masks> Replay::masks_with_hindsight() {
+MaskPlan Replay::plan() const {
   std::vector<HeadFrame> frames;
   catalogue_.index().frames(scan_.id)([&](const StoredFrame& frame) { frames.push_back(heads_in(frame)); });
-  std::vector<Masks> masks;
-  for (const HeadFrame& frame : frames) masks.push_back({.clear = clear_boxes(frame.heads)});
-  for (const MaskPath& path : mask_paths(frames)) {
-    for (size_t i = path.first; const Box& box : path.boxes) masks[i++].hidden.push_back(box);
-  }
-  return masks;
+  return {std::move(frames), catalogue_.index().decisions().in(scan_.picture)};
 }
 
 void Replay::play(const std::function<void(const FrameResult&)>& sink) {
-  std::vector<Masks> masks = settings_from(scan_.settings).for_hiding ? masks_with_hindsight() : std::vector<Masks>();
+  std::vector<MaskedFrame> masked;
+  if (settings_from(scan_.settings).for_hiding) masked = plan().frames_between(-INFINITY, INFINITY);
   size_t place = 0;
   catalogue_.index().frames(scan_.id)([&](const StoredFrame& stored) {
     FrameResult frame{stored.number, stored.time};
-    frame.masks = place < masks.size() ? std::move(masks[place++]) : masks_for(heads_in(stored).heads);
+    frame.masks = place < masked.size() ? std::move(masked[place++].masks) : masks_for(heads_in(stored).heads);
     for (const StoredBox& box : stored.boxes) {
       const auto [face, who] = identity_of(box, stored.time);
       if (!who || box.is_guess) continue;

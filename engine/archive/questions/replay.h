@@ -2,8 +2,8 @@
 #pragma once
 
 #include "engine/archive/questions/catalogue.h"
+#include "engine/archive/questions/mask_plan.h"
 #include "engine/archive/questions/rows.h"
-#include "engine/pipeline/mask_paths.h"
 
 namespace l1face {
 
@@ -12,7 +12,8 @@ class Replay {
   /// Everyone who is not `wanted`, or has no name, is hidden.
   Replay(Catalogue& catalogue, const StoredScan& scan, const Selection& wanted);
 
-  /// Masks use hindsight if the scan was made for hiding.
+  MaskPlan plan() const;
+  /// The masks are those of plan() if the scan was made for hiding.
   void play(const std::function<void(const FrameResult&)>& sink);
 
  private:
@@ -24,7 +25,6 @@ class Replay {
   Identity identity_in(const FileFaces& faces, int64_t track, double time) const;
   Identity identity_of(const StoredBox& box, double time) const;
   HeadFrame heads_in(const StoredFrame& frame) const;
-  std::vector<Masks> masks_with_hindsight();
 
   Catalogue& catalogue_;
   StoredScan scan_;

@@ -16,6 +16,12 @@ TrackRecord* numbered(std::span<TrackRecord> tracks, int64_t number) {
 
 bool any_track(int64_t /*number*/) { return true; }
 
+Decision later_by(Decision decision, double seconds) {
+  if (decision.span.from != 0) decision.span.from += seconds;
+  if (decision.span.to != kWholeFile.to) decision.span.to += seconds;
+  return decision;
+}
+
 /// The tracks of one scan, as they take over from earlier ones.
 class Heirs {
  public:
@@ -48,23 +54,34 @@ class Heirs {
   }
 
   /// Numbers and decisions go to the tracks that still show the same face. An erased one has left none to compare, and
-  /// moves as the others have. It stays if the old picture cannot be told from a retagged one.
+  /// moves as the others have, and so does what was drawn. It stays if the old picture cannot be told from a retagged
+  /// one.
   void follow_faces(int64_t overwritten, const Pack& pack) {
     const ScannedFaces now{tracks_, places_of(frames_, any_track)};
     std::vector<Shift> shifts;
+    std::set<int64_t> of_drawn_faces;  // Changes.
     for (const StoredScan& earlier : index_.scans_of(overwritten)) {
       const std::vector<TrackRecord> forerunners = index_.tracks(earlier.id);
       const PictureEdit edit =
           edit_between({forerunners, places_of(index_.frames(earlier.id), any_track)}, now, finder_, pack);
       for (const auto& [number, forerunner] : edit.forerunners)
         take_over(forerunner, *numbered(tracks_, number), now.places_of(number));
+      for (const TrackRecord& track : forerunners) {
+        for (const Decision& decision : track.number >= kFirstDrawnNumber ? track.decisions : std::vector<Decision>())
+          of_drawn_faces.insert(decision.change);
+      }
       replace_exemplars(forerunners);
       shifts.insert(shifts.end(), edit.shifts.begin(), edit.shifts.end());
     }
     if (index_.pictures().is_keyless(overwritten)) shifts.emplace_back();
     for (const PlacedDecision& decision : index_.decisions().in(overwritten)) {
-      if (decision.kind == Decision::Kind::is_erased && !changes_.contains(decision.change))
+      if (changes_.contains(decision.change) || shifts.empty()) continue;
+      if (decision.kind == Decision::Kind::is_erased) {
         move_erasure(decision, shifts);
+      } else if (decision.kind == Decision::Kind::is_masked || of_drawn_faces.contains(decision.change)) {
+        index_.decisions().add(picture_, later_by(decision, shifts.front().seconds),
+                               shifted(decision.boxes, shifts.front()));
+      }
     }
   }
 
@@ -101,11 +118,9 @@ class Heirs {
 
   void take_over(const PictureEdit::Forerunner& forerunner, TrackRecord& heir, std::string_view places) {
     take_number(*forerunner.track, heir);
-    for (Decision decision : forerunner.track->decisions) {
-      if (changes_.contains(decision.change)) continue;
-      if (decision.span.to != kWholeFile.to)
-        decision.span = {decision.span.from + forerunner.seconds, decision.span.to + forerunner.seconds};
-      index_.decisions().add(picture_, decision, places);
+    for (const Decision& decision : forerunner.track->decisions) {
+      if (!changes_.contains(decision.change) && !decision.makes_a_track())
+        index_.decisions().add(picture_, later_by(decision, forerunner.seconds), places);
     }
   }
 

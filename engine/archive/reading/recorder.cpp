@@ -12,7 +12,6 @@
 namespace l1face {
 namespace {
 
-constexpr size_t kFrameRunBytes = 64 << 10;
 constexpr int kTrackJpegQuality = 90;  // An index holds far more crops than a gallery.
 
 /// Turns what a pipeline hands out into a record.

@@ -1,5 +1,6 @@
 #include "engine/archive/store/decisions.h"
 
+#include "engine/archive/store/drawn_faces.h"
 #include "engine/archive/store/index_schema.h"
 #include "engine/vision/clarity.h"
 
@@ -31,14 +32,19 @@ AppliedEdit Decisions::apply(const IndexEdit& edit, int64_t change) {
   const auto number = [&](int64_t& group) {
     if (group < 0) last_group = std::max(last_group, group = applied.last_group - group);
   };
-  IndexEdit numbered{edit.decisions};
-  for (auto& [track, decision] : numbered.decisions) {
+  IndexEdit numbered{.decisions = edit.decisions, .placed = edit.placed, .drawn = edit.drawn};
+  const auto prepare = [&](Decision& decision) {
     using enum Decision::Kind;
     if (decision.kind == is_stranger) number(decision.other);
     applied.regroups |= decision.kind == is_stranger || decision.kind == is_no_face || decision.kind == is_erased;
+  };
+  for (auto& [track, decision] : numbered.decisions) prepare(decision);
+  for (auto& [picture, decision] : numbered.placed) prepare(decision);
+  if (!edit.decisions.empty() || !edit.placed.empty()) {
+    applied.inverse.withdrawn = change != 0 ? change : new_change();
+    add_to_tracks(numbered, applied.inverse.withdrawn, applied);
+    add_to_places(numbered, applied.inverse.withdrawn, applied);
   }
-  if (!edit.decisions.empty())
-    add_to_tracks(numbered, applied.inverse.withdrawn = change != 0 ? change : new_change(), applied);
 
   for (auto [note, holds] : std::vector<std::pair<GroupNote, bool>>(edit.notes.begin(), edit.notes.end())) {
     number(note.group);
@@ -53,6 +59,7 @@ AppliedEdit Decisions::apply(const IndexEdit& edit, int64_t change) {
   database_.prepared("UPDATE about SET strangers = ?").with(last_group).run();
 
   if (edit.withdrawn == 0) return applied;
+  DrawnFaces(database_).remove(edit.withdrawn);
   const std::vector<int64_t> pictures = database_.prepared("DELETE FROM decisions WHERE change = ? RETURNING picture")
                                             .with(edit.withdrawn)
                                             .collect(sqlite::integer_in);
@@ -99,19 +106,37 @@ void Decisions::add_to_tracks(const IndexEdit& edit, int64_t change, AppliedEdit
   keep_exemplars(groups);
 }
 
+// A new track is bound to the earlier decisions too, as it would be by a new scan.
+void Decisions::add_to_places(IndexEdit& edit, int64_t change, AppliedEdit& applied) {
+  std::set<int64_t> pictures;
+  for (auto& [picture, decision] : edit.placed) {
+    decision.change = change;
+    add(picture, decision, decision.boxes);
+  }
+  for (DrawnFace& face : edit.drawn) {
+    face.decision.change = change;
+    for (const int64_t scan : outdate_scans_of(face.picture)) {
+      DrawnFaces(database_).add(scan, face);
+      applied.scans.insert(scan);
+    }
+    pictures.insert(face.picture);
+  }
+  for (const int64_t picture : pictures) bind(picture);
+}
+
 void Decisions::add(int64_t picture, const Decision& decision, std::string_view boxes, int64_t track) {
   database_.prepared("INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)")
       .with(picture, decision.change, stored(decision.kind), decision.other, millionths(decision.span.from),
             millionths(decision.span.to), sqlite::as_blob(boxes))
       .run();
   if (track == 0) return;
-  if (decision.kind == Decision::Kind::is_erased) return remove_track(track);
+  if (decision.kind == Decision::Kind::is_erased) return remove_track(database_, track);
   database_.prepared("INSERT INTO decided VALUES (?, ?)").with(track, database_.last_id()).run();
 }
 
-void Decisions::remove_track(int64_t track) {
-  database_.prepared("DELETE FROM tracks WHERE id = ?").with(track).run();
-  database_.prepared("UPDATE about SET unwiped = unwiped + 1").with().run();
+void remove_track(sqlite::Database& index, int64_t track) {
+  index.prepared("DELETE FROM tracks WHERE id = ?").with(track).run();
+  index.prepared("UPDATE about SET unwiped = unwiped + 1").with().run();
 }
 
 void Decisions::bind(int64_t picture, std::optional<int64_t> change) {
@@ -126,12 +151,13 @@ void Decisions::bind(int64_t picture, std::optional<int64_t> change) {
   for (const int64_t scan : outdate_scans_of(picture)) {
     TrackFinder finder(stored_frames(database_, scan));
     for (const auto& [id, kind, boxes] : decisions) {
+      if (Decision{static_cast<Decision::Kind>(kind)}.is_about_masks()) continue;
       for (const int64_t number : finder.at(boxes)) {
         const std::optional<int64_t> track = database_.prepared("SELECT id FROM tracks WHERE scan = ? AND number = ?")
                                                  .with(scan, number)
                                                  .first(sqlite::integer_in);
         if (track && kind == stored(Decision::Kind::is_erased)) {
-          remove_track(*track);
+          remove_track(database_, *track);
         } else if (track) {
           database_.prepared("INSERT OR IGNORE INTO decided VALUES (?, ?)").with(*track, id).run();
         }

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "engine/archive/store/places.h"
+#include "engine/people/admission.h"
 
 namespace l1face {
 
@@ -23,13 +24,31 @@ struct GroupNote {
   auto operator<=>(const GroupNote&) const = default;
 };
 
+struct PlacedDecision : Decision {
+  std::string boxes{};
+};
+
+/// A drawn track's number is at least this, and so above those of any scan's own.
+inline constexpr int64_t kFirstDrawnNumber = 10'000'000;
+/// In pixels.
+inline constexpr float kLeastDrawnSide = 4;
+
+/// A decision that makes a track, with that track's face.
+struct DrawnFace {
+  int64_t picture = 0;
+  PlacedDecision decision;
+  FaceSample sample;
+};
+
 /// Where it has a stranger's number, -1, -2 and so on stand for new ones.
 struct IndexEdit {
-  std::vector<std::pair<int64_t, Decision>> decisions{};  ///< Each about a track, by its id.
-  std::map<GroupNote, bool> notes{};                      ///< Whether each is to hold.
-  int64_t withdrawn = 0;                                  ///< A change whose decisions are to go.
+  std::vector<std::pair<int64_t, Decision>> decisions{};     ///< Each about a track, by its id.
+  std::map<GroupNote, bool> notes{};                         ///< Whether each is to hold.
+  int64_t withdrawn = 0;                                     ///< A change whose decisions are to go.
+  std::vector<std::pair<int64_t, PlacedDecision>> placed{};  ///< Each about a place, in a picture by its id.
+  std::vector<DrawnFace> drawn{};                            ///< Their decisions are among those.
 
-  bool empty() const { return decisions.empty() && notes.empty() && withdrawn == 0; }
+  bool empty() const { return decisions.empty() && placed.empty() && notes.empty() && withdrawn == 0; }
 };
 
 struct AppliedEdit {
@@ -37,10 +56,6 @@ struct AppliedEdit {
   std::set<int64_t> scans;  ///< Those that may read differently now.
   int64_t last_group = 0;   ///< From before. The new stranger -1 has the next number.
   bool regroups = false;    ///< Other tracks may stand for the groups now.
-};
-
-struct PlacedDecision : Decision {
-  std::string boxes;
 };
 
 /// The face that the user has chosen to show a person by.
@@ -84,7 +99,7 @@ class Decisions {
 
  private:
   void add_to_tracks(const IndexEdit& edit, int64_t change, AppliedEdit& applied);
-  void remove_track(int64_t track);
+  void add_to_places(IndexEdit& edit, int64_t change, AppliedEdit& applied);
   std::vector<int64_t> outdate_scans_of(int64_t picture);
 
   sqlite::Database& database_;
@@ -92,6 +107,8 @@ class Decisions {
 
 /// For a change to the tracks, their groups or the decisions, after which the groups may have other names.
 void start_edition(sqlite::Database& index);
+
+void remove_track(sqlite::Database& index, int64_t track);
 
 /// From the columns kind, other, start, stop and change.
 Decision decision_in(const sqlite::Statement& row, int column);

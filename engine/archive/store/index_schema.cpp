@@ -84,6 +84,7 @@ CREATE TABLE decided (
   decision INTEGER REFERENCES decisions ON DELETE CASCADE,
   PRIMARY KEY (track, decision)) WITHOUT ROWID;
 CREATE INDEX decided_by_decision ON decided (decision);
+CREATE TABLE drawn (track INTEGER PRIMARY KEY REFERENCES tracks ON DELETE CASCADE, change INTEGER NOT NULL, parent INTEGER NOT NULL);
 CREATE TABLE notes (number INTEGER, kind INTEGER, other INTEGER, PRIMARY KEY (number, kind, other)) WITHOUT ROWID;
 CREATE TABLE erasures (change INTEGER PRIMARY KEY, time INTEGER NOT NULL, person INTEGER NOT NULL, threshold INTEGER);
 CREATE TABLE caught_up (event INTEGER PRIMARY KEY);

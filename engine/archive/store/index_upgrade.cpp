@@ -89,6 +89,7 @@ class IndexUpgrade {
       if (!row.is_null(1)) day.emplace(std::chrono::days(row.integer(1)));
     });
     table_.add_days(days);
+    database_.execute("UPDATE pictures SET dated = 0");  // Fewer places were asked then, and videos went by UTC.
     Statement add(database_, "INSERT INTO recordings VALUES (?, ?, ?, ?, ?)");
     Statement(database_, "SELECT * FROM old_recordings").for_each_row([&](const Statement& row) {
       add.with(row.blob(0), row.text(1), picture_of(row.text(2)), row.integer(3), row.integer(4)).run();

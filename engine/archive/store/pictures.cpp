@@ -89,12 +89,14 @@ std::vector<int64_t> Pictures::gone_for(std::chrono::seconds time) {
       .collect(sqlite::integer_in);
 }
 
-FileDays Pictures::days() {
+FileDays Pictures::days(bool only_current) {
   FileDays days;
-  database_.prepared("SELECT id, day FROM pictures WHERE dated").with().for_each_row([&](const sqlite::Statement& row) {
-    auto& day = days[row.integer(0)];
-    if (!row.is_null(1)) day.emplace(std::chrono::days(row.integer(1)));
-  });
+  database_.prepared("SELECT id, day FROM pictures WHERE dated OR (day IS NOT NULL AND NOT ?)")
+      .with(int64_t{only_current})
+      .for_each_row([&](const sqlite::Statement& row) {
+        auto& day = days[row.integer(0)];
+        if (!row.is_null(1)) day.emplace(std::chrono::days(row.integer(1)));
+      });
   return days;
 }
 

@@ -57,7 +57,8 @@ class Pictures {
   /// Those that have scans, and have been gone for so long.
   std::vector<int64_t> gone_for(std::chrono::seconds time);
 
-  FileDays days();
+  /// Those that an earlier release has read are not current, but serve until they are read again.
+  FileDays days(bool only_current = false);
   void add_days(const FileDays& days);
 
  private:

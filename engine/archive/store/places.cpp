@@ -12,6 +12,18 @@ namespace {
 /// Frames this near in time are compared: just over half of the fast preset's step.
 constexpr double kSameMoment = 0.11;
 
+}  // namespace
+
+std::vector<StoredFrame> frames_from(const FrameSource& frames) {
+  std::vector<StoredFrame> all;
+  frames([&](const StoredFrame& frame) { all.push_back(frame); });
+  return all;
+}
+
+std::vector<StoredFrame> frames_in(std::string_view places) {
+  return frames_from([&](const FrameSink& sink) { unpack_frames(places, sink); });
+}
+
 const StoredFrame* nearest_frame(std::span<const StoredFrame> frames, double time) {
   const StoredFrame* nearest = nullptr;
   for (auto frame = std::ranges::lower_bound(frames, time - kSameMoment, {}, &StoredFrame::time);
@@ -20,8 +32,6 @@ const StoredFrame* nearest_frame(std::span<const StoredFrame> frames, double tim
   }
   return nearest;
 }
-
-}  // namespace
 
 FrameSource stored_frames(sqlite::Database& index, int64_t scan) {
   return [&index, scan](const FrameSink& sink) {
@@ -69,8 +79,7 @@ std::string shifted(std::string_view places, const Shift& shift) {
 }
 
 std::vector<int64_t> TrackFinder::at(std::string_view places, float least_overlap) {
-  std::vector<StoredFrame> earlier;
-  unpack_frames(places, [&](const StoredFrame& frame) { earlier.push_back(frame); });
+  const std::vector<StoredFrame> earlier = frames_in(places);
   if (earlier.empty()) return {};
   if (source_) {
     std::exchange(source_, {})([&](StoredFrame frame) {

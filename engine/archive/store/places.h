@@ -14,6 +14,11 @@ using FrameSource = std::function<void(const FrameSink&)>;
 /// Those of a scan in an index. It holds no lock while the sink works.
 FrameSource stored_frames(sqlite::Database& index, int64_t scan);
 
+std::vector<StoredFrame> frames_from(const FrameSource& frames);
+std::vector<StoredFrame> frames_in(std::string_view places);
+/// Null if none is within about a tenth of a second.
+const StoredFrame* nearest_frame(std::span<const StoredFrame> frames, double time);
+
 /// The boxes of each track that `is_wanted`, as a run of packed frames, by its number.
 std::map<int64_t, std::string> places_of(const FrameSource& frames, const std::function<bool(int64_t)>& is_wanted);
 

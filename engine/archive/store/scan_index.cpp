@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "engine/archive/store/drawn_faces.h"
 #include "engine/core/vectors.h"
 #include "engine/gallery/gallery_schema.h"
 #include "engine/people/store_header.h"
@@ -28,13 +29,6 @@ constexpr float kUnitTolerance = 0.01F;
 int64_t millionths_below(double value) { return std::llround(std::floor(value * kMillion)); }
 
 float share_from(int64_t value) { return std::clamp(static_cast<float>(from_millionths(value)), 0.0F, 1.0F); }
-
-template <class T>
-std::vector<T> values_of(sqlite::Blob blob) {
-  std::vector<T> values(blob.size() / sizeof(T));
-  std::copy_n(blob.begin(), values.size() * sizeof(T), reinterpret_cast<std::byte*>(values.data()));
-  return values;
-}
 
 StoredScan scan_in(const Statement& row) {
   return {row.integer(0),
@@ -115,6 +109,8 @@ size_t ScanIndex::count_older(std::string_view scanner) {
 }
 
 int64_t ScanIndex::add_scan(const StoredScan& about, const ScanRecord& record) {
+  DrawnFaces drawn(*database_);
+  const std::vector<DrawnFace> drawn_faces = drawn.in(about.picture);
   for (const StoredScan& earlier : scans_of(about.picture)) {
     if (earlier.settings == about.settings) remove_scan(earlier.id);
   }
@@ -127,6 +123,7 @@ int64_t ScanIndex::add_scan(const StoredScan& about, const ScanRecord& record) {
   for (int64_t part = 0; const Spool::Piece piece : record.frames)
     statement("INSERT INTO frames VALUES (?, ?, ?)").with(scan, part++, as_blob(record.spool.read(piece))).run();
   for (const TrackRecord& track : record.tracks) add_track(scan, track, record.spool);
+  for (const DrawnFace& face : drawn_faces) drawn.add(scan, face);
   decisions().bind(about.picture);
   start_edition(*database_);
   return scan;
@@ -155,22 +152,26 @@ void ScanIndex::merge_pictures(int64_t part, int64_t whole) {
   decisions().bind(whole);
 }
 
-void ScanIndex::add_track(int64_t scan, const TrackRecord& track, const Spool& spool) {
-  statement("INSERT INTO tracks VALUES (NULL, ?, ?, ?, ?, ?)")
+int64_t insert_track(Database& index, int64_t scan, const TrackRecord& track, const std::optional<StoredCrop>& crop) {
+  index.prepared("INSERT INTO tracks VALUES (NULL, ?, ?, ?, ?, ?)")
       .with(scan, track.number, millionths(track.quality), as_blob(track.spans), as_blob(track.vector))
       .run();
-  const int64_t id = database_->last_id();
-  if (track.crop) {
-    statement("INSERT INTO crops VALUES (?, ?, ?)")
-        .with(id, as_blob(track.crop->landmarks), as_blob(spool.read(track.crop->jpeg)))
-        .run();
-  }
+  const int64_t id = index.last_id();
+  if (crop)
+    index.prepared("INSERT INTO crops VALUES (?, ?, ?)").with(id, as_blob(crop->landmarks), as_blob(crop->jpeg)).run();
   if (const auto& [clarity, is_clear, forerunner] = track.traits;
       track.is_doubtful || track.traits != usual_traits(track.quality)) {
-    statement("INSERT INTO traits VALUES (?, ?, ?, ?, ?)")
+    index.prepared("INSERT INTO traits VALUES (?, ?, ?, ?, ?)")
         .with(id, int64_t{track.is_doubtful}, millionths(clarity), int64_t{is_clear}, forerunner)
         .run();
   }
+  return id;
+}
+
+void ScanIndex::add_track(int64_t scan, const TrackRecord& track, const Spool& spool) {
+  std::optional<StoredCrop> crop;
+  if (track.crop) crop = {spool.read(track.crop->jpeg), track.crop->landmarks};
+  const int64_t id = insert_track(*database_, scan, track, crop);
   if (track.group != 0) set_group({id, track.group, track.is_exemplar});
 }
 
@@ -180,12 +181,13 @@ std::vector<float> ScanIndex::unit_vector_in(sqlite::Blob blob) const {
   throw database_->damaged("a track makes no sense");
 }
 
-// A scan's tracks have rising ids, and reading a range of a table is cheaper than a join's search for every row.
 template <class Read>
 void ScanIndex::add_to(std::span<TrackRecord> tracks, const char* sql, Read read) {
-  if (tracks.empty()) return;
-  statement(sql).with(tracks.front().id, tracks.back().id).for_each_row([&](const Statement& row) {
-    for (TrackRecord& track : std::ranges::equal_range(tracks, row.integer(0), {}, &TrackRecord::id)) read(row, track);
+  for_each_id_range(tracks, [&](int64_t first, int64_t last) {
+    statement(sql).with(first, last).for_each_row([&](const Statement& row) {
+      for (TrackRecord& track : std::ranges::equal_range(tracks, row.integer(0), {}, &TrackRecord::id))
+        read(row, track);
+    });
   });
 }
 

@@ -2,6 +2,7 @@
 // strangers' faces, so only its owner may read it. One thread at a time uses a ScanIndex.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 
 #include "engine/archive/store/checkpoints.h"
@@ -55,6 +56,26 @@ struct KeptVerdicts {
   int64_t key = 0;  ///< Stands for the gallery and the index's edition.
   std::vector<GroupVerdict> groups{};
 };
+
+template <class T>
+std::vector<T> values_of(sqlite::Blob blob) {
+  std::vector<T> values(blob.size() / sizeof(T));
+  std::copy_n(blob.begin(), values.size() * sizeof(T), reinterpret_cast<std::byte*>(values.data()));
+  return values;
+}
+
+/// A scan's own tracks have ids that follow each other, and reading a range of a table is cheaper than a join's search
+/// for every row. Each drawn one came later, and is a range by itself.
+template <class Tracks, class Visit>
+void for_each_id_range(const Tracks& tracks, Visit visit) {
+  const auto drawn = std::ranges::partition_point(tracks, [](const auto& it) { return it.number < kFirstDrawnNumber; });
+  if (drawn != tracks.begin()) visit(tracks.front().id, (drawn - 1)->id);
+  for (auto track = drawn; track != tracks.end(); ++track) visit(track->id, track->id);
+}
+
+/// Within a write. Returns its id.
+int64_t insert_track(sqlite::Database& index, int64_t scan, const TrackRecord& track,
+                     const std::optional<StoredCrop>& crop);
 
 class ScanIndex {
  public:

@@ -32,12 +32,19 @@ struct Decision {
     is_erased,
     is_enrolled,  ///< `other` is the start of the source of the template that was made from it.
     is_cover,     ///< Of the person with the lasting id `other`.
+    is_face,      ///< It has a track in every scan. `other` tells it from others of its change.
+    is_apart,     ///< The same, for the part of a track within `span`.
+    is_masked,    ///< In a blurred copy, within `span`. These two are bound to no track.
+    is_unmasked,
   };
 
   Kind kind = Kind::is_person;
   int64_t other = 0;
   Span span = kWholeFile;  ///< It holds for those of a track's spans that this overlaps.
   int64_t change = 0;      ///< The same for all that were made in one step, and for their copies.
+
+  bool makes_a_track() const { return kind == Kind::is_face || kind == Kind::is_apart; }
+  bool is_about_masks() const { return kind == Kind::is_masked || kind == Kind::is_unmasked; }
 };
 
 struct SpooledCrop {
@@ -94,6 +101,9 @@ struct ScanRecord {
 
   void replay(const FrameSink& sink) const;
 };
+
+/// A run of frames ends once it has so many.
+inline constexpr size_t kFrameRunBytes = 64 << 10;
 
 /// Appends a frame as docs/formats.md lays it out.
 void pack_frame(const StoredFrame& frame, std::string& bytes);

@@ -116,6 +116,31 @@ struct FramedFaces {
   std::map<Who, Profile> subjects;
 };
 
+/// A name in a photo's face tags that could be accepted.
+struct TaggedFace {
+  std::string name;
+  int64_t file = 0;
+  int64_t face = 0;  ///< 0 where none is shown.
+  Box box{};
+};
+
+struct TaggedName {
+  std::string name;
+  size_t faces = 0;
+  std::vector<int64_t> samples{};  ///< A few of those faces.
+};
+
+/// Without either, it is all tags.
+struct TagChoice {
+  std::string name{};
+  std::optional<int64_t> file{};
+};
+
+struct MaskedFrame {
+  double time = 0;
+  Masks masks{};
+};
+
 struct Change {
   int64_t id = 0;  ///< For undoing it. 0 if that cannot be done.
   std::string description;

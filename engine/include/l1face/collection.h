@@ -55,6 +55,7 @@ class Collection {
   /// Those whose paths hold `text`, in order.
   Listing<FolderCount> folders(std::string_view text = {}, const Page& page = {}) const;
   Timeline timeline(int64_t file) const;
+  int64_t file_at(const std::filesystem::path& path) const;
   /// Throws if the file has changed or gone since it was scanned.
   std::filesystem::path path_of(int64_t file) const;
   FramedFaces boxes(int64_t file, double from, double to) const;
@@ -93,6 +94,33 @@ class Collection {
   Change forget(Who who);
   /// What that would erase.
   Forgetting count_to_forget(Who who) const;
+
+  // Places in a picture, in its pixels. These read the file again.
+  /// A face that was missed. In a video, it is followed from `time` for some seconds either way.
+  Change add_face(int64_t file, const Box& box, double time = 0, std::optional<std::string_view> name = {});
+  /// Makes two faces of a track: one before `time`, and one from then on.
+  Change split(int64_t face, double time);
+
+  // Face tags. They are read in the background, and name nobody until they are accepted. Those on a face that is
+  // confirmed, rejected or erased are left out, and so are the names of people who were forgotten.
+  /// Returns once all are read as they are now.
+  void read_tags() const;
+  std::vector<TaggedFace> tags(const TagChoice& choice = {}) const;
+  /// The most faces first.
+  Listing<TaggedName> tagged_names(const Page& page = {}) const;
+  /// Confirms their faces, adds those that were missed, and enrols the new names.
+  Change accept_tags(const TagChoice& choice = {});
+
+  // What a blurred copy hides, if it keeps the faces of `kept` or else of all people who are not hidden.
+  /// The copy needs the same scan, and then finds it in the index.
+  void scan_for_hiding(int64_t file, const ProgressSink& progress = {});
+  /// Empty until that has been done.
+  std::optional<std::vector<MaskedFrame>> masks(int64_t file, double from, double to,
+                                                std::span<const Who> kept = {}) const;
+  /// It covers a face with a name too.
+  Change add_mask(int64_t file, const Box& area, double from = 0, double to = std::numeric_limits<double>::infinity());
+  /// Each that lies on `point` at that time, from where it comes to where it goes.
+  Change remove_mask(int64_t file, Point point, double time = 0, std::span<const Who> kept = {});
 
   // Folders. The index keeps which are followed, and is created if need be.
   /// Holds for all folders within it too, until something else is said of one of those.

@@ -1,5 +1,6 @@
 """Browses and corrects an archive, as the page of `l1face serve` does."""
 
+import math
 import os
 from collections.abc import Iterable
 from typing import Literal, TypeAlias
@@ -7,9 +8,9 @@ from typing import Literal, TypeAlias
 from . import _core
 from ._gallery import Gallery
 from ._messages import warn
-from ._options import DEFAULT_FALSE_ALARM, Mode, Path, given_or_default, naming, number_of
+from ._options import DEFAULT_FALSE_ALARM, Mode, Path, Progress, given_or_default, naming, number_of
 from ._pictures import Source
-from ._results import Appearance, Change, Forgetting, Profile, Question, SeenFace
+from ._results import Appearance, Box, Change, Forgetting, Masks, Profile, Question, SeenFace, Tag
 
 Shelf: TypeAlias = Literal["people", "strangers", "hidden", "seen_again", "seen_once"]
 Who: TypeAlias = str | int | Profile  # A name, or a stranger's number.
@@ -106,6 +107,34 @@ class Collection:
     def settle(self, yes: Iterable[Question] = (), no: Iterable[Question] = ()) -> Change:
         """Confirms some of doubts() and declines others, as one change."""
         return _told(self._current().settle(_doubts(yes), _doubts(no)))
+
+    def add_face(self, file: Path, box: Box, name: str | None = None, *, time: float = 0) -> Change:
+        """A face that was missed. In a video, it is followed from `time` for some seconds either way."""
+        return _told(self._current().add_face(os.path.expanduser(file), box, time, name))
+
+    def split(self, face: OneFace, time: float) -> Change:
+        """Makes two faces of a track: one before `time`, and one from then on."""
+        return _told(self._current().split(_tracks(face)[0], time))
+
+    def tags(self, name: str = "", file: Path | None = None) -> list[Tag]:
+        """The names in photos' face tags that could be accepted: all, or those of one name or one photo."""
+        return self._current().tags(name, os.path.expanduser(file) if file else None)
+
+    def accept_tags(self, name: str = "", file: Path | None = None) -> Change:
+        """Confirms the faces of those tags(), adds the ones that were missed, and enrols the new names."""
+        return _told(self._current().accept_tags(name, os.path.expanduser(file) if file else None))
+
+    def masks(self, file: Path, *, kept: Subjects = (), progress: Progress = None) -> list[Masks]:
+        """What a blurred copy hides in each frame. It keeps the faces of `kept`, or else of all who are not hidden."""
+        return self._current().masks(os.path.expanduser(file), _labels(kept), progress)
+
+    def add_mask(self, file: Path, box: Box, *, start: float = 0, end: float = math.inf) -> Change:
+        """Hides an area in every blurred copy."""
+        return _told(self._current().add_mask(os.path.expanduser(file), box, start, end))
+
+    def remove_mask(self, file: Path, point: tuple[float, float], *, time: float = 0, kept: Subjects = ()) -> Change:
+        """Removes those of masks() that lie on `point` at that time, from where they come to where they go."""
+        return _told(self._current().remove_mask(os.path.expanduser(file), point, time, _labels(kept)))
 
     def enroll(self, name: str, source: Source) -> Change:
         """Does what Gallery.enroll() does, so that it can be undone."""

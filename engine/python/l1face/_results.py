@@ -281,6 +281,25 @@ class SeenFace:
 
 
 @dataclass(frozen=True, slots=True)
+class Tag:
+    """A name that a photo's face tags give to the face in `box`. `track` is None where the scan shows none."""
+
+    name: str
+    file: str
+    track: int | None
+    box: Box
+
+
+@dataclass(frozen=True, slots=True)
+class Masks:
+    """In one frame of a blurred copy, the ellipse within each `hidden` box is covered, except in the `clear` ones."""
+
+    time: float
+    hidden: tuple[Box, ...]
+    clear: tuple[Box, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Question:
     """Is this `stranger`, or else the one face in `faces`, the `other`? Collection.answer() takes it."""
 
