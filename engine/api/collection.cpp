@@ -8,6 +8,7 @@
 #include "engine/archive/memory/folder_watch.h"
 #include "engine/archive/memory/follower.h"
 #include "engine/archive/questions/browse.h"
+#include "engine/archive/questions/cover_picture.h"
 #include "engine/archive/questions/likeliest.h"
 #include "engine/archive/questions/similar_faces.h"
 #include "engine/archive/store/file_identity.h"
@@ -137,6 +138,8 @@ std::string Collection::face_picture(int64_t face) const {
   state_->reader.read([&](ScanIndex& index) { jpeg = index.crop(face).value_or(StoredCrop{}).jpeg; });
   return jpeg;
 }
+
+std::string Collection::cover_picture(int64_t face) const { return without_black_edges(face_picture(face)); }
 
 Listing<Question> Collection::questions(const Page& page) const {
   const auto overview = state_->mirror.overview();

@@ -6,7 +6,8 @@ l1face_library(archive
     reading/file_feed.cpp reading/file_reader.cpp reading/folder_sweep.cpp reading/indexer.cpp reading/inheritance.cpp
     reading/picture_edit.cpp reading/recorder.cpp reading/scan_task.cpp reading/stretch_joiner.cpp
     reading/stretch_record.cpp reading/stretch_runner.cpp
-    questions/browse.cpp questions/catalogue.cpp questions/census.cpp questions/faces.cpp questions/file_list.cpp
+    questions/browse.cpp questions/catalogue.cpp questions/census.cpp questions/cover_picture.cpp
+    questions/faces.cpp questions/file_list.cpp
     questions/file_lists.cpp questions/findings.cpp questions/group_verdicts.cpp questions/likeliest.cpp
     questions/matched_tracks.cpp questions/names.cpp questions/overview.cpp questions/review.cpp
     questions/similar_faces.cpp questions/suggestions.cpp

@@ -95,6 +95,10 @@ void bind_questions(py::class_<Labelled>& type) {
            [](const Labelled& it, int64_t track) {
              return py::bytes(released([&] { return it.collection.face_picture(track); }));
            })
+      .def("cover_picture",
+           [](const Labelled& it, int64_t track) {
+             return py::bytes(released([&] { return it.collection.cover_picture(track); }));
+           })
       .def("count_to_forget", [](const Labelled& it, const Label& who) {
         return as_result(released([&] { return it.collection.count_to_forget(it.who(who)); }));
       });

@@ -13,7 +13,6 @@ struct FaceCrop {
   Landmarks landmarks{};  ///< In the crop's pixels.
 };
 
-/// Where it reaches beyond the picture, that edge fades into the mean colour.
 FaceCrop crop_face(const ImageView& image, const Landmarks& landmarks);
 
 }  // namespace l1face

@@ -248,6 +248,11 @@ paths:
         default: { $ref: "#/components/responses/Error" }
   /v1/faces/{id}/cover:
     parameters: [{ $ref: "#/components/parameters/id" }]
+    get:
+      summary: The same, with colour in place of the black where it reaches beyond its picture
+      responses:
+        "200": { $ref: "#/components/responses/Jpeg" }
+        default: { $ref: "#/components/responses/Error" }
     post:
       summary: Confirm a person's face, and make it their picture
       responses:

@@ -130,6 +130,8 @@ void add_template_routes(Router& router, Collection& collection, Gallery& galler
 void add_face_routes(Router& router, Collection& collection) {
   router.add("GET", "/v1/faces/{id}/picture",
              [&](const Request& request) { return jpeg(collection.face_picture(request.id())); });
+  router.add("GET", "/v1/faces/{id}/cover",
+             [&](const Request& request) { return jpeg(collection.cover_picture(request.id())); });
   router.add("POST", "/v1/faces/{id}/cover",
              [&](const Request& request) { return changed(collection.set_cover(request.id())); });
   router.add("GET", "/v1/faces/new",

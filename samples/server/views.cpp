@@ -5,7 +5,7 @@
 namespace l1face::server {
 namespace {
 
-std::string face_route(int64_t id) { return fmt::format("/v1/faces/{}/picture", id); }
+std::string face_route(int64_t id) { return fmt::format("/v1/faces/{}/cover", id); }
 
 /// A float's noise would double the length of an answer.
 double rounded(double value, double steps = 1000) { return std::round(value * steps) / steps; }

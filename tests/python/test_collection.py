@@ -3,7 +3,10 @@
 import shutil
 from pathlib import Path
 
+import cv2
+import numpy as np
 import pytest
+from support.footage import ffmpeg
 
 l1face = pytest.importorskip("l1face", reason="./run test builds it")
 
@@ -74,6 +77,20 @@ def test_a_cover_outlasts_another_scan(collection, archive, media):
     archive.add(media, min_face=30)
     (again,) = (it for it in collection.faces("Simm") if it.file == face.file)
     assert face.track != again.track == collection.profile("Simm").track
+
+
+def test_a_cover_has_no_black_wedge(collection, archive, sample_media, tmp_path):
+    whole = sample_media / "photos/obama-speaking.jpg"
+    ffmpeg("-i", whole, "-vf", "rotate=0.4,crop=400:480:130:130", tilted := tmp_path / "tilted.jpg")
+    archive.add(tilted)
+    (track,) = (row.track for row in archive.appearances() if Path(row.file) == tilted)
+    stored, shown = (
+        cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR).astype(int)
+        for jpeg in (collection.picture(track), collection.cover_picture(track))
+    )
+    assert (stored.max(axis=2) < 8).mean() > 0.2
+    assert (shown.max(axis=2) < 8).mean() < 0.002
+    assert abs(stored - shown)[70:140, 70:125].mean() < 3
 
 
 def test_doubts_are_settled_together(archive, gallery, sample_media, tmp_path):

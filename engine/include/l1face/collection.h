@@ -43,6 +43,8 @@ class Collection {
   Listing<SeenFace> faces(Who who, const Page& page = {}) const;
   /// A JPEG of 192 pixels square. Empty if none was kept.
   std::string face_picture(int64_t face) const;
+  /// The same, with colour in place of the black where it reaches beyond its picture.
+  std::string cover_picture(int64_t face) const;
   /// The most useful first.
   Listing<Question> questions(const Page& page = {}) const;
   /// Those of the questions that ask whether a stranger is `person`, or else anyone enrolled. Each person's come

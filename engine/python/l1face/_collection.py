@@ -61,6 +61,10 @@ class Collection:
         """A track's best face as a JPEG, if one was kept."""
         return self._core.picture(track) or None
 
+    def cover_picture(self, track: int) -> bytes | None:
+        """The same, with colour in place of the black where it reaches beyond its picture."""
+        return self._core.cover_picture(track) or None
+
     def questions(self, *, offset: int = 0, limit: int | None = None) -> list[Question]:
         """What the page's Review asks, the most useful first."""
         return self._current().questions(_core.Page(offset, limit))
