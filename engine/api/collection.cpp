@@ -1,6 +1,7 @@
 #include "engine/api/collection_state.h"
 #include "engine/api/upkeep.h"
 #include "engine/archive/questions/browse.h"
+#include "engine/archive/questions/cover_picture.h"
 #include "engine/archive/questions/likeliest.h"
 #include "engine/archive/store/file_identity.h"
 
@@ -110,6 +111,8 @@ std::string Collection::face_picture(int64_t face) const {
   state_->reader.read([&](ScanIndex& index) { jpeg = index.crop(face).value_or(StoredCrop{}).jpeg; });
   return jpeg;
 }
+
+std::string Collection::cover_picture(int64_t face) const { return without_black_edges(face_picture(face)); }
 
 Listing<Question> Collection::questions(const Page& page) const {
   const auto overview = state_->mirror.overview();
