@@ -86,6 +86,30 @@ interface Boxes {
   frames: { time: number; faces: { face: number; subject: string; box: Box }[] }[];
 }
 
+interface MaskedFrame {
+  time: number;
+  hidden: Box[];
+  clear: Box[];
+}
+
+interface Masks {
+  frames: MaskedFrame[] | null;
+  progress: number | null;
+  problem: string | null;
+}
+
+interface Tag {
+  name: string;
+  face: number | null;
+  box: Box;
+}
+
+interface TaggedName {
+  name: string;
+  faces: number;
+  pictures: Picture[];
+}
+
 interface Folder {
   path: string;
   files: number;
@@ -137,6 +161,7 @@ interface Status {
   questions: number;
   undo: Change | null;
   scan: Scan | null;
+  export: ExportJob | null;
 }
 
 interface Camera {
@@ -170,7 +195,7 @@ interface Visit {
 }
 
 interface ExportJob {
-  format: "csv" | "edl" | "reel" | "xmp" | "blurred";
+  format: "csv" | "edl" | "reel" | "xmp" | "blurred" | "originals";
   state: "running" | "done" | "stopped" | "failed";
   progress: number;
   problems: string[];

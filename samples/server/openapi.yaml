@@ -376,7 +376,7 @@ paths:
     post:
       summary: Start to export a search, in place of the last export. While one is being made, it is a 409.
       parameters:
-        - { name: format, in: query, required: true, schema: { type: string, enum: [csv, edl, reel, xmp, blurred] } }
+        - { name: format, in: query, required: true, schema: { type: string, enum: [csv, edl, reel, xmp, blurred, originals] } }
         - $ref: "#/components/parameters/subjects"
         - $ref: "#/components/parameters/match"
         - $ref: "#/components/parameters/kind"
@@ -490,6 +490,177 @@ paths:
                               face: { type: integer }
                               subject: { $ref: "#/components/schemas/SubjectId" }
                               box: { $ref: "#/components/schemas/Box" }
+        default: { $ref: "#/components/responses/Error" }
+  /v1/files/{id}/faces:
+    parameters: [{ $ref: "#/components/parameters/id" }]
+    post:
+      summary: Add a face that was missed
+      description: In a video, it is followed from `time` for some seconds either way. Without a name, it is a new stranger.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [box]
+              properties:
+                box: { $ref: "#/components/schemas/Box" }
+                time: { type: number, minimum: 0 }
+                name: { $ref: "#/components/schemas/Name" }
+      responses:
+        "200": { $ref: "#/components/responses/Change" }
+        default: { $ref: "#/components/responses/Error" }
+  /v1/faces/{id}/split:
+    parameters: [{ $ref: "#/components/parameters/id" }]
+    post:
+      summary: Make two faces of a track, one before `time` and one from then on
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [time]
+              properties:
+                time: { type: number, minimum: 0 }
+      responses:
+        "200": { $ref: "#/components/responses/Change" }
+        default: { $ref: "#/components/responses/Error" }
+  /v1/tags:
+    get:
+      summary: The names in photos' face tags that could be accepted, the most faces first
+      parameters: [{ $ref: "#/components/parameters/offset" }, { $ref: "#/components/parameters/limit" }]
+      responses:
+        "200":
+          description: A page of them
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [total, items]
+                properties:
+                  total: { type: integer }
+                  items:
+                    type: array
+                    items:
+                      type: object
+                      required: [name, faces, pictures]
+                      properties:
+                        name: { type: string }
+                        faces: { type: integer }
+                        pictures: { type: array, items: { $ref: "#/components/schemas/Picture" } }
+        default: { $ref: "#/components/responses/Error" }
+  /v1/files/{id}/tags:
+    parameters: [{ $ref: "#/components/parameters/id" }]
+    get:
+      summary: Those of one photo
+      responses:
+        "200":
+          description: All of them
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items]
+                properties:
+                  items:
+                    type: array
+                    items:
+                      type: object
+                      required: [name, face, box]
+                      properties:
+                        name: { type: string }
+                        face: { type: integer, nullable: true, description: Null where none is shown. }
+                        box: { $ref: "#/components/schemas/Box" }
+        default: { $ref: "#/components/responses/Error" }
+  /v1/tags/accept:
+    post:
+      summary: Accept all tags, or those of one name or one photo
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                name: { $ref: "#/components/schemas/Name" }
+                file: { type: integer }
+      responses:
+        "200": { $ref: "#/components/responses/Change" }
+        default: { $ref: "#/components/responses/Error" }
+  /v1/files/{id}/masks:
+    parameters: [{ $ref: "#/components/parameters/id" }]
+    get:
+      summary: What a blurred copy hides, for up to a minute
+      description: It keeps the faces of each `subject`, or else of all people who are not hidden.
+      parameters:
+        - { name: from, in: query, schema: { type: number, minimum: 0, maximum: 1000000000, default: 0 } }
+        - { name: seconds, in: query, schema: { type: number, minimum: 0.1, maximum: 60, default: 10 } }
+        - $ref: "#/components/parameters/subjects"
+      responses:
+        "200":
+          description: The ellipse within each `hidden` box is covered, except in the `clear` ones.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [frames, progress, problem]
+                properties:
+                  frames:
+                    type: array
+                    nullable: true
+                    description: Null until the file has been scanned for hiding.
+                    items:
+                      type: object
+                      required: [time, hidden, clear]
+                      properties:
+                        time: { type: number }
+                        hidden: { type: array, items: { $ref: "#/components/schemas/Box" } }
+                        clear: { type: array, items: { $ref: "#/components/schemas/Box" } }
+                  progress: { type: number, nullable: true, description: Of that scan while it runs. }
+                  problem: { type: string, nullable: true, description: Why it has failed. }
+        default: { $ref: "#/components/responses/Error" }
+  /v1/files/{id}/masks/scan:
+    parameters: [{ $ref: "#/components/parameters/id" }]
+    post:
+      summary: Start that scan, in place of any other file's
+      responses:
+        "200": { $ref: "#/components/responses/Done" }
+        default: { $ref: "#/components/responses/Error" }
+  /v1/files/{id}/masks/add:
+    parameters: [{ $ref: "#/components/parameters/id" }]
+    post:
+      summary: Hide an area in every blurred copy
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [box]
+              properties:
+                box: { $ref: "#/components/schemas/Box" }
+                from: { type: number, minimum: 0 }
+                to: { type: number, minimum: 0 }
+      responses:
+        "200": { $ref: "#/components/responses/Change" }
+        default: { $ref: "#/components/responses/Error" }
+  /v1/files/{id}/masks/remove:
+    parameters: [{ $ref: "#/components/parameters/id" }, { $ref: "#/components/parameters/subjects" }]
+    post:
+      summary: Remove the masks that lie on a point at `time`, from where they come to where they go
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [point]
+              properties:
+                point: { type: array, minItems: 2, maxItems: 2, items: { type: number } }
+                time: { type: number, minimum: 0 }
+      responses:
+        "200": { $ref: "#/components/responses/Change" }
         default: { $ref: "#/components/responses/Error" }
   /v1/files/{id}/content:
     parameters: [{ $ref: "#/components/parameters/id" }]
@@ -765,17 +936,7 @@ components:
               items: { type: array, items: { $ref: "#/components/schemas/Question" } }
     Export:
       description: The latest export
-      content:
-        application/json:
-          schema:
-            type: object
-            required: [format, state, progress, problems, file]
-            properties:
-              format: { type: string }
-              state: { type: string, enum: [running, done, stopped, failed] }
-              progress: { type: number }
-              problems: { type: array, items: { type: string } }
-              file: { type: string, nullable: true, description: The name of what there is to download. }
+      content: { application/json: { schema: { $ref: "#/components/schemas/Export" } } }
     Results:
       description: A page of files
       content:
@@ -880,10 +1041,21 @@ components:
         files: { type: integer, description: 0 until they have been listed. }
         added: { type: integer, description: How many were new. 0 until it is done. }
         problems: { type: array, items: { type: string } }
+    Export:
+      type: object
+      nullable: true
+      required: [format, state, progress, problems, file]
+      properties:
+        format: { type: string }
+        state: { type: string, enum: [running, done, stopped, failed] }
+        progress: { type: number }
+        problems: { type: array, items: { type: string } }
+        file: { type: string, nullable: true, description: The name of what there is to download. }
     Status:
       type: object
-      required: [version, revision, state, problem, index, places, cameras, history_days, people, strangers, hidden, files, faces, new_faces, questions, undo, scan]
+      required: [version, revision, state, problem, index, places, cameras, history_days, people, strangers, hidden, files, faces, new_faces, questions, undo, scan, export]
       properties:
+        export: { $ref: "#/components/schemas/Export" }
         version: { type: string }
         revision: { type: integer, description: Goes up when answers about the gallery or the index may have changed. }
         state: { type: string, enum: [loading, updating, ready], description: Whether all of the index has been read and matched. }

@@ -156,7 +156,8 @@ def export_a_reel(page):
         page.get_by_role("link", name="reel.mp4").click()
     assert download.value.path().read_bytes()[4:8] == b"ftyp"
     assert_fits(page)
-    press(page, "Close")
+    press(page, "Dismiss the export")
+    expect(page.locator("#exporting")).to_be_hidden()
 
 
 def correct_a_photo(page):

@@ -129,10 +129,10 @@ export async function moveFaces(faces, from = undefined) {
 }
 
 /**
- * Names or corrects one face, which `subject` has now.
- * @type {(id: number, subject: Subject) => Promise<Change | null>}
+ * Names or corrects one face, which `subject` has now. It is seen at `time` in a video, or has a `tag` in a photo.
+ * @type {(id: number, subject: Subject, more?: {time?: number, tag?: string}) => Promise<Change | null>}
  */
-export async function nameFace(id, subject) {
+export async function nameFace(id, subject, { time, tag } = {}) {
   const isStranger = subject.name === null;
   const wholeGroup = element("input", { type: "checkbox", checked: isStranger });
   const picture = portrait(`/v1/faces/${id}/cover`, subject.name, null);
@@ -155,10 +155,35 @@ export async function nameFace(id, subject) {
       return [element("footer", {},
         (!isStranger || subject.faces > 1) && button(`Not ${subject.label}`, correct(rejectFaces)),
         button("Not a face", correct(dismissFaces)),
+        time !== undefined && button("Split here", correct(() => change("POST", `/faces/${id}/split`, { time }))),
+        tag && button(`Accept ${tag}`, correct((faces) => giveFaces(faces, { name: tag })), { look: "primary" }),
         !isStranger && button("Use as cover", correct(() => chooseCover(id))))];
     },
   });
   if (!who) return correction?.([id]) ?? null;
   if (!wholeGroup.checked) return giveFaces([id], who);
   return who.subject ? mergeInto(subject, who.subject) : giveName(subject, who.name);
+}
+
+/**
+ * Asks who is in a box that has no face yet.
+ * @type {(file: IndexedFile, box: Box, time: number, tag?: string) => Promise<Change | null>}
+ */
+export async function addFace(file, box, time, tag = undefined) {
+  /** @type {{name?: string} | undefined} */
+  let other;
+  const who = await askWho("Who is this?", {
+    newNames: true,
+    below: (close) => {
+      const choose = (/** @type {typeof other} */ choice) => () => {
+        other = choice;
+        close();
+      };
+      return [element("footer", {},
+        button("A stranger", choose({})),
+        tag && button(`Accept ${tag}`, choose({ name: tag }), { look: "primary" }))];
+    },
+  });
+  const chosen = who ? { name: who.name ?? who.subject.label } : other;
+  return chosen ? change("POST", `/files/${file.id}/faces`, { box, time, ...chosen }) : null;
 }

@@ -12,6 +12,7 @@ import { currentView, rememberFilters } from "./router.js";
 import { selection } from "./selection.js";
 import { status } from "./status.js";
 import { extent, face, nameField, subjectLink } from "./subjects.js";
+import { taggedNames } from "./tags.js";
 import { afterTyping } from "./timing.js";
 
 /** @param {HTMLInputElement} input */
@@ -129,7 +130,7 @@ export function peopleView(params) {
       element("div.part", {}, element("p.hint", {}, "Tick several to name or hide them together."),
         selectAll("seen_once"))),
   ];
-  const found = showsHidden ? [] : [newFaces()];
+  const found = showsHidden ? [] : [...(status.index ? [taggedNames()] : []), newFaces()];
   const parts = [...sections.slice(0, 1), ...found, ...sections.slice(1)];
   content.append(ticks.bar, ...parts.map((it) => it.node));
   let wasAlone = false;

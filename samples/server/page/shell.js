@@ -1,7 +1,8 @@
-// What surrounds every view: the tabs, Undo, the state of the server, and the progress of adding a folder.
+// What surrounds every view: the tabs, Undo, the state of the server, and of its jobs.
 import { undo } from "./changes.js";
 import { button, linkButton, setText } from "./controls.js";
 import { byId, element } from "./elements.js";
+import { exportBar } from "./export.js";
 import { number } from "./format.js";
 import { icon } from "./icons.js";
 import { currentRoute } from "./router.js";
@@ -23,11 +24,12 @@ const tabs = {
 const questions = tabs.review.appendChild(element("span.badge"));
 const undoButton = button("Undo", () => undo(), { icon: "undo", look: "quiet" });
 const addButton = linkButton("Add a folder", "#/add", "folder");
-const progress = scanProgress();
+const [progress, exporting] = [scanProgress(), exportBar()];
 undoButton.hidden = addButton.hidden = true;
 byId("tabs").append(...Object.values(tabs));
 byId("tools").append(undoButton, addButton);
 byId("adding").append(progress.node);
+byId("exporting").append(exporting.node);
 
 let wasAdding = false;
 
@@ -56,6 +58,9 @@ export function updateShell() {
   setText(byId("banner"), banner);
   byId("banner").hidden = !banner;
   byId("tabs").hidden = byId("tools").hidden = connection === "locked" || !status.version;
+  const job = connection === "up" && status.export?.state !== "stopped" && status.export;
+  byId("exporting").hidden = !job;
+  if (job) exporting.show(job);
   if (!status.version) return;
 
   const { section } = currentRoute();

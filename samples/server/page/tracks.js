@@ -1,10 +1,6 @@
-// Where a file's faces are at any time. They are fetched a window at a time, a little ahead.
+// Where a file's faces are at any time.
 import { get } from "./api.js";
-
-const WINDOW = 10; // Seconds.
-const MAX_GAP = 0.5; // A box glides between frames up to so far apart, and windows overlap by as much.
-const EARLY = 0.002; // Times are rounded, and a frame must not be missed for that.
-const RETRY_TIME = 2000;
+import { MAX_GAP, framesAt, windowsOf } from "./windows.js";
 
 /** @typedef {import("./boxes.js").Boxed & {subject: Subject}} TrackedFace */
 
@@ -14,9 +10,7 @@ const RETRY_TIME = 2000;
  * @returns {TrackedFace[]}
  */
 function facesAt({ frames, subjects }, time) {
-  const later = frames.findIndex((frame) => frame.time > time + EARLY);
-  const now = frames[(later < 0 ? frames.length : later) - 1];
-  const next = frames[later];
+  const [now, next] = framesAt(frames, time);
   if (!now) return [];
   const glides = next && next.time - now.time <= MAX_GAP;
   const share = glides ? Math.max(time - now.time, 0) / (next.time - now.time) : 0;
@@ -29,38 +23,13 @@ function facesAt({ frames, subjects }, time) {
 
 /** @param {IndexedFile} file */
 export function tracksOf(file) {
-  /** @type {Map<number, Boxes>} */
-  const windows = new Map();
-  /** @type {Map<number, object>} The latest request for each window. */
-  const requests = new Map();
-
-  /** @param {number} index */
-  async function want(index) {
-    if (requests.has(index) || index * WINDOW > file.duration) return;
-    const query = { from: Math.max(index * WINDOW - MAX_GAP, 0), seconds: WINDOW + 2 * MAX_GAP };
-    requests.set(index, query);
-    try {
-      const boxes = await get(`/files/${file.id}/boxes`, query);
-      if (requests.get(index) === query) windows.set(index, boxes);
-    } catch {
-      setTimeout(() => requests.delete(index), RETRY_TIME);
-    }
-  }
-
+  const windows = windowsOf(file, (query) => get(`/files/${file.id}/boxes`, query));
   return {
     /** @param {number} time */
     at(time) {
-      const index = Math.floor(time / WINDOW);
-      want(index);
-      want(index + 1);
-      for (const old of [...requests.keys(), ...windows.keys()].filter((it) => Math.abs(it - index) > 1)) {
-        requests.delete(old);
-        windows.delete(old);
-      }
-      const boxes = windows.get(index);
+      const boxes = windows.at(time);
       return boxes ? facesAt(boxes, time) : [];
     },
-    /** Asks again, and shows what it has meanwhile. */
-    refresh: () => requests.clear(),
+    refresh: windows.refresh,
   };
 }
