@@ -13,6 +13,7 @@
 #include "engine/archive/reading/indexer.h"
 #include "engine/archive/reading/scan_task.h"
 #include "engine/archive/store/file_identity.h"
+#include "engine/archive/store/folder_rules.h"
 #include "engine/core/files.h"
 #include "engine/core/progress.h"
 #include "engine/media/folders.h"
@@ -271,6 +272,12 @@ AddResult Archive::add(const std::vector<fs::path>& paths, const AddOptions& opt
   }
   state_->add(files, options, result);
   state_->follow_folders(paths, files, options.folders, result);
+  const std::shared_ptr<ScanIndex> index = state_->bare_index();
+  for (const fs::path& path : paths) {
+    if (std::error_code ignored;
+        !options.settings.for_hiding && index->is_writable() && fs::is_directory(path, ignored))
+      note_scanned_folder(*index, path, options);
+  }
   return result;
 }
 

@@ -66,7 +66,7 @@ std::vector<TaggedFace> Collection::tags(const TagChoice& choice) const {
 }
 
 Listing<TaggedName> Collection::tagged_names(const Page& page) const {
-  return listing_of(names_among(tags()), page, std::identity());
+  return listing_of(names_among(tags()), page, [](const TaggedName& name) { return name; });
 }
 
 Change Collection::accept_tags(const TagChoice& choice) {

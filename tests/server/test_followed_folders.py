@@ -59,7 +59,8 @@ def test_an_added_folder_is_followed_with_its_preset(l1face_sface, pictures, roo
 
 
 def test_a_folder_that_scan_has_read_is_followed_and_may_go_away(l1face_sface, pictures, root, tmp_path):
-    l1face_sface("scan", root, "--index", index := tmp_path / "index", "--preset", "fast")
+    shutil.copy(pictures / "Salley/3.jpg", root / "secret.jpg")
+    l1face_sface("scan", root, "--index", index := tmp_path / "index", "--preset", "fast", "--exclude", "secret*")
     for name in ("2.jpg", "private.jpg"):
         shutil.copy(pictures / "Salley/2.jpg", root / name)
     (root / "broken.mp4").write_text("not a video")

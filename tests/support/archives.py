@@ -62,6 +62,7 @@ def make_version_1(index: Path, gallery: Path) -> None:
             CREATE TABLE g.p (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE);
             INSERT INTO g.p SELECT id, name FROM g.people;
             DROP TABLE g.people; DROP TABLE g.ids; DROP TABLE g.edition; DROP TABLE g.stores; DROP TABLE g.forgotten;
+            DROP TABLE g.forgotten_names;
             ALTER TABLE g.p RENAME TO people;
             PRAGMA g.user_version = 1""")
 

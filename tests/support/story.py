@@ -316,6 +316,7 @@ class Story:
         picture = self.files.pop(file)
         self.bin[picture] = file.replace(self.work / file.name)
         self._scan(picture)
+        self.touched |= self._shown_as(self.labels.get(picture, ""))  # Its face may have carried their group's name.
         if self.random.random() < 0.5:
             self.run("index", "prune", "--index", self.index)
 

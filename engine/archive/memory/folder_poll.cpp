@@ -29,10 +29,6 @@ bool lists(const Statuses& statuses, const fs::path& file, const std::optional<F
 
 }  // namespace
 
-bool lies_within(const fs::path& path, const fs::path& folder) {
-  return (path / "").native().starts_with((folder / "").native());
-}
-
 bool FolderPoll::is_due() {
   const Clock::time_point start = Clock::now();
   if (start < rests_until_) return false;

@@ -7,7 +7,7 @@
 #include <ctime>
 #include <map>
 
-#include "engine/archive/store/scan_index.h"
+#include "engine/archive/store/folder_rules.h"
 #include "engine/core/system.h"
 
 namespace l1face {
@@ -44,8 +44,5 @@ class FolderPoll {
   Clock::time_point rests_until_{};
   Clock::time_point holds_back_until_{};
 };
-
-/// Whether `path` is `folder`, or lies in it. Both are spelt by index_path().
-bool lies_within(const std::filesystem::path& path, const std::filesystem::path& folder);
 
 }  // namespace l1face

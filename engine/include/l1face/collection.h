@@ -124,15 +124,14 @@ class Collection {
   /// Each that lies on `point` at that time, from where it comes to where it goes.
   Change remove_mask(int64_t file, Point point, double time = 0, std::span<const Who> kept = {});
 
-  // Folders. The index keeps which are followed, and is created if need be.
+  // Folders. The index keeps which are followed, and is created if need be. Archive::add() follows those it is given.
   /// Holds for all folders within it too, until something else is said of one of those.
   void follow(const std::filesystem::path& folder, const ScanSettings& settings = {});
   void unfollow(const std::filesystem::path& folder);
   /// By path.
   std::vector<FollowedFolder> followed_folders() const;
   /// Hands `sink` what has come, changed or gone in the followed folders within `roots`, once it has stopped changing.
-  /// Call it about once a second: it looks only as often as costs next to nothing. If nothing has been said of a root,
-  /// it follows the innermost folder that holds all of the index's files from there, with their usual settings.
+  /// Call it about once a second: it looks only as often as costs next to nothing.
   void keep_up(std::span<const std::filesystem::path> roots, const FolderOptions& options, const FolderNewsSink& sink);
 
  private:

@@ -273,7 +273,13 @@ class Archive:
         self._write("blurred", target, person, files, progress=progress)
 
     def copy_to(
-        self, folder: Path, *, person: Who = None, together: bool = False, files: Files = None, progress: Progress = None
+        self,
+        folder: Path,
+        *,
+        person: Who = None,
+        together: bool = False,
+        files: Files = None,
+        progress: Progress = None,
     ) -> None:
         """Copies the files that have appearances into `folder`. Nothing there is replaced."""
         self._write("originals", folder, person, files, progress=progress, together=together)

@@ -44,7 +44,7 @@ const shellWord = (text) => (/^[\w./][\w./-]*$/.test(text) ? text : `'${text.rep
 /** @param {number} subject */
 function strangerCard(subject) {
   if (subject >= data.subjects.recognisable) {
-    return element("div.card", {}, subjectButton(subject), element("small.unclear", {}, "Too unclear to be named"));
+    return element("div.card", {}, subjectButton(subject), element("small.unclear", {}, "Too unclear to be enrolled"));
   }
   const index = data.index ? shellWord(data.index) : "FILE";
   const parts = ["l1face enroll", "--name NAME", `--from-index ${index}`, `--unknown ${subjects.unknown[subject]}`];

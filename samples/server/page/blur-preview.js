@@ -9,6 +9,7 @@ import { sleep } from "./timing.js";
 import { framesAt, windowsOf } from "./windows.js";
 
 const BLOCKS = 5;
+const LOOKING = "Looking for everything that may be a face…";
 const POLL_TIME = 400;
 const USUAL_LENGTH = 3; // Seconds, for an area in a video.
 const MOST_PIXELS = 2048; // Along the canvas.
@@ -49,7 +50,7 @@ export function blurPreview(file, media, picture, signal) {
   const canvas = element("canvas.masks", { width: media.width * scale, height: media.height * scale });
   const [pen, blocks] = [canvas, element("canvas", { width: BLOCKS, height: BLOCKS })].map((it) =>
     /** @type {CanvasRenderingContext2D} */ (it.getContext("2d")));
-  const note = element("p.hint", { role: "status" }, "Looking for everything that may be a face…");
+  const note = element("p.hint", { role: "status" }, LOOKING);
   const windows = windowsOf(file, (query) => /** @type {Promise<Masks>} */ (get(route, { ...query, subject })));
   let isScanned = false;
   /** @type {MaskedFrame | undefined} */
@@ -62,7 +63,7 @@ export function blurPreview(file, media, picture, signal) {
     while (!masks.frames && !signal.aborted) {
       await sleep(POLL_TIME);
       masks = await look();
-      if (masks.progress) setText(note, `Looking for everything that may be a face… ${Math.floor(100 * masks.progress)}%`);
+      if (masks.progress) setText(note, `${LOOKING} ${Math.floor(100 * masks.progress)}%`);
       else if (!masks.frames && masks.progress === null) throw new Error(masks.problem ?? "That was stopped.");
     }
     isScanned = true;

@@ -93,7 +93,7 @@ export function scene(file, media, moment, signal) {
     return box && use(box);
   };
   const adding = mode("Add a face", "plus", signal, drawing("the face", (box) => addFace(file, box, now())));
-  const hiding = mode("Hide an area", "frame", signal, drawing("what is to be hidden", (box) => preview?.hide(box, now())));
+  const hiding = mode("Hide an area", "frame", signal, drawing("what to hide", (box) => preview?.hide(box, now())));
   const previewing = mode("Blurred copy", "hide", signal, async (life) => {
     preview = blurPreview(file, media, picture, life);
     advice.after(preview.note);
