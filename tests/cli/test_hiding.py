@@ -14,7 +14,7 @@ SIDE = 100
 
 @pytest.fixture
 def head(sample_media):
-    """Cuts a person's head from their portrait, in which the face is the middle two thirds."""
+    """Cuts a person's face from their portrait."""
 
     def cut(name, side=SIDE):
         portrait = cv2.imread(str(sample_media / f"people/John {name}/1.jpg"))
@@ -73,17 +73,14 @@ def test_every_way_to_hide_finds_a_small_face(l1face_sface, head, tmp_path):
 
 
 def test_a_kept_face_stays_clear_beside_a_strangers(l1face_sface, head, sample_media, tmp_path):
-    picture = scene((100, head("Salley", 160)), (235, head("Simm")[:, 12:]))
+    picture = scene((100, head("Salley", 160)), (290, head("Simm")))
+    picture[182:200:2] = 0  # A mask shows on stripes.
     cv2.imwrite(str(photo := tmp_path / "two.png"), picture)
-
-    def changed():
-        l1face_sface("scan", photo, "--blurred", tmp_path / "copy.png")
-        return cv2.absdiff(cv2.imread(str(tmp_path / "copy.png")), picture).max(axis=2) > 0
-
     l1face_sface("enroll", "--name", "Simm", sample_media / "people/John Simm/1.jpg")
-    mask = changed()
-    assert mask[120:190, 140:220].mean() > 0.9 and mask[160:180, 240:250].any()
-    assert not mask[95:150, 248:295].any()
+    l1face_sface("scan", photo, "--blurred", tmp_path / "copy.png")
+    changed = cv2.absdiff(cv2.imread(str(tmp_path / "copy.png")), picture).max(axis=2) > 0
+    assert changed[120:190, 140:220].mean() > 0.9 and not changed[70:170, 290:390].any()
+    assert changed[185:195, 290:305].any(), "the mask reaches that far"
 
 
 def test_the_originals_of_the_rows_are_copied_and_nothing_is_replaced(l1face_sface, sample_media, tmp_path):

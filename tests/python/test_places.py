@@ -65,7 +65,7 @@ def test_a_drawn_face_takes_any_name_and_outlasts_scans_and_edits(collection, ar
     assert names(archive) == ["?", "Simm"] and hidden(archive, photo) == [False, True, False]
 
     collection.add_face(photo, MISSED, "Baby")
-    for box, cause in ((SIMM, "already"), (MISSED, "already"), ((900, 0, 50, 50), "4 pixels")):
+    for box, cause in (((20, 0, 150, 190), "already"), (MISSED, "already"), ((900, 0, 50, 50), "4 pixels")):
         with pytest.raises(ValueError, match=cause):
             collection.add_face(photo, box)
     scan_again(archive, tmp_path / "index")
@@ -100,6 +100,7 @@ def test_a_face_that_is_drawn_on_a_video_is_followed(collection, archive, video)
     assert [it.clear[-1][0] for it in collection.masks(video)[::10]] == pytest.approx([470, 450, 430], abs=3)
 
 
+@pytest.mark.filterwarnings("ignore:enrolled as Twin")
 def test_each_part_of_a_split_track_has_its_own_name(collection, archive, video, tmp_path):
     (whole,) = collection.faces("Simm")
     with pytest.raises(ValueError, match="before and after"):
@@ -107,6 +108,7 @@ def test_each_part_of_a_split_track_has_its_own_name(collection, archive, video,
     collection.undo(collection.split(whole, 1))
     assert collection.faces("Simm") == [whole] and times(archive, "Simm") == [(0, 3)]
 
+    collection.move(whole, "Simm")
     collection.split(whole, 2.04)
     collection.move(max(collection.faces("Simm"), key=lambda it: it.time), "Twin")
     for _ in range(2):

@@ -122,11 +122,12 @@ def split_a_track(page):
     page.locator(".box").click()
     press(page, "Split here")
     expect(page.locator(".toast")).to_contain_text("in two")
-    page.locator(".box").click()
+    expect(page.locator("#viewer .lanes .lane")).to_have_count(2)
+    page.locator(".box").press("Enter")  # A second click so soon would zoom.
     for whole_group in page.locator(".sheet .option input").all():
         whole_group.uncheck()
     choose(page, "Twin")
-    expect(page.locator("#viewer .lanes .lane")).to_have_count(2)
+    expect(page.locator("#viewer .lanes")).to_contain_text("Twin")
     press(page, "Close")
 
 

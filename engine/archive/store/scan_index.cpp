@@ -157,8 +157,14 @@ int64_t insert_track(Database& index, int64_t scan, const TrackRecord& track, co
       .with(scan, track.number, millionths(track.quality), as_blob(track.spans), as_blob(track.vector))
       .run();
   const int64_t id = index.last_id();
-  if (crop)
-    index.prepared("INSERT INTO crops VALUES (?, ?, ?)").with(id, as_blob(crop->landmarks), as_blob(crop->jpeg)).run();
+  // A track may be drawn in one change with a gallery, which has a table of that name too.
+  const bool is_attached = track.number >= kFirstDrawnNumber &&
+                           index.integer("SELECT count(*) FROM pragma_database_list WHERE name = 'other'") != 0;
+  if (crop) {
+    index.prepared(is_attached ? "INSERT INTO other.crops VALUES (?, ?, ?)" : "INSERT INTO crops VALUES (?, ?, ?)")
+        .with(id, as_blob(crop->landmarks), as_blob(crop->jpeg))
+        .run();
+  }
   if (const auto& [clarity, is_clear, forerunner] = track.traits;
       track.is_doubtful || track.traits != usual_traits(track.quality)) {
     index.prepared("INSERT INTO traits VALUES (?, ?, ?, ?, ?)")
