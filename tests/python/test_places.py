@@ -10,6 +10,7 @@ from support.exiftool import tag_faces
 from support.footage import ffmpeg
 
 l1face = pytest.importorskip("l1face", reason="./run test builds it")
+pytestmark = pytest.mark.filterwarnings("ignore:these faces are too small")
 
 SIMM, SALLEY, MISSED = (60, 45, 80, 110), (260, 45, 80, 110), (470, 60, 60, 80)
 
@@ -79,6 +80,32 @@ def test_a_drawn_face_takes_any_name_and_outlasts_scans_and_edits(collection, ar
     assert names(archive) == ["?", "Simm"]
     with pytest.raises(ValueError, match="erased"):
         collection.add_face(photo, (450, 60, 60, 80))
+    assert hidden(archive, photo)[2]
+
+
+def test_a_drawn_face_comes_back_with_its_file(collection, archive, photo, tmp_path):
+    collection.add_face(photo, MISSED, "Baby")
+    photo.rename(tmp_path / "away.png")
+    assert archive.prune(photo.parent) == 3
+    (tmp_path / "away.png").rename(photo)
+    archive.add(photo)
+    assert names(archive) == ["?", "Baby", "Simm"]
+
+
+def test_an_edit_passes_no_name_to_another_face_and_shows_no_more(collection, archive, photo, picture, sample_media):
+    tag_faces(f"{photo}.xmp", (600, 200), {"Ada": SALLEY, "Baby": MISSED})
+    collection.accept_tags()
+    picture[:, 200:400] = cv2.resize(cv2.imread(str(sample_media / "people/John Shimkus/1.jpg")), (200, 200))
+    cv2.imwrite(str(photo), picture)
+    archive.add(photo)
+    assert names(archive) == ["?", "Baby", "Simm"]
+
+    picture[:, :400] = 128
+    cv2.imwrite(str(alone := photo.with_name("alone.png")), picture)
+    archive.add(alone)
+    collection.add_face(alone, MISSED)
+    cv2.imwrite(str(alone), picture + 1)
+    assert hidden(archive, alone)[2]
 
 
 @pytest.fixture
@@ -101,7 +128,8 @@ def test_a_face_that_is_drawn_on_a_video_is_followed(collection, archive, video)
 
 
 @pytest.mark.filterwarnings("ignore:enrolled as Twin")
-def test_each_part_of_a_split_track_has_its_own_name(collection, archive, video, tmp_path):
+@pytest.mark.parametrize(("forgotten", "left"), [("Simm", ("Twin", 1)), ("Twin", ("Simm", 2))])
+def test_each_part_of_a_split_track_has_its_own_name(collection, archive, video, tmp_path, forgotten, left):
     (whole,) = collection.faces("Simm")
     with pytest.raises(ValueError, match="before and after"):
         collection.split(whole, 0)
@@ -109,12 +137,27 @@ def test_each_part_of_a_split_track_has_its_own_name(collection, archive, video,
     assert collection.faces("Simm") == [whole] and times(archive, "Simm") == [(0, 3)]
 
     collection.move(whole, "Simm")
-    collection.split(whole, 2.04)
+    split = collection.split(whole, 2.04)
     collection.move(max(collection.faces("Simm"), key=lambda it: it.time), "Twin")
     for _ in range(2):
         assert (times(archive, "Simm"), times(archive, "Twin")) == ([(0, 2)], [(2, 3)])
         assert [len(it.clear) for it in collection.masks(video, kept="Twin")] == [0] * 20 + [1] * 10
         scan_again(archive, tmp_path / "index")
+    with pytest.raises(ValueError, match="one part"):
+        collection.undo(split)
+    collection.forget(forgotten)
+    scan_again(archive, tmp_path / "index")
+    assert [(row.name, round(row.end - row.start)) for row in archive.appearances() if row.name] == [left]
+
+
+def test_a_fast_scans_name_does_not_cross_a_cut(gallery, picture, tmp_path):
+    for number in range(50):
+        left = 200 if 12 <= number < 33 else 0
+        cv2.imwrite(str(tmp_path / f"{number:02}.png"), picture[:, left : left + 200])
+    ffmpeg("-r", 25, "-i", tmp_path / "%02d.png", "-pix_fmt", "yuv420p", video := tmp_path / "cuts.mp4")
+    l1face.Archive(tmp_path / "index", gallery).add(video, preset="fast")
+    masks = l1face.Collection(tmp_path / "index", gallery).masks(video)
+    assert [bool(it.hidden) and not it.clear for it in masks] == [12 <= number < 33 for number in range(50)]
 
 
 def test_masks_are_added_and_removed_by_hand(collection, archive, photo, tmp_path):
@@ -151,6 +194,8 @@ def test_tags_name_nobody_until_they_are_accepted(collection, archive, gallery, 
 
 def test_a_tag_gives_way_to_what_the_user_has_said(collection, archive, gallery, photo, picture, tmp_path):
     collection.name(collection.profiles("strangers")[0], "Ada")
+    tag_faces(f"{photo}.xmp", (600, 200), {"Bob": SALLEY})
+    assert collection.tags() == []
     collection.forget("Ada")
     collection.reject(collection.faces("Simm"))
     cv2.imwrite(str(later := photo.with_name("later.png")), picture[:, 200:])

@@ -51,7 +51,7 @@ class Editor {
   Deed move(const PickedFaces& picked, std::string_view name);
   Deed answer(const QuestionId& question, bool same);
   Deed settle(std::span<const QuestionId> yes, std::span<const QuestionId> no);
-  Deed add_face(int64_t file, const DrawnFace& face, std::optional<std::string_view> name);
+  Deed add_face(int64_t file, DrawnFace face, std::optional<std::string_view> name);
   Deed split(int64_t face, const DrawnFace& part);
   Deed accept_tags(const std::map<std::string, AcceptedTags>& by_name);
   Deed say_of_places(int64_t picture, const std::vector<PlacedDecision>& decisions, std::string description);

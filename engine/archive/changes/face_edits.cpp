@@ -181,7 +181,6 @@ int64_t FaceEdits::add(DrawnFace face, int64_t lasting_id) {
   const auto say_there = [&](Decision::Kind kind, int64_t other) {
     edit.placed.emplace_back(face.picture, PlacedDecision{{kind, other}, face.decision.boxes});
   };
-  face.decision.other = std::ssize(edit.drawn);
   edit.placed.emplace_back(face.picture, face.decision);
   say_there(Decision::Kind::is_stranger, -++new_strangers_);
   if (lasting_id != 0) say_there(Decision::Kind::is_person, lasting_id);

@@ -5,18 +5,22 @@
 
 namespace l1face {
 
-Deed Editor::add_face(int64_t file, const DrawnFace& face, std::optional<std::string_view> name) {
+Deed Editor::add_face(int64_t file, DrawnFace face, std::optional<std::string_view> name) {
   const FileFaces& shown = faces().faces_in(file);
   ScanIndex& index = catalogue_->index();
-  for (const int64_t number : TrackFinder(index.frames(file)).at(face.decision.boxes)) {
-    const auto there = std::ranges::find(shown.faces, number, &KeptFace::number);
-    if (there != shown.faces.end() && faces().who_is({0, &*there}))
-      throw Error(Errc::invalid_argument, "there is a face there already");
-  }
-  TrackFinder drawn([&](const FrameSink& sink) { unpack_frames(face.decision.boxes, sink); });
-  for (const PlacedDecision& decision : index.decisions().in(face.picture)) {
-    if (decision.kind == Decision::Kind::is_erased && !drawn.at(decision.boxes).empty())
-      throw Error(Errc::invalid_argument, "that face has been erased; `l1face index lift` brings it back");
+  if (is_erased_in(face.decision, index.decisions().in(face.picture)))
+    throw Error(Errc::invalid_argument, "that face has been erased, and stays so until that erasure is lifted");
+  const std::vector<StoredFrame> frames = frames_from(index.frames(file));
+  const auto is_shown = [&](double time, const Box& box) {
+    const StoredBox* there = box_on(frames, time, box);
+    const KeptFace* found = there != nullptr ? shown.at(there->track, time) : nullptr;
+    return found != nullptr && faces().who_is({0, found});
+  };
+  if (is_shown(face.sample.time, face.sample.box)) throw Error(Errc::invalid_argument, "there is a face there already");
+  // It may have been followed onto a track, of which nothing is being said.
+  for (StoredFrame& place : frames_in(std::exchange(face.decision.boxes, {}))) {
+    std::erase_if(place.boxes, [&](const StoredBox& it) { return is_shown(place.time, it.box); });
+    pack_frame(place, face.decision.boxes);
   }
   if (!name) {
     deed_.change.subject = {true, faces().add(face)};

@@ -1,6 +1,7 @@
 #include "engine/archive/questions/mask_plan.h"
 
 #include <numbers>
+#include <utility>
 
 #include "engine/media/video/video_reader.h"
 
@@ -14,11 +15,17 @@ bool has_frame(const MaskPath& path, size_t frame) {
   return frame >= path.first && frame - path.first < path.boxes.size();
 }
 
+bool is_under(Point point, const Box& mask) {
+  return mask.area() > 0 &&
+         std::hypot((point.x - mask.centre().x) / mask.width, (point.y - mask.centre().y) / mask.height) <= 0.5F;
+}
+
 }  // namespace
 
 MaskPlan::MaskPlan(std::vector<HeadFrame> frames, std::span<const PlacedDecision> decisions)
     : frames_(std::move(frames)), paths_(mask_paths(frames_)) {
   for (const PlacedDecision& decision : decisions) {
+    if (decision.kind == Decision::Kind::is_face && !frames_.empty()) hide_again(frames_in(decision.boxes));
     if (!decision.is_about_masks() || frames_.empty()) continue;
     for (const StoredFrame& place : frames_in(decision.boxes)) {
       if (place.boxes.empty()) continue;
@@ -43,12 +50,21 @@ void MaskPlan::add_area(const Box& area, const Span& span) {
   }
 }
 
+// A face that was drawn after its mask was removed.
+void MaskPlan::hide_again(std::span<const StoredFrame> places) {
+  for (const auto& [frame, path, box] : removed_) {
+    const StoredFrame* place = nearest_frame(places, frames_[frame].time);
+    if (place != nullptr && !place->boxes.empty() && is_under(place->boxes.front().box.centre(), box))
+      paths_[path].boxes[frame - paths_[path].first] = box;
+  }
+}
+
 void MaskPlan::remove(const StoredFrame& place) {
   const size_t frame = frame_at(place.time);
   if (std::abs(frames_[frame].time - place.time) > kRoundingSeconds) return;
   for (MaskPath& path : paths_) {
     if (has_frame(path, frame) && iou(path.boxes[frame - path.first], place.boxes.front().box) > kRemovedOverlap)
-      path.boxes[frame - path.first] = {};
+      removed_.emplace_back(frame, &path - paths_.data(), std::exchange(path.boxes[frame - path.first], {}));
   }
 }
 
@@ -69,10 +85,7 @@ std::vector<std::string> MaskPlan::places_at(Point point, double time) const {
   const size_t frame = frame_at(time);
   std::vector<std::string> found;
   for (const MaskPath& path : paths_) {
-    const Box box = has_frame(path, frame) ? path.boxes[frame - path.first] : Box();
-    if (box.area() <= 0 ||
-        std::hypot((point.x - box.centre().x) / box.width, (point.y - box.centre().y) / box.height) > 0.5F)
-      continue;
+    if (!has_frame(path, frame) || !is_under(point, path.boxes[frame - path.first])) continue;
     std::string& places = found.emplace_back();
     for (size_t i = path.first; const Box& place : path.boxes) pack_frame({0, frames_[i++].time, {{1, place}}}, places);
   }

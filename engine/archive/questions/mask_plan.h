@@ -24,9 +24,11 @@ class MaskPlan {
   size_t frame_at(double time) const;
   void add_area(const Box& area, const Span& span);
   void remove(const StoredFrame& place);
+  void hide_again(std::span<const StoredFrame> places);
 
   std::vector<HeadFrame> frames_;
-  std::vector<MaskPath> paths_;  ///< A box without an area has been removed.
+  std::vector<MaskPath> paths_;                           ///< A box without an area has been removed.
+  std::vector<std::tuple<size_t, size_t, Box>> removed_;  ///< Each with its frame and its path.
 };
 
 }  // namespace l1face

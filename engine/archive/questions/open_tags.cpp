@@ -95,7 +95,10 @@ std::vector<TaggedFace> OpenTags::find(const Overview& overview, const TagsByPic
       const bool is_rejected = person == Index::kNoId
                                    ? !said.rejected.empty() || !overview.names.groups.ruled_out(group).empty()
                                    : said.rejected.contains(person) || overview.names.groups.rules_out(group, person);
-      if (!is_barred && !is_rejected && !said.is_no_face && said.confirmed == Index::kNoId)
+      const int64_t named = overview.names.groups.person_of(group);
+      const bool is_another =
+          named != Index::kNoId && named != person && overview.who_is(*face.value().face) == Who{false, named};
+      if (!is_barred && !is_rejected && !is_another && !said.is_no_face && said.confirmed == Index::kNoId)
         open.push_back({spelling, scan.id, face ? track : 0, box});
     }
   }

@@ -4,6 +4,7 @@
 #include "engine/archive/reading/recorder.h"
 
 namespace l1face {
+
 namespace {
 
 /// Of its two boxes in one frame. Less could be a neighbour's.
@@ -24,13 +25,20 @@ Replay::Identity Replay::identity_in(const FileFaces& faces, int64_t track, doub
   return {face, face != nullptr ? wanted_.who_is(*face, catalogue_.names()) : std::nullopt};
 }
 
-// A face can lie just on either side of a name in two scans, and a copy must show whom the table shows.
+// A face can lie just on either side of a name in two scans, and a copy must show whom the table shows. Between two
+// frames of a faster scan there may be a cut, so those must agree.
 Replay::Identity Replay::identity_of(const StoredBox& box, double time) const {
-  if (const StoredFrame* frame = nearest_frame(naming_frames_, time); frame != nullptr && !box.is_guess) {
-    const auto overlap = [&](const StoredBox& other) { return iou(other.box, box.box); };
-    const auto same = std::ranges::max_element(frame->boxes, {}, overlap);
-    if (same != frame->boxes.end() && overlap(*same) > kSameFaceInTwoScans)
-      return identity_in(naming_faces_, same->track, frame->time);
+  const auto in_frame = [&](const StoredFrame& frame) {
+    const StoredBox* same = box_on({&frame, 1}, frame.time, box.box);
+    return same != nullptr && iou(same->box, box.box) > kSameFaceInTwoScans
+               ? std::optional(identity_in(naming_faces_, same->track, frame.time))
+               : std::nullopt;
+  };
+  const auto next = std::ranges::lower_bound(naming_frames_, time - kRoundingSeconds, {}, &StoredFrame::time);
+  if (!box.is_guess && next != naming_frames_.end()) {
+    const bool is_now = next->time < time + kRoundingSeconds || next == naming_frames_.begin();
+    const std::optional<Identity> after = in_frame(*next), before = is_now ? after : in_frame(*(next - 1));
+    if (before && after && before->who == after->who) return *after;
   }
   return identity_in(faces_, box.track, time);
 }

@@ -63,7 +63,7 @@ FaceSample best_look(Stills& stills, const std::filesystem::path& file, std::vec
     VideoReader video(file, {.from = place.time});
     const std::optional<VideoFrame> frame = video.next();
     if (!frame) throw Error(Errc::io, file, "the file changed while it was being read");
-    samples.push_back(sample_at(stills, frame->image, place.boxes.front().box));
+    samples.push_back(sample_at(stills, frame->image, drawn_in(frame->image, place.boxes.front().box)));
   }
   return std::ranges::max(samples, {}, [](const FaceSample& sample) { return sample.quality * sample.clarity; });
 }
@@ -101,6 +101,7 @@ DrawnFace face_drawn_on_video(Stills& stills, const ListedFile& video, double ti
 
   const Box box = drawn_in(frame->image, drawn);
   FaceSample sample = sample_at(stills, frame->image, box);
+  sample.time = frame->time;
   std::vector<StoredFrame> places{{frame->index, frame->time, {{1, box}}}};
   PatchFollower back(grey_of(*frame), box), on = back;
   for (auto kept = earlier.begin(); kept != earlier.end() && !places.back().boxes.empty(); ++kept)
@@ -126,6 +127,27 @@ DrawnFace part_split_off(Stills& stills, const ListedFile& video, std::string_vi
   }
   after.insert(after.begin(), {before.back().number, before.back().time});
   return drawn_face(video, {Decision::Kind::is_apart, 0, {moment, kWholeFile.to}}, after, std::move(second));
+}
+
+std::vector<DrawnFace> faces_drawn_before(Stills& stills, const ListedFile& file,
+                                          std::span<const PlacedDecision> decisions) {
+  std::vector<DrawnFace> faces;
+  Image photo;
+  const auto look_along = [&](const std::vector<StoredFrame>& places) {
+    if (!file.scan.summary.is_photo) return best_look(stills, file.path, places);
+    if (places.empty() || places.front().boxes.empty()) throw Error(Errc::bad_format, "a drawn face has no place");
+    if (photo.empty()) photo = read_photo(file.path, [](const Error& /*the scan tells*/) {});
+    return sample_at(stills, photo.view(), drawn_in(photo.view(), places.front().boxes.front().box));
+  };
+  for (const PlacedDecision& decision : decisions) {
+    if (!decision.makes_a_track()) continue;
+    try {
+      faces.push_back({file.scan.picture, decision,
+                       is_erased_in(decision, decisions) ? FaceSample() : look_along(frames_in(decision.boxes))});
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): an edit may have cut it off.
+    }
+  }
+  return faces;
 }
 
 }  // namespace l1face

@@ -16,4 +16,9 @@ DrawnFace face_drawn_on_video(Stills& stills, const ListedFile& video, double ti
 DrawnFace part_split_off(Stills& stills, const ListedFile& video, std::string_view places,
                          std::span<const float> vector, double time);
 
+/// For a new scan: the faces of those of its picture's decisions that make a track. One that cannot be read is left
+/// out.
+std::vector<DrawnFace> faces_drawn_before(Stills& stills, const ListedFile& file,
+                                          std::span<const PlacedDecision> decisions);
+
 }  // namespace l1face

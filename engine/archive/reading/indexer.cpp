@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <random>
 
+#include "engine/archive/reading/drawing.h"
 #include "engine/archive/reading/file_reader.h"
 #include "engine/archive/reading/folder_sweep.h"
 #include "engine/archive/store/file_identity.h"
@@ -338,7 +339,8 @@ class Indexer {
     const Forerunners forerunners = forerunners_of(entry, file);
     StoredScan scan{0, entry.picture, settings_, scanner_, file.record.summary};
     inherit(index_, models_.pack(), people_, scan, forerunners, file.record);
-    scan.id = index_.add_scan(scan, file.record);
+    scan.id = index_.add_scan(scan, file.record,
+                              faces_drawn_before(stills_, {entry.path, "", scan}, index_.decisions().in(scan.picture)));
     for (const StoredScan& stale : index_.scans_of(forerunners.replaced)) {
       if (stale.settings == settings_) index_.remove_scan(stale.id);
     }
@@ -349,6 +351,7 @@ class Indexer {
   ScanIndex& index_;
   std::mutex index_turn_;
   const FaceModels& models_;
+  Stills stills_{models_};
   const PeopleAtStart& people_;
   const IndexingOptions& options_;
   size_t decoded_ = 0;

@@ -59,39 +59,42 @@ class Heirs {
   void follow_faces(int64_t overwritten, const Pack& pack) {
     const ScannedFaces now{tracks_, places_of(frames_, any_track)};
     std::vector<Shift> shifts;
-    std::set<int64_t> of_drawn_faces;  // Changes.
+    bool has_faces_to_go_by = false;
     for (const StoredScan& earlier : index_.scans_of(overwritten)) {
       const std::vector<TrackRecord> forerunners = index_.tracks(earlier.id);
       const PictureEdit edit =
           edit_between({forerunners, places_of(index_.frames(earlier.id), any_track)}, now, finder_, pack);
       for (const auto& [number, forerunner] : edit.forerunners)
         take_over(forerunner, *numbered(tracks_, number), now.places_of(number));
-      for (const TrackRecord& track : forerunners) {
-        for (const Decision& decision : track.number >= kFirstDrawnNumber ? track.decisions : std::vector<Decision>())
-          of_drawn_faces.insert(decision.change);
-      }
+      has_faces_to_go_by |= !forerunners.empty() && forerunners.front().number < kFirstDrawnNumber;
       replace_exemplars(forerunners);
       shifts.insert(shifts.end(), edit.shifts.begin(), edit.shifts.end());
     }
     if (index_.pictures().is_keyless(overwritten)) shifts.emplace_back();
-    for (const PlacedDecision& decision : index_.decisions().in(overwritten)) {
-      if (changes_.contains(decision.change) || shifts.empty()) continue;
+    const std::vector<PlacedDecision> decisions = index_.decisions().in(overwritten);
+    for (const PlacedDecision& decision : decisions) {
+      if (changes_.contains(decision.change)) continue;
       if (decision.kind == Decision::Kind::is_erased) {
         move_erasure(decision, shifts);
-      } else if (decision.kind == Decision::Kind::is_masked || of_drawn_faces.contains(decision.change)) {
-        index_.decisions().add(picture_, later_by(decision, shifts.front().seconds),
-                               shifted(decision.boxes, shifts.front()));
+      } else if (!shifts.empty()) {
+        move_drawing(decision, decisions, shifts.front());
+      } else if (!has_faces_to_go_by) {
+        keep_hidden(decision);
       }
     }
   }
 
-  /// The change that has erased each track's place, by its number.
+  /// The change that has erased each track's place, by its number. One that is to be split is erased after that.
   std::map<int64_t, int64_t> erased() {
     std::map<int64_t, int64_t> changes;
+    std::set<int64_t> split;
     for (const PlacedDecision& decision : index_.decisions().in(picture_)) {
+      if (decision.kind == Decision::Kind::is_apart)
+        std::ranges::copy(finder_.at(decision.boxes), std::inserter(split, split.end()));
       if (decision.kind != Decision::Kind::is_erased) continue;
       for (const int64_t number : finder_.at(decision.boxes)) changes[number] = decision.change;
     }
+    for (const int64_t number : split) changes.erase(number);
     return changes;
   }
 
@@ -122,6 +125,24 @@ class Heirs {
       if (!changes_.contains(decision.change) && !decision.makes_a_track())
         index_.decisions().add(picture_, later_by(decision, forerunner.seconds), places);
     }
+  }
+
+  /// An area, a split or a drawn face, or what was said of those. A face that is found there now must match by itself.
+  void move_drawing(const PlacedDecision& decision, std::span<const PlacedDecision> all, const Shift& shift) {
+    constexpr double kMost = 0.5;
+    const std::string places = shifted(decision.boxes, shift);
+    const auto is_about = [&](const PlacedDecision& drawn) {
+      return drawn.makes_a_track() && !decision.is_about_masks() && share_on(decision.boxes, drawn.boxes) > kMost &&
+             (drawn.kind == Decision::Kind::is_apart || finder_.at(places).empty());
+    };
+    if (decision.kind == Decision::Kind::is_masked || std::ranges::any_of(all, is_about))
+      index_.decisions().add(picture_, later_by(decision, shift.seconds), places);
+  }
+
+  /// Where nothing tells an edit from another picture, no name is passed on, but no more is shown than before.
+  void keep_hidden(const PlacedDecision& decision) {
+    if (decision.kind == Decision::Kind::is_masked || decision.kind == Decision::Kind::is_face)
+      index_.decisions().add(picture_, decision, decision.boxes);
   }
 
   /// It never lands on a face that was kept, and prefers one that is new to an empty place.

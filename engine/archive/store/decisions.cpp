@@ -18,6 +18,13 @@ Decision decision_in(const sqlite::Statement& row, int column) {
           row.integer(column + 4)};
 }
 
+bool is_erased_in(const PlacedDecision& place, std::span<const PlacedDecision> all) {
+  constexpr double kMost = 0.8;
+  return std::ranges::any_of(all, [&](const PlacedDecision& it) {
+    return it.kind == Decision::Kind::is_erased && share_on(place.boxes, it.boxes) > kMost;
+  });
+}
+
 void start_edition(sqlite::Database& index) { index.prepared("UPDATE about SET edition = edition + 1").with().run(); }
 
 int64_t Decisions::new_change() {

@@ -33,7 +33,7 @@ inline constexpr int64_t kFirstDrawnNumber = 10'000'000;
 /// In pixels.
 inline constexpr float kLeastDrawnSide = 4;
 
-/// A decision that makes a track, with that track's face.
+/// A decision that makes a track, with that track's face. That has no vector if it has been erased.
 struct DrawnFace {
   int64_t picture = 0;
   PlacedDecision decision;
@@ -108,6 +108,8 @@ class Decisions {
 /// For a change to the tracks, their groups or the decisions, after which the groups may have other names.
 void start_edition(sqlite::Database& index);
 
+/// Whether any of `all` has erased most of that place.
+bool is_erased_in(const PlacedDecision& place, std::span<const PlacedDecision> all);
 void remove_track(sqlite::Database& index, int64_t track);
 
 /// From the columns kind, other, start, stop and change.

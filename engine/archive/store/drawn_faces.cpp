@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "engine/archive/store/scan_index.h"
-#include "engine/gallery/gallery_schema.h"
 
 namespace l1face {
 namespace {
@@ -25,12 +24,23 @@ void renumber(StoredFrame& frame, int64_t from, int64_t to) {
   for (StoredBox& box : frame.boxes) box.track = box.track == from ? to : box.track;
 }
 
-/// The first of `numbers` that is seen both within the span and outside it, or 0.
-int64_t track_across(std::span<const StoredFrame> frames, std::span<const int64_t> numbers, const Span& span) {
-  for (const int64_t number : numbers) {
+/// Wherever no face was found.
+void fill_in(std::span<StoredFrame> frames, std::span<const StoredFrame> places, int64_t number) {
+  for (StoredFrame& frame : frames) {
+    const StoredFrame* place = nearest_frame(places, frame.time);
+    if (place != nullptr && !place->boxes.empty() &&
+        box_on({&frame, 1}, frame.time, place->boxes.front().box) == nullptr)
+      frame.boxes.push_back({number, place->boxes.front().box});
+  }
+}
+
+/// The first track in that place that is seen both within its span and outside it, or 0.
+int64_t track_across(std::span<const StoredFrame> frames, const PlacedDecision& part) {
+  for (const int64_t number :
+       TrackFinder([&](const FrameSink& sink) { std::ranges::for_each(frames, sink); }).at(part.boxes)) {
     std::set<bool> sides;
     for (const StoredFrame& frame : frames) {
-      if (shows(frame, number)) sides.insert(overlap(span, {frame.time, frame.time}));
+      if (shows(frame, number)) sides.insert(overlap(part.span, {frame.time, frame.time}));
     }
     if (sides.size() > 1) return number;
   }
@@ -39,51 +49,18 @@ int64_t track_across(std::span<const StoredFrame> frames, std::span<const int64_
 
 }  // namespace
 
-std::vector<DrawnFace> DrawnFaces::in(int64_t picture) {
-  std::vector<DrawnFace> faces;
-  for (PlacedDecision& decision : Decisions(database_).in(picture)) {
-    if (!decision.makes_a_track()) continue;
-    // The track may be of another picture, from which this one has inherited the decision.
-    std::optional<FaceSample> sample =
-        database_
-            .prepared(
-                "SELECT vector, jpeg, landmarks, quality, ifnull(clarity, 1000000) FROM decisions d "
-                "CROSS JOIN decided b ON decision = d.id CROSS JOIN tracks t ON b.track = t.id "
-                "JOIN crops c ON c.track = t.id LEFT JOIN traits r ON r.track = t.id "
-                "WHERE change = ? AND kind + 0 = ? AND other = ? ORDER BY number DESC LIMIT 1")
-            .with(decision.change, static_cast<int64_t>(decision.kind), decision.other)
-            .first([&](const sqlite::Statement& row) {
-              return FaceSample{.vector = values_of<float>(row.blob(0)),
-                                .crop = read_crop(database_, row, 1),
-                                .quality = static_cast<float>(from_millionths(row.integer(3))),
-                                .clarity = static_cast<float>(from_millionths(row.integer(4)))};
-            });
-    if (sample) faces.push_back({picture, std::move(decision), std::move(*sample)});
-  }
-  return faces;
-}
-
 void DrawnFaces::add(int64_t scan, const DrawnFace& face) {
   std::vector<StoredFrame> frames = frames_from(stored_frames(database_, scan));
-  const std::vector<int64_t> there =
-      TrackFinder([&](const FrameSink& sink) { std::ranges::for_each(frames, sink); }).at(face.decision.boxes);
-  const bool is_split = face.decision.kind == Decision::Kind::is_apart;
-  const int64_t number = free_number(frames), parent = is_split ? track_across(frames, there, face.decision.span) : 0;
-  const auto is_erased = [&] {
-    return !database_.prepared("SELECT 1 FROM tracks WHERE scan = ? AND number = ?")
-                .with(scan, parent)
-                .first(sqlite::integer_in);
-  };
-  if (is_split ? is_erased() : !there.empty()) return;
-
-  const std::vector<StoredFrame> places = frames_in(face.decision.boxes);
-  for (StoredFrame& frame : frames) {
-    if (is_split) {
+  const int64_t number = free_number(frames);
+  int64_t parent = 0;
+  if (face.decision.kind == Decision::Kind::is_apart) {
+    parent = track_across(frames, face.decision);
+    if (parent == 0) return;
+    for (StoredFrame& frame : frames) {
       if (overlap(face.decision.span, {frame.time, frame.time})) renumber(frame, parent, number);
-    } else if (const StoredFrame* place = nearest_frame(places, frame.time);
-               place != nullptr && !place->boxes.empty()) {
-      frame.boxes.push_back({number, place->boxes.front().box});
     }
+  } else {
+    fill_in(frames, frames_in(face.decision.boxes), number);
   }
   const FaceSample& sample = face.sample;
   const TrackRecord track{.number = number,
@@ -91,8 +68,9 @@ void DrawnFaces::add(int64_t scan, const DrawnFace& face) {
                           .vector = sample.vector,
                           .quality = sample.quality,
                           .traits = {sample.clarity, sample.clarity >= kComparableClarity}};
-  if (track.spans.empty()) return;  // The scan has not looked there.
+  if (track.spans.empty()) return;
   store(scan, frames, parent);
+  if (track.vector.empty()) return;
   const int64_t id = insert_track(database_, scan, track, sample.crop);
   database_.prepared("INSERT INTO drawn VALUES (?, ?, ?)").with(id, face.decision.change, parent).run();
 }
@@ -106,6 +84,12 @@ void DrawnFaces::remove(int64_t change) {
           });
   for (const auto& track : tracks) {
     const int64_t scan = track[1], number = track[2], parent = track[3];
+    // That would go to the whole track.
+    if (parent != 0 &&
+        database_.prepared("SELECT 1 FROM decided JOIN decisions ON decision = id WHERE track = ? AND change + 0 > ?")
+            .with(track[0], change)
+            .first(sqlite::integer_in))
+      throw Error(Errc::invalid_argument, "that cannot be undone, since more has been said of one part");
     std::vector<StoredFrame> frames = frames_from(stored_frames(database_, scan));
     for (StoredFrame& frame : frames) {
       if (parent != 0) renumber(frame, number, parent);

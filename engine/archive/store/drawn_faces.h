@@ -1,5 +1,5 @@
 // Tracks that no scan has made: a face that the user has pointed out, or the part of a track that they have split off.
-// Each scan of the picture gets one, unless it has such a track by itself.
+// Each scan of the picture gets one, wherever it has no such track by itself.
 #pragma once
 
 #include "engine/archive/store/decisions.h"
@@ -11,11 +11,9 @@ class DrawnFaces {
  public:
   explicit DrawnFaces(sqlite::Database& database) : database_(database) {}
 
-  /// Those of the picture's decisions of which any scan still has a track, in order.
-  std::vector<DrawnFace> in(int64_t picture);
   /// It binds no decision.
   void add(int64_t scan, const DrawnFace& face);
-  /// Gives their boxes back to the tracks that they were split from.
+  /// Gives their boxes back to the tracks that they were split from. Throws if more has been said of such a part.
   void remove(int64_t change);
 
  private:

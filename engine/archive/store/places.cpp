@@ -78,6 +78,26 @@ std::string shifted(std::string_view places, const Shift& shift) {
   return moved;
 }
 
+const StoredBox* box_on(std::span<const StoredFrame> frames, double time, const Box& box) {
+  const StoredFrame* frame = nearest_frame(frames, time);
+  if (frame == nullptr) return nullptr;
+  const auto overlap = [&](const StoredBox& other) { return other.is_guess ? 0 : iou(other.box, box); };
+  const auto best = std::ranges::max_element(frame->boxes, {}, overlap);
+  return best != frame->boxes.end() && overlap(*best) >= TrackFinder::kSamePlaceOverlap ? &*best : nullptr;
+}
+
+double share_on(std::string_view places, std::string_view others) {
+  const std::vector<StoredFrame> frames = frames_in(others);
+  double all = 0, shared = 0;
+  unpack_frames(places, [&](const StoredFrame& frame) {
+    for (const StoredBox& place : frame.boxes) {
+      ++all;
+      shared += box_on(frames, frame.time, place.box) != nullptr ? 1 : 0;
+    }
+  });
+  return all > 0 ? shared / all : 0;
+}
+
 std::vector<int64_t> TrackFinder::at(std::string_view places, float least_overlap) {
   const std::vector<StoredFrame> earlier = frames_in(places);
   if (earlier.empty()) return {};

@@ -31,6 +31,11 @@ struct Shift {
 
 std::string shifted(std::string_view places, const Shift& shift);
 
+/// The box that lies on `box` in the nearest of these frames, unless it is only a guess. Null if there is none.
+const StoredBox* box_on(std::span<const StoredFrame> frames, double time, const Box& box);
+/// Of the boxes in `places`, the share that lies on those in `others`.
+double share_on(std::string_view places, std::string_view others);
+
 /// Finds a scan's tracks by their places. It reads the frames when it first needs them.
 class TrackFinder {
  public:

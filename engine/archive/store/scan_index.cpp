@@ -30,6 +30,13 @@ int64_t millionths_below(double value) { return std::llround(std::floor(value * 
 
 float share_from(int64_t value) { return std::clamp(static_cast<float>(from_millionths(value)), 0.0F, 1.0F); }
 
+template <class T>
+std::vector<T> values_of(sqlite::Blob blob) {
+  std::vector<T> values(blob.size() / sizeof(T));
+  std::copy_n(blob.begin(), values.size() * sizeof(T), reinterpret_cast<std::byte*>(values.data()));
+  return values;
+}
+
 StoredScan scan_in(const Statement& row) {
   return {row.integer(0),
           row.integer(1),
@@ -108,9 +115,7 @@ size_t ScanIndex::count_older(std::string_view scanner) {
       .value_or(0);
 }
 
-int64_t ScanIndex::add_scan(const StoredScan& about, const ScanRecord& record) {
-  DrawnFaces drawn(*database_);
-  const std::vector<DrawnFace> drawn_faces = drawn.in(about.picture);
+int64_t ScanIndex::add_scan(const StoredScan& about, const ScanRecord& record, std::span<const DrawnFace> drawn) {
   for (const StoredScan& earlier : scans_of(about.picture)) {
     if (earlier.settings == about.settings) remove_scan(earlier.id);
   }
@@ -123,7 +128,7 @@ int64_t ScanIndex::add_scan(const StoredScan& about, const ScanRecord& record) {
   for (int64_t part = 0; const Spool::Piece piece : record.frames)
     statement("INSERT INTO frames VALUES (?, ?, ?)").with(scan, part++, as_blob(record.spool.read(piece))).run();
   for (const TrackRecord& track : record.tracks) add_track(scan, track, record.spool);
-  for (const DrawnFace& face : drawn_faces) drawn.add(scan, face);
+  for (const DrawnFace& face : drawn) DrawnFaces(*database_).add(scan, face);
   decisions().bind(about.picture);
   start_edition(*database_);
   return scan;

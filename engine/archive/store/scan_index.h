@@ -57,13 +57,6 @@ struct KeptVerdicts {
   std::vector<GroupVerdict> groups{};
 };
 
-template <class T>
-std::vector<T> values_of(sqlite::Blob blob) {
-  std::vector<T> values(blob.size() / sizeof(T));
-  std::copy_n(blob.begin(), values.size() * sizeof(T), reinterpret_cast<std::byte*>(values.data()));
-  return values;
-}
-
 /// A scan's own tracks have ids that follow each other, and reading a range of a table is cheaper than a join's search
 /// for every row. Each drawn one came later, and is a range by itself.
 template <class Tracks, class Visit>
@@ -121,7 +114,7 @@ class ScanIndex {
   /// How many scans of pictures that are not gone are by another scanner.
   size_t count_older(std::string_view scanner);
   /// Replaces the picture's scan with those settings, if there is one, and binds its decisions.
-  int64_t add_scan(const StoredScan& about, const ScanRecord& record);
+  int64_t add_scan(const StoredScan& about, const ScanRecord& record, std::span<const DrawnFace> drawn = {});
   void remove_scan(int64_t id);
   /// For two that have turned out to be one. Where both have a scan with the same settings, that of `whole` stays.
   void merge_pictures(int64_t part, int64_t whole);

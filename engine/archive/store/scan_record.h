@@ -32,7 +32,7 @@ struct Decision {
     is_erased,
     is_enrolled,  ///< `other` is the start of the source of the template that was made from it.
     is_cover,     ///< Of the person with the lasting id `other`.
-    is_face,      ///< It has a track in every scan. `other` tells it from others of its change.
+    is_face,      ///< It has a track in every scan.
     is_apart,     ///< The same, for the part of a track within `span`.
     is_masked,    ///< In a blurred copy, within `span`. These two are bound to no track.
     is_unmasked,

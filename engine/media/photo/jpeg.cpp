@@ -132,7 +132,7 @@ class JpegEncoder {
     std::free(bytes_);
   }
 
-  std::string encode(const ImageView& bgr, int quality) {
+  std::string encode(const ImageView& bgr, int quality, Chroma chroma) {
     if (setjmp(on_failure_) != 0) throw Error(Errc::invalid_argument, "the picture cannot be stored as a JPEG");
     jpeg_create_compress(&jpeg_);
     jpeg_mem_dest(&jpeg_, &bytes_, &size_);
@@ -142,6 +142,7 @@ class JpegEncoder {
     jpeg_.in_color_space = JCS_EXT_BGR;
     jpeg_set_defaults(&jpeg_);
     jpeg_set_quality(&jpeg_, quality, TRUE);
+    if (chroma == Chroma::full) jpeg_.comp_info[0].h_samp_factor = jpeg_.comp_info[0].v_samp_factor = 1;
     jpeg_start_compress(&jpeg_, TRUE);
     for (int y = 0; y < bgr.height; ++y) {
       auto* row = const_cast<uint8_t*>(bgr.planes[0].row(y));
@@ -165,6 +166,8 @@ StoredPhoto decode_jpeg(std::string_view bytes, const JpegChooser& choose) {
   return JpegDecoder().decode(bytes, choose);
 }
 
-std::string encode_bgr_as_jpeg(const ImageView& bgr, int quality) { return JpegEncoder().encode(bgr, quality); }
+std::string encode_bgr_as_jpeg(const ImageView& bgr, int quality, Chroma chroma) {
+  return JpegEncoder().encode(bgr, quality, chroma);
+}
 
 }  // namespace l1face

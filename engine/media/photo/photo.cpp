@@ -144,14 +144,15 @@ Orientation photo_turn(const std::filesystem::path& file) {
 }
 
 std::string encode_jpeg(const ImageView& image, int quality) {
-  return encode_bgr_as_jpeg(convert_image(image, PixelFormat::bgr).view(), quality);
+  return encode_bgr_as_jpeg(convert_image(image, PixelFormat::bgr).view(), quality, Chroma::halved);
 }
 
 std::string encode_photo_for(const std::filesystem::path& file, const ImageView& image) {
   /// A second encoding at this quality does not show.
   constexpr int kQuality = 93;
   return about_file(file, [&] {
-    return named_like(file, std::array{".jpg", ".jpeg"}) ? encode_jpeg(image, kQuality) : encode_png(image);
+    if (!named_like(file, std::array{".jpg", ".jpeg"})) return encode_png(image);
+    return encode_bgr_as_jpeg(convert_image(image, PixelFormat::bgr).view(), kQuality, Chroma::full);
   });
 }
 

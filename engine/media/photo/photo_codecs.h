@@ -51,7 +51,8 @@ std::string xmp_in_webp(const std::filesystem::path& path);
 Orientation heif_turn(std::string_view bytes);
 std::pair<int, int> heif_size(std::string_view bytes);
 
-std::string encode_bgr_as_jpeg(const ImageView& bgr, int quality);
+enum class Chroma { halved, full };
+std::string encode_bgr_as_jpeg(const ImageView& bgr, int quality, Chroma chroma);
 
 inline Error damaged_photo(const std::string& format, std::string_view detail) {
   const std::string line(detail.substr(0, detail.find('\n')));

@@ -3,7 +3,7 @@ import { setText } from "./controls.js";
 import { element, tinted } from "./elements.js";
 import { tintOf } from "./subjects.js";
 
-/** @typedef {{id: number, box: Box, name: string | null, label: string}} Boxed */
+/** @typedef {{id: number, box: Box, name: string | null, label: string, tag?: string}} Boxed */
 
 /** @type {(node: HTMLElement, box: Box, size: {width: number, height: number}) => void} */
 export function place(node, [x, y, width, height], size) {
@@ -40,6 +40,7 @@ export function boxLayer(onclick) {
       button.ariaLabel = it.name === null ? `Name ${it.label || "this face"}` : `Correct ${it.label}`;
       button.onclick = () => onclick(it);
       button.classList.toggle("named", it.name !== null);
+      button.classList.toggle("tag", Boolean(it.tag));
       button.classList.toggle("chosen", it.id === chosen && faces.length > 1);
       button.classList.toggle("low", it.box[1] + it.box[3] > 0.88 * size.height);
     }

@@ -23,8 +23,8 @@ const drop = () => send("DELETE", "/export").then(poll);
 function outcomeOf({ format, state, file, problems }) {
   const done = {
     xmp: "The names are in the photos’ sidecars.",
-    blurred: "Ready. Look at them before you share them.",
-  }[String(format)] ?? "Ready.";
+    blurred: "Look at the copies before you share them.",
+  }[String(format)] ?? "The export is ready.";
   const showProblems = () => ask("Problems", () =>
     [element("div.export", {}, element("div.problems", {}, ...problems.map((it) => element("p.problem", {}, it))))]);
   return [

@@ -72,7 +72,7 @@ export function scene(file, media, moment, signal) {
     return nameFace(id, subject, { time: playing?.time(), tag: tags.nameOn(id) });
   }
   const [tracks, tags] = [tracksOf(file), tagsOn(file)];
-  const boxes = boxLayer((/** @type {import("./boxes.js").Boxed & {subject?: Subject, tag?: string}} */ it) =>
+  const boxes = boxLayer((/** @type {import("./boxes.js").Boxed & {subject?: Subject}} */ it) =>
     (it.subject ? name(it.id, it.subject) : addFace(file, it.box, 0, it.tag)));
   const frame = element("div.frame", {}, picture, boxes.node);
   const setShape = (/** @type {number} */ ratio) => ratio && frame.style.setProperty("--ratio", String(ratio));
@@ -120,7 +120,7 @@ export function scene(file, media, moment, signal) {
   function faces() {
     const withTags = tracks.at(now()).map((it) => {
       const tag = tags.nameOn(it.id);
-      return tag && tag !== it.name ? { ...it, label: it.name ? `${it.name} · Tag: ${tag}` : `Tag: ${tag}` } : it;
+      return tag && tag !== it.name ? { ...it, tag, label: `${it.name ? `${it.name} · ` : ""}Tag: ${tag}` } : it;
     });
     return [...withTags, ...tags.missed()];
   }

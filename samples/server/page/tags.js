@@ -9,7 +9,7 @@ import { face } from "./subjects.js";
 
 /**
  * It can take a while, since the faces that a scan has missed are looked at now.
- * @type {(text: string, choice: {name?: string, file?: number}, look?: "primary") => HTMLButtonElement}
+ * @type {(text: string, choice: {name?: string, file?: number}, look?: "quiet") => HTMLButtonElement}
  */
 function acceptButton(text, choice, look = undefined) {
   const node = button(text, () => {
@@ -41,7 +41,7 @@ export function taggedNames() {
   });
   const hint = "Other programs have put these names in your photos. They count here once you accept them.";
   const node = element("section", { id: "tags", hidden: true },
-    ...sectionHeading(["Face tags ", count], hint, acceptButton("Accept all", {}, "primary")), cards, list.more);
+    ...sectionHeading(["Face tags ", count], hint, acceptButton("Accept all", {}, "quiet")), cards, list.more);
   return { node, refresh: list.refresh };
 }
 
