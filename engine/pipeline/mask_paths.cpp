@@ -86,7 +86,6 @@ class MaskPlanner {
     for (const Run& run : runs_) paths.push_back(path_of(run));
     std::erase_if(paths, [](const MaskPath& path) { return path.boxes.empty(); });
     for (MaskPath& path : paths) steady(path);
-    std::ranges::stable_sort(paths, {}, &MaskPath::first);
     return paths;
   }
 
@@ -235,7 +234,8 @@ class MaskPlanner {
     const Box face = uncovered(run, end).face;
     std::vector<Box> boxes;
     for (size_t i = end.frame; i != limit;) {
-      if (is_on_kept_face(end.face, i = limit > i ? i + 1 : i - 1)) break;
+      i = limit > i ? i + 1 : i - 1;
+      if (is_on_kept_face(end.face, i)) break;
       const double unseen = seconds(end.frame, i);
       const float share =
           moves ? 1 + std::min(static_cast<float>(std::min(unseen, kSureLead) / took), face.side() / way) : 1;

@@ -18,7 +18,6 @@ struct MaskPath {
   std::vector<Box> boxes{};  ///< For that frame and the next ones, as in Masks::hidden.
 };
 
-/// In the order of their starts.
 std::vector<MaskPath> mask_paths(std::span<const HeadFrame> frames);
 
 }  // namespace l1face

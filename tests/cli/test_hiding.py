@@ -54,7 +54,7 @@ def detail(picture, x, side=SIDE):
 def test_no_frame_is_clear_while_something_passes_over_a_walking_face(l1face_sface, head, tmp_path, cover):
     """The cover is grainy, so that a mask shows on it too. The face also comes in at the edge."""
     grain = np.random.default_rng(1).integers(-25, 25, (SIDE, SIDE, 1))
-    thing = np.uint8((225, 225, 225) + grain) if cover == "card" else np.uint8((120, 150, 200) + grain)[:65]
+    thing = np.uint8(grain + np.full(3, 225)) if cover == "card" else np.uint8(grain + np.array([120, 150, 200]))[:65]
     places = [min(6 * number - 60, 2 * number + 20) for number in range(75)]
     offsets = [7 * (number - 45) if cover == "card" else 0 if 25 < number < 65 else 999 for number in range(75)]
     frames = [scene((x, head("Simm")), (x + offset, thing)) for x, offset in zip(places, offsets, strict=True)]

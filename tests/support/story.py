@@ -62,6 +62,7 @@ class Story:
         self.undoable: list[tuple[Callable[[], object], Said, Labels]] = []
         self.erased_bytes: set[bytes] = set()
         self.touched: set[str] = set()
+        self.prunings = 0
         self.labels: Labels = {}
         for folder in (self.kept, self.media / "a", self.media / "b"):
             folder.mkdir(parents=True)
@@ -316,9 +317,9 @@ class Story:
         picture = self.files.pop(file)
         self.bin[picture] = file.replace(self.work / file.name)
         self._scan(picture)
-        self.touched |= self._shown_as(self.labels.get(picture, ""))  # Its face may have carried their group's name.
         if self.random.random() < 0.5:
             self.run("index", "prune", "--index", self.index)
+            self.prunings += 1
 
     def bring_back(self) -> None:
         file = self.bin.pop(picture := self._some(self.bin))
@@ -364,10 +365,10 @@ class Story:
 
     # What must hold.
 
-    def _teachers(self) -> tuple[list[Any], dict[str, str]]:
-        """The templates, and the confirmed faces that count as such."""
+    def _teachers(self) -> tuple[list[Any], dict[str, str], int]:
+        """The templates, the confirmed faces, and the prunings: a gone face speaks for its named group until then."""
         confirmed = {picture: name for picture, name in self.said.confirmed.items() if picture not in self.bin}
-        return sql(self.gallery_file, "SELECT person, vector FROM templates ORDER BY id"), confirmed
+        return sql(self.gallery_file, "SELECT person, vector FROM templates ORDER BY id"), confirmed, self.prunings
 
     def _by_picture(self, seen: Iterable[tuple[str, str]]) -> Labels:
         pairs = [(self.files[Path(file)], label) for file, label in seen]

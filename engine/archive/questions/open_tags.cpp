@@ -115,7 +115,8 @@ std::vector<TaggedName> names_among(std::span<const TaggedFace> faces) {
   std::vector<TaggedName> names;
   names.reserve(by_name.size());
   for (auto& [spelling, name] : by_name) names.push_back(std::move(name));
-  std::ranges::stable_sort(names, std::greater(), &TaggedName::faces);
+  std::ranges::sort(names,
+                    [](const auto& a, const auto& b) { return std::tie(b.faces, a.name) < std::tie(a.faces, b.name); });
   return names;
 }
 

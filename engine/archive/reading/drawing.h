@@ -9,7 +9,7 @@ namespace l1face {
 /// One for each box. They are in the pixels of the upright picture.
 std::vector<DrawnFace> faces_drawn_on_photo(Stills& stills, const ListedFile& photo, std::span<const Box> boxes);
 /// It is followed for some seconds either way, for as long as it looks alike.
-DrawnFace face_drawn_on_video(Stills& stills, const ListedFile& video, double time, const Box& box);
+DrawnFace face_drawn_on_video(Stills& stills, const ListedFile& video, double time, const Box& drawn);
 
 /// The part of a track before `time`, or from then on: whichever is less like the track's `vector`. `places` are the
 /// track's. Throws unless it is seen on both sides.
