@@ -7,7 +7,7 @@
 #include <ctime>
 #include <map>
 
-#include "engine/archive/store/folder_rules.h"
+#include "engine/archive/reading/folder_rules.h"
 #include "engine/core/system.h"
 
 namespace l1face {

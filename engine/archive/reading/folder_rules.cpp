@@ -1,4 +1,4 @@
-#include "engine/archive/store/folder_rules.h"
+#include "engine/archive/reading/folder_rules.h"
 
 #include <sstream>
 
