@@ -62,7 +62,6 @@ class Story:
         self.undoable: list[tuple[Callable[[], object], Said, Labels]] = []
         self.erased_bytes: set[bytes] = set()
         self.touched: set[str] = set()
-        self.prunings = 0
         self.labels: Labels = {}
         for folder in (self.kept, self.media / "a", self.media / "b"):
             folder.mkdir(parents=True)
@@ -319,7 +318,6 @@ class Story:
         self._scan(picture)
         if self.random.random() < 0.5:
             self.run("index", "prune", "--index", self.index)
-            self.prunings += 1
 
     def bring_back(self) -> None:
         file = self.bin.pop(picture := self._some(self.bin))
@@ -365,10 +363,10 @@ class Story:
 
     # What must hold.
 
-    def _teachers(self) -> tuple[list[Any], dict[str, str], int]:
-        """The templates, the confirmed faces, and the prunings: a gone face speaks for its named group until then."""
+    def _teachers(self) -> tuple[list[Any], dict[str, str]]:
+        """The templates, and the confirmed faces that count as such."""
         confirmed = {picture: name for picture, name in self.said.confirmed.items() if picture not in self.bin}
-        return sql(self.gallery_file, "SELECT person, vector FROM templates ORDER BY id"), confirmed, self.prunings
+        return sql(self.gallery_file, "SELECT person, vector FROM templates ORDER BY id"), confirmed
 
     def _by_picture(self, seen: Iterable[tuple[str, str]]) -> Labels:
         pairs = [(self.files[Path(file)], label) for file, label in seen]
