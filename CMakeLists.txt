@@ -38,7 +38,7 @@ foreach(library core simd match)  # Nearly all of these is used, so a section fo
 endforeach()
 if(L1FACE_WITH_ENGINE)
   foreach(folder engine/nn models engine/storage engine/gallery engine/vision engine/reference engine/media engine/tags
-      engine/pipeline engine/identity engine/people engine/archive engine/live render/overlay
+      engine/pipeline engine/identity engine/people render/overlay engine/live engine/archive
       engine/reports engine/api)
     add_subdirectory(${folder})
   endforeach()

@@ -5,10 +5,10 @@ RUN /source/run package -DL1FACE_WINDOW=OFF && mv /source/build/l1face_*.deb /l1
 
 FROM debian:13-slim
 COPY --from=build /l1face.deb /tmp/l1face.deb
-RUN apt-get update \
+RUN useradd --uid 1000 --create-home --home-dir /data l1face \
+ && apt-get update \
  && apt-get install --yes --no-install-recommends /tmp/l1face.deb fonts-droid-fallback libheif-plugin-libde265 \
- && rm -r /tmp/l1face.deb /var/lib/apt/lists/* \
- && useradd --uid 1000 --create-home --home-dir /data l1face
+ && rm -r /tmp/l1face.deb /var/lib/apt/lists/*
 USER 1000
 ENV HOME=/data
 VOLUME /data

@@ -31,6 +31,9 @@ install(DIRECTORY docs TYPE DOC)
 
 if(TARGET l1face)
   install(TARGETS l1face)
+  install(FILES cmake/service/l1face.service DESTINATION lib/systemd/system)
+  install(FILES cmake/service/l1face.toml DESTINATION ${CMAKE_INSTALL_DATADIR}/l1face)
+  set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_SOURCE_DIR}/cmake/service/postinst)
   if(NOT CMAKE_CROSSCOMPILING)
     install(FILES ${PROJECT_BINARY_DIR}/share/l1face.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
     install(FILES ${PROJECT_BINARY_DIR}/share/l1face.bash
@@ -48,8 +51,8 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_PACKAGE_SECTION video)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
-  # What is opened at run time, which the linker cannot know.
-  set(CPACK_DEBIAN_PACKAGE_DEPENDS "ca-certificates, fonts-dejavu-core")
+  # What is opened or run later, which the linker cannot know.
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "ca-certificates, fonts-dejavu-core, passwd")
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "fonts-droid-fallback, fonts-noto-core, libgl1, libgl1-mesa-dri")
   include(CPack)
 endif()

@@ -1,8 +1,7 @@
 #include <l1face/history.h>
 
 #include "engine/api/internals.h"
-#include "engine/live/visit_log.h"
-#include "engine/people/enroller.h"
+#include "engine/archive/changes/editor.h"
 
 namespace l1face {
 
@@ -38,7 +37,20 @@ std::vector<std::shared_ptr<VisitLog>> OpenHistories::all() {
   return open;
 }
 
-VisitLog& Internals::log(const History& history) { return history.state_->log; }
+std::shared_ptr<VisitLog> Internals::log(const History& history) { return {history.state_, &history.state_->log}; }
+
+Enrolment enroll_visits(const History& history, std::span<const int64_t> visits, std::string_view name,
+                        const EnrollOptions& options, std::vector<FaceSample> views) {
+  const ArchiveSetup setup{Internals::stills(history.gallery().models()), Internals::people(history.gallery())};
+  const Deed deed =
+      Editor(setup, nullptr).name_visits(Internals::log(history), visits, name, options, true, std::move(views));
+  return {setup.gallery.person(name).name, deed.new_templates, deed.repeated_templates};
+}
+
+void reject_visit(const History& history, int64_t visit) {
+  const ArchiveSetup setup{Internals::stills(history.gallery().models()), Internals::people(history.gallery())};
+  Editor(setup, nullptr).reject_visit(Internals::log(history), visit);
+}
 
 History History::in_memory(const Gallery& gallery, HistoryOptions options) {
   return History(State::open(gallery, "", std::move(options)));
@@ -52,6 +64,9 @@ History::History(const Gallery& gallery, const std::filesystem::path& file, Hist
 const Gallery& History::gallery() const { return state_->gallery; }
 std::optional<double> History::days() const { return state_->log.days(); }
 Visits History::visits(const VisitQuery& query) const { return state_->log.visits(query); }
+std::vector<Visitor> History::visitors() const { return state_->log.visitors(); }
+Visit History::visit(int64_t id) const { return state_->log.visit(id); }
+std::string History::scene(int64_t visit) const { return state_->log.scene(visit); }
 
 std::string History::picture(int64_t visit) const {
   for (FaceSample& view : state_->log.views(visit)) {
@@ -61,12 +76,7 @@ std::string History::picture(int64_t visit) const {
 }
 
 Enrolment History::enroll(int64_t visit, std::string_view name, const EnrollOptions& options) {
-  const Candidate visitor{state_->log.views(visit)};
-  if (visitor.samples.empty()) throw Error(Errc::no_usable_face, "no face was kept of that visit");
-  Enrolment done =
-      Enroller(Internals::stills(gallery().models()), Internals::people(gallery()), options).enroll(name, {visitor});
-  state_->log.confirm(visit, done.name);
-  return done;
+  return enroll_visits(*this, {&visit, 1}, name, options);
 }
 
 void History::erase(int64_t visit) { state_->log.erase(visit); }

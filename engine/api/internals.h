@@ -4,6 +4,7 @@
 #include <l1face/recognizer.h>
 
 #include "engine/gallery/watched_gallery.h"
+#include "engine/people/admission.h"
 #include "engine/vision/stills.h"
 #include "models/locate.h"
 
@@ -35,7 +36,8 @@ struct Internals {
   static Stills& stills(const Models& models) { return models.state_->stills; }
   static WatchedGallery& people(const GalleryFile& gallery) { return *gallery.people_; }
   static OpenHistories& histories(const GalleryFile& gallery) { return *gallery.histories_; }
-  static VisitLog& log(const History& history);
+  /// It keeps the history open.
+  static std::shared_ptr<VisitLog> log(const History& history);
   /// As the file is now.
   static std::shared_ptr<const Roster> fresh_roster(const Gallery& gallery) {
     people(gallery).refresh();
@@ -45,6 +47,11 @@ struct Internals {
 
 /// A damaged file is only a warning, so that calibrating can replace it.
 void adopt_user_calibration(Pack& pack, const WarningSink& warn);
+
+/// Names the visits, and enrols `views` or else their own.
+Enrolment enroll_visits(const History& history, std::span<const int64_t> visits, std::string_view name,
+                        const EnrollOptions& options, std::vector<FaceSample> views = {});
+void reject_visit(const History& history, int64_t visit);
 
 Error no_gallery(const std::filesystem::path& file);
 

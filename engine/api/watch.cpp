@@ -2,7 +2,6 @@
 
 #include "engine/api/internals.h"
 #include "engine/live/live_session.h"
-#include "engine/people/enroller.h"
 #include "engine/people/stored_faces.h"
 
 namespace l1face {
@@ -16,32 +15,41 @@ std::chrono::duration<double> wait_of(double seconds) {
   return std::chrono::duration<double>(std::min(seconds, kLongestWait));
 }
 
-std::vector<SourceAddress> parse_all(const std::vector<std::string>& sources) {
-  std::vector<SourceAddress> addresses(sources.size());
-  std::ranges::transform(sources, addresses.begin(), SourceAddress::parse);
+std::vector<SourceAddress> parse_all(const std::vector<std::string>& sources,
+                                     const std::vector<CameraOptions>& cameras) {
+  std::vector<SourceAddress> addresses;
+  std::map<std::string, int> uses;  // Two addresses may differ only in their secrets.
+  for (size_t i = 0; i < sources.size(); ++i) {
+    std::string& title = addresses.emplace_back(SourceAddress::parse(sources[i])).title;
+    if (i < cameras.size() && !cameras[i].name.empty()) title = cameras[i].name;
+    if (const int use = ++uses[title]; use > 1) title += " (" + std::to_string(use) + ")";
+  }
   return addresses;
 }
 
 }  // namespace
 
 struct Watch::State {
-  State(const std::vector<std::string>& sources, const Gallery& people, std::optional<History> visits,
-        WatchOptions options)
-      : gallery(people),
-        history(std::move(visits)),
-        session(Internals::networks(people.models()), Internals::people(people), parse_all(sources), std::move(options),
-                history ? &Internals::log(*history) : nullptr) {}
+  State(const std::vector<std::string>& sources, History visits, const WatchOptions& options)
+      : history(std::move(visits)),
+        session(Internals::networks(history.gallery().models()), Internals::people(history.gallery()),
+                parse_all(sources, options.cameras), options, *Internals::log(history)) {}
 
-  Gallery gallery;
-  std::optional<History> history;
+  /// None, or the one that the track is on.
+  std::vector<int64_t> visits_of(size_t source, int64_t track) {
+    const std::shared_ptr<const LiveFrame> frame = session.worker(source).snapshot().frame;
+    return frame && frame->visits.contains(track) ? std::vector{frame->visits.at(track)} : std::vector<int64_t>();
+  }
+
+  History history;
   LiveSession session;
 };
 
-Watch::Watch(const std::vector<std::string>& sources, const Gallery& gallery, WatchOptions options)
-    : state_(std::make_unique<State>(sources, gallery, std::nullopt, std::move(options))) {}
+Watch::Watch(const std::vector<std::string>& sources, const Gallery& gallery, const WatchOptions& options)
+    : Watch(sources, History::in_memory(gallery, {.naming = options.naming}), options) {}
 
-Watch::Watch(const std::vector<std::string>& sources, const History& history, WatchOptions options)
-    : state_(std::make_unique<State>(sources, history.gallery(), history, std::move(options))) {}
+Watch::Watch(const std::vector<std::string>& sources, const History& history, const WatchOptions& options)
+    : state_(std::make_unique<State>(sources, history, options)) {}
 
 Watch::Watch(Watch&&) noexcept = default;
 Watch& Watch::operator=(Watch&&) noexcept = default;
@@ -54,7 +62,11 @@ std::optional<Event> Watch::next(std::optional<double> seconds) {
 std::vector<Event> Watch::recent_arrivals() const { return state_->session.recent_arrivals(); }
 size_t Watch::source_count() const { return state_->session.source_count(); }
 SourceSnapshot Watch::snapshot(size_t source) const { return state_->session.worker(source).snapshot(); }
-const CameraOptions& Watch::camera(size_t source) const { return state_->session.camera(source); }
+CameraOptions Watch::camera(size_t source) const { return state_->session.worker(source).camera(); }
+
+void Watch::set_zones(size_t source, std::vector<Box> zones) {
+  state_->session.worker(source).set_zones(std::move(zones));
+}
 
 std::vector<std::string> Watch::titles() const {
   std::vector<std::string> all(source_count());
@@ -67,15 +79,19 @@ SourceSnapshot Watch::next_snapshot(size_t source, int64_t serial, double second
 }
 
 Enrolment Watch::enroll(size_t source, int64_t track, std::string_view name, const EnrollOptions& options) {
-  Candidate face;
+  std::vector<FaceSample> views;
   for (const FaceView& view : state_->session.worker(source).best_views(track))
-    face.samples.emplace_back(sample_of(view)).crop = stored_crop(view.crop);
-  if (face.samples.empty()) throw Error(Errc::no_usable_face, "that face is no longer in view");
-  return Enroller(Internals::stills(state_->gallery.models()), Internals::people(state_->gallery), options)
-      .enroll(name, {face});
+    views.emplace_back(sample_of(view)).crop = stored_crop(view.crop);
+  if (views.empty()) throw Error(Errc::no_usable_face, "that face is no longer in view");
+  return enroll_visits(state_->history, state_->visits_of(source, track), name, options, std::move(views));
 }
 
-void Watch::reject_name(size_t source, int64_t track) { state_->session.worker(source).reject_name(track); }
+void Watch::reject_name(size_t source, int64_t track) {
+  for (const int64_t id : state_->visits_of(source, track)) {
+    if (state_->history.visit(id).name) reject_visit(state_->history, id);
+  }
+}
+
 std::optional<float> Watch::false_alarm() const { return state_->session.false_alarm(); }
 void Watch::set_false_alarm(float share) { state_->session.set_false_alarm(share); }
 bool Watch::paused() const { return state_->session.paused(); }
@@ -84,6 +100,12 @@ bool Watch::ended() const { return state_->session.ended(); }
 
 void Watch::stop() {
   if (const std::exception_ptr failure = state_->session.stop()) std::rethrow_exception(failure);
+}
+
+std::vector<std::string> titles_of(const std::vector<std::string>& sources, const std::vector<CameraOptions>& cameras) {
+  std::vector<std::string> titles;
+  for (SourceAddress& address : parse_all(sources, cameras)) titles.push_back(std::move(address.title));
+  return titles;
 }
 
 std::vector<std::filesystem::path> files_read_by(const std::vector<std::string>& sources) {

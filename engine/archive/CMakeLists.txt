@@ -12,7 +12,7 @@ l1face_library(archive
     questions/open_tags.cpp questions/overview.cpp questions/replay.cpp questions/review.cpp questions/similar_faces.cpp
     questions/suggestions.cpp
     changes/editor.cpp changes/face_edits.cpp changes/index_store.cpp changes/place_edits.cpp changes/pruning.cpp
-    changes/setup.cpp
+    changes/setup.cpp changes/visit_edits.cpp
     memory/folder_poll.cpp memory/folder_watch.cpp memory/follower.cpp memory/mirror.cpp memory/tag_reader.cpp
-  PUBLIC l1face::people
+  PUBLIC l1face::live
   PRIVATE fmt::fmt)

@@ -18,7 +18,7 @@ l1face_status l1face_watch_start(const char* const* sources, size_t count, const
   return create(watch, [&] {
     WatchOptions options{naming_of(naming)};
     if (warn != nullptr) options.warn = [=](const std::string& line) { warn(context, line.c_str()); };
-    return Watch(texts<std::string>(sources, count, "sources"), given(gallery, "gallery")->gallery, std::move(options));
+    return Watch(texts<std::string>(sources, count, "sources"), given(gallery, "gallery")->gallery, options);
   });
 }
 
@@ -40,7 +40,8 @@ l1face_status l1face_watch_next(l1face_watch* watch, double seconds, const l1fac
                           {it.box.x, it.box.y, it.box.width, it.box.height},
                           c_name(it.replaces),
                           it.replaced_visit,
-                          c_name(it.maybe)};
+                          c_name(it.maybe),
+                          it.is_unclear ? 1 : 0};
     *event = &watch->given_event;
   });
 }

@@ -1,6 +1,7 @@
 #include "engine/identity/enrolled.h"
 
 #include <numeric>
+#include <set>
 
 namespace l1face {
 namespace {
@@ -14,6 +15,8 @@ constexpr size_t kPeopleForRunnersUp = 100;
 constexpr float kCrowdingWeight = 0.6F;
 /// Without its most attractive strangers, a large gallery does with this share less of what it adds to the bar.
 constexpr float kRefundedShare = 0.4F;
+/// So many more than are wanted come from each face's search by cosine, before their likeness puts them in order.
+constexpr size_t kSpareCandidates = 20;
 
 }  // namespace
 
@@ -65,12 +68,33 @@ Nearest Enrolled::rate(const Neighbour& neighbour, std::span<const float> unit, 
   return nearest;
 }
 
-Nearest Enrolled::nearest(std::span<const float> unit, float clarity, size_t most_excluded,
-                          const std::function<bool(const Match&)>& is_excluded) const {
-  for (const Neighbour& match : search(unit, most_excluded + 1)) {
-    if (!is_excluded || !is_excluded(match)) return rate(match, unit, clarity);
+Nearest Enrolled::nearest(std::span<const float> unit, float clarity, std::span<const int64_t> excluded) const {
+  for (const Neighbour& match : search(unit, excluded.size() + 1)) {
+    if (std::ranges::count(excluded, match.id) == 0) return rate(match, unit, clarity);
   }
   return kNobody;
+}
+
+std::vector<int64_t> Enrolled::likeliest(std::span<const ClearFace> faces, size_t count,
+                                         const std::function<bool(int64_t)>& is_wanted) const {
+  std::set<int64_t> candidates;
+  FaceSet all;
+  for (const auto& [vector, clarity] : faces) {
+    all.add(likeness_.face(vector, clarity));
+    for (const Neighbour& near : search(vector, std::min(count, roster_.size()) + kSpareCandidates))
+      candidates.insert(near.id);
+  }
+  std::set<std::pair<float, int64_t>, std::greater<>> ranking;
+  for (const int64_t person : candidates) {
+    FaceSet templates;
+    for (const auto own = templates_of(person); const FaceSet& face : *own) templates.add(face);
+    if (!templates.empty() && is_wanted(person)) ranking.emplace(likeness_(all, templates), person);
+  }
+  std::vector<int64_t> people;
+  for (const auto& [likeness, person] : ranking) {
+    if (people.size() < count) people.push_back(person);
+  }
+  return people;
 }
 
 void Enrolled::apply_cohorts(FaceSet& faces) const {

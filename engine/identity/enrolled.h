@@ -19,6 +19,9 @@ struct Nearest : Match {
 
 inline constexpr Nearest kNobody{{Index::kNoId, 0}};
 
+/// An embedding, and how clear it is.
+using ClearFace = std::pair<std::vector<float>, float>;
+
 class Enrolled {
  public:
   /// `roster` must outlive this. Levels come from its own people and from `footage`, whichever are higher.
@@ -34,9 +37,11 @@ class Enrolled {
   std::vector<Neighbour> search_sums(std::span<const float> sums, size_t k) const;
   /// Adds the likeness to what search() has found for that embedding.
   Nearest rate(const Neighbour& neighbour, std::span<const float> unit, float clarity) const;
-  /// The nearest whom `is_excluded` lets through. It excludes at most `most_excluded`.
-  Nearest nearest(std::span<const float> unit, float clarity, size_t most_excluded = 0,
-                  const std::function<bool(const Match&)>& is_excluded = {}) const;
+  /// The nearest who is not one of `excluded`.
+  Nearest nearest(std::span<const float> unit, float clarity, std::span<const int64_t> excluded = {}) const;
+  /// The people who are most like these faces of one person, however little, among those whom `is_wanted` lets through.
+  std::vector<int64_t> likeliest(std::span<const ClearFace> faces, size_t count,
+                                 const std::function<bool(int64_t)>& is_wanted) const;
 
   /// Sets their level.
   void apply_cohorts(FaceSet& faces) const;

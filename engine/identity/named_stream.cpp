@@ -1,8 +1,6 @@
 #include "engine/identity/named_stream.h"
 
 #include <algorithm>
-#include <numeric>
-#include <set>
 #include <utility>
 
 #include "engine/pipeline/heads.h"
@@ -19,13 +17,6 @@ constexpr int kLooksToTrust = 4;
 constexpr double kLongestNameWait = 1.5;
 /// How far a match may sink again before its name goes. Wider flickers less, and holds a wrong name longer.
 constexpr float kHoldMargin = 0.04F;
-/// A rejection stands until the score has come more than half of the way to 1, as it does if that face is enrolled
-/// after all. The excess keeps the rejection of a perfect score standing.
-constexpr float kOverrulingExcess = 0.005F;
-
-bool is_ruled_out(const Match& match, const Match& rejected) {
-  return match.id == rejected.id && match.score < std::midpoint(rejected.score, 1.0F) + kOverrulingExcess;
-}
 
 }  // namespace
 
@@ -59,7 +50,10 @@ std::shared_ptr<const TrackState> NamedStream::state_of(int64_t track) const {
 
 void NamedStream::set_roster(std::shared_ptr<const Roster> roster) {
   if (roster == roster_ && roster->size() == templates_) return;
-  if (roster != roster_) translate_ids(*roster_, *roster);
+  // It may come from another file, in which the same id is someone else. Lasting ids say who is who.
+  for (auto& [id, track] : tracks_) {
+    for (int64_t& person : track.outranked_for) person = roster->owner_of(roster_->lasting_id(person));
+  }
   roster_ = std::move(roster);
   start_over();
 }
@@ -79,24 +73,10 @@ void NamedStream::start_over() {
   }
 }
 
-// A new roster may come from another file, in which the same id is someone else. Lasting ids say who is who.
-void NamedStream::translate_ids(const Roster& from, const Roster& to) {
-  const auto translate = [&](int64_t& id) { id = to.owner_of(from.lasting_id(id)); };
-  std::set<Cluster*> clusters;
-  for (const auto& [id, linked] : linker_.tracks()) {
-    clusters.insert(whole_of(linked.cluster).get());
-    if (linked.own_cluster) clusters.insert(linked.own_cluster.get());
-  }
-  for (Cluster* cluster : clusters) std::ranges::for_each(cluster->rejected, translate, &Match::id);
-  for (auto& [id, track] : tracks_) std::ranges::for_each(track.outranked_for, translate);
-}
-
-void NamedStream::reject_name(int64_t track) {
-  const auto found = tracks_.find(track);
-  if (found == tracks_.end() || found->second.shown.sure() == Index::kNoId) return;
-  Followed& followed = found->second;
-  followed.cluster->rejected.push_back({followed.shown.person, followed.nearest.score});
-  followed.matched_at = 0;
+void NamedStream::set_rejections(std::vector<Rejection> rejections) {
+  if (rejections == rejections_) return;
+  rejections_ = std::move(rejections);
+  for (auto& [id, track] : tracks_) track.matched_at = 0;
 }
 
 Verdict NamedStream::match(const TrackState& track, Followed& followed) {
@@ -104,17 +84,13 @@ Verdict NamedStream::match(const TrackState& track, Followed& followed) {
   followed.cluster =
       linker_.link(track.id, traits, track.evidence.pooled(), track.evidence.best_quality(), track.first_seen);
   const Cluster& cluster = *followed.cluster;
-  const auto is_rejected = [&](const Match& match) {
-    return std::ranges::any_of(cluster.rejected, [&](const Match& rejected) { return is_ruled_out(match, rejected); });
-  };
-  followed.nearest =
-      namer_.enrolled().nearest(track.evidence.pooled(), traits.clarity, cluster.rejected.size(), is_rejected);
+  const std::vector<int64_t> ruled_out = ruled_out_by(rejections_, track.evidence.pooled(), namer_.enrolled());
+  followed.nearest = namer_.enrolled().nearest(track.evidence.pooled(), traits.clarity, ruled_out);
   const Verdict own = namer_.by_itself(followed.nearest, traits.clarity);
 
   const bool has_company = cluster.faces.count > 1 || cluster.first_track != track.id;
   if (!has_company || cluster.faces.empty() || (namer_.goes_by_cosine() && traits.has_clear_face)) return own;
-  Subject whole{.faces = cluster.faces};
-  for (const Match& rejected : cluster.rejected) whole.is_not.push_back(rejected.id);
+  Subject whole{.faces = cluster.faces, .is_not = ruled_out};
   namer_.name({&whole, 1});
   const bool is_someone_else = own.sure() != Index::kNoId && own.person != whole.verdict.person;
   return is_someone_else || own.margin >= whole.verdict.margin ? own : whole.verdict;
@@ -168,10 +144,7 @@ TrackedFace NamedStream::show(const FaceOnTrack& face, const Followed& followed,
 void NamedStream::take(const TrackedFrame& frame) {
   last_frame_ = frame;
   std::erase_if(last_frame_.faces, [&](const FaceOnTrack& face) {
-    const Point centre = face.face.box.centre();
-    const bool is_ignored = std::ranges::any_of(ignored_, [&](const Box& zone) {
-      return centre.x >= zone.x && centre.x <= zone.right() && centre.y >= zone.y && centre.y <= zone.bottom();
-    });
+    const bool is_ignored = is_ignored_ && is_ignored_(face);
     if (is_ignored && options_.find_possible_faces) last_frame_.possible_faces.push_back({face.face.box});
     return is_ignored;
   });

@@ -5,6 +5,7 @@
 #include <l1face/naming.h>
 
 #include "engine/identity/namer.h"
+#include "engine/identity/rejections.h"
 #include "engine/identity/track_linker.h"
 #include "engine/pipeline/pipeline.h"
 
@@ -15,6 +16,7 @@ TrackTraits traits_of(const TrackState& track);
 class NamedStream {
  public:
   using Sink = std::function<void(FrameResult)>;
+  using FaceTest = std::function<bool(const FaceOnTrack&)>;
 
   /// `models` must outlive the stream. With an empty roster, everyone is a stranger.
   NamedStream(const FaceModels& models, std::shared_ptr<const Roster> roster, const NamingOptions& naming,
@@ -29,15 +31,20 @@ class NamedStream {
   const std::vector<int64_t>& turned_away() const { return last_frame_.turned_away; }
   /// Null once the track has ended.
   std::shared_ptr<const TrackState> state_of(int64_t track) const;
+  /// The same for all tracks that seem to show one person. Requires one of the last result.
+  int64_t cluster_of(int64_t track) const { return whole_of(tracks_.at(track).cluster)->first_track; }
+  /// Whether its `maybe` would be a name, were it not waiting for more looks. Requires the same.
+  bool awaits_name(int64_t track) const {
+    const Followed& followed = tracks_.at(track);
+    return followed.shown.maybe() != Index::kNoId && followed.shown.maybe() == followed.matched.sure();
+  }
 
   /// These take effect from the next result on. A roster that is the same, and has not grown, costs nothing.
   void set_roster(std::shared_ptr<const Roster> roster);
   void set_false_alarm(float share);
-  /// Says that a track is not the person whose name it bears. That face will not get the name again in this stream.
-  void reject_name(int64_t track);
-  /// A face whose centre is in one of these boxes gets no name or label, takes none from others, and is at most a
-  /// glimpse.
-  void set_ignored(std::vector<Box> zones) { ignored_ = std::move(zones); }
+  void set_rejections(std::vector<Rejection> rejections);
+  /// A face for which this is true gets no name or label, takes none from others, and is at most hidden.
+  void set_ignored(FaceTest is_ignored) { is_ignored_ = std::move(is_ignored); }
   /// Without hindsight: gives the sink the last frame again, named as things are now.
   void name_again() { name(last_frame_); }
 
@@ -58,7 +65,6 @@ class NamedStream {
   Verdict match(const TrackState& track, Followed& followed);
   Verdict claim_of(const TrackState& track, const Followed& followed, const TrackedFrame& frame) const;
   TrackedFace show(const FaceOnTrack& face, const Followed& followed, double time);
-  void translate_ids(const Roster& from, const Roster& to);
   void start_over();
 
   const Pack& pack_;
@@ -70,7 +76,8 @@ class NamedStream {
   Namer namer_;
   TrackLinker linker_;
   std::map<int64_t, Followed> tracks_;
-  std::vector<Box> ignored_;
+  std::vector<Rejection> rejections_;
+  FaceTest is_ignored_;
   TrackedFrame last_frame_;
   int64_t stranger_count_ = 0;
   Pipeline pipeline_;

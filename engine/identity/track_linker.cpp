@@ -82,8 +82,7 @@ std::shared_ptr<Cluster> TrackLinker::link(int64_t track, const TrackTraits& tra
   withdraw(track, linked);
   if (traits.clarity >= kComparableClarity) {
     linked.face = likeness_.face(embedding, traits.clarity, quality);
-    const std::shared_ptr<Cluster> before = std::exchange(linked.cluster, cluster_by_face(track, linked, first_seen));
-    if (linked.cluster != before) std::ranges::copy(before->rejected, std::back_inserter(linked.cluster->rejected));
+    linked.cluster = cluster_by_face(track, linked, first_seen);
     linked.cluster->faces.add(linked.face);
     faces_.add({&track, 1}, linked.face.sum);
   }

@@ -21,11 +21,10 @@ struct TrackTraits {
 struct Cluster {
   int64_t first_track = 0;
   double last_seen = 0;
-  int64_t last_track = 0;       ///< The one that was seen then.
-  int64_t clear_track = 0;      ///< The first with a clear face, if any has one.
-  FaceSet faces{};              ///< Of the tracks that are in it by their faces.
-  int64_t label = 0;            ///< In a running stream: its number as a stranger, from when it is first shown.
-  std::vector<Match> rejected;  ///< In a running stream: whom the user said that it is not, at what score.
+  int64_t last_track = 0;   ///< The one that was seen then.
+  int64_t clear_track = 0;  ///< The first with a clear face, if any has one.
+  FaceSet faces{};          ///< Of the tracks that are in it by their faces.
+  int64_t label = 0;        ///< In a running stream: its number as a stranger, from when it is first shown.
   std::shared_ptr<Cluster> merged_into;
 };
 

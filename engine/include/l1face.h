@@ -272,6 +272,7 @@ typedef struct l1face_event {
   const char* replaces;   /* For an arrival that corrects another: its name or "unknown 3", or else NULL. */
   int64_t replaced_visit; /* That one's visit, whose leave came just before. */
   const char* maybe;      /* As in l1face_face. */
+  int unclear;            /* Without a name or a maybe: whether the face was too poor to tell. If not, a stranger. */
 } l1face_event;
 
 /* Watches cameras' numbers or devices, rtsp:// or http:// addresses, or videos, each on a thread of its own. `warn` may

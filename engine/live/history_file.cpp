@@ -38,20 +38,47 @@ constexpr const char* kHistoryTables = R"(
 CREATE TABLE about (
   name TEXT NOT NULL, sha256 TEXT NOT NULL, dim INTEGER NOT NULL, id INTEGER NOT NULL,
   keep INTEGER NOT NULL,
-  roster INTEGER);
-CREATE TABLE visits (id INTEGER PRIMARY KEY AUTOINCREMENT, edition INTEGER NOT NULL, person INTEGER NOT NULL);
+  roster INTEGER,
+  last_visit INTEGER NOT NULL,
+  last_stranger INTEGER NOT NULL);
+CREATE TABLE visits (
+  id INTEGER PRIMARY KEY, edition INTEGER NOT NULL, person INTEGER NOT NULL,
+  stranger INTEGER NOT NULL,
+  scenery INTEGER NOT NULL);
+CREATE TABLE rulings (
+  visit INTEGER NOT NULL REFERENCES visits ON DELETE CASCADE, kind TEXT NOT NULL, person INTEGER NOT NULL,
+  PRIMARY KEY (visit, kind, person)) WITHOUT ROWID;
+CREATE TABLE scenes (
+  visit INTEGER PRIMARY KEY REFERENCES visits ON DELETE CASCADE,
+  padding BLOB NOT NULL,
+  place BLOB NOT NULL,
+  jpeg BLOB NOT NULL);
 CREATE TABLE caught_up (event INTEGER PRIMARY KEY);
 )";
 
 void upgrade_history(sqlite::Upgrade& upgrade) {
+  const int64_t last_visit = upgrade.database.integer("SELECT max(seq) FROM sqlite_sequence WHERE name = 'visits'");
   upgrade.retire("about");
   upgrade.retire("visits");
   upgrade.define(kHistoryTables);
-  Statement(upgrade.database, "INSERT INTO about SELECT name, sha256, dim, ?, keep, NULL FROM old_about")
-      .with(upgrade.is_real ? new_lasting_id() : 0)
+  Statement(upgrade.database, "INSERT INTO about SELECT name, sha256, dim, ?, keep, NULL, ?, 0 FROM old_about")
+      .with(upgrade.is_real ? new_lasting_id() : 0, last_visit)
       .run();
   upgrade.database.execute(
-      "INSERT INTO visits SELECT id, edition, ifnull(named, 0) FROM old_visits LEFT JOIN details ON visit = id");
+      "INSERT INTO visits SELECT id, edition, ifnull(named, 0), 0, 0 FROM old_visits LEFT JOIN details ON visit = id;"
+      "INSERT INTO rulings SELECT visit, 'is not', rejected FROM details WHERE rejected <> 0");
+}
+
+VisitRulings rulings_of(sqlite::Database& database, int64_t id) {
+  VisitRulings found;
+  Statement(database, "SELECT kind, person FROM rulings WHERE visit = ?")
+      .with(id)
+      .for_each_row([&](const Statement& row) {
+        if (row.text(0) == "is") found.confirmed = row.integer(1);
+        if (row.text(0) == "is not") found.rejected.insert(row.integer(1));
+        if (row.text(0) == "no face") found.is_no_face = true;
+      });
+  return found;
 }
 
 /// Packs `views` or unpacks them.
@@ -70,20 +97,24 @@ std::string packed_views(std::span<const FaceSample> views) {
   return std::move(packer.bytes);
 }
 
-/// Binds the parameters 1 to 10 in the order of the columns, less the padding, and then `more`.
+/// Binds the parameters 1 to 9 in the order of the columns, less `padding` and `rejected`, and then `more`.
 void run_with(Statement statement, int64_t id, const StoredVisit& visit, const std::string& views, auto... more) {
   statement
       .with(id, visit.camera, visit.arrived.time_since_epoch().count(), visit.seen.time_since_epoch().count(),
-            sqlite::as_blob(visit.vector), std::llround(visit.clarity * kMillionths), int64_t{visit.has_clear_face},
-            visit.named, visit.rejected, sqlite::as_blob(views), more...)
+            sqlite::as_blob(visit.vector), std::llround(visit.clarity * kMillionths), int64_t{visit.has_plain_look},
+            visit.named, sqlite::as_blob(views), more...)
       .run();
+}
+
+void note_stranger(sqlite::Database& database, int64_t number) {
+  Statement(database, "UPDATE about SET last_stranger = ?1 WHERE last_stranger < ?1").with(number).run();
 }
 
 std::unique_ptr<sqlite::Database> open_history(const std::filesystem::path& file, const EmbedderId& embedder) {
   const auto fill = [&](sqlite::Database& database) {
     database.execute(kHistoryTables);
     database.execute(kDetailsTable);
-    Statement(database, "INSERT INTO about VALUES (?, ?, ?, ?, ?, NULL)")
+    Statement(database, "INSERT INTO about VALUES (?, ?, ?, ?, ?, NULL, 0, 0)")
         .with(embedder.name, embedder.sha256, static_cast<int64_t>(embedder.dim), new_lasting_id(),
               std::llround(kDefaultHistoryDays * kMillisecondsADay))
         .run();
@@ -102,6 +133,21 @@ std::unique_ptr<sqlite::Database> open_history(const std::filesystem::path& file
 
 constinit const sqlite::Format kHistoryFormat{"history", 0x4c314648 /* "L1FH" */, 2, upgrade_history};
 
+void change_rulings(sqlite::Database& database, const RulingsByVisit& before, const RulingsByVisit& after) {
+  Statement touch(database, "UPDATE visits SET edition = edition + 1 WHERE id = ?");
+  Statement say(database, "INSERT INTO rulings VALUES (?, ?, ?)");
+  for (const auto& [id, rulings] : after) {
+    touch.with(id).run();
+    if (database.changes() == 0) continue;
+    if (rulings_of(database, id) != before.at(id))
+      throw Error(Errc::invalid_argument, fmt::format("visit {} has been corrected since", id));
+    Statement(database, "DELETE FROM rulings WHERE visit = ?").with(id).run();
+    if (rulings.confirmed != 0) say.with(id, "is", rulings.confirmed).run();
+    for (const int64_t person : rulings.rejected) say.with(id, "is not", person).run();
+    if (rulings.is_no_face) say.with(id, "no face", 0).run();
+  }
+}
+
 HistoryFile::HistoryFile(const std::filesystem::path& file)
     : HistoryFile(std::make_unique<sqlite::Database>(file, kHistoryFormat)) {}
 
@@ -112,7 +158,9 @@ HistoryFile::HistoryFile(std::unique_ptr<sqlite::Database> database)
     : database_(std::move(database)), embedder_(header_of(*database_).embedder) {
   if (database_->integer("SELECT keep FROM about") <= 0) throw database_->damaged("it does not say what it holds");
   visit_reader_.emplace(
-      *database_, "SELECT camera, arrived, seen, vector, clarity, clear, named, rejected FROM details WHERE visit = ?");
+      *database_,
+      "SELECT camera, arrived, seen, vector, clarity, clear, named, stranger, scenery, "
+      "EXISTS (SELECT 1 FROM rulings WHERE visit = id) FROM visits JOIN details ON visit = id WHERE id = ?");
 }
 
 void HistoryFile::read(const std::function<void()>& work) {
@@ -165,7 +213,9 @@ StoredVisit HistoryFile::visit(int64_t id) {
              std::clamp(static_cast<float>(row.integer(4)) / kMillionths, 0.0F, 1.0F),
              row.integer(5) != 0,
              row.integer(6),
-             row.integer(7)};
+             row.integer(7),
+             row.integer(8) != 0,
+             row.integer(9) != 0 ? rulings_of(*database_, id) : VisitRulings()};
     row.text(3).copy(reinterpret_cast<char*>(found.vector.data()), found.vector.size() * sizeof(float));
   });
   if (!is_sound(found.vector)) throw database_->damaged(fmt::format("visit {} has no sound embedding", id));
@@ -183,24 +233,58 @@ std::vector<FaceSample> HistoryFile::views(int64_t id) {
   return found;
 }
 
-int64_t HistoryFile::add(const StoredVisit& visit, std::span<const FaceSample> views) {
-  Statement(*database_, "INSERT INTO visits VALUES (NULL, 0, ?)").with(visit.named).run();
-  const int64_t id = database_->last_id();
-  run_with({*database_, "INSERT INTO details VALUES (?1, zeroblob(?11), ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)"}, id,
-           visit, packed_views(views), database_->integer("PRAGMA page_size"));
-  return id;
+Box HistoryFile::place(int64_t id) {
+  Box found;
+  Statement(*database_, "SELECT place FROM scenes WHERE visit = ?").with(id).for_each_row([&](const Statement& row) {
+    Unpacker(row.text(0))(found);
+  });
+  return found;
+}
+
+std::string HistoryFile::scene(int64_t id) {
+  return Statement(*database_, "SELECT jpeg FROM scenes WHERE visit = ?").with(id).first(sqlite::bytes_in).value_or("");
+}
+
+int64_t HistoryFile::new_id() {
+  database_->execute("UPDATE about SET last_visit = last_visit + 1");
+  return database_->integer("SELECT last_visit FROM about");
+}
+
+int64_t HistoryFile::last_stranger() { return database_->integer("SELECT last_stranger FROM about"); }
+
+void HistoryFile::add(int64_t id, const StoredVisit& visit, std::span<const FaceSample> views) {
+  Statement(*database_, "INSERT INTO visits VALUES (?, 0, ?, ?, ?)")
+      .with(id, visit.named, visit.stranger, int64_t{visit.is_scenery})
+      .run();
+  note_stranger(*database_, visit.stranger);
+  run_with({*database_, "INSERT INTO details VALUES (?1, zeroblob(?10), ?2, ?3, ?4, ?5, ?6, ?7, ?8, 0, ?9)"}, id, visit,
+           packed_views(views), database_->integer("PRAGMA page_size"));
 }
 
 void HistoryFile::update(int64_t id, const StoredVisit& visit, std::span<const FaceSample> views) {
   Statement(*database_,
-            "UPDATE visits SET edition = edition + 1, person = CASE WHEN ?2 <> 0 THEN ?2 WHEN person = ?3 THEN 0 "
-            "ELSE person END WHERE id = ?1")
-      .with(id, visit.named, visit.rejected)
+            "UPDATE visits SET (edition, person, stranger, scenery) = (edition + 1, iif(?2 <> 0, ?2, person), ?3, ?4) "
+            "WHERE id = ?1")
+      .with(id, visit.named, visit.stranger, int64_t{visit.is_scenery})
       .run();
+  note_stranger(*database_, visit.stranger);
   run_with({*database_,
-            "UPDATE details SET (camera, arrived, seen, vector, clarity, clear, named, rejected, views) = "
-            "(?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, iif(length(?10) > 0, ?10, views)) WHERE visit = ?1"},
+            "UPDATE details SET (camera, arrived, seen, vector, clarity, clear, named, views) = "
+            "(?2, ?3, ?4, ?5, ?6, ?7, ?8, iif(length(?9) > 0, ?9, views)) WHERE visit = ?1"},
            id, visit, views.empty() ? "" : packed_views(views));
+}
+
+void HistoryFile::set_stranger(int64_t id, int64_t number) {
+  Statement(*database_, "UPDATE visits SET (edition, stranger) = (edition + 1, ?) WHERE id = ?").with(number, id).run();
+  note_stranger(*database_, number);
+}
+
+void HistoryFile::set_scene(int64_t id, const Box& place, const std::string& jpeg) {
+  std::string bytes;
+  put_value(place, bytes);
+  Statement(*database_, "REPLACE INTO scenes SELECT id, zeroblob(?), ?, CAST(? AS BLOB) FROM visits WHERE id = ?")
+      .with(database_->integer("PRAGMA page_size"), sqlite::as_blob(bytes), jpeg, id)
+      .run();
 }
 
 void HistoryFile::erase(int64_t id) { Statement(*database_, "DELETE FROM visits WHERE id = ?").with(id).run(); }

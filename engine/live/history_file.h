@@ -5,6 +5,7 @@
 #include <l1face/visits.h>
 
 #include <map>
+#include <set>
 
 #include "engine/people/admission.h"
 #include "engine/storage/sqlite.h"
@@ -13,16 +14,33 @@ namespace l1face {
 
 extern const sqlite::Format kHistoryFormat;
 
-/// It holds no name. People are known by their lasting ids, and 0 is nobody's.
+/// What the user has said of a visit. People are known by their lasting ids, and 0 is nobody's.
+struct VisitRulings {
+  int64_t confirmed = 0;
+  std::set<int64_t> rejected{};
+  bool is_no_face = false;
+
+  bool operator==(const VisitRulings&) const = default;
+};
+/// By visit.
+using RulingsByVisit = std::map<int64_t, VisitRulings>;
+
+/// Puts `after` in the place of `before`, through any connection that has the history's tables. Visits that are gone
+/// are passed over. Throws Errc::invalid_argument if something else has been said since.
+void change_rulings(sqlite::Database& database, const RulingsByVisit& before, const RulingsByVisit& after);
+
+/// It holds no name.
 struct StoredVisit {
   std::string camera;
   VisitTime arrived{};
   VisitTime seen{};  ///< The last time so far, so a visit needs no closing if its run is killed.
   Embedding vector{};
   float clarity = 1;
-  bool has_clear_face = true;
-  int64_t named = 0;     ///< Whom the camera took them for,
-  int64_t rejected = 0;  ///< and whom the user said that they are not.
+  bool has_plain_look = true;  ///< As in TrackState.
+  int64_t named = 0;           ///< The lasting id of whom the camera took them for.
+  int64_t stranger = 0;        ///< Their number, once they have been without a name.
+  bool is_scenery = false;
+  VisitRulings rulings{};  ///< Only change_rulings() writes them.
 };
 
 class HistoryFile {
@@ -54,10 +72,20 @@ class HistoryFile {
   /// The best first. None for a visit that is not there.
   std::vector<FaceSample> views(int64_t id);
 
-  /// Returns its id. Its edition is 0.
-  int64_t add(const StoredVisit& visit, std::span<const FaceSample> views);
+  /// Where the face is in its scene, in shares. Both are empty if none was kept.
+  Box place(int64_t id);
+  std::string scene(int64_t id);
+
+  /// The highest number that a visit has ever had.
+  int64_t last_stranger();
+  /// One that it has never given.
+  int64_t new_id();
+  /// Its edition is 0.
+  void add(int64_t id, const StoredVisit& visit, std::span<const FaceSample> views);
   /// Raises its edition by one. Without `views`, it keeps those that it has.
   void update(int64_t id, const StoredVisit& visit, std::span<const FaceSample> views = {});
+  void set_stranger(int64_t id, int64_t number);
+  void set_scene(int64_t id, const Box& place, const std::string& jpeg);
   /// Leaves none of its bytes in the file.
   void erase(int64_t id);
 

@@ -11,10 +11,8 @@ namespace l1face {
 std::map<int64_t, Verdict> HistoryStore::people_of_visits(const Pack& pack, const Roster& roster,
                                                           const NamingOptions& naming) {
   VisitTable table(pack, naming);
-  file_.read([&] {
-    for (const auto& [id, edition] : file_.editions()) table.rows[id].stored = file_.visit(id);
-  });
-  table.find({}, roster);
+  table.read(file_);
+  table.name_all(roster);
   std::map<int64_t, Verdict> people;
   for (const auto& [id, row] : table.rows) people[id] = row.verdict;
   return people;
@@ -40,7 +38,11 @@ StoreReport HistoryStore::erase(const Sought& sought, Erasing erasing, const Pro
 
 void HistoryStore::erase_known_as(const std::set<int64_t>& ids) {
   std::vector<int64_t> visits;
-  sqlite::Statement(database(), "SELECT id, person FROM visits").for_each_row([&](const sqlite::Statement& row) {
+  constexpr const char* kPeople = R"(
+    SELECT visit, person FROM rulings WHERE kind = 'is' UNION
+    SELECT id, person FROM visits WHERE NOT EXISTS (
+      SELECT 1 FROM rulings WHERE visit = id AND (kind = 'is' OR (kind = 'is not' AND rulings.person = visits.person))))";
+  sqlite::Statement(database(), kPeople).for_each_row([&](const sqlite::Statement& row) {
     if (ids.contains(row.integer(1))) visits.push_back(row.integer(0));
   });
   erase_visits(visits);

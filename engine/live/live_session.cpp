@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <map>
-
 namespace l1face {
 namespace {
 
@@ -48,22 +46,17 @@ void CameraOptions::check() const {
 }
 
 LiveSession::LiveSession(const FaceModels& models, WatchedGallery& gallery, const std::vector<SourceAddress>& sources,
-                         WatchOptions options, VisitLog* log)
+                         WatchOptions options, VisitLog& log)
     : options_(with_every_camera(std::move(options), sources.size())),
       gallery_(gallery),
       log_(log),
       false_alarm_(options_.naming.false_alarm),
       working_(sources.size()) {
   if (sources.empty()) throw Error(Errc::invalid_argument, "watching needs a source");
-  if (log != nullptr) log->require_writable();
+  log.require_writable();
   gallery_.refresh();
-  std::map<std::string, int> uses;  // Two addresses may differ only in their secrets.
-  for (SourceAddress address : sources) {
-    const CameraOptions& camera = options_.cameras[workers_.size()];
-    if (!camera.name.empty()) address.title = camera.name;
-    if (const int use = ++uses[address.title]; use > 1) address.title += fmt::format(" ({})", use);
-    workers_.emplace_back(address, camera, models, options_, gallery_.roster(), visits_, log);
-  }
+  for (const SourceAddress& address : sources)
+    workers_.emplace_back(address, options_.cameras[workers_.size()], models, options_, gallery_.roster(), log);
   if (options_.needs_open_source) open_sources();
   try {
     for (LiveWorker& worker : workers_) threads_.emplace_back([this, &worker] { work(worker); });
@@ -92,11 +85,6 @@ void LiveSession::open_sources() {
 LiveWorker& LiveSession::worker(size_t source) {
   if (source >= workers_.size()) throw Error(Errc::invalid_argument, fmt::format("there is no source {}", source));
   return workers_[source];
-}
-
-const CameraOptions& LiveSession::camera(size_t source) {
-  worker(source);
-  return options_.cameras[source];
 }
 
 SourceSnapshot LiveSession::next_snapshot(size_t source, int64_t serial, std::chrono::duration<double> patience) {
@@ -133,7 +121,7 @@ std::optional<float> LiveSession::false_alarm() const {
 void LiveSession::set_false_alarm(float share) {
   NamingOptions{share}.check();
   false_alarm_ = share;
-  if (log_ != nullptr) log_->set_false_alarm(share);
+  log_.set_false_alarm(share);
 }
 
 void LiveSession::set_paused(bool paused) {

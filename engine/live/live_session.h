@@ -14,14 +14,13 @@ namespace l1face {
 
 class LiveSession {
  public:
-  /// `models`, `gallery` and `log` must outlive the session. `log` may be null.
+  /// `models`, `gallery` and `log` must outlive the session.
   LiveSession(const FaceModels& models, WatchedGallery& gallery, const std::vector<SourceAddress>& sources,
-              WatchOptions options, VisitLog* log);
+              WatchOptions options, VisitLog& log);
   ~LiveSession();
 
   size_t source_count() const { return workers_.size(); }
   LiveWorker& worker(size_t source);
-  const CameraOptions& camera(size_t source);
   SourceSnapshot next_snapshot(size_t source, int64_t serial, std::chrono::duration<double> patience);
   std::optional<Event> next_event(std::optional<std::chrono::duration<double>> patience);
   std::vector<Event> recent_arrivals() const;
@@ -45,8 +44,7 @@ class LiveSession {
 
   const WatchOptions options_;
   WatchedGallery& gallery_;
-  VisitLog* log_;
-  std::atomic<int64_t> visits_ = 0;
+  VisitLog& log_;
   std::deque<LiveWorker> workers_;
   std::atomic<float> false_alarm_;
   std::atomic<bool> paused_ = false;

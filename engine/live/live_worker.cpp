@@ -17,41 +17,15 @@ SourceAddress with_settings(SourceAddress address, const CameraOptions& camera) 
   return address;
 }
 
-/// One that touches an edge goes on beyond it, where the centre of a face that is cut off may be.
-std::vector<Box> in_pixels(std::span<const Box> zones, const ImageView& picture) {
-  constexpr float kEdge = 0.001F;
-  const auto place = [](float share, int size) {
-    return static_cast<float>(size) * (share < kEdge ? -1 : share > 1 - kEdge ? 2 : share);
-  };
-  std::vector<Box> boxes;
-  for (const Box& zone : zones) {
-    const Point corner{place(zone.x, picture.width), place(zone.y, picture.height)};
-    boxes.push_back({corner.x, corner.y, place(zone.right(), picture.width) - corner.x,
-                     place(zone.bottom(), picture.height) - corner.y});
-  }
-  return boxes;
-}
-
 }  // namespace
 
 LiveWorker::LiveWorker(const SourceAddress& address, const CameraOptions& camera, const FaceModels& models,
-                       const WatchOptions& options, std::shared_ptr<const Roster> roster, std::atomic<int64_t>& visits,
-                       VisitLog* log)
+                       const WatchOptions& options, std::shared_ptr<const Roster> roster, VisitLog& log)
     : title_(address.title),
-      zones_(camera.zones),
       source_(with_settings(address, camera)),
-      false_alarm_(options.naming.false_alarm),
-      stream_(models, std::move(roster), options.naming,
-              {.min_face = options.min_face,
-               .hindsight = 0,
-               .find_possible_faces = options.for_hiding,
-               .find_turned_away = true,
-               .keep_views = options.for_enrolling || log != nullptr},
-              [this](FrameResult result) { result_ = std::move(result); }),
-      presence_(address.title, visits, camera.leave_after),
-      snapshot_{.title = title_} {
-  if (log != nullptr) recorder_.emplace(*log, stream_, presence_);
-}
+      lookout_(title_, camera.leave_after, models, options, std::move(roster), log),
+      camera_(camera),
+      snapshot_{.title = title_} {}
 
 SourceSnapshot LiveWorker::snapshot() const {
   const std::lock_guard lock(snapshot_mutex_);
@@ -59,16 +33,19 @@ SourceSnapshot LiveWorker::snapshot() const {
 }
 
 std::vector<FaceView> LiveWorker::best_views(int64_t track) {
-  const std::lock_guard lock(pipeline_mutex_);
-  return stream_.pipeline().best_views(track);
+  const std::lock_guard lock(lookout_mutex_);
+  return lookout_.best_views(track);
 }
 
-void LiveWorker::reject_name(int64_t track) {
-  const std::lock_guard lock(pipeline_mutex_);
-  stream_.reject_name(track);
-  has_new_rejection_ = true;
-  const auto face = std::ranges::find(result_.faces, track, &TrackedFace::track);
-  if (recorder_ && face != result_.faces.end()) recorder_->reject_name(*face);
+CameraOptions LiveWorker::camera() const {
+  const std::lock_guard lock(snapshot_mutex_);
+  return camera_;
+}
+
+void LiveWorker::set_zones(std::vector<Box> zones) {
+  CameraOptions{.zones = zones}.check();
+  const std::lock_guard lock(snapshot_mutex_);
+  camera_.zones = std::move(zones);
 }
 
 void LiveWorker::take_frame(const std::function<Settings()>& settings, Update& update) {
@@ -99,8 +76,7 @@ LiveWorker::Update LiveWorker::step(const std::function<Settings()>& settings) {
     const std::lock_guard lock(snapshot_mutex_);
     snapshot_.status = status_;
   }
-  if (status_.state != SourceState::running) send_everyone_away(update);
-  if (recorder_) update.events = recorder_->take_events(false);
+  end_step(status_.state == SourceState::running, false, update);
   update_stats();
   return update;
 }
@@ -108,46 +84,27 @@ LiveWorker::Update LiveWorker::step(const std::function<Settings()>& settings) {
 LiveWorker::Update LiveWorker::finish() {
   source_.stop();
   Update update;
-  send_everyone_away(update);
-  if (recorder_) update.events = recorder_->take_events(true);
+  end_step(false, true, update);
   return update;
 }
 
-void LiveWorker::send_everyone_away(Update& update) {
-  const std::lock_guard lock(pipeline_mutex_);
-  std::ranges::move(presence_.clear(), std::back_inserter(update.events));
-  if (recorder_) recorder_->record(std::exchange(update.events, {}));
+void LiveWorker::end_step(bool is_running, bool is_last, Update& update) {
+  const std::lock_guard lock(lookout_mutex_);
+  if (!is_running) lookout_.send_everyone_away();
+  update.events = lookout_.take_events(is_last);
 }
 
-// Returns whether names may have changed since the last call.
 bool LiveWorker::adopt(const Settings& settings) {
-  const size_t templates = settings.roster->size();
-  const bool has_new_roster = roster_.lock() != settings.roster || templates_ != templates;
-  const bool has_new_share = std::exchange(false_alarm_, settings.false_alarm) != settings.false_alarm;
-  roster_ = settings.roster;
-  templates_ = templates;
-  stream_.set_roster(settings.roster);
-  if (has_new_share) stream_.set_false_alarm(false_alarm_);
-  return std::exchange(has_new_rejection_, false) || has_new_roster || has_new_share;
+  return lookout_.adopt({settings.roster, settings.false_alarm, camera().zones});
 }
 
 void LiveWorker::recognise(const SourceFrame& frame, const Settings& settings, Update& update) {
   const Clock::time_point decoded = Clock::now();
-  const auto clock = std::chrono::system_clock::now() - (decoded - frame.arrived);
   const auto shown = std::make_shared<LiveFrame>(LiveFrame{Image(frame.image)});
-  const std::lock_guard lock(pipeline_mutex_);
+  const std::lock_guard lock(lookout_mutex_);
   adopt(settings);
-  stream_.set_ignored(in_pixels(zones_, frame.image));
-  stream_.pipeline().push(frame.image, frame.time);
-  times_ = stream_.pipeline().times();
-  update.events = presence_.update(result_, clock, stream_.turned_away());
-  if (recorder_) {
-    recorder_->record(std::exchange(update.events, {}), result_.faces, clock);
-    for (const TrackedFace& face : result_.faces) {
-      if (const int64_t id = recorder_->id_of(face); id != 0) shown->visits[face.track] = id;
-    }
-  }
-  shown->result = result_;
+  lookout_.see(shown, frame.time, std::chrono::system_clock::now() - (Clock::now() - frame.arrived));
+  times_ = lookout_.times();
   shown->delay = seconds_since(frame.arrived);
   shown->took = seconds_since(decoded);
   update.frame = shown;
@@ -155,11 +112,10 @@ void LiveWorker::recognise(const SourceFrame& frame, const Settings& settings, U
 
 void LiveWorker::name_paused_frame(const Settings& settings) {
   const std::shared_ptr<const LiveFrame> paused = snapshot().frame;
-  const std::lock_guard lock(pipeline_mutex_);
+  const std::lock_guard lock(lookout_mutex_);
   if (!paused || !adopt(settings)) return;
-  stream_.name_again();
   const auto renamed = std::make_shared<LiveFrame>(*paused);
-  renamed->result = result_;
+  lookout_.name_again(*renamed);
   publish(renamed, 0);
 }
 

@@ -3,9 +3,7 @@
 
 #include <mutex>
 
-#include "engine/identity/named_stream.h"
-#include "engine/live/presence.h"
-#include "engine/live/visit_recorder.h"
+#include "engine/live/lookout.h"
 #include "engine/media/live/live_source.h"
 
 namespace l1face {
@@ -25,16 +23,15 @@ class LiveWorker {
     std::optional<SourceStatus> status;  ///< If it has changed.
   };
 
-  /// `log` may be null.
   LiveWorker(const SourceAddress& address, const CameraOptions& camera, const FaceModels& models,
-             const WatchOptions& options, std::shared_ptr<const Roster> roster, std::atomic<int64_t>& visits,
-             VisitLog* log);
+             const WatchOptions& options, std::shared_ptr<const Roster> roster, VisitLog& log);
 
   const std::string& title() const { return title_; }
   LiveSource& source() { return source_; }
   SourceSnapshot snapshot() const;
   std::vector<FaceView> best_views(int64_t track);
-  void reject_name(int64_t track);
+  CameraOptions camera() const;
+  void set_zones(std::vector<Box> zones);
 
   /// Recognises the newest frame, if one comes soon. `settings` is asked once it has come. A frame that
   /// cannot be recognised is passed over, and the status says why.
@@ -58,29 +55,22 @@ class LiveWorker {
   void take_frame(const std::function<Settings()>& settings, Update& update);
   void recognise(const SourceFrame& frame, const Settings& settings, Update& update);
   void name_paused_frame(const Settings& settings);
-  void send_everyone_away(Update& update);
+  void end_step(bool is_running, bool is_last, Update& update);
   void publish(std::shared_ptr<const LiveFrame> frame, int64_t dropped);
   void update_stats();
 
   const std::string title_;
-  const std::vector<Box> zones_;
   LiveSource source_;
   SourceStatus status_;
   std::string frame_failure_;  ///< Why the last frame was passed over, if it was.
-  float false_alarm_;
-  std::weak_ptr<const Roster> roster_;  ///< The one that the stream has, and its size then.
-  size_t templates_ = 0;
   Tally tally_;
   StageTimes times_;
 
-  mutable std::mutex pipeline_mutex_;
-  FrameResult result_;
-  NamedStream stream_;
-  Presence presence_;
-  std::optional<VisitRecorder> recorder_;
-  bool has_new_rejection_ = false;
+  std::mutex lookout_mutex_;
+  Lookout lookout_;
 
   mutable std::mutex snapshot_mutex_;
+  CameraOptions camera_;
   SourceSnapshot snapshot_;
 };
 

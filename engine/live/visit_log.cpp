@@ -12,8 +12,10 @@ namespace {
 
 /// Without a file. They take about 12 MB.
 constexpr size_t kVisitsInMemory = 300;
-/// Bounds the memory while the file cannot be written, at a third of a megabyte each. The oldest go first.
-constexpr size_t kMostWaitingVisits = 200;
+/// Bounds the memory when visits come faster than their scenes are developed. The oldest lose theirs.
+constexpr size_t kMostUndevelopedScenes = 32;
+/// So many visits that have lost their name get a number before new visits have their turn.
+constexpr size_t kStrangersARound = 64;
 /// How soon a failed write is tried again, and how late a visit may expire. Each round walks the table.
 constexpr std::chrono::seconds kUpkeepInterval{2};
 /// Lower makes a history smaller, and leaves less of a face for a later embedder.
@@ -34,17 +36,6 @@ std::vector<FaceSample> compressed(const VisitNote::Views& views) {
   return samples;
 }
 
-void add_note(std::vector<VisitNote>& notes, const VisitNote& note) {
-  if (const auto earlier = std::ranges::find(notes, note.link, &VisitNote::link); earlier != notes.end()) {
-    *earlier = note;
-    return;
-  }
-  notes.push_back(note);
-  if (notes.size() <= kMostWaitingVisits) return;
-  // One that is in the table stays, or nothing would say that they have left.
-  notes.erase(std::ranges::min_element(notes, {}, [](const VisitNote& it) { return it.link->id != 0; }));
-}
-
 }  // namespace
 
 VisitLog::VisitLog(const std::filesystem::path& file, Stills& stills, WatchedGallery& gallery, HistoryOptions options)
@@ -57,6 +48,7 @@ VisitLog::VisitLog(const std::filesystem::path& file, Stills& stills, WatchedGal
   HistoryStore store(file_);
   attend(store, gallery, stills);
   if (!file.empty()) days_ = options.days.value_or(file_.days());
+  lasting_id_ = header_of(file_.database()).id;
   catch_up();
   if (days_ && *days_ != file_.days()) file_.write([&] { file_.set_days(*days_); });
   expire();
@@ -64,39 +56,42 @@ VisitLog::VisitLog(const std::filesystem::path& file, Stills& stills, WatchedGal
 }
 
 VisitLog::~VisitLog() {
-  {
-    const std::lock_guard lock(notes_mutex_);
-    stopping_ = true;
-  }
-  notes_changed_.notify_all();
+  notes_.close();
   writer_.join();
 }
 
-int64_t VisitLog::take(const VisitNote& note) {
-  const std::lock_guard lock(notes_mutex_);
-  add_note(waiting_, note);
-  notes_changed_.notify_all();
-  return ++taken_;
+// The file cannot say which ids are taken, so the clock gives one that is far above them, after a restart too.
+void VisitLog::hurry(VisitNote::Link& link) {
+  const int64_t now = std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1);
+  for (int64_t last = last_hurried_; last < now && !last_hurried_.compare_exchange_weak(last, now);) continue;
+  if (int64_t none = 0; link.id == 0) link.id.compare_exchange_strong(none, ++last_hurried_);
+  if (int64_t none = 0; link.stranger == 0) link.stranger.compare_exchange_strong(none, ++last_stranger_);
 }
 
-bool VisitLog::wait(int64_t ticket, std::chrono::steady_clock::time_point deadline) {
-  std::unique_lock lock(notes_mutex_);
-  return notes_changed_.wait_until(lock, deadline, [&] { return written_ >= ticket; });
+std::shared_ptr<const Lessons> VisitLog::lessons() const {
+  const std::lock_guard lock(lessons_mutex_);
+  return lessons_;
 }
 
+void VisitLog::edit_table(const std::function<void()>& edit) {
+  const std::lock_guard table_lock(table_mutex_);
+  edit();
+  const std::lock_guard lock(lessons_mutex_);
+  lessons_ = table_.lessons();
+}
+
+// A round does little besides the notes, since events wait for those.
 void VisitLog::keep_up() {
   std::optional<std::string> complaint;
-  for (bool is_last = false; !is_last;) {
-    {
-      std::unique_lock lock(notes_mutex_);
-      notes_changed_.wait_for(lock, kUpkeepInterval, [&] { return stopping_ || (!complaint && !waiting_.empty()); });
-      is_last = stopping_;
-    }
+  for (bool is_open = true, is_busy = true; is_open || is_busy;) {
+    is_open = notes_.rest(std::exchange(is_busy, false) ? std::chrono::seconds(0) : kUpkeepInterval, !complaint);
     try {
       const std::lock_guard lock(file_mutex_);
       catch_up();
       expire();
       write_waiting();
+      if (!scenes_.empty()) write_scene(scenes_.begin()->first);
+      is_busy = (is_open && number_some_strangers()) || !scenes_.empty();
       complaint.reset();
       follow_gallery();
     } catch (const std::exception& error) {
@@ -108,8 +103,8 @@ void VisitLog::keep_up() {
 
 void VisitLog::follow_gallery() {
   if (const int64_t serial = gallery_.serial(); !days_ || std::exchange(gallery_serial_, serial) == serial) return;
-  const std::shared_ptr<const Roster> roster =
-      gallery_.roster();  // First, so that nobody is missing from it unheard of.
+  // First, so that nobody is missing from it unheard of.
+  const std::shared_ptr<const Roster> roster = gallery_.roster();
   try {
     HistoryStore store(file_);
     attend(store, gallery_, stills_);
@@ -124,75 +119,108 @@ void VisitLog::catch_up() {
   if (file_.revision() == revision_) return;
   file_.read([&] {
     const int64_t revision = file_.revision();
-    const std::map<int64_t, int64_t> editions = file_.editions();
-    const std::lock_guard lock(table_mutex_);
-    std::erase_if(table_.rows, [&](const auto& entry) { return !editions.contains(entry.first); });
-    for (const auto& [id, edition] : editions) {
-      const auto known = table_.rows.find(id);
-      if (known == table_.rows.end()) {
-        table_.rows.emplace(id, VisitTable::Row{file_.visit(id), edition});
-      } else if (VisitTable::Row& row = known->second; row.edition != edition) {
-        row = {file_.visit(id), edition, row.unknown, row.is_present};
-      }
-    }
+    edit_table([&] { table_.read(file_); });
+    if (const int64_t last = file_.last_stranger(); last > last_stranger_) last_stranger_ = last;
     revision_ = revision;
   });
 }
 
 void VisitLog::write_waiting() {
-  std::unique_lock lock(notes_mutex_);
-  Notes notes = std::exchange(waiting_, {});
-  const int64_t ticket = taken_;
-  lock.unlock();
-  try {
-    if (!notes.empty()) write(notes);
-  } catch (...) {
-    lock.lock();
-    for (const VisitNote& later : waiting_) add_note(notes, later);
-    waiting_ = std::move(notes);
-    throw;
-  }
-  lock.lock();
-  written_ = ticket;
-  notes_changed_.notify_all();
+  notes_.write_all([&](const NoteQueue::Notes& notes) { write(notes); });
 }
 
-void VisitLog::write(const Notes& notes) {
-  std::vector<std::optional<std::pair<int64_t, VisitTable::Row>>> written;
-  file_.write([&] {
-    for (const VisitNote& note : notes) written.push_back(write(note));
-  });
-  const std::lock_guard lock(table_mutex_);
-  for (size_t i = 0; i < notes.size(); ++i) {
-    VisitNote::Link& link = *notes[i].link;
-    auto& entry = written[i];
-    link.is_erased = !entry;
-    if (!entry) continue;
-    table_.rows[entry->first] = std::move(entry->second);
-    link.id = entry->first;
-    std::tie(link.views, link.name, link.rejected) = std::tie(notes[i].views, notes[i].name, notes[i].rejected);
-  }
-}
-
-// Returns the visit's id and row, or nothing if it has been erased: it does not come back while the visitor stays.
-std::optional<std::pair<int64_t, VisitTable::Row>> VisitLog::write(const VisitNote& note) {
+// Empty if the visit has been erased: it does not come back while the visitor stays.
+std::optional<VisitTable::Row> VisitLog::row_for(const VisitNote& note) {
   const VisitNote::Link& link = *note.link;
-  const auto before = table_.rows.find(link.id);
-  const bool is_new = link.id == 0;
-  if (!is_new && before == table_.rows.end()) return std::nullopt;
-  VisitTable::Row row{note.visit, 0, note.unknown, note.is_present};
-  if (!is_new) {
+  VisitTable::Row row{note.visit, 0, note.is_present};
+  StoredVisit& visit = row.stored;
+  if (link.is_written) {
+    const auto before = table_.rows.find(link.id);
+    if (before == table_.rows.end()) return std::nullopt;
+    const StoredVisit& was = before->second.stored;
     row.edition = before->second.edition + 1;
-    row.stored.named = before->second.stored.named;
-    row.stored.rejected = before->second.stored.rejected;
+    std::tie(visit.named, visit.stranger, visit.rulings) = std::tie(was.named, was.stranger, was.rulings);
   }
+  if (note.arrivals == link.arrivals) return row;
+  const int64_t person = person_called(note.name);
   const std::shared_ptr<const Roster> roster = gallery_.roster();
-  if (note.name != link.name) row.stored.named = roster->lasting_id(person_called(note.name));
-  if (note.rejected != link.rejected) row.stored.rejected = roster->lasting_id(person_called(note.rejected));
-  const std::vector<FaceSample> views = compressed(note.views == link.views ? VisitNote::Views() : note.views);
-  if (is_new) return std::pair(file_.add(row.stored, views), row);
-  file_.update(link.id, row.stored, views);
-  return std::pair(link.id.load(), row);
+  visit.named = roster->lasting_id(person);
+  if (note.name) return row;
+  const std::lock_guard lock(table_mutex_);
+  if (const int64_t known = table_.stranger_like(link.id, visit, *roster); known != 0) visit.stranger = known;
+  if (visit.stranger == 0) visit.stranger = link.stranger;
+  return row;
+}
+
+int64_t VisitLog::new_stranger() {
+  for (int64_t last = last_stranger_, kept = file_.last_stranger();;) {
+    if (const int64_t next = std::max(last, kept) + 1; last_stranger_.compare_exchange_weak(last, next)) return next;
+  }
+}
+
+// One at a time, so that a stranger who reaches two cameras at once gets one number.
+void VisitLog::write(const NoteQueue::Notes& notes) {
+  for (const VisitNote& note : notes) {
+    VisitNote::Link& link = *note.link;
+    std::optional<VisitTable::Row> row = row_for(note);
+    link.is_erased = !row;
+    if (!row) continue;
+    StoredVisit& visit = row->stored;
+    const std::vector<FaceSample> views = compressed(note.views == link.views ? VisitNote::Views() : note.views);
+    int64_t id = link.id;
+    file_.write([&] {
+      if (visit.stranger == 0 && !note.name) visit.stranger = new_stranger();
+      if (id == 0) id = file_.new_id();
+      link.is_written ? file_.update(id, visit, views) : file_.add(id, visit, views);
+      if (note.scene && (!days_ || !link.is_written)) file_.set_scene(id, note.scene->visitor, "");
+    });
+    if (int64_t none = 0; !link.id.compare_exchange_strong(none, id) && link.id != id) {  // It was hurried meanwhile.
+      file_.write([&] {
+        file_.erase(std::exchange(id, link.id));
+        file_.add(id, visit, views);
+      });
+    }
+    link.stranger = visit.stranger;
+    link.is_written = true;
+    std::tie(link.views, link.arrivals) = std::tie(note.views, note.arrivals);
+    edit_table([&] {
+      if (VisitTable::teaches((table_.rows[id] = std::move(*row)).stored)) table_.learn(file_);
+    });
+    if (note.scene && note.scene->picture) scenes_[id] = *note.scene;
+    if (scenes_.size() > kMostUndevelopedScenes) scenes_.erase(scenes_.begin());
+  }
+}
+
+void VisitLog::write_scene(int64_t id) {
+  const auto waiting = scenes_.extract(id);
+  if (!waiting || !table_.rows.contains(id)) return;
+  const std::string jpeg = developed(waiting.mapped(), stills_.models());
+  file_.write([&] { file_.set_scene(id, waiting.mapped().visitor, jpeg); });
+}
+
+bool VisitLog::number_some_strangers() {
+  if (!file_.is_writable()) return false;
+  const std::shared_ptr<const Roster> roster = gallery_.roster();
+  std::vector<int64_t> ids;
+  edit_table([&] {
+    table_.name_all(*roster);
+    for (const auto& [id, row] : table_.rows) {
+      if (row.is_unnamed() && row.stored.stranger == 0 && ids.size() < kStrangersARound) ids.push_back(id);
+    }
+  });
+  if (ids.empty()) return false;
+  revision_.reset();  // If the write fails, the rows' editions say that they have to be read again.
+  file_.write([&] {
+    for (const int64_t id : ids) {
+      const std::lock_guard lock(table_mutex_);
+      VisitTable::Row& row = table_.rows.at(id);
+      const int64_t known = table_.stranger_like(id, row.stored, *roster);
+      row.stored.stranger = known != 0 ? known : new_stranger();
+      ++row.edition;
+      file_.set_stranger(id, row.stored.stranger);
+    }
+  });
+  return ids.size() == kStrangersARound;
 }
 
 int64_t VisitLog::person_called(const std::optional<std::string>& name) try {
@@ -220,13 +248,18 @@ void VisitLog::erase_all(std::span<const int64_t> ids) {
   file_.write([&] {
     for (const int64_t id : ids) file_.erase(id);
   });
-  const std::lock_guard lock(table_mutex_);
-  for (const int64_t id : ids) table_.rows.erase(id);
+  edit_table([&] {
+    for (const int64_t id : ids) table_.rows.erase(id);
+    table_.learn(file_);
+  });
 }
 
-void VisitLog::require(int64_t id) {
+const VisitTable::Row& VisitLog::require(int64_t id) {
   catch_up();
-  if (!table_.rows.contains(id)) throw Error(Errc::not_found, fmt::format("there is no visit {}", id));
+  const auto found = table_.rows.find(id);
+  if (found == table_.rows.end() || found->second.stored.rulings.is_no_face)
+    throw Error(Errc::not_found, fmt::format("there is no visit {}", id));
+  return found->second;
 }
 
 void VisitLog::require_writable() {
@@ -239,16 +272,55 @@ void VisitLog::set_false_alarm(float share) {
   table_.set_false_alarm(share);
 }
 
-Visits VisitLog::visits(const VisitQuery& query) {
+std::shared_ptr<const Roster> VisitLog::fresh_roster() {
   try {
     gallery_.refresh();
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): as for a watch, which reports it, the known people will do.
   }
   // Whoever has the file has just caught up.
   if (const std::unique_lock lock(file_mutex_, std::try_to_lock); lock) catch_up();
+  return gallery_.roster();
+}
+
+Visits VisitLog::visits(const VisitQuery& query) {
   const int64_t person = query.name ? person_called(canonical_name(*query.name)) : Index::kNoId;
+  const std::shared_ptr<const Roster> roster = fresh_roster();
   const std::lock_guard lock(table_mutex_);
-  return table_.find(query, *gallery_.roster(), person);
+  return table_.find(query, *roster, person);
+}
+
+std::vector<Visitor> VisitLog::visitors() {
+  const std::shared_ptr<const Roster> roster = fresh_roster();
+  const std::lock_guard lock(table_mutex_);
+  return table_.visitors(*roster);
+}
+
+Visit VisitLog::visit(int64_t id) {
+  const std::shared_ptr<const Roster> roster = fresh_roster();
+  const std::lock_guard file_lock(file_mutex_);
+  require(id);
+  const std::lock_guard lock(table_mutex_);
+  return table_.visit(id, *roster);
+}
+
+VisitRulings VisitLog::rulings(int64_t id) {
+  const std::lock_guard lock(file_mutex_);
+  return require(id).stored.rulings;
+}
+
+std::vector<int64_t> VisitLog::likeliest(int64_t id, size_t count) {
+  const std::shared_ptr<const Roster> roster = fresh_roster();
+  const std::lock_guard file_lock(file_mutex_);
+  require(id);
+  const std::lock_guard lock(table_mutex_);
+  return table_.likeliest(id, count, *roster);
+}
+
+std::string VisitLog::scene(int64_t id) {
+  const std::lock_guard lock(file_mutex_);
+  require(id);
+  write_scene(id);
+  return file_.scene(id);
 }
 
 std::vector<FaceSample> VisitLog::views(int64_t id) {
@@ -263,17 +335,18 @@ void VisitLog::erase(int64_t id) {
   erase_all({&id, 1});
 }
 
-void VisitLog::confirm(int64_t id, const std::string& name) {
+void VisitLog::amend(const std::function<void(HistoryFile&)>& change) {
   const std::lock_guard lock(file_mutex_);
-  const auto found = table_.rows.find(id);
-  if (found == table_.rows.end()) return;
-  StoredVisit visit = found->second.stored;
-  if (visit.rejected == 0 || gallery_.roster()->owner_of(visit.rejected) != person_called(name)) return;
-  visit.rejected = 0;
-  file_.write([&] { file_.update(id, visit); });
   revision_.reset();
+  change(file_);
   catch_up();
+  try {
+    number_some_strangers();
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the change is made, and the writer tries this again.
+  }
 }
+
+std::string VisitLog::mark_of(int64_t id) const { return fmt::format("@{:x}-{}", lasting_id_, id); }
 
 StoreReport VisitLog::erase(const Sought& sought, Erasing erasing) {
   const std::lock_guard lock(file_mutex_);

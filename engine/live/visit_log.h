@@ -2,46 +2,14 @@
 // writes them and erases what is too old. Questions see only what has been written. Any thread may call any member.
 #pragma once
 
-#include <condition_variable>
 #include <thread>
 
 #include "engine/gallery/watched_gallery.h"
 #include "engine/live/history_store.h"
+#include "engine/live/visit_notes.h"
 #include "engine/live/visit_table.h"
-#include "engine/vision/face_crop.h"
-#include "engine/vision/face_models.h"
 
 namespace l1face {
-
-/// One picture of a visitor, not yet compressed.
-struct VisitView {
-  FaceSample sample;  ///< Without its crop.
-  FaceCrop crop;
-  float rank = 0;
-};
-
-/// All that is known of a visit so far. A later note replaces an earlier one.
-struct VisitNote {
-  using Views = std::vector<std::shared_ptr<const VisitView>>;
-
-  /// What the notes of one visit share.
-  struct Link {
-    std::atomic<int64_t> id = 0;  ///< 0 until the visit is written.
-    std::atomic<bool> is_erased = false;
-    // The log's own: what it has written, and need not work out again.
-    Views views;
-    std::optional<std::string> name;
-    std::optional<std::string> rejected;
-  };
-
-  std::shared_ptr<Link> link = std::make_shared<Link>();
-  StoredVisit visit;  ///< Without its lasting ids, which the log finds for the next two.
-  std::optional<std::string> name;
-  std::optional<std::string> rejected;
-  int64_t unknown = 0;
-  bool is_present = true;
-  Views views;  ///< The best first.
-};
 
 class VisitLog {
  public:
@@ -49,62 +17,81 @@ class VisitLog {
   VisitLog(const std::filesystem::path& file, Stills& stills, WatchedGallery& gallery, HistoryOptions options);
   ~VisitLog();
 
-  /// Never waits for the disk. Returns a ticket for wait().
-  int64_t take(const VisitNote& note);
-  /// Whether the notes up to that ticket are written by the deadline.
-  bool wait(int64_t ticket, std::chrono::steady_clock::time_point deadline);
-  void set_false_alarm(float share);
+  // For cameras. None of these waits for the disk.
+  NoteQueue& notes() { return notes_; }
+  /// Gives a visit that cannot wait to be written any longer an id, and a stranger's number, that no other has.
+  void hurry(VisitNote::Link& link);
+  std::shared_ptr<const Lessons> lessons() const;
 
+  void set_false_alarm(float share);
+  /// Empty for one in memory.
   std::optional<double> days() const { return days_; }
+  bool is_writable() const { return file_.is_writable(); }
   void require_writable();
   Visits visits(const VisitQuery& query);
-  /// These throw Errc::not_found for a visit that is not there.
+  std::vector<Visitor> visitors();
+
+  // These throw Errc::not_found for a visit that is not there.
+  Visit visit(int64_t id);
+  VisitRulings rulings(int64_t id);
+  /// By their ids in the roster.
+  std::vector<int64_t> likeliest(int64_t id, size_t count);
   std::vector<FaceSample> views(int64_t id);
+  std::string scene(int64_t id);
   void erase(int64_t id);
-  /// Takes back a rejection of `name`, as whom the visitor has been enrolled after all.
-  void confirm(int64_t id, const std::string& name);
+
+  /// Runs `change`, which writes to the file through any connection, and then shows what it has done.
+  void amend(const std::function<void(HistoryFile&)>& change);
   /// Those that are still waiting to be written count too.
   StoreReport erase(const Sought& sought, Erasing erasing);
   const Pack& pack() const { return stills_.models().pack(); }
   /// Empty for one in memory.
   std::filesystem::path file() { return linked_path(file_.database()); }
+  /// What the sources of the templates that are made from a visit end in.
+  std::string mark_of(int64_t id) const;
 
  private:
-  using Notes = std::vector<VisitNote>;
-
   void keep_up();
+  std::shared_ptr<const Roster> fresh_roster();
+  int64_t person_called(const std::optional<std::string>& name);
   // These need `file_mutex_`.
   void catch_up();
   void write_waiting();
-  void write(const Notes& notes);
-  std::optional<std::pair<int64_t, VisitTable::Row>> write(const VisitNote& note);
-  int64_t person_called(const std::optional<std::string>& name);
+  void write(const NoteQueue::Notes& notes);
+  std::optional<VisitTable::Row> row_for(const VisitNote& note);
+  int64_t new_stranger();
+  /// Returns whether any is left.
+  bool number_some_strangers();
+  void write_scene(int64_t id);
   void follow_gallery();
   void expire();
   void erase_all(std::span<const int64_t> ids);
-  void require(int64_t id);
+  /// Runs `edit` on the table, and shares the lessons that come of it.
+  void edit_table(const std::function<void()>& edit);
+  const VisitTable::Row& require(int64_t id);
 
   Stills& stills_;
   WatchedGallery& gallery_;
   const WarningSink warn_;
   std::optional<double> days_;
+  int64_t lasting_id_ = 0;
+  std::atomic<int64_t> last_stranger_ = 0;
+  std::atomic<int64_t> last_hurried_ = 0;
 
   // Locks are taken in this order. Only a holder of both of the first two adds, removes or replaces rows.
   std::mutex file_mutex_;
   HistoryFile file_;
   std::optional<int64_t> gallery_serial_;  ///< That the file has followed.
   std::optional<int64_t> revision_;        ///< Of the file, as the table holds it.
+  std::map<int64_t, Scene> scenes_;        ///< By visit: those that are not developed yet.
 
   std::mutex table_mutex_;
   VisitTable table_;
 
-  std::mutex notes_mutex_;
-  std::condition_variable notes_changed_;
-  Notes waiting_;
-  int64_t taken_ = 0;
-  int64_t written_ = 0;
-  bool stopping_ = false;
+  mutable std::mutex lessons_mutex_;
+  std::shared_ptr<const Lessons> lessons_;
 
+  NoteQueue notes_;
   std::thread writer_;
 };
 

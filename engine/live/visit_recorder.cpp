@@ -14,6 +14,8 @@ constexpr std::chrono::seconds kStillHereInterval{5};
 /// An event waits for its visit to be written, so that whatever was told survives a crash. A disk that is slower than
 /// this does not hold up the doorbell.
 constexpr std::chrono::seconds kLongestEventWait{1};
+/// A view has to be so many times better to get a new scene, since each takes a search of the whole picture.
+constexpr float kBetterSceneGain = 1.1F;
 
 VisitTime visit_time(std::chrono::system_clock::time_point clock) {
   return std::chrono::floor<VisitTime::duration>(clock);
@@ -38,93 +40,93 @@ FaceSample sample_of(const FaceView& view) {
   return {view.look.embedding, std::nullopt, view.look.quality, view.height, view.look.clarity, view.covering};
 }
 
-void VisitRecorder::arrive(const Event& event) {
-  Draft draft{{.visit = {event.source, visit_time(event.clock)}}};
-  if (auto wrong = drafts_.extract(event.replaced_visit)) {
-    draft = std::move(wrong.mapped());
-    // Unless a stranger has got a name, their earlier tracks may have shown someone else.
-    if (draft.note.name || !event.name) {
-      draft.note.views.clear();
-      draft.looked_at = {};
-      draft.best_worth = 0;
-    }
-  }
-  VisitNote& note = draft.note;
-  note.name = event.name;
-  if (note.rejected == note.name) note.rejected.reset();
-  if (event.unknown != 0) note.unknown = event.unknown;
-  draft.sent = {};
-  drafts_[event.visit] = std::move(draft);
-}
-
-void VisitRecorder::look_at(int64_t track, Draft& draft) {
-  const std::shared_ptr<const TrackState> state = stream_.state_of(track);
-  if (!state) return;
+void VisitRecorder::look_at(const Sight& sight, Draft& draft, const SceneOf& scene_of) {
+  const std::shared_ptr<const TrackState> state = stream_.state_of(sight.track);
   const tracking::Evidence& evidence = state->evidence;
-  if (const std::pair now(track, evidence.count()); std::exchange(draft.looked_at, now) == now) return;
-  if (track == draft.best_track || evidence.best_worth() > draft.best_worth) {
-    draft.best_track = track;
+  if (const std::pair now(sight.track, evidence.count()); std::exchange(draft.looked_at, now) == now) return;
+  VisitNote& note = draft.note;
+  if (sight.track == draft.best_track || evidence.best_worth() > draft.best_worth) {
+    draft.best_track = sight.track;
     draft.best_worth = evidence.best_worth();
-    draft.note.visit.vector = evidence.pooled();
-    draft.note.visit.clarity = evidence.clarity();
-    draft.note.visit.has_clear_face = state->has_clear_face();
+    note.visit.vector = evidence.pooled();
+    note.visit.clarity = evidence.clarity();
   }
-  for (FaceView& view : stream_.pipeline().best_views(track)) draft.has_better_views |= offer(view, draft.note.views);
+  note.visit.has_plain_look = state->has_plain_look || (note.visit.has_plain_look && !note.views.empty());
+  for (FaceView& view : stream_.pipeline().best_views(sight.track)) draft.has_better_views |= offer(view, note.views);
+  if (note.views.empty() || note.views.front()->rank <= draft.scene_rank * kBetterSceneGain) return;
+  draft.scene_rank = note.views.front()->rank;
+  note.scene = scene_of(sight);
 }
 
 void VisitRecorder::send(Draft& draft) {
-  if (draft.note.visit.vector.empty()) return;
-  ticket_ = log_.take(draft.note);
+  ticket_ = log_.notes().add(draft.note);
+  draft.note.scene.reset();
   draft.sent = draft.note.visit.seen;
   draft.has_better_views = false;
 }
 
-void VisitRecorder::record(std::vector<Event> events, std::span<const TrackedFace> faces,
-                           std::chrono::system_clock::time_point clock) {
-  // Arrivals come first, since one may take over the visit of the leave before it.
-  for (const Event& event : events) {
-    if (event.kind == Event::Kind::arrive) arrive(event);
-  }
-  for (const TrackedFace& face : faces) {
-    const auto found = drafts_.find(presence_.visit_of(face));
-    if (found == drafts_.end()) continue;
-    Draft& draft = found->second;
+void VisitRecorder::see(std::span<const Sight> sights, std::chrono::system_clock::time_point clock,
+                        const SceneOf& scene_of) {
+  for (const Sight& sight : sights) {
+    Draft& draft = drafts_[presence_.visit_of(sight.track)];
     draft.note.visit.seen = visit_time(clock);
-    look_at(face.track, draft);
-    if (abs(draft.note.visit.seen - draft.sent) >= (draft.has_better_views ? kBetterViewInterval : kStillHereInterval))
+    look_at(sight, draft, scene_of);
+    const auto interval = draft.has_better_views ? kBetterViewInterval : kStillHereInterval;
+    if (draft.note.arrivals > 0 && abs(draft.note.visit.seen - draft.sent) >= interval) send(draft);
+  }
+}
+
+void VisitRecorder::record(std::vector<Event> events) {
+  for (size_t i = 0; i < events.size(); ++i) {
+    Event& event = events[i];
+    Draft& draft = drafts_.at(event.visit);
+    VisitNote& note = draft.note;
+    if (event.kind == Event::Kind::arrive) {
+      note.visit.camera = event.source;
+      note.visit.arrived = visit_time(event.clock);
+      note.name = event.name;
+      ++note.arrivals;
       send(draft);
-  }
-  for (Event& event : events) {
-    if (const auto gone = drafts_.find(event.visit); gone != drafts_.end() && event.kind == Event::Kind::leave) {
-      gone->second.note.visit.seen = visit_time(event.clock);
-      gone->second.note.is_present = false;
-      send(gone->second);
-      drafts_.erase(gone);
+    } else if (i + 1 == events.size() || events[i + 1].replaced_visit != event.visit) {
+      note.visit.seen = visit_time(event.clock);
+      note.is_present = false;
+      send(draft);
     }
-    held_.push_back({std::move(event), ticket_, Clock::now() + kLongestEventWait});
+    // Memory is never slow, though its thread may have to wait for a core.
+    const Clock::time_point deadline = Clock::now() + (log_.days() ? kLongestEventWait : std::chrono::minutes(1));
+    held_.push_back({std::move(event), note.link, draft.told, ticket_, deadline});
   }
+  std::erase_if(drafts_, [&](const auto& entry) { return !presence_.is_on(entry.first); });
+}
+
+void VisitRecorder::note_scenery(int64_t track) {
+  for (auto& [id, draft] : drafts_) draft.note.visit.is_scenery |= draft.best_track == track;
 }
 
 std::vector<Event> VisitRecorder::take_events(bool may_wait) {
   std::vector<Event> events;
   for (; !held_.empty(); held_.pop_front()) {
-    HeldEvent& held = held_.front();
-    if (!log_.wait(held.ticket, may_wait ? held.deadline : Clock::time_point()) && Clock::now() < held.deadline) break;
-    events.push_back(std::move(held.event));
+    auto& [event, link, told, ticket, deadline] = held_.front();
+    if (!log_.notes().wait(ticket, may_wait ? deadline : Clock::time_point()) && Clock::now() < deadline) break;
+    if (event.kind == Event::Kind::arrive) {
+      if (link->id == 0 || (!event.name && link->stranger == 0)) log_.hurry(*link);
+      if (event.replaced_visit != 0) std::tie(event.replaces, event.replaced_visit) = std::tie(told->label, told->id);
+      const int64_t unknown = event.name ? 0 : link->stranger.load();
+      *told = {link->id, unknown, label_of(event.name, unknown)};
+    }
+    event.visit = told->id;
+    event.unknown = told->unknown;
+    events.push_back(std::move(event));
   }
   return events;
 }
 
-void VisitRecorder::reject_name(const TrackedFace& face) {
-  const auto found = drafts_.find(presence_.visit_of(face));
-  if (found == drafts_.end() || !face.name) return;
-  found->second.note.rejected = std::exchange(found->second.note.name, std::nullopt);
-  send(found->second);
-}
-
-int64_t VisitRecorder::id_of(const TrackedFace& face) const {
-  const auto found = drafts_.find(presence_.visit_of(face));
-  return found == drafts_.end() || found->second.note.link->is_erased ? 0 : found->second.note.link->id.load();
+VisitRecorder::Told VisitRecorder::told_of(int64_t track) const {
+  const auto found = drafts_.find(presence_.visit_of(track));
+  if (found == drafts_.end()) return {};
+  Told told = *found->second.told;
+  if (const VisitNote::Link& link = *found->second.note.link; !link.is_written || link.is_erased) told.id = 0;
+  return told;
 }
 
 }  // namespace l1face

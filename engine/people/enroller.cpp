@@ -123,7 +123,8 @@ Enroller::Offer Enroller::read(const PersonFiles& person, size_t place, const Pr
   return offer;
 }
 
-std::vector<Template> Enroller::admit(const std::string& name, Candidate candidate) {
+std::vector<Template> Enroller::admit(const std::string& name, Candidate candidate, std::set<int64_t> corrected) {
+  corrected_ = std::move(corrected);
   Enrolment result{name};
   std::vector<Template> templates = admit(std::array{Offer{"", "", {std::move(candidate)}}}, result);
   if (!result.failures.empty()) throw Error(result.failures.front());
@@ -224,7 +225,8 @@ std::optional<Match> Enroller::lookalike_of(const std::string& name, std::span<c
     std::array<int64_t, 2> ids{};
     roster->index().search(face.vector, scores, ids, search);
     for (size_t i = 0; i < ids.size(); ++i) {
-      if (ids[i] != Index::kNoId && roster->name(ids[i]) != name) return Match{ids[i], scores[i]};
+      if (ids[i] != Index::kNoId && roster->name(ids[i]) != name && !corrected_.contains(ids[i]))
+        return Match{ids[i], scores[i]};
     }
   }
   return std::nullopt;

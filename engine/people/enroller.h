@@ -19,8 +19,8 @@ class Enroller {
   std::vector<Enrolment> enroll(std::span<const PersonFiles> people);
   /// The subject among `candidates`, who come from no file. Throws if none of their faces is fit.
   Enrolment enroll(std::string_view name, std::vector<Candidate> candidates, const std::string& source = "");
-  /// The templates that this would add.
-  std::vector<Template> admit(const std::string& name, Candidate candidate);
+  /// The templates that this would add. `corrected` are about to lose theirs of this face, and so are no lookalikes.
+  std::vector<Template> admit(const std::string& name, Candidate candidate, std::set<int64_t> corrected = {});
 
  private:
   /// What one file, picture or track has to offer.
@@ -45,6 +45,7 @@ class Enroller {
   WatchedGallery& gallery_;
   EnrollOptions options_;
   std::optional<Likeness> likeness_;
+  std::set<int64_t> corrected_;
 };
 
 }  // namespace l1face

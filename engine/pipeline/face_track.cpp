@@ -158,6 +158,8 @@ void FaceTrack::observe(const Sighting& sighting, const CurrentFrame& frame) {
   if (sighting.look) {
     state_->evidence.add(*sighting.look);
     state_->looks_as_face += sighting.passes_as_face ? 1 : 0;
+    state_->has_plain_look |= sighting.look->worth() >= kClearWorth && sighting.face.score >= kPlainScore &&
+                              sighting.pixels.covering == Covering::none;
     embedded_at_ = time;
     embedded_score_ = sighting.face.score;
     embedded_thumbnail_ = sighting.pixels.thumbnail;
@@ -181,6 +183,8 @@ void FaceTrack::observe(const Sighting& sighting, const CurrentFrame& frame) {
   pixels_ = sighting.pixels;
   quality_ = sighting.quality();
   if (frame.grey != nullptr && !still) patch_ = FacePatch(*frame.grey, face_);
+  if (!still) state_->changed_at = time;
+  state_->best_score = std::max(state_->best_score, face_.score);
   detected_at_ = time;
   ++detections_;
   if (face_.score >= kFaceScore) ++state_->strong_sightings;

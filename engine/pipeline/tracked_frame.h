@@ -23,6 +23,10 @@ struct TrackState {
   tracking::Evidence evidence;
   /// The earlier track that its surroundings say it continues, or 0. Of the two, at least one has no clear face.
   int64_t forerunner = 0;
+  // What only cameras ask. A scan does not store these.
+  float best_score = 0;         ///< The detector's.
+  bool has_plain_look = false;  ///< Whether a clear look has shown the whole face, uncovered and from the front.
+  double changed_at = 0;        ///< When its pixels last differed from those before.
 
   /// Whether its face says who it is, so that its surroundings have no say.
   bool has_clear_face() const;

@@ -207,7 +207,8 @@ Result<"Event"> as_result(const Event& event) {
                         "unknown"_a = unless_zero(event.unknown), "score"_a = event.score, "time"_a = event.time,
                         "stay"_a = event.stay, "clock"_a = as_datetime(event.clock), "visit"_a = event.visit,
                         "box"_a = as_tuple(event.box), "replaces"_a = text_if_any(event.replaces),
-                        "replaced_visit"_a = unless_zero(event.replaced_visit), "maybe"_a = text_if_any(event.maybe)});
+                        "replaced_visit"_a = unless_zero(event.replaced_visit), "maybe"_a = text_if_any(event.maybe),
+                        "unclear"_a = event.is_unclear});
 }
 
 }  // namespace l1face::python

@@ -77,6 +77,7 @@ std::string json_line(const Event& event) {
             {"name", event.name ? Json(*event.name) : Json()}};
   if (!event.name) json["unknown"] = event.unknown;
   if (event.maybe) json["maybe"] = *event.maybe;
+  if (event.is_unclear) json["unclear"] = true;
   json["score"] = rounded(event.score, 1e4);
   json["time"] = rounded(event.time, 1e3);
   json["clock"] = timestamp(event.clock);

@@ -71,6 +71,7 @@ void CameraFlags::add_to(Command& verb) {
                 fmt::format("How long someone is out of view before they have left (default: {})", kDefaultLeaveAfter));
   verb.flag("--trust-any-certificate", trusts_any_certificate_,
             "Do not check a camera's certificate, as one that it signed itself");
+  verb.repeated("--trust-certificate-of", "NAME", trusted_, "The same for the camera of that name alone");
   verb.option("--history", "FILE", history_, "Keep every visit in this file, with its face, a stranger's too");
   verb.number("--history-days", days_, 1, kMostHistoryDays,
               fmt::format("How long it keeps a visit (default: as before, or {})", kDefaultHistoryDays));
@@ -89,11 +90,16 @@ std::vector<CameraOptions> CameraFlags::cameras(size_t sources) const {
     if (names_[i].empty() || std::ranges::count(names_, names_[i]) > 1)
       throw UsageError("--camera-name: each camera needs a name of its own");
     cameras[i].name = names_[i];
+    cameras[i].trusts_any_certificate |= std::ranges::count(trusted_, names_[i]) > 0;
     try {
       cameras[i].check();
     } catch (const Error& error) {
       throw UsageError(fmt::format("--camera-name: {}", error.what()));
     }
+  }
+  for (const std::string& name : trusted_) {
+    if (std::ranges::count(names_, name) == 0)
+      throw UsageError("--trust-certificate-of " + name + ": no camera has that name");
   }
   for (const std::string& zone : zones_) kZoneValue.parse(zone, cameras);
   for (const bool is_for_one : {false, true}) {  // A camera's own time wins, wherever it stands.

@@ -26,6 +26,7 @@ class CameraFlags {
   std::vector<std::string> names_;
   std::vector<std::string> zones_;
   std::vector<std::string> leave_times_;
+  std::vector<std::string> trusted_;
   std::filesystem::path history_;
   int days_ = 0;
   bool trusts_any_certificate_ = false;

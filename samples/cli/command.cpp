@@ -27,6 +27,47 @@ CLI::Validator within(T low, T high) {
   return {check, ""};
 }
 
+/// The camera in "Door=30", or "" for a value that holds for all.
+std::string_view camera_in(const Setting& setting, std::string_view value) {
+  const size_t sign = value.rfind('=');
+  const bool may_name_one = setting.option == "--ignore" || setting.option == "--leave-after";
+  return may_name_one && sign != std::string_view::npos ? value.substr(0, sign) : "";
+}
+
+bool is_overridden(const Setting& setting, const CLI::App& verb) {
+  if (setting.is_of_camera && verb.get_option("SOURCE")->count() > 0) return true;
+  return std::ranges::any_of(verb.get_option(setting.option)->results(), [&](const std::string& given) {
+    return camera_in(setting, given).empty() || camera_in(setting, given) == camera_in(setting, setting.text);
+  });
+}
+
+void apply(const Setting& setting, const std::filesystem::path& file, CLI::Option& option) {
+  const auto wrong = [&](const std::string& why) {
+    return UsageError(setting.place + ": " + setting.key + ": " + why);
+  };
+  const bool is_flag = option.get_items_expected_max() == 0;
+  if (is_flag != setting.is_switch) throw wrong(is_flag ? "takes true or false" : "takes no true or false");
+  if (option.count() > 0 && option.get_items_expected_max() <= 1) throw wrong("takes one value");
+  const std::string kind = option.get_type_name();
+  const bool is_path = kind == "FILE" || kind == "DIR" || (kind.ends_with(".json") && setting.text.ends_with(".json"));
+  try {
+    option.add_result(is_path ? path_in_config(file, setting.text) : setting.text)->run_callback();
+  } catch (const CLI::ParseError& error) {
+    const std::string_view why = error.what();
+    throw wrong(std::string(why.substr(why.starts_with(setting.option + ": ") ? setting.option.size() + 2 : 0)));
+  }
+}
+
+/// Says where in the file the value stands that a complaint begins with, if it is one of those.
+std::string with_place(const std::string& complaint, std::span<const Setting> settings) {
+  const Setting* meant = nullptr;
+  for (const Setting& setting : settings) {
+    const bool is_named = complaint.starts_with(setting.option + " ") || complaint.starts_with(setting.option + ":");
+    if (is_named && (meant == nullptr || complaint.find(setting.text) != std::string::npos)) meant = &setting;
+  }
+  return meant != nullptr ? meant->place + ": " + complaint : complaint;
+}
+
 }  // namespace
 
 Command::Command(const std::string& name, const std::string& summary, const std::string& version, Context& context)
@@ -93,6 +134,30 @@ void Command::choice(const std::string& name, std::string& value, const std::vec
 
 void Command::flag(const std::string& name, bool& value, const std::string& help) { app_->add_flag(name, value, help); }
 
+void Command::take_config() {
+  auto& file = storage<std::filesystem::path>();
+  option("--config", "FILE", file, "A TOML file that gives the options which the command line does not");
+  config_ = &file;
+}
+
+std::vector<Setting> Command::configure(const Command& verb) const {
+  if (verb.config_ == nullptr || verb.config_->empty()) return {};
+  std::vector<Setting> settings = read_config(*verb.config_);
+  std::erase_if(settings, [&](const Setting& setting) {
+    const auto takes_it = [&](const Command& it) {
+      return it.config_ != nullptr && it.app_->get_option_no_throw(setting.option) != nullptr &&
+             setting.key != "config" && setting.key != "help" &&
+             (setting.verb.empty() || setting.verb == it.app_->get_name());
+    };
+    if (std::ranges::any_of(verbs_, takes_it))
+      return !takes_it(verb) || setting.is_empty || is_overridden(setting, *verb.app_);
+    throw UsageError(setting.place + ": " + setting.key +
+                     ": there is no such key; keys are the options without their first two dashes");
+  });
+  for (const Setting& setting : settings) apply(setting, *verb.config_, *verb.app_->get_option(setting.option));
+  return settings;
+}
+
 void Command::add_shared_options() {
   SharedOptions& shared = context_.options;
   for (Command& verb : verbs_) {
@@ -140,10 +205,12 @@ Exit Command::run(int argc, const char* const* argv) {
     return Exit::usage;
   };
   add_shared_options();
+  std::vector<Setting> settings;
   try {
     app_->parse(argc, argv);
     std::string words;
     const Command& command = chosen(words);
+    settings = configure(command);
     if (command.action_) return command.action_(context_);
     std::fputs(app_->help().c_str(), stderr);
     return Exit::usage;
@@ -153,7 +220,7 @@ Exit Command::run(int argc, const char* const* argv) {
   } catch (const CLI::ParseError& error) {
     return wrong_usage(error.what());
   } catch (const UsageError& error) {
-    return wrong_usage(error.what());
+    return wrong_usage(with_place(error.what(), settings));
   }
 }
 

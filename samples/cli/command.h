@@ -18,6 +18,8 @@
 #include <variant>
 #include <vector>
 
+#include "samples/cli/config_file.h"
+
 namespace CLI {
 class App;
 }
@@ -100,6 +102,8 @@ class Command {
   void choice(const std::string& name, std::string& value, const std::vector<std::string>& choices,
               const std::string& help);
   void flag(const std::string& name, bool& value, const std::string& help);
+  /// Adds --config, whose file gives what the command line does not. It may also hold options of other such verbs.
+  void take_config();
 
   Outline outline(const std::string& before = "") const;
   /// Parses the command line and runs the verb that it names. Wrong usage is reported here; other errors are thrown.
@@ -109,6 +113,8 @@ class Command {
   Command(std::shared_ptr<CLI::App> app, Context& context);
   void add(const std::string& name, const std::string& placeholder, Target target, const std::string& help, Need need);
   void add_shared_options();
+  /// Gives `verb` the settings of its file, and returns those.
+  std::vector<Setting> configure(const Command& verb) const;
   /// The deepest verb on the command line, and in `words` the way to it.
   const Command& chosen(std::string& words) const;
 
@@ -117,6 +123,7 @@ class Command {
   std::list<Command> verbs_;
   std::vector<std::shared_ptr<void>> storage_;
   Action action_;
+  const std::filesystem::path* config_ = nullptr;
 };
 
 }  // namespace l1face::cli

@@ -23,6 +23,8 @@ class Context {
 
   /// --gallery, or else the user's own gallery. It need not exist.
   std::filesystem::path gallery_path() const;
+  /// Holds the zones that were drawn in the page.
+  std::filesystem::path zones_file() const { return gallery_path().replace_filename("zones.json"); }
   ModelOptions model_options() const;
   /// Finds, downloads if need be, loads and checks the pack's models on the first call.
   const Models& models();

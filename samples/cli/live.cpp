@@ -13,9 +13,10 @@
 #include "samples/cli/context.h"
 #include "samples/cli/interrupt.h"
 #include "samples/cli/live_window.h"
-#include "samples/cli/mqtt_options.h"
+#include "samples/cli/notices.h"
 #include "samples/cli/recognition_options.h"
 #include "samples/cli/verbs.h"
+#include "samples/server/drawn_zones.h"
 
 namespace l1face::cli {
 namespace {
@@ -26,13 +27,12 @@ constexpr std::chrono::milliseconds kInterruptInterval{50};
 struct LiveArguments {
   std::vector<fs::path> sources;
   bool headless = false;
-  bool with_camera_events = false;
   fs::path jsonl;
   int frames = 0;
   WindowOptions window;
   RecognitionOptions recognition;
   CameraFlags cameras;
-  MqttFlags mqtt;
+  NoticeFlags notices;
 };
 
 /// A file that others can follow while it grows. What it held before stays until there is a first line.
@@ -64,24 +64,22 @@ class LiveRun {
     check_usage();
     sources_.assign(arguments.sources.begin(), arguments.sources.end());
     if (sources_.empty()) sources_ = {"0"};
-    camera_options_ = arguments.cameras.cameras(sources_.size());
+    camera_options_ =
+        server::with_drawn_zones(arguments.cameras.cameras(sources_.size()), sources_, context.zones_file());
     open_outputs();
   }
 
   Exit run() {
     const Gallery gallery = context_.gallery();
-    // The window lists visits. Without it, only a file and a broker have a use for them.
-    std::optional<History> history;
-    if (!arguments_.headless || !arguments_.cameras.history_file().empty() || arguments_.mqtt.needs_history())
-      history = arguments_.cameras.history(gallery, arguments_.recognition.naming(), other_files_);
-    publisher_ = arguments_.mqtt.publisher(gallery, history);
-    Watch cameras = history ? Watch(sources_, *history, options()) : Watch(sources_, gallery, options());
-    if (publisher_) publisher_->start(cameras.titles());
+    History history = arguments_.cameras.history(gallery, arguments_.recognition.naming(), other_files_);
+    Notices notices(arguments_.notices, history);
+    Watch cameras(sources_, history, options(notices));
+    notices.start(cameras.titles());
     if (!context_.options.gallery.empty() && !gallery.exists()) {
       note(context_.options.gallery.string() +
            ": no such gallery yet, so everyone is unknown until someone is enrolled");
     }
-    const Exit exit = arguments_.headless ? wait_for(cameras) : show(cameras, history.value());
+    const Exit exit = arguments_.headless ? wait_for(cameras) : show(cameras, history);
     cameras.stop();
     return reporter_.saw_damage() ? Exit::failed : exit;
   }
@@ -95,8 +93,8 @@ class LiveRun {
     if (arguments_.headless && (!window.screenshot.empty() || window.blur_unknown || window.renderer != "auto")) {
       throw UsageError("--screenshot, --renderer and --blur-unknown need the window, which --headless leaves out");
     }
-    if (arguments_.with_camera_events && !prints_events())
-      throw UsageError("--camera-events needs --headless, without --jsonl -");
+    if (arguments_.notices.with_camera_events && !prints_events() && arguments_.notices.webhook.empty())
+      throw UsageError("--camera-events needs --webhook, or --headless without --jsonl -");
     for (const fs::path& output : {arguments_.jsonl, window.screenshot}) {
       if (output.string().find("://") != std::string::npos)
         throw UsageError("an output must be a file, not an address");
@@ -120,21 +118,20 @@ class LiveRun {
     jsonl_.emplace(arguments_.jsonl);
   }
 
-  WatchOptions options() {
+  WatchOptions options(Notices& notices) {
     WatchOptions options{.naming = arguments_.recognition.naming(),
                          .min_face = arguments_.recognition.min_face(),
                          .for_hiding = arguments_.window.blur_unknown,
-                         .for_enrolling = !arguments_.headless,
                          .max_frames = arguments_.frames,
                          .warn = warn,
                          .cameras = camera_options_};
-    options.on_status = [this](const std::string& title, const SourceStatus& status) {
+    options.on_status = [this, &notices](const std::string& title, const SourceStatus& status) {
       reporter_.report(title, status);
-      if (publisher_) publisher_->tell(title, status);
-      if (arguments_.with_camera_events) print(json_line(title, status));
+      notices.tell(title, status);
+      if (arguments_.notices.with_camera_events && prints_events()) print(json_line(title, status));
     };
-    options.on_event = [this](const Event& event) {
-      if (publisher_) publisher_->tell(event);
+    options.on_event = [this, &notices](const Event& event) {
+      notices.tell(event);
       if (prints_events()) print(json_line(event));
     };
     if (jsonl_is_printed()) {
@@ -168,7 +165,6 @@ class LiveRun {
   std::vector<fs::path> other_files_;  ///< That the history must not be.
   std::optional<GrowingFile> jsonl_;
   SourceReporter reporter_;
-  std::unique_ptr<mqtt::Publisher> publisher_;
 };
 
 }  // namespace
@@ -180,8 +176,8 @@ void add_live(Command& program) {
                 "A camera's number or device (default: 0), an rtsp:// or http:// address, a video, or @FILE that holds "
                 "an address",
                 Need::optional);
+  verb.take_config();
   verb.flag("--headless", arguments.headless, "Open no window, and print arrive and leave events as JSON Lines");
-  verb.flag("--camera-events", arguments.with_camera_events, "Print an event for each change in a source's state too");
   verb.option("--jsonl", "FILE", arguments.jsonl,
               "Write each recognised frame's faces as JSON Lines; - prints them instead of events");
   verb.number("--frames", arguments.frames, 1, std::numeric_limits<int>::max(),
@@ -191,7 +187,7 @@ void add_live(Command& program) {
               "What turns video into colours (default: cuda if it works)");
   verb.flag("--blur-unknown", arguments.window.blur_unknown, "Hide every face that has no name");
   arguments.cameras.add_to(verb);
-  arguments.mqtt.add_to(verb);
+  arguments.notices.add_to(verb);
   arguments.recognition.add_to(verb);
   verb.footer(
       "A lost source is retried while the others go on. Enrolments take effect without a restart.\n"

@@ -8,9 +8,10 @@
 #include "samples/cli/console.h"
 #include "samples/cli/context.h"
 #include "samples/cli/interrupt.h"
-#include "samples/cli/mqtt_options.h"
+#include "samples/cli/notices.h"
 #include "samples/cli/recognition_options.h"
 #include "samples/cli/verbs.h"
+#include "samples/server/access.h"
 #include "samples/server/server.h"
 
 namespace l1face::cli {
@@ -24,7 +25,7 @@ struct ServeArguments {
   std::vector<fs::path> sources;
   RecognitionOptions recognition;
   CameraFlags cameras;
-  MqttFlags mqtt;
+  NoticeFlags notices;
   server::ServerOptions server;
 };
 
@@ -34,9 +35,25 @@ void check_serve_usage(const server::ServerOptions& options) {
   if (options.tls_certificate.empty() != options.tls_key.empty())
     throw UsageError("--tls-cert and --tls-key go together");
   for (const std::string& host : options.allowed_hosts) {
-    if (host.empty() || host.find_first_of("/* ") != std::string::npos)
-      throw UsageError("--allow-host takes a name such as faces.example.org, not '" + host + "'");
+    if (const std::string name = server::NamedHost(host).host;
+        name.empty() || name.find_first_of("/*@ ") != std::string::npos)
+      throw UsageError("--allow-host takes a name such as faces.example.org or https://faces.example.org:8443, not '" +
+                       host + "'");
   }
+}
+
+/// "/faces" from "faces/", and "" from "/".
+std::string plain_base_path(const std::string& given) {
+  std::string path;
+  for (const std::string_view part : server::split(given, '/')) {
+    const auto is_plain = [](unsigned char c) {
+      return std::isalnum(c) != 0 || std::string_view("-._~").find(static_cast<char>(c)) != std::string_view::npos;
+    };
+    if (part.starts_with('.') || !std::ranges::all_of(part, is_plain))
+      throw UsageError("--base-path takes a plain path such as /faces, not '" + given + "'");
+    if (!part.empty()) path.append("/").append(part);
+  }
+  return path;
 }
 
 /// A path that is not there, and that is written like no camera, address or video.
@@ -68,6 +85,8 @@ server::ServerOptions server_options(const ServeArguments& arguments, Context& c
   }
   check_serve_usage(options);
   if (options.token_file.empty()) options.token_file = Gallery::default_file().replace_filename("token");
+  options.base_path = plain_base_path(options.base_path);
+  options.zones_file = context.zones_file();
   options.cameras = arguments.cameras.cameras(options.sources.size());
   options.naming = arguments.recognition.naming();
   options.min_face = arguments.recognition.min_face();
@@ -82,16 +101,16 @@ Exit serve(const ServeArguments& arguments, Context& context) {
   others.insert(others.end(), {options.index, options.token_file});
   const Gallery gallery = context.gallery();
   const History history = arguments.cameras.history(gallery, options.naming, others);
-  const auto publisher = arguments.mqtt.publisher(gallery, history);
+  Notices notices(arguments.notices, history);
   SourceReporter reporter;
   options.on_camera_status = [&](const std::string& title, const SourceStatus& status) {
     reporter.report(title, status);
-    if (publisher) publisher->tell(title, status);
+    notices.tell(title, status);
   };
-  if (publisher) options.on_event = [&](const Event& event) { publisher->tell(event); };
+  options.on_event = [&](const Event& event) { notices.tell(event); };
   std::signal(SIGPIPE, SIG_IGN);  // A client that hangs up must not end the server.
   const server::Server server(gallery, history, options);
-  if (publisher) publisher->start(server.camera_titles());
+  notices.start(titles_of(options.sources, options.cameras), server.page_for_others());
   print(server.address() + "\n");
   while (!interrupted()) std::this_thread::sleep_for(kStopInterval);
   return Exit::done;
@@ -105,6 +124,7 @@ void add_serve(Command& program) {
   server::ServerOptions& options = arguments.server;
   verb.argument("SOURCE", arguments.sources,
                 "A camera, as for `live`, or a folder to add to the index and keep up with", Need::optional);
+  verb.take_config();
   verb.option("--index", "FILE", options.index, "The scan index to show and correct");
   verb.repeated("--exclude", "GLOB", options.exclude,
                 "In folders, leave out what has such a name or path. May be repeated");
@@ -113,14 +133,15 @@ void add_serve(Command& program) {
   verb.option("--host", "ADDRESS", options.host,
               fmt::format("Where to listen; 0.0.0.0 lets other machines in (default: {})", options.host));
   verb.repeated("--allow-host", "NAME", options.allowed_hosts,
-                "Another name by which it is reached, such as a reverse proxy's; may be repeated");
+                "Another name or origin by which it is reached, such as a reverse proxy's; may be repeated");
+  verb.option("--base-path", "PATH", options.base_path, "Where a reverse proxy puts it, such as /faces");
   verb.option("--token-file", "FILE", options.token_file,
               "Holds the token, and is made if need be (default: ~/.local/share/l1face/token)");
   verb.option("--tls-cert", "FILE", options.tls_certificate, "Serve HTTPS with this certificate, in PEM");
   verb.option("--tls-key", "FILE", options.tls_key, "The certificate's private key, in PEM");
   verb.flag("--allow-delete-all", options.may_delete_all, "Let CompreFace's clients delete everyone in the gallery");
   arguments.cameras.add_to(verb);
-  arguments.mqtt.add_to(verb);
+  arguments.notices.add_to(verb);
   arguments.recognition.add_to(verb);
   verb.footer(
       "It prints the address to open, and runs until Ctrl-C. Whoever has that address can see and change "

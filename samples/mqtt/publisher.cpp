@@ -181,10 +181,7 @@ class Publisher::State {
       lock.unlock();
       next_look_ = {};
       follow_gallery();
-      // Whoever has been forgotten since is not named again.
-      if (event.name && !situation_.enrolled.contains(*event.name)) event.name.reset();
-      if (event.replaces && stranger_in(*event.replaces) == 0 && !situation_.enrolled.contains(*event.replaces))
-        event.replaces = "unknown";
+      event.keep_names([&](const std::string& name) { return situation_.enrolled.contains(name); });
       std::string line = json_line(event);
       line.pop_back();
       while (sent_.size() > connection.unconfirmed(topics_.events())) sent_.pop_front();
@@ -225,13 +222,8 @@ class Publisher::State {
     return is_level_ && held_[topics_.status()] == status;
   }
 
-  /// Of an arrival who is still there.
   std::string face_of(const Event& event) const try {
-    if (!options_.faces || event.kind != Event::Kind::arrive) return {};
-    for (const Visit& visit : options_.faces->visits({.is_present = true, .camera = event.source}).items) {
-      if (visit.label() == label_of(event.name, event.unknown)) return options_.faces->picture(visit.id);
-    }
-    return {};
+    return options_.faces && event.kind == Event::Kind::arrive ? options_.faces->picture(event.visit) : "";
   } catch (const Error&) {
     return {};  // The visit has just been erased.
   }

@@ -85,13 +85,14 @@ Retained Topics::retained(const Situation& now) const {
 
 void Topics::add_camera(const std::string& title, const Situation& now, Retained& all) const {
   std::set<std::string> people;
-  size_t strangers = 0;
+  size_t strangers = 0, unidentified = 0;
   for (const auto& [visit, event] : now.present) {
     if (event.source != title) continue;
     if (event.name && now.enrolled.contains(*event.name)) {
       people.insert(*event.name);
     } else {
-      ++strangers;
+      ++unidentified;
+      strangers += event.is_stranger() ? 1 : 0;
     }
   }
   const SourceStatus& source = now.cameras.at(title);
@@ -102,7 +103,8 @@ void Topics::add_camera(const std::string& title, const Situation& now, Retained
                                      {"state", kSourceStateNames.at(static_cast<size_t>(source.state))},
                                      {"problem", source.message.empty() ? Json() : Json(source.line())},
                                      {"people", people},
-                                     {"strangers", strangers}});
+                                     {"strangers", strangers},
+                                     {"unidentified", unidentified}});
   // Home Assistant takes no state beyond 255 characters.
   camera.add_entity("sensor", "people",
                     {{"name", "People"},
@@ -114,6 +116,11 @@ void Topics::add_camera(const std::string& title, const Situation& now, Retained
                     {{"name", "Stranger"},
                      {"device_class", "occupancy"},
                      {"value_template", "{{ 'ON' if value_json.strangers else 'OFF' }}"}},
+                    all);
+  camera.add_entity("binary_sensor", "unidentified",
+                    {{"name", "Unidentified"},
+                     {"device_class", "occupancy"},
+                     {"value_template", "{{ 'ON' if value_json.unidentified else 'OFF' }}"}},
                     all);
   camera.add_entity("binary_sensor", "connected",
                     {{"name", "Connected"},

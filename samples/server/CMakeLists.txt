@@ -1,9 +1,10 @@
 l1face_library(server
   SOURCES
-    access.cpp connections.cpp http.cpp listener.cpp media_routes.cpp page_routes.cpp reply.cpp router.cpp socket.cpp token.cpp turns.cpp
+    access.cpp connections.cpp form.cpp http.cpp listener.cpp media_routes.cpp page_routes.cpp reply.cpp router.cpp
+    socket.cpp token.cpp turns.cpp
     people_routes.cpp folders.cpp scan_job.cpp scan_routes.cpp search_routes.cpp status_route.cpp views.cpp
     server.cpp
-    camera_routes.cpp cameras.cpp
+    camera_routes.cpp cameras.cpp drawn_zones.cpp visit_routes.cpp
     export_job.cpp export_routes.cpp hiding_job.cpp place_routes.cpp
     compreface/matching_routes.cpp compreface/protocol.cpp compreface/subject_routes.cpp
   PUBLIC l1face::api

@@ -20,6 +20,9 @@ namespace {
 /// A phone should not have to be signed in often. A new token ends every cookie at once.
 constexpr std::chrono::seconds kCookieLife = std::chrono::days(365);
 constexpr size_t kCookieNameDigits = 8;
+/// Anyone can cause a refusal, so the log takes only so many, of headers that are cut to this length.
+constexpr size_t kMostRefusalsTold = 20;
+constexpr size_t kLongestQuote = 100;
 
 bool same_secret(std::string_view a, std::string_view b) {
   return a.size() == b.size() && CRYPTO_memcmp(a.data(), b.data(), a.size()) == 0;
@@ -55,10 +58,11 @@ bool needs_no_lookup(const std::string& name) {
          inet_pton(AF_INET6, name.c_str(), &address) == 1;
 }
 
-std::string machine_name() {
-  std::array<char, HOST_NAME_MAX + 1> name{};
-  gethostname(name.data(), HOST_NAME_MAX);
-  return lower_case(name.data());
+/// As a browser writes it.
+std::string origin_of(const std::string& scheme, std::string host) {
+  if (const std::string usual = scheme == "https" ? ":443" : ":80"; host.ends_with(usual))
+    host.resize(host.size() - usual.size());
+  return scheme + "://" + host;
 }
 
 bool is_read(const Request& request) { return request.method == "GET" || request.method == "HEAD"; }
@@ -74,12 +78,36 @@ bool follows_link(const Request& request) {
 
 }  // namespace
 
-Access::Access(std::string token, int port, bool tls, const std::vector<std::string>& hosts)
-    : token_(std::move(token)), cookie_(cookie_for(token_, port)), tls_(tls) {
+std::string machine_name() {
+  std::array<char, HOST_NAME_MAX + 1> name{};
+  gethostname(name.data(), HOST_NAME_MAX);
+  return lower_case(name.data());
+}
+
+NamedHost::NamedHost(std::string_view text) : host(lower_case(text)) {
+  for (const std::string known : {"http", "https"}) {
+    if (host.starts_with(known + "://")) std::tie(scheme, host) = std::pair(known, host.substr(known.size() + 3));
+  }
+  if (host.ends_with('/')) host.pop_back();
+}
+
+Access::Access(std::string token, int port, bool tls, const std::vector<std::string>& hosts, std::string base_path,
+               WarningSink warn)
+    : token_(std::move(token)),
+      cookie_(cookie_for(token_, port)),
+      tls_(tls),
+      base_path_(std::move(base_path)),
+      warn_(std::move(warn)) {
   const std::string machine = machine_name();
   const std::string first_label = machine.substr(0, machine.find('.'));
   names_ = {machine, first_label, first_label + ".local"};
-  for (const std::string& host : hosts) names_.push_back(name_in(given_hosts_.emplace_back(lower_case(host))));
+  for (const std::string& host : hosts) names_.push_back(name_in(given_hosts_.emplace_back(host).host));
+}
+
+HttpError Access::refused(const std::string& why) const {
+  const std::lock_guard lock(mutex_);
+  if (warn_ && refusals_.size() < kMostRefusalsTold && refusals_.insert(why).second) warn_(why);
+  return {403, why};
 }
 
 bool Access::admit(const Request& request) const {
@@ -88,9 +116,16 @@ bool Access::admit(const Request& request) const {
   if (!compreface::is_for(request)) check_host(host);
   const std::string_view site = request.header("sec-fetch-site");
   const bool from_elsewhere = !site.empty() && site != "same-origin" && site != "none" && !follows_link(request);
-  if (from_elsewhere ||
-      (request.headers.contains("origin") && !is_own_origin(lower_case(request.header("origin")), host)))
-    throw HttpError(403, "another site may not use this server");
+  if (from_elsewhere) throw HttpError(403, "another site may not use this server");
+  // The page's own files always load, so that it can say what is refused.
+  if (const std::string origin = lower_case(request.header("origin"));
+      request.headers.contains("origin") && !is_own_origin(origin, host) &&
+      !(is_read(request) && request.path.starts_with("/assets/"))) {
+    throw refused(
+        fmt::format("refused a request from a page at {0}, since it was sent to {1}; if that page is this server's, "
+                    "add --allow-host {0}",
+                    origin.substr(0, kLongestQuote), host.substr(0, kLongestQuote)));
+  }
 
   if (compreface::is_for(request)) {
     compreface::check_key(request, [this](std::string_view key) { return is_token(key); });
@@ -107,22 +142,27 @@ bool Access::is_token(std::string_view text) const { return same_secret(text, to
 
 void Access::sign_in(const Request& request, Response& response) const {
   const bool secure = tls_ || request.header("x-forwarded-proto") == "https";
-  response.headers.emplace_back("Set-Cookie", fmt::format("{}; Path=/; Max-Age={}; HttpOnly; SameSite=Strict{}",
-                                                          cookie_, kCookieLife.count(), secure ? "; Secure" : ""));
+  response.headers.emplace_back(
+      "Set-Cookie", fmt::format("{}; Path={}/; Max-Age={}; HttpOnly; SameSite=Strict{}", cookie_, base_path_,
+                                kCookieLife.count(), secure ? "; Secure" : ""));
 }
 
 void Access::check_host(const std::string& host) const {
   const std::string name = name_in(host);
   if (needs_no_lookup(name) || (!name.empty() && std::ranges::count(names_, name) > 0)) return;
-  throw HttpError(403, "this server does not answer to that name; start it with --allow-host NAME");
+  throw refused(fmt::format("this server does not answer to the name {0}; if it should, add --allow-host {0}",
+                            host.substr(0, kLongestQuote)));
 }
 
 bool Access::is_own_origin(const std::string& origin, const std::string& host) const {
   const auto leads_to = [&](const std::string& place) {
-    return origin == "https://" + place || (!tls_ && origin == "http://" + place);
+    return origin == origin_of("https", place) || (!tls_ && origin == origin_of("http", place));
   };
-  // A reverse proxy may have put our address in the place of its name.
-  return leads_to(host) || (needs_no_lookup(name_in(host)) && std::ranges::any_of(given_hosts_, leads_to));
+  // A reverse proxy may have put our address in the place of its name, or left out its port.
+  return leads_to(host) || std::ranges::any_of(given_hosts_, [&](const NamedHost& given) {
+           if (!given.scheme.empty()) return origin == origin_of(given.scheme, given.host);
+           return leads_to(given.host) && (given.has_port() || needs_no_lookup(name_in(host)));
+         });
 }
 
 bool Access::has_cookie(const Request& request) const {

@@ -151,6 +151,7 @@ interface Status {
   index: boolean;
   places: boolean;
   cameras: number;
+  cameras_down: { name: string; problem: string }[];
   history_days: number | null;
   people: number;
   strangers: number;
@@ -171,6 +172,7 @@ interface Camera {
   problem: string | null;
   fps: number;
   zones: Box[];
+  drawn_zones: Box[];
   present: Visit[];
 }
 
@@ -187,11 +189,19 @@ interface Visit {
   camera: string;
   name: string | null;
   maybe: string | null;
+  unclear: boolean;
+  unknown: number | null;
+  confirmed: boolean;
   label: string;
   score: number;
   arrived: number;
   left: number | null;
   picture: Picture;
+}
+
+interface Visitor {
+  visits: number;
+  latest: Visit;
 }
 
 interface ExportJob {

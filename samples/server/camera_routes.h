@@ -1,14 +1,11 @@
-// The routes for cameras and visits.
+// The cameras: their state, their pictures and their zones.
 #pragma once
-
-#include <l1face/collection.h>
 
 #include "samples/server/cameras.h"
 #include "samples/server/http.h"
 
 namespace l1face::server {
 
-/// All must outlive the router.
-void add_camera_routes(Router& router, Cameras& cameras, History& history, Collection& collection);
+void add_camera_routes(Router& router, Cameras& cameras, const History& history);
 
 }  // namespace l1face::server

@@ -16,13 +16,17 @@ class Cameras {
   };
 
   /// Without `sources` it opens nothing. One that is away is tried again, at the start too.
-  Cameras(const std::vector<std::string>& sources, const History& history, WatchOptions options);
+  Cameras(const std::vector<std::string>& sources, const History& history, WatchOptions options,
+          std::filesystem::path zones_file);
 
   size_t size() const { return encoded_.size(); }
   /// Requires a camera.
   const Watch& watch() const { return watch_.value(); }
   /// The newest, with a longer side of `side` at most. A frame is encoded once for each size that is asked for.
   Picture picture(size_t camera, int side);
+  /// These are ignored besides the zones of its options, and are kept in the file.
+  std::vector<Box> drawn_zones(size_t camera) const;
+  void set_drawn_zones(size_t camera, const std::vector<Box>& zones);
   /// Ends their visits, and every wait for a frame.
   void stop();
 
@@ -34,6 +38,9 @@ class Cameras {
   };
 
   WarningSink warn_;
+  std::vector<CameraOptions> given_;
+  std::filesystem::path zones_file_;
+  std::mutex zones_mutex_;
   std::deque<Encoded> encoded_;
   std::optional<Watch> watch_;
 };

@@ -4,6 +4,8 @@
 #include <l1face/scratch_folder.h>
 #include <zip.h>
 
+#include <algorithm>
+
 #include <cstdlib>
 #include <set>
 

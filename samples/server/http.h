@@ -26,7 +26,8 @@ struct HttpError : std::runtime_error {
 /// The functions throw a 400 that names the parameter, if it is malformed or out of range.
 struct Request {
   std::string method;
-  std::string path;                               ///< Decoded.
+  std::string path;                               ///< Decoded, and without the base path.
+  bool lacks_slash = false;                       ///< Whether it was the base path alone.
   std::map<std::string, std::string> headers;     ///< By their names in lower case.
   std::multimap<std::string, std::string> query;  ///< Decoded.
   std::map<std::string, std::string> parts;       ///< What stood for each {name} of the route.
@@ -76,6 +77,7 @@ std::pair<std::string, std::string> disposition(std::string_view how, std::strin
 /// The parts of `text` between its `separator`s, without the spaces around them.
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string lower_case(std::string_view text);
+std::string in_base64(std::string_view bytes);
 /// Empty unless all of `text` is one.
 std::optional<int64_t> parse_integer(std::string_view text);
 

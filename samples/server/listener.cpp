@@ -7,6 +7,7 @@
 
 #include "samples/server/compreface/protocol.h"
 #include "samples/server/connections.h"
+#include "samples/server/form.h"
 #include "samples/server/reply.h"
 #include "samples/server/request_limits.h"
 
@@ -50,8 +51,11 @@ MHD_Result take_value(void* context, MHD_ValueKind kind, const char* name, size_
   return MHD_YES;
 }
 
-Request read_head(MHD_Connection* connection, const char* method, const char* path) {
-  Request request{.method = method, .path = path};
+/// A proxy may or may not have taken the base path off.
+Request read_head(MHD_Connection* connection, const char* method, const std::string& path, const std::string& base) {
+  Request request{.method = method, .path = path, .lacks_slash = !base.empty() && path == base};
+  if (request.lacks_slash) request.path = "/";
+  if (path.starts_with(base + "/")) request.path = path.substr(base.size());
   request.client_has_left = [socket = socket_of(connection)] { return has_hung_up(socket); };
   for (const MHD_ValueKind kind : {MHD_HEADER_KIND, MHD_GET_ARGUMENT_KIND})
     MHD_get_connection_values_n(connection, kind, take_value, &request);
@@ -59,25 +63,11 @@ Request read_head(MHD_Connection* connection, const char* method, const char* pa
 }
 
 /// Takes a multipart body apart, and leaves any other alone.
-void read_form(MHD_Connection* connection, Request& request) {
-  constexpr size_t kBufferBytes = size_t{64} << 10;
-  constexpr size_t kMostParts = 64;
+void read_form(Request& request) {
   /// A longer part is a file, even without a file's name.
   constexpr size_t kLongestField = 1000;
   if (!lower_case(request.header("content-type")).starts_with("multipart/form-data")) return;
-  const auto take = [](void* context, MHD_ValueKind /*kind*/, const char* name, const char* /*file*/,
-                       const char* /*type*/, const char* /*encoding*/, const char* piece, uint64_t offset,
-                       size_t size) noexcept {
-    auto& form = *static_cast<decltype(Request::form)*>(context);
-    std::string& bytes = form[name != nullptr ? name : ""];
-    bytes.resize(std::min<size_t>(offset, bytes.size()));  // Of two parts with one name, the later counts.
-    bytes.append(piece, size);
-    return form.size() < kMostParts ? MHD_YES : MHD_NO;
-  };
-  if (MHD_PostProcessor* parser = MHD_create_post_processor(connection, kBufferBytes, take, &request.form)) {
-    MHD_post_process(parser, request.body.data(), request.body.size());
-    MHD_destroy_post_processor(parser);
-  }
+  request.form = parts_of_form(request.header("content-type"), request.body);
   std::string().swap(request.body);
   for (const auto& [name, bytes] : request.form) {
     if (bytes.size() <= kLongestField && !request.query.contains(name)) request.query.emplace(name, bytes);
@@ -153,7 +143,7 @@ class Listener::Daemon {
     Daemon& daemon = *static_cast<Daemon*>(self);
     try {
       if (!*state) {
-        *state = new Exchange{read_head(connection, method, path)};
+        *state = new Exchange{read_head(connection, method, path, daemon.access_.base_path())};
         return daemon.begin(connection, *static_cast<Exchange*>(*state));
       }
       Exchange& exchange = *static_cast<Exchange*>(*state);
@@ -205,7 +195,7 @@ class Listener::Daemon {
   MHD_Result finish(MHD_Connection* connection, Exchange& exchange) {
     if (exchange.refused) return reply(connection, exchange.request, *exchange.refused);
     connections_.begin_answer(socket_of(connection));
-    if (compreface::is_for(exchange.request)) read_form(connection, exchange.request);
+    if (compreface::is_for(exchange.request)) read_form(exchange.request);
     return reply(connection, exchange.request, router_.answer(exchange.request));
   }
 

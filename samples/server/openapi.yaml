@@ -5,6 +5,7 @@ info:
   description: >
     What the page uses, and what programs may use too. A change is on the disk when it is answered. Times within a file
     are seconds, and boxes are [x, y, width, height] in pixels of the upright picture. Later releases may add fields.
+    With --base-path, that comes before every path here and in answers.
 security: [{ key: [] }]
 paths:
   /health:
@@ -816,12 +817,28 @@ paths:
         "200": { $ref: "#/components/responses/Jpeg" }
         "204": { description: There is none yet }
         default: { $ref: "#/components/responses/Error" }
+  /v1/cameras/{id}/zones:
+    parameters: [{ $ref: "#/components/parameters/id" }]
+    put:
+      summary: Replace its drawn zones, which are kept over a restart
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [zones]
+              properties: { zones: { type: array, maxItems: 100, description: In shares of the picture., items: { $ref: "#/components/schemas/Box" } } }
+      responses:
+        "200": { $ref: "#/components/responses/Done" }
+        default: { $ref: "#/components/responses/Error" }
   /v1/visits:
     get:
       summary: Visits, the latest first. Without a history, the last few hundred since the start.
       parameters:
         - { name: name, in: query, schema: { $ref: "#/components/schemas/Name" } }
         - { name: kind, in: query, schema: { type: string, enum: [people, strangers] } }
+        - { name: unknown, in: query, description: A stranger's number, schema: { type: integer, minimum: 1, maximum: 1000000000000000 } }
         - { name: camera, in: query, description: A camera's name, schema: { type: string } }
         - { name: from, in: query, description: Unix time, schema: { type: number, minimum: 0, maximum: 9000000000 } }
         - { name: to, in: query, description: Unix time, schema: { type: number, minimum: 0, maximum: 9000000000 } }
@@ -841,6 +858,16 @@ paths:
         default: { $ref: "#/components/responses/Error" }
   /v1/visits/{id}:
     parameters: [{ $ref: "#/components/parameters/id" }]
+    get:
+      summary: One visit, by the id that its events have
+      responses:
+        "200":
+          description: The visit
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Visit"
+        default: { $ref: "#/components/responses/Error" }
     delete:
       summary: Forget a visit and its face, for good
       responses:
@@ -856,7 +883,72 @@ paths:
   /v1/visits/{id}/name:
     parameters: [{ $ref: "#/components/parameters/id" }]
     put:
-      summary: Enrol the visitor, as a new person or a known one
+      summary: Name the visit and enrol its face, which whoever else was enrolled from it loses
+      requestBody: { $ref: "#/components/requestBodies/Name" }
+      responses:
+        "200": { $ref: "#/components/responses/Change" }
+        default: { $ref: "#/components/responses/Error" }
+  /v1/visits/{id}/scene:
+    parameters: [{ $ref: "#/components/parameters/id" }]
+    get:
+      summary: The whole picture of its best moment, with other faces hidden. Only a history keeps it.
+      responses:
+        "200": { $ref: "#/components/responses/Jpeg" }
+        default: { $ref: "#/components/responses/Error" }
+  /v1/visits/{id}/likeliest:
+    parameters: [{ $ref: "#/components/parameters/id" }]
+    get:
+      summary: The people who are most like the visitor
+      parameters: [{ $ref: "#/components/parameters/limit" }]
+      responses:
+        "200":
+          description: The likeliest first
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items]
+                properties: { items: { type: array, items: { $ref: "#/components/schemas/Subject" } } }
+        default: { $ref: "#/components/responses/Error" }
+  /v1/visits/{id}/reject:
+    parameters: [{ $ref: "#/components/parameters/id" }]
+    post:
+      summary: Say that the visitor is not whom they are shown as, or may be
+      responses:
+        "200": { $ref: "#/components/responses/Change" }
+        default: { $ref: "#/components/responses/Error" }
+  /v1/visits/{id}/dismiss:
+    parameters: [{ $ref: "#/components/parameters/id" }]
+    post:
+      summary: Say that it is no face
+      responses:
+        "200": { $ref: "#/components/responses/Change" }
+        default: { $ref: "#/components/responses/Error" }
+  /v1/visitors:
+    get:
+      summary: The strangers whom cameras have seen clearly, those with the most visits first
+      parameters: [{ $ref: "#/components/parameters/offset" }, { $ref: "#/components/parameters/limit" }]
+      responses:
+        "200":
+          description: A page of them
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [total, items]
+                properties:
+                  total: { type: integer }
+                  items:
+                    type: array
+                    items:
+                      type: object
+                      required: [visits, latest]
+                      properties: { visits: { type: integer }, latest: { $ref: "#/components/schemas/Visit" } }
+        default: { $ref: "#/components/responses/Error" }
+  /v1/visitors/{id}/name:
+    parameters: [{ $ref: "#/components/parameters/id" }]
+    put:
+      summary: Name all visits of the stranger with this number, and enrol them
       requestBody: { $ref: "#/components/requestBodies/Name" }
       responses:
         "200": { $ref: "#/components/responses/Change" }
@@ -1053,7 +1145,7 @@ components:
         file: { type: string, nullable: true, description: The name of what there is to download. }
     Status:
       type: object
-      required: [version, revision, state, problem, index, places, cameras, history_days, people, strangers, hidden, files, faces, new_faces, questions, undo, scan, export]
+      required: [version, revision, state, problem, index, places, cameras, cameras_down, history_days, people, strangers, hidden, files, faces, new_faces, questions, undo, scan, export]
       properties:
         export: { $ref: "#/components/schemas/Export" }
         version: { type: string }
@@ -1063,6 +1155,9 @@ components:
         index: { type: boolean }
         places: { type: boolean, description: Whether any folder may be added. }
         cameras: { type: integer }
+        cameras_down:
+          type: array
+          items: { type: object, required: [name, problem], properties: { name: { type: string }, problem: { type: string } } }
         history_days: { type: number, nullable: true, description: Null without a history. }
         people: { type: integer }
         strangers: { type: integer }
@@ -1075,7 +1170,7 @@ components:
         scan: { allOf: [{ $ref: "#/components/schemas/Scan" }], nullable: true }
     Camera:
       type: object
-      required: [id, name, state, problem, fps, zones, present]
+      required: [id, name, state, problem, fps, zones, drawn_zones, present]
       properties:
         id: { type: integer }
         name: { type: string }
@@ -1083,15 +1178,19 @@ components:
         problem: { type: string, nullable: true }
         fps: { type: number }
         zones: { type: array, description: What is ignored as shares of the picture., items: { $ref: "#/components/schemas/Box" } }
+        drawn_zones: { type: array, description: The last of those. They were drawn in the page., items: { $ref: "#/components/schemas/Box" } }
         present: { type: array, items: { $ref: "#/components/schemas/Visit" } }
     Visit:
       type: object
-      required: [id, camera, name, maybe, label, score, arrived, left, picture]
+      required: [id, camera, name, maybe, unclear, unknown, confirmed, label, score, arrived, left, picture]
       properties:
         id: { type: integer }
         camera: { type: string }
         name: { type: string, nullable: true }
         maybe: { $ref: "#/components/schemas/Maybe" }
+        unclear: { type: boolean, description: Whether the face was too poor to tell who it is. }
+        unknown: { type: integer, nullable: true, description: Without a name the stranger's number. }
+        confirmed: { type: boolean, description: Whether the user has given the name. }
         label: { type: string }
         score: { type: number }
         arrived: { type: number, description: Unix time. }

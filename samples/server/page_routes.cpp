@@ -32,10 +32,10 @@ Response asset_named(std::string_view name) {
 void add_page_routes(Router& router, const Access& access) {
   router.add("GET", "/", [&access](const Request& request) {
     const std::optional<std::string> token = request.text("token");
-    if (!token) return asset_named("index.html");
-    // The token leaves the address bar. If it was wrong, the page asks for it.
-    Response response{.status = 303, .headers = {{"Location", "/"}}};
-    if (access.is_token(*token)) access.sign_in(request, response);
+    if (!token && !request.lacks_slash) return asset_named("index.html");
+    // The page's links need the slash, and the token leaves the address bar. If it was wrong, the page asks for it.
+    Response response{.status = 303, .headers = {{"Location", access.base_path() + "/"}}};
+    if (token && access.is_token(*token)) access.sign_in(request, response);
     return response;
   });
   router.add("GET", "/assets/{name}", [](const Request& request) {

@@ -14,6 +14,7 @@
 #include "samples/server/search_routes.h"
 #include "samples/server/status_route.h"
 #include "samples/server/token.h"
+#include "samples/server/visit_routes.h"
 
 namespace l1face::server {
 namespace {
@@ -52,12 +53,13 @@ struct Server::Parts {
     add_media_routes(router, collection);
     add_place_routes(router, collection, hiding);
     add_scan_routes(router, places, collection, scan, options.min_face);
-    add_camera_routes(router, cameras, history, collection);
+    add_camera_routes(router, cameras, history);
+    add_visit_routes(router, history, collection);
     add_export_routes(router, exports, gallery.models());
     compreface::add_subject_routes(router, gallery, options.may_delete_all);
     compreface::add_matching_routes(router, gallery, options.naming);
-    add_status_route(router, {!options.index.empty(), !options.folders.empty(), cameras.size(), history.days()},
-                     collection, scan, exports);
+    add_status_route(router, {!options.index.empty(), !options.folders.empty(), history.days()}, collection, scan,
+                     exports, cameras);
 
     listener.emplace(std::move(socket.descriptor), options.tls_certificate, options.tls_key, access, router);
   }
@@ -66,7 +68,12 @@ struct Server::Parts {
   const ServerOptions options;
   const bool tls = !options.tls_certificate.empty();
   Socket socket = listen_on(options.host, options.port);
-  const Access access{kept_token(options.token_file, options.warn), socket.port, tls, names_of(options)};
+  const Access access{kept_token(options.token_file, options.warn),
+                      socket.port,
+                      tls,
+                      names_of(options),
+                      options.base_path,
+                      options.warn};
 
   Gallery gallery;
   Collection collection{gallery, options.index, options.naming};
@@ -77,7 +84,7 @@ struct Server::Parts {
   ExportJob exports{options.index, gallery, options.naming, options.threads, collection};
   HidingJob hiding{collection};
   History history;
-  Cameras cameras{options.sources, history, watch_options(options)};
+  Cameras cameras{options.sources, history, watch_options(options), options.zones_file};
 
   Router router{heavy_at_once(options)};
   std::optional<Listener> listener;
@@ -94,13 +101,21 @@ Server::Server(const Gallery& gallery, const History& history, const ServerOptio
 
 Server::~Server() = default;
 
-std::vector<std::string> Server::camera_titles() const {
-  return parts_->cameras.size() > 0 ? parts_->cameras.watch().titles() : std::vector<std::string>();
+std::string Server::address() const {
+  return fmt::format("{}://{}:{}{}/?token={}", parts_->tls ? "https" : "http", parts_->socket.host, parts_->socket.port,
+                     parts_->options.base_path, parts_->access.token());
 }
 
-std::string Server::address() const {
-  return fmt::format("{}://{}:{}/?token={}", parts_->tls ? "https" : "http", parts_->socket.host, parts_->socket.port,
-                     parts_->access.token());
+std::string Server::page_for_others() const {
+  const ServerOptions& options = parts_->options;
+  const bool is_everywhere = options.host == "0.0.0.0" || options.host == "::";
+  const std::string own = is_everywhere ? machine_name() : parts_->socket.host;
+  NamedHost named(options.allowed_hosts.empty() ? own : options.allowed_hosts.front());
+  // A name for a server that listens only on loopback must be a proxy's.
+  const bool is_proxy = !named.scheme.empty() || (parts_->socket.is_loopback && !options.allowed_hosts.empty());
+  if (!named.has_port() && !is_proxy) named.host += fmt::format(":{}", parts_->socket.port);
+  if (named.scheme.empty()) named.scheme = parts_->tls ? "https" : "http";
+  return fmt::format("{}://{}{}/", named.scheme, named.host, options.base_path);
 }
 
 }  // namespace l1face::server

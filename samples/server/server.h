@@ -17,13 +17,15 @@ struct ServerOptions {
   std::vector<std::string> exclude{};            ///< As in FolderOptions.
   std::vector<std::string> sources{};            ///< Of cameras.
   std::vector<CameraOptions> cameras{};          ///< As in WatchOptions.
+  std::filesystem::path zones_file{};            ///< Keeps the zones that are drawn in the page.
   NamingOptions naming{};
   std::optional<float> min_face{};
   int threads = 0;  ///< 0: one a core.
 
   std::string host = "127.0.0.1";
   int port = 8642;                           ///< 0: a free one.
-  std::vector<std::string> allowed_hosts{};  ///< Further names by which it is reached.
+  std::vector<std::string> allowed_hosts{};  ///< Further names or origins by which it is reached.
+  std::string base_path{};                   ///< Such as "/faces", without a closing slash.
   std::filesystem::path token_file{};        ///< It is made if it does not exist.
   std::filesystem::path tls_certificate{};   ///< Both are PEM files, or both are empty.
   std::filesystem::path tls_key{};
@@ -42,8 +44,8 @@ class Server {
 
   /// What to open in a browser. It holds the token.
   std::string address() const;
-  /// As in their events.
-  std::vector<std::string> camera_titles() const;
+  /// The page's address for links, by the first of the allowed hosts if there is any. It holds no token.
+  std::string page_for_others() const;
 
  private:
   struct Parts;

@@ -1,6 +1,7 @@
 #include "samples/server/views.h"
 
 #include <fmt/format.h>
+#include <l1face/events.h>
 
 namespace l1face::server {
 namespace {
@@ -123,6 +124,44 @@ Json json_of(const FramedFaces& found) {
 Json json_of(const Box& box) {
   return std::array{rounded(box.x, 10), rounded(box.y, 10), rounded(box.width, 10), rounded(box.height, 10)};
 }
+
+Json json_of_zones(std::span<const Box> zones) {
+  constexpr double kSteps = 1e6;
+  Json list = Json::array();
+  for (const auto& [x, y, width, height] : zones)
+    list.push_back({rounded(x, kSteps), rounded(y, kSteps), rounded(width, kSteps), rounded(height, kSteps)});
+  return list;
+}
+
+std::vector<Box> zones_from(const Json& list) {
+  constexpr size_t kMostZones = 100;
+  CameraOptions camera;
+  for (const std::vector<float>& box : list.get<std::vector<std::vector<float>>>()) {
+    if (box.size() != 4 || list.size() > kMostZones)
+      throw HttpError(400, fmt::format("zones are a list of up to {} boxes of four numbers", kMostZones));
+    camera.zones.push_back({box[0], box[1], box[2], box[3]});
+  }
+  camera.check();
+  return camera.zones;
+}
+
+Json json_of(const Visit& visit) {
+  const auto unix_time = [](VisitTime time) { return std::chrono::duration<double>(time.time_since_epoch()).count(); };
+  return {{"id", visit.id},
+          {"camera", visit.camera},
+          {"name", or_null(visit.name)},
+          {"maybe", or_null(visit.maybe)},
+          {"unclear", visit.is_unclear},
+          {"unknown", visit.unknown != 0 ? Json(visit.unknown) : Json()},
+          {"confirmed", visit.is_confirmed},
+          {"label", visit.label()},
+          {"score", visit.score},
+          {"arrived", unix_time(visit.arrived)},
+          {"left", visit.left ? Json(unix_time(*visit.left)) : Json()},
+          {"picture", fmt::format("/v1/visits/{}/picture", visit.id)}};
+}
+
+Json json_of(const Visitor& visitor) { return {{"visits", visitor.visits}, {"latest", json_of(visitor.latest)}}; }
 
 Json json_of(const MaskedFrame& frame) {
   return {

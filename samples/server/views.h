@@ -3,6 +3,7 @@
 
 #include <l1face/browsing.h>
 #include <l1face/upkeep.h>
+#include <l1face/visits.h>
 
 #include "samples/server/http.h"
 
@@ -24,6 +25,11 @@ Json json_of(const Timeline& timeline);
 Json json_of(const FolderCount& folder);
 Json json_of(const FramedFaces& found);
 Json json_of(const Box& box);
+/// In shares of a picture. The second throws unless each lies within it.
+Json json_of_zones(std::span<const Box> zones);
+std::vector<Box> zones_from(const Json& list);
+Json json_of(const Visit& visit);
+Json json_of(const Visitor& visitor);
 Json json_of(const MaskedFrame& frame);
 Json json_of(const TaggedFace& tag);
 Json json_of(const TaggedName& name);

@@ -55,8 +55,10 @@ def galleries() -> None:
 
 
 def soak() -> None:
-    print("\n## A million frames\n", flush=True)
-    subprocess.run([Path(BINARY).with_name("soak"), MODELS, "1000000", *PHOTOS], check=True)
+    with tempfile.TemporaryDirectory() as folder:
+        for title, history in (("without a history", "-"), ("with a history", f"{folder}/visits.db")):
+            print(f"\n## A million frames, {title}\n", flush=True)
+            subprocess.run([Path(BINARY).with_name("soak"), MODELS, "1000000", history, *PHOTOS], check=True)
 
 
 def main() -> None:

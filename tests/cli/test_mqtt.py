@@ -95,11 +95,12 @@ def test_visits_presence_and_discovery(l1face, camera, broker):
             (ODD, "Last seen"): "None",
             ("Door", "People"): "Ada Lovelace",
             ("Door", "Stranger"): "OFF",
+            ("Door", "Unidentified"): "OFF",
             ("Door", "Connected"): "ON",
         }
         before = len(broker.heard)
         broker.publish("homeassistant/status", "online")
-        eventually(lambda: sum(topic.endswith("/config") for topic, _ in broker.heard[before:]) == 7)
+        eventually(lambda: sum(topic.endswith("/config") for topic, _ in broker.heard[before:]) == 8)
         process.terminate()
         process.wait()
         eventually(lambda: events(broker) == printed())

@@ -190,18 +190,23 @@ TEST(Formats, EveryScanIndexOpensWholeWhenReadOnlyAndAfterItsUpgrade) {
 TEST(Formats, EveryHistoryOpensWhole) {
   using std::chrono::milliseconds;
   const StoredVisit visit{
-      "Zoë's door", VisitTime(milliseconds(1000)), VisitTime(milliseconds(2500)), vector_number(0), 0.5F, false, 7, 8};
+      "Zoë's door", VisitTime(milliseconds(1000)), VisitTime(milliseconds(2500)), vector_number(0), 0.5F, false, 7};
+  const VisitRulings rulings{.rejected = {8}};
   const auto write = [&](const fs::path& file) {
     HistoryFile history(file, kEmbedder);
     history.write([&] {
       history.set_days(9);
-      history.add(visit, std::vector<FaceSample>{{vector_number(1), kCrop, 0.75F, 90, 0.25F}, {vector_number(2)}});
+      history.add(history.new_id(), visit,
+                  std::vector<FaceSample>{{vector_number(1), kCrop, 0.75F, 90, 0.25F}, {vector_number(2)}});
+      change_rulings(history.database(), {{1, {}}}, {{1, rulings}});
     });
   };
   check_each_version("history", kHistoryFormat.version, write, [&](const fs::path& file) {
     HistoryFile history(file, kEmbedder);
     EXPECT_EQ(history.days(), 9);
-    EXPECT_THAT(history.visit(1), FieldsAre(visit.camera, visit.arrived, visit.seen, visit.vector, 0.5F, false, 7, 8));
+    EXPECT_THAT(history.visit(1),
+                FieldsAre(visit.camera, visit.arrived, visit.seen, visit.vector, 0.5F, false, 7, 0, false, rulings));
+    EXPECT_EQ(history.new_id(), 2);
     const std::vector<FaceSample> views = history.views(1);
     ASSERT_EQ(views.size(), 2);
     EXPECT_THAT(std::tie(views[0].vector, views[0].crop, views[0].quality, views[0].height, views[0].clarity),

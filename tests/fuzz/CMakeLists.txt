@@ -5,7 +5,8 @@ if(CMAKE_CXX_FLAGS MATCHES fuzzer-no-link)
   file(GLOB identity ${engine}/identity/*.cpp)
   list(FILTER identity EXCLUDE REGEX named_stream)
   add_executable(fuzz fuzz.cpp media.cpp nonsense_model.cpp ${store} ${identity}
-    ${engine}/archive/questions/matched_tracks.cpp ${engine}/people/store_header.cpp)
+    ${engine}/archive/questions/matched_tracks.cpp ${engine}/people/store_header.cpp
+    ${PROJECT_SOURCE_DIR}/samples/server/form.cpp)
   target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
 else()
   add_library(fuzz OBJECT EXCLUDE_FROM_ALL fuzz.cpp media.cpp nonsense_model.cpp)  # For clang-tidy.

@@ -14,6 +14,7 @@
 #include "engine/nn/onnx_import.h"
 #include "engine/storage/npy_reader.h"
 #include "models/pack_file.h"
+#include "samples/server/form.h"
 #include "simd/dispatch.h"
 #include "tests/fuzz/media.h"
 #include "tests/fuzz/nonsense_model.h"
@@ -93,6 +94,12 @@ void read_any_index(std::string_view bytes) {
 
 void read_media(std::string_view bytes) { read_media_file(as_file(bytes)); }
 
+void read_form(std::string_view bytes) {
+  const size_t line = std::min(bytes.find('\n'), bytes.size());
+  for (const auto& [name, part] : server::parts_of_form(bytes.substr(0, line), bytes.substr(line)))
+    require(bytes.find(part) != std::string_view::npos, "a part that the form does not hold");
+}
+
 void read_xmp(std::string_view bytes) {
   static const std::string photo = as_file(encode_jpeg(Image(PixelFormat::bgr, 16, 16).view(), 50));
   update_sidecar(photo, bytes);
@@ -104,8 +111,8 @@ void read_xmp(std::string_view bytes) {
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace l1face::fuzz;
   static const std::map<std::string, void (*)(std::string_view)> readers{
-      {"onnx", read_onnx}, {"model", read_model},     {"dlib", read_dlib},   {"pack", read_pack},
-      {"npy", read_npy},   {"index", read_any_index}, {"media", read_media}, {"xmp", read_xmp}};
+      {"onnx", read_onnx},       {"model", read_model}, {"dlib", read_dlib}, {"pack", read_pack}, {"npy", read_npy},
+      {"index", read_any_index}, {"media", read_media}, {"xmp", read_xmp},   {"form", read_form}};
   static const auto read = readers.at(std::getenv("L1FACE_FUZZ"));
   try {
     read({reinterpret_cast<const char*>(data), size});

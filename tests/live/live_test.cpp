@@ -85,59 +85,59 @@ TEST_F(BacklogTest, AHopelessOneWaitsForTheNextKeyFrame) {
   EXPECT_EQ(backlog_.take_dropped(), 50);
 }
 
-/// Plays eight frames a second: A is Ada, a digit a stranger, and a dot nobody. Gives "+WHO FRAME" and "-WHO FRAME".
+/// Plays eight frames a second of one track: a capital is a name, its small letter a maybe, S a stranger, ? a face that
+/// is unclear, * one that may be a flash, and a dot nobody, after whom another track begins. Gives "+WHO FRAME" and
+/// "-WHO FRAME", and "=WHO FRAME" for a correction.
 std::vector<std::string> events_of(std::string_view frames) {
+  using enum Identity::Standing;
   constexpr double kRate = 8;
-  std::atomic<int64_t> visits = 0;
-  Presence presence("camera", visits);
+  Presence presence("camera");
   std::vector<std::string> told;
   const auto tell = [&](const std::vector<Event>& events) {
     for (const Event& event : events) {
-      told.push_back((event.kind == Event::Kind::arrive ? "+" : "-") +
-                     event.name.value_or(std::to_string(event.unknown)) + " " +
+      const char* sign = event.kind == Event::Kind::leave ? "-" : event.replaced_visit == event.visit ? "=" : "+";
+      told.push_back(sign + event.name.value_or(event.maybe.value_or(event.is_unclear ? "?" : "S")) + " " +
                      std::to_string(static_cast<int>(event.time * kRate)));
     }
   };
+  int64_t track = 1;
   for (int i = 0; i < std::ssize(frames); ++i) {
-    FrameResult result{i, i / kRate};
-    if (frames[i] == 'A') result.faces.push_back({.track = i, .name = "Ada"});
-    if (std::isdigit(frames[i]) != 0) result.faces.push_back({.track = i, .unknown = frames[i] - '0'});
-    tell(presence.update(result, {}));
+    const char who = frames[i];
+    Identity identity{who == 'S' ? stranger : unclear};
+    if (std::isalpha(who) != 0 && who != 'S') identity = {std::isupper(who) != 0 ? named : maybe, {who}};
+    std::vector<Sight> sights{{track, track, identity, who != '*'}};
+    if (who == '.') std::tie(sights, track) = std::pair(std::vector<Sight>(), track + 1);
+    tell(presence.update(sights, i / kRate, {}));
   }
   tell(presence.clear());
   return told;
 }
 
-TEST(Presence, AGlanceAwayIsNoDeparture) {
-  EXPECT_THAT(events_of(".AAA..........AA."), ElementsAre("+Ada 1", "-Ada 15"));
-}
+TEST(Presence, AGlanceAwayIsNoDeparture) { EXPECT_THAT(events_of(".AAA..........AA."), ElementsAre("+A 1", "-A 15")); }
 
 TEST(Presence, AReturnIsASecondVisit) {
-  EXPECT_THAT(events_of("AAA..................AAA"), ElementsAre("+Ada 0", "-Ada 2", "+Ada 21", "-Ada 23"));
+  EXPECT_THAT(events_of("AAA..................AAA"), ElementsAre("+A 0", "-A 2", "+A 21", "-A 23"));
 }
 
-TEST(Presence, FlashesAreNoArrival) { EXPECT_THAT(events_of("A......A......1111"), IsEmpty()); }
+TEST(Presence, FlashesAreNoArrival) { EXPECT_THAT(events_of("*....................**"), IsEmpty()); }
 
-TEST(Presence, AStrangerWaitsForAName) {
-  EXPECT_THAT(events_of("001111AAAAAAAAAA"), ElementsAre("+Ada 6", "-Ada 15"));
-  EXPECT_THAT(events_of("00111111111"), ElementsAre("+1 2", "-1 10"));
+TEST(Presence, TheNamelessWaitForANameButNeedNotStay) {
+  EXPECT_THAT(events_of("**??SSAAAAAAAAAA"), ElementsAre("+A 0", "-A 15"));
+  EXPECT_THAT(events_of("**S...................."), ElementsAre("+S 0", "-S 2"));
+  EXPECT_THAT(events_of("**?"), ElementsAre("+? 0", "-? 2"));
 }
 
-TEST(Presence, ACorrectedNameSaysWhichVisitItReplaces) {
-  std::atomic<int64_t> visits = 0;
-  Presence presence("camera", visits);
-  std::vector<Event> events;
-  for (int i = 0; i < 12; ++i) {
-    const TrackedFace face{.track = 1, .name = i < 6 ? "Ada" : "Bob"};
-    std::ranges::move(presence.update({i, i / 8.0, {face}}, {}), std::back_inserter(events));
-  }
-  const auto told = [&](size_t i) {
-    return std::tuple(events[i].kind, events[i].name, events[i].visit, events[i].replaces, events[i].replaced_visit);
-  };
-  ASSERT_EQ(events.size(), 3);
-  EXPECT_THAT(told(0), testing::FieldsAre(Event::Kind::arrive, "Ada", 1, std::nullopt, 0));
-  EXPECT_THAT(told(1), testing::FieldsAre(Event::Kind::leave, "Ada", 1, std::nullopt, 0));
-  EXPECT_THAT(told(2), testing::FieldsAre(Event::Kind::arrive, "Bob", 2, "Ada", 1));
+TEST(Presence, ACorrectionKeepsItsVisit) {
+  EXPECT_THAT(events_of("AAAABAAABBBB"), ElementsAre("+A 0", "-A 10", "=B 0", "-B 11"));
+}
+
+TEST(Presence, AFaceThatClearsIsToldAgainButDoesNotFlicker) {
+  EXPECT_THAT(events_of("??????????????SSSSSSSaaaaaaaa????????SSSSSSSS"),
+              ElementsAre("+? 0", "-? 19", "=S 0", "-S 44"));
+}
+
+TEST(Presence, WhoeverIsTakenForSomeoneWhoHasJustLeftDoesNotTakeTheirVisit) {
+  EXPECT_THAT(events_of("AAAA.ABBBB"), ElementsAre("+A 0", "+B 6", "-A 5", "-B 9"));
 }
 
 }  // namespace

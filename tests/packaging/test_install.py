@@ -92,6 +92,17 @@ def test_the_debian_package_is_whole(user, prefix):
     assert {"libl1face.so.0", "l1face.h", "l1face.pc", "l1faceConfig.cmake", "l1face.1", "l1face.fish"} < files
 
 
+def test_the_debian_package_brings_a_service(user, prefix):
+    (package,) = prefix.parent.glob("l1face_*.deb")
+    user(f"dpkg-deb --raw-extract {package} root && sh -n root/DEBIAN/postinst")
+    unit = user.folder / "root/usr/lib/systemd/system/l1face.service"
+    unit.write_text(unit.read_text().replace("ExecStart=", f"ExecStart={user.folder}/root/usr/bin/"))
+    assert user(f"systemd-analyze verify --man=no {unit} 2>&1") == ""
+    # The example, with all its settings switched on, fails only for want of a gallery.
+    user(r"sed -E 's/^# (\S+ = |\[)/\1/' root/usr/share/l1face/l1face.toml > all.toml && echo junk > junk.db")
+    assert "junk.db" in user("! root/usr/bin/l1face serve --config all.toml --gallery junk.db 2>&1")
+
+
 def test_the_manual_page_has_every_verb(user, prefix):
     page = user(f"groff -ww -man -Tascii -P-cbou {prefix}/share/man/man1/l1face.1")
     assert "warning" not in page.replace("warnings", "")

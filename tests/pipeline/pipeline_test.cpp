@@ -6,6 +6,7 @@
 #include "engine/media/photo/photo.h"
 #include "engine/vision/embedder.h"
 #include "engine/vision/stills.h"
+#include "tests/pipeline/studio.h"
 #include "tests/vision/packs.h"
 
 namespace l1face::test {
@@ -18,11 +19,7 @@ constexpr double kFps = 25;
 /// Films portraits on a plain backdrop. Each person is enrolled from another photo than the one that is filmed.
 class Film : public testing::Test {
  protected:
-  struct Head {
-    const char* photo;
-    float x;
-    double blur = 0;
-  };
+  using Head = Studio::Head;
   using Script = std::function<std::vector<Head>(int frame)>;
   static constexpr const char* kObama = "photos/obama-speaking.jpg";
   static constexpr const char* kSimm = "photos/simm.jpg";
@@ -42,35 +39,14 @@ class Film : public testing::Test {
     }
   }
 
-  /// A 110 by 150 picture with the face 100 high in its middle.
-  const cv::Mat& portrait(const std::string& file) {
-    cv::Mat& known = portraits[file];
-    if (!known.empty()) return known;
-    Image photo = read_photo(sample_media(file));
-    const Box box = Stills(*models).detect(photo.view()).at(0).box;
-    const float scale = 100 / box.height;
-    cv::Mat resized;
-    cv::resize(cv::Mat(photo.height(), photo.width(), CV_8UC3, photo.row(0)), resized, {}, scale, scale,
-               cv::INTER_AREA);
-    cv::getRectSubPix(resized, {110, 150}, {box.centre().x * scale, box.centre().y * scale}, known);
-    return known;
-  }
-
   std::vector<FrameResult> shoot(int frames, const Script& script, const PipelineOptions& options = {},
                                  const NamingOptions& naming = {}) {
     std::vector<FrameResult> results;
     NamedStream stream(*models, roster, naming, options, [&](const FrameResult& result) { results.push_back(result); });
     for (int frame = 0; frame < frames; ++frame) {
-      cv::Mat picture(360, 640, CV_8UC3, cv::Scalar::all(40));
-      picture.rowRange(280, 360) = cv::Scalar::all(220);
-      for (const Head& head : script(frame)) {
-        cv::Mat place = picture(cv::Rect(static_cast<int>(head.x) - 55, 80, 110, 150));
-        portrait(head.photo).copyTo(place);
-        if (head.blur > 0) cv::GaussianBlur(place, place, {}, head.blur);
-      }
+      const Image picture = studio.frame(*models, script(frame));
       if (direct) direct(stream, frame);
-      stream.pipeline().push(ImageView::packed(PixelFormat::bgr, picture.data, picture.cols, picture.rows),
-                             frame / kFps, {}, frame + 1 == frames);
+      stream.pipeline().push(picture.view(), frame / kFps, {}, frame + 1 == frames);
       EXPECT_EQ(results.size(), options.hindsight == 0 ? frame + 1 : 0);
     }
     stream.finish();
@@ -98,7 +74,7 @@ class Film : public testing::Test {
 
   std::unique_ptr<FaceModels> models;
   std::shared_ptr<Roster> roster;
-  std::map<std::string, cv::Mat> portraits;
+  Studio studio;
   std::function<void(NamedStream&, int frame)> direct;  ///< Called before each frame.
   StageTimes times;
 };
@@ -179,8 +155,10 @@ TEST_F(Film, SmallerFacesThanAskedForAreLeftOut) {
 }
 
 TEST_F(Film, AFaceIsEnrolledFromItsViewsAndARejectedNameStaysOff) {
+  constexpr int64_t kObamasId = 99;
+  roster->add_lasting_id(0, kObamasId, true);
   direct = [&](NamedStream& stream, int frame) {
-    if (frame == 20) stream.reject_name(1);
+    if (frame == 20) stream.set_rejections({{kObamasId, stream.state_of(1)->evidence.pooled()}});
     if (frame != 30) return;
     const FaceView view = stream.pipeline().best_views(2).at(0);
     EXPECT_GT(dot(view.look.embedding, Embedder(*models).embed(view.crop.image.view(), view.crop.landmarks)), 0.97);

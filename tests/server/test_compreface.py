@@ -150,6 +150,22 @@ def test_every_route_needs_the_key(client, photo):
     assert client.refusal("GET", "recognition/subjects", headers=key | {"Origin": "https://evil.example"})[0] == 403
 
 
+@pytest.mark.parametrize(
+    ("boundary", "disposition"),
+    [
+        ('boundary="X"', "form-data; name=file; filename=a.jpg; filename*=utf-8''a.jpg"),
+        ("boundary=X; charset=UTF-8", 'form-data; name="file"'),
+        ("charset=UTF-8;Boundary=X", 'form-data; filename="a; name=b.jpg";NAME="file"'),
+    ],
+)
+def test_forms_as_other_clients_write_them(client, photo, boundary, disposition):
+    head = f"--X\r\nContent-Type: image/jpeg\r\ncontent-disposition: {disposition}\r\n\r\n".encode()
+    body = head + file(photo("simm"))["file"][1] + b"\r\n--X--\r\n"
+    headers = {"x-api-key": client.server.token, "Content-Type": f"multipart/form-data; {boundary}"}
+    assert len(client("POST", "detection/detect", data=body, headers=headers).json()["result"]) == 1
+    assert client.refusal("POST", "detection/detect", data=body[:-20], headers=headers)[0] == 400
+
+
 def test_odd_requests_and_errors(client, photo):
     added = client("POST", "recognition/faces", files=file(photo("Simm1")), data={"subject": "Ada"})
     assert (

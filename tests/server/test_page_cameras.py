@@ -40,7 +40,7 @@ def test_a_visitor_is_seen_named_and_found_in_the_history(browser, screen, l1fac
             page.evaluate("document.querySelector('canvas').getContext('2d').getImageData(360, 100, 1, 1).data[0]") > 50
         )
 
-        page.locator("#recent .visit .face").first.click()
+        press(page.locator("#recent"), "Name unknown 1")
         page.get_by_role("combobox").fill(HOSTILE)
         assert_fits(page)
         page.keyboard.press("Enter")

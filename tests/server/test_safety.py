@@ -122,6 +122,7 @@ def test_other_sites_are_refused_even_with_the_token(server):
         {"Sec-Fetch-Site": "none"},
         {"Origin": "https://faces.example", "Host": "faces.example"},
         {"Origin": "https://proxy.example:8443"},
+        {"Origin": "https://proxy.example:8443", "Host": "proxy.example"},
     ):
         assert status_with(server, headers) == 200, headers
     for headers in (

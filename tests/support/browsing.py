@@ -27,10 +27,10 @@ def chromium() -> Iterator[Browser]:
 
 
 @contextlib.contextmanager
-def watched_page(browser: Browser, server: Server, screen: str) -> Iterator[Page]:
-    """A script error, a breach of the content security policy, an alert or a request elsewhere fails the test."""
+def watched_page(browser: Browser, server: Server, screen: str, base: str = "") -> Iterator[Page]:
+    """A script error, a breach of the content security policy, an alert or a request outside `base` or the server fails."""
     surprises: list[object] = []
-    ours = (f"{server.origin}/", f"blob:{server.origin}/", "data:")
+    ours = (f"{base or server.origin}/", f"blob:{server.origin}/", "data:")
 
     def hear(message: ConsoleMessage) -> None:
         # Chromium also logs the refusals that the page expects, such as the 409 for a name that is taken.

@@ -41,12 +41,16 @@ class Answer:
 
 
 class Server:
-    """Listens from its construction on, on a free port unless `arguments` name one. `address` signs a browser in."""
+    """Listens from its construction on, on a free port unless `arguments` say otherwise.
+
+    `address` signs a browser in.
+    """
 
     def __init__(self, program: Launcher, *arguments: object, tls: ssl.SSLContext | None = None) -> None:
         self.tls = tls
         self._log = tempfile.NamedTemporaryFile("a")  # noqa: SIM115
-        command = program.command("serve", *arguments, *(() if "--port" in arguments else ("--port", 0)))
+        has_port = "--port" in arguments or "--config" in arguments
+        command = program.command("serve", *arguments, *(() if has_port else ("--port", 0)))
         self.process = subprocess.Popen(command, env=program.env, stdout=subprocess.PIPE, stderr=self._log, text=True)
         assert self.process.stdout
         with self.process.stdout as output:

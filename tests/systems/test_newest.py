@@ -13,7 +13,7 @@ pytestmark = pytest.mark.systems
 PACKAGES = (
     "benchmark cmake cli11 epoxy exempi ffmpeg fmt fontconfig freetype glfw gmock gtest gxx imgui libcurl libheif "
     "libjpeg-turbo libmicrohttpd libopencv libpng libraqm libsqlite libtiff libutf8proc libwebp-base libzip ninja "
-    "lcms2 nlohmann_json openssl pkg-config xsimd "
+    "lcms2 nlohmann_json openssl pkg-config tomlplusplus xsimd "
     "expat glib libgl-devel libvulkan-headers sdl2 zlib"  # These are named by the others' build files.
 )
 

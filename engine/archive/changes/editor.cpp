@@ -75,29 +75,51 @@ Dossiers Editor::dossiers(const GalleryDatabase& file) {
   return file.dossiers(people_);
 }
 
+bool Editor::write_gallery(const std::filesystem::path& file, const StoreStep& edit) {
+  if (steps_.empty()) return false;
+  setup_.gallery.create();
+  setup_.gallery.edit([&](GalleryDatabase& gallery) {
+    const auto change = [&] {
+      deed_.before = dossiers(gallery);
+      for (const GalleryStep& step : steps_) step(gallery);
+      deed_.after = dossiers(gallery);
+      if (!file.empty()) edit(gallery.database());
+    };
+    gallery.write(change, file);
+  });
+  return !file.empty();
+}
+
 // Whatever the index is asked, it is asked before this: no other connection may read it within the transaction.
-Deed Editor::commit(std::string description) {
-  const bool edits_index = faces_ && !faces_->edit.empty();
-  const auto edit_index = [&](sqlite::Database& database) {
+void Editor::write_with_index() {
+  const auto edit = [&](sqlite::Database& database) {
     Decisions decisions(database);
     deed_.applied = decisions.apply(faces_->edit);
     if (check_) check_(decisions);
   };
-  if (edits_index) catalogue_->index().database().require_writable();
-  const bool spans_both = edits_index && !steps_.empty() && !catalogue_->index().is_temporary();
-  if (!steps_.empty()) {
-    setup_.gallery.create();
-    setup_.gallery.edit([&](GalleryDatabase& file) {
-      const auto change = [&] {
-        deed_.before = dossiers(file);
-        for (const GalleryStep& step : steps_) step(file);
-        deed_.after = dossiers(file);
-        if (spans_both) edit_index(file.database());
-      };
-      file.write(change, spans_both ? setup_.index : "");
-    });
+  ScanIndex& index = catalogue_->index();
+  index.database().require_writable();
+  if (!write_gallery(index.is_temporary() ? "" : setup_.index, edit)) index.write([&] { edit(index.database()); });
+}
+
+void Editor::write_with_visits(VisitLog& log) {
+  const auto edit = [&](sqlite::Database& database) {
+    change_rulings(database, deed_.visits.before, deed_.visits.after);
+  };
+  log.amend([&](HistoryFile& history) {
+    history.database().require_writable();
+    if (!write_gallery(log.file(), edit)) history.write([&] { edit(history.database()); });
+  });
+}
+
+Deed Editor::commit(std::string description) {
+  if (const std::shared_ptr<VisitLog> log = deed_.visits.log.lock()) {
+    write_with_visits(*log);
+  } else if (faces_ && !faces_->edit.empty()) {
+    write_with_index();
+  } else {
+    write_gallery("", {});
   }
-  if (edits_index && !spans_both) catalogue_->index().write([&] { edit_index(catalogue_->index().database()); });
   if (std::optional<Who>& subject = deed_.change.subject; subject && subject->id < 0)
     subject->id = deed_.applied.last_group - subject->id;
   deed_.change.description = std::move(description);
@@ -121,15 +143,11 @@ int64_t Editor::meet(const std::string& name) {
   return lasting_id;
 }
 
-void Editor::enroll_best(const PickedFaces& picked, const std::string& name, EnrollOptions options, bool must_enroll,
-                         std::span<const DrawnFace> drawn) {
-  Candidate candidate = faces().candidate_of(picked, setup_.stills.models());
-  for (const DrawnFace& face : drawn) candidate.samples.push_back(face.sample);
-  if (candidate.samples.empty()) throw Error(Errc::not_found, "those faces are no longer in the index");
+std::vector<Template> Editor::admit(Candidate candidate, const std::string& name, EnrollOptions options,
+                                    bool must_enroll) {
   if (!options.warn) options.warn = [&](const std::string& warning) { deed_.change.warnings.push_back(warning); };
-  std::vector<Template> templates;
   try {
-    templates = Enroller(setup_.stills, setup_.gallery, options).admit(name, candidate);
+    return Enroller(setup_.stills, setup_.gallery, options).admit(name, std::move(candidate), corrected_);
   } catch (const Error& error) {
     if (error.code() != Errc::no_usable_face || must_enroll) throw;
     if (setup_.gallery.find(name).value_or(Person{}).templates == 0) {
@@ -138,9 +156,22 @@ void Editor::enroll_best(const PickedFaces& picked, const std::string& name, Enr
                       "one, or add a photo",
                       name));
     }
-    return;
+    return {};
   }
+}
+
+void Editor::enroll_best(const PickedFaces& picked, const std::string& name, EnrollOptions options, bool must_enroll,
+                         std::span<const DrawnFace> drawn) {
+  Candidate candidate = faces().candidate_of(picked, setup_.stills.models());
+  for (const DrawnFace& face : drawn) candidate.samples.push_back(face.sample);
+  if (candidate.samples.empty()) throw Error(Errc::not_found, "those faces are no longer in the index");
+  std::vector<Template> templates = admit(std::move(candidate), name, std::move(options), must_enroll);
   faces().note_enrolled(picked, templates);
+  add_templates(name, std::move(templates));
+}
+
+void Editor::add_templates(const std::string& name, std::vector<Template> templates) {
+  if (templates.empty()) return;
   steps_.emplace_back([this, name, templates = std::move(templates)](GalleryDatabase& file) {
     deed_.new_templates = file.add(name, templates);
     deed_.repeated_templates = templates.size() - deed_.new_templates;
@@ -154,19 +185,25 @@ void Editor::remove_templates_from(const PickedFaces& picked, std::optional<Who>
     if (who && !who->is_stranger && who != but && face.spans.front().to == kWholeFile.to)
       sources[*who].merge(faces().templates_from(face));
   }
+  for (const auto& entry : sources)
+    remove_templates_of(entry.first.id,
+                        [&](const Template& it) { return entry.second.contains(source_number(it.source)); });
+}
+
+void Editor::remove_templates_of(int64_t person, const std::function<bool(const Template&)>& is_wrong) {
+  const std::string name = label({false, person});
+  std::vector<Template> templates;
+  setup_.gallery.read([&](const GalleryDatabase& file) { templates = file.templates(name); });
   std::vector<int64_t> ids;
-  for (const auto& entry : sources) {
-    const std::string name = label(entry.first);
-    std::vector<Template> templates;
-    setup_.gallery.read([&](const GalleryDatabase& file) { templates = file.templates(name); });
-    const size_t others =
-        std::erase_if(templates, [&](const Template& it) { return !entry.second.contains(source_number(it.source)); });
-    for (const Template& face : templates) ids.push_back(face.id);
-    if (!templates.empty()) people_.insert(entry.first.id);
-    if (!templates.empty() && others == 0)
-      deed_.change.warnings.push_back(name + " was enrolled from these faces alone, and now has no template");
+  for (const Template& face : templates) {
+    if (is_wrong(face)) ids.push_back(face.id);
   }
-  if (!ids.empty()) steps_.emplace_back([ids](GalleryDatabase& file) { file.remove_templates(ids); });
+  if (ids.empty()) return;
+  people_.insert(person);
+  corrected_.insert(person);
+  if (ids.size() == templates.size())
+    deed_.change.warnings.push_back(name + " was enrolled from these faces alone, and now has no template");
+  steps_.emplace_back([ids](GalleryDatabase& file) { file.remove_templates(ids); });
 }
 
 Deed Editor::rename(int64_t person, std::string_view name) {
@@ -415,6 +452,7 @@ Deed Editor::undo(const Deed& done) {
   if (catalogue_ != nullptr && done.last_erasure != deed_.last_erasure)  // It may hold their faces.
     throw Error(Errc::invalid_argument, "that cannot be undone, since someone has been forgotten");
   if (!done.applied.inverse.empty()) faces().edit = done.applied.inverse;
+  deed_.visits = {done.visits.log, done.visits.after, done.visits.before};
   for (const Dossiers* people : {&done.before, &done.after}) {
     for (const auto& [person, dossier] : *people) people_.insert(person);
   }

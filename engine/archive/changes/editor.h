@@ -1,5 +1,6 @@
-// Every change to a gallery's people and an index's faces that can be undone. Collection describes them. Each is one
-// transaction over both files, and goes by the files as they are. An Editor makes one change.
+// Every change to a gallery's people, an index's faces and a history's visits that can be undone. Collection describes
+// them. Each is one transaction over the gallery and one of the others, and goes by the files as they are. An Editor
+// makes one change.
 #pragma once
 
 #include <l1face/browsing.h>
@@ -7,8 +8,15 @@
 
 #include "engine/archive/changes/face_edits.h"
 #include "engine/archive/changes/setup.h"
+#include "engine/live/visit_log.h"
 
 namespace l1face {
+
+struct VisitEdit {
+  std::weak_ptr<VisitLog> log;
+  RulingsByVisit before;
+  RulingsByVisit after;
+};
 
 /// A change that has been made, with all that it takes to undo it.
 struct Deed {
@@ -16,11 +24,14 @@ struct Deed {
   Dossiers before{};
   Dossiers after{};
   AppliedEdit applied{};
+  VisitEdit visits{};
   int64_t last_erasure = 0;  ///< Of the index.
   size_t new_templates = 0;
   size_t repeated_templates = 0;
 
-  bool can_be_undone() const { return !before.empty() || !after.empty() || !applied.inverse.empty(); }
+  bool can_be_undone() const {
+    return !before.empty() || !after.empty() || !applied.inverse.empty() || visits.before != visits.after;
+  }
 };
 
 /// The faces that one name's tags lie on.
@@ -55,6 +66,11 @@ class Editor {
   Deed split(int64_t face, const DrawnFace& part);
   Deed accept_tags(const std::map<std::string, AcceptedTags>& by_name);
   Deed say_of_places(int64_t picture, const std::vector<PlacedDecision>& decisions, std::string description);
+  /// Enrols `views`, or else the best of the visits' own.
+  Deed name_visits(const std::shared_ptr<VisitLog>& log, std::span<const int64_t> visits, std::string_view name,
+                   const EnrollOptions& options = {}, bool must_enroll = false, std::vector<FaceSample> views = {});
+  Deed reject_visit(const std::shared_ptr<VisitLog>& log, int64_t visit);
+  Deed dismiss_visit(const std::shared_ptr<VisitLog>& log, int64_t visit);
   Deed enroll(std::string_view name, const std::function<void(const EnrollOptions&)>& enroll);
   Deed remove_template(int64_t id);
   /// Throws Errc::invalid_argument, and changes nothing, if that would override what has happened since.
@@ -62,6 +78,7 @@ class Editor {
 
  private:
   using GalleryStep = std::function<void(GalleryDatabase&)>;
+  using StoreStep = std::function<void(sqlite::Database&)>;
 
   /// Throws Errc::not_found for a person who is not there.
   std::string label(Who who) const;
@@ -81,9 +98,23 @@ class Editor {
   int64_t meet(const std::string& name);
   void enroll_best(const PickedFaces& picked, const std::string& name, EnrollOptions options, bool must_enroll,
                    std::span<const DrawnFace> drawn = {});
+  /// Empty if none is fit.
+  std::vector<Template> admit(Candidate candidate, const std::string& name, EnrollOptions options, bool must_enroll);
+  void add_templates(const std::string& name, std::vector<Template> templates);
   /// A face that is not someone must not stay their template, or it would go on drawing its own kind.
   void remove_templates_from(const PickedFaces& picked, std::optional<Who> but = {});
+  void remove_templates_from(VisitLog& log, std::span<const int64_t> visits, std::optional<Who> but = {});
+  void remove_templates_of(int64_t person, const std::function<bool(const Template&)>& is_wrong);
+  /// What is to be said of the visit, which is as before to begin with.
+  VisitRulings& rulings_on(const std::shared_ptr<VisitLog>& log, int64_t visit);
+  /// Says that the visit is not whom it is shown as, if that is anyone.
+  void rule_out(const Visit& visit, VisitRulings& rulings);
   Dossiers dossiers(const GalleryDatabase& file);
+  /// Makes the gallery's steps, and `edit` in the same transaction if its store has a `file`. Returns whether it did
+  /// both.
+  bool write_gallery(const std::filesystem::path& file, const StoreStep& edit);
+  void write_with_index();
+  void write_with_visits(VisitLog& log);
   Deed commit(std::string description);
 
   const ArchiveSetup& setup_;
@@ -93,6 +124,7 @@ class Editor {
   std::set<int64_t> people_;         ///< Whom those may change,
   std::set<std::string> new_names_;  ///< those whom they add,
   std::string subject_name_;         ///< and the name of the change's subject, who may be one of those.
+  std::set<int64_t> corrected_;      ///< Who lose templates.
   std::function<void(Decisions&)> check_;
   Deed deed_;
 };

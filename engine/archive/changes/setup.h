@@ -11,8 +11,8 @@ namespace l1face {
 struct ArchiveSetup {
   Stills& stills;
   WatchedGallery& gallery;
-  std::filesystem::path index;
-  NamingOptions naming;
+  std::filesystem::path index{};
+  NamingOptions naming{};
 
   /// Has the index catch up with the gallery as it is now, and returns that.
   std::shared_ptr<const Roster> attend(const std::shared_ptr<ScanIndex>& opened,

@@ -132,8 +132,8 @@ void TrackMatcher::add_decided(const TrackRecord& track, const MatchedTrack& who
       if (rulings.rejected.contains(whole.nearest.id)) matched.emplace_back(part).ruling = Ruling::rejected;
       part.ruling = rulings.confirmed != Index::kNoId ? Ruling::confirmed : Ruling::restricted;
       if (part.ruling == Ruling::restricted) {
-        part.nearest = enrolled_.nearest(track.vector, track.traits.clarity, rulings.rejected.size(),
-                                         [&](const Match& match) { return rulings.rejected.contains(match.id); });
+        part.nearest = enrolled_.nearest(track.vector, track.traits.clarity,
+                                         std::vector(rulings.rejected.begin(), rulings.rejected.end()));
       } else if (whole.nearest.id != rulings.confirmed) {
         part.nearest = {{rulings.confirmed, 0}};  // They may have no template.
         for (const std::vector<float>& unit : enrolled_.roster().templates_of(rulings.confirmed))

@@ -13,7 +13,7 @@
 #pragma once
 
 #include <l1face/browsing.h>
-#include <l1face/gallery.h>
+#include <l1face/history.h>
 
 #include <stop_token>
 
@@ -96,6 +96,18 @@ class Collection {
   Change forget(Who who);
   /// What that would erase.
   Forgetting count_to_forget(Who who) const;
+
+  // The visits of a history of the same gallery. Whoever was wrongly enrolled from a visit loses those templates, and
+  // the cameras learn from what is said for as long as the visit is kept.
+  /// The people who are most like the visitor, as above.
+  std::vector<Profile> likeliest(const History& history, int64_t visit, size_t count) const;
+  /// These two enrol the best views, if any is fit. The second names all the visits of a stranger.
+  Change name_visit(const History& history, int64_t visit, std::string_view name);
+  Change name_visitor(const History& history, int64_t unknown, std::string_view name);
+  /// "Not this person". Faces that are more like this one than like the person lose the name too.
+  Change reject_visit(const History& history, int64_t visit);
+  /// "Not a face". It is no longer listed, and the same thing at the same place is no visit again.
+  Change dismiss_visit(const History& history, int64_t visit);
 
   // Places in a picture, in its pixels. These read the file again.
   /// A face that was missed. In a video, it is followed from `time` for some seconds either way.

@@ -18,24 +18,34 @@
 
 namespace l1face {
 
-/// Someone has come into a source's view, or has gone from it.
+/// Someone has come into a source's view, or has gone from it. They have a `name`, or a `maybe`, or are unclear, or
+/// else are a stranger: a clear face that matches nobody.
 struct Event {
   enum class Kind { arrive, leave };
 
   Kind kind = Kind::arrive;
   std::string source;                             ///< Its name, or else its title, which holds no password.
-  std::optional<std::string> name;                ///< Empty for a stranger.
-  int64_t unknown = 0;                            ///< A stranger's label within the source.
+  std::optional<std::string> name;                ///< Empty unless it is sure.
+  int64_t unknown = 0;                            ///< Without a name: their number, as in Visit.
   float score = 0;                                ///< The best cosine so far.
   double time = 0;                                ///< As in LiveFrame: when first seen, or else last seen.
   double stay = 0;                                ///< For a leave: seconds from first seen to last seen.
   std::chrono::system_clock::time_point clock{};  ///< `time`, by the wall clock.
-  int64_t visit = 0;  ///< The same for an arrival and its leave. Counted from 1 over all of a watch's sources.
+  int64_t visit = 0;  ///< Visit::id. The same for an arrival, its leave and its corrections.
   Box box{};          ///< Where their face was seen last.
   /// For an arrival that corrects another: that one's name or "unknown 3", and its visit, whose leave came just before.
   std::optional<std::string> replaces{};
   int64_t replaced_visit = 0;
-  std::optional<std::string> maybe{};  ///< For a stranger: whom their face last came near to.
+  std::optional<std::string> maybe{};  ///< Without a name: whom they may be.
+  bool is_unclear = false;             ///< With neither: their face was too small, dark, turned or covered to tell.
+
+  bool is_stranger() const { return !name && !maybe && !is_unclear; }
+  /// For an event that has waited: takes out the names of those who have been forgotten meanwhile.
+  void keep_names(const std::function<bool(const std::string&)>& is_enrolled) {
+    if (name && !is_enrolled(*name)) name.reset();
+    if (maybe && !is_enrolled(*maybe)) maybe.reset();
+    if (replaces && stranger_in(*replaces) == 0 && !is_enrolled(*replaces)) replaces = "unknown";
+  }
 };
 
 /// A frame together with its own result. It never changes once it is shared.
@@ -43,10 +53,9 @@ struct LiveFrame {
   Image image;  ///< Upright I420 or NV12. Every frame of a source has the first one's size.
   /// `frame` counts the frames that were recognised, and `time` is seconds since the watch began, or a file's own time.
   FrameResult result;
-  double delay = 0;  ///< Seconds from the frame's arrival, still undecoded, to this result.
-  double took = 0;   ///< The part of that which came after decoding.
-  std::map<int64_t, int64_t>
-      visits{};  ///< With a History: by track, the id of the visit that a face is on, once it has one.
+  double delay = 0;                     ///< Seconds from the frame's arrival, still undecoded, to this result.
+  double took = 0;                      ///< The part of that which came after decoding.
+  std::map<int64_t, int64_t> visits{};  ///< By track, the id of the visit that a face is on, once it has one.
 };
 
 /// Rates and means are of the last second or so.
@@ -90,7 +99,6 @@ struct WatchOptions {
   NamingOptions naming{};
   std::optional<float> min_face{};  ///< The smallest face to look for, in pixels. Empty: 40, or less in a small frame.
   bool for_hiding = false;          ///< Search all of every frame, and fill in FrameResult::masks.
-  bool for_enrolling = false;       ///< Keep each track's best views in memory, for enroll().
   int64_t max_frames = 0;           ///< Each source stops after so many recognised frames. 0: no limit.
   std::function<void(const std::string& source, const LiveFrame&)> on_frame{};
   std::function<void(const Event&)> on_event{};  ///< If there is one, next() gives nothing.

@@ -30,10 +30,18 @@ class History {
   /// The latest first.
   Visits visits(const VisitQuery& query = {}) const;
 
-  // A visit that is not there is Errc::not_found.
+  /// Those with the most visits first.
+  std::vector<Visitor> visitors() const;
+
+  // A visit that is not there is Errc::not_found. A Collection corrects visits in ways that can be undone.
+  Visit visit(int64_t id) const;
   /// The visitor's best face so far, as a JPEG of 192 pixels square.
   std::string picture(int64_t visit) const;
-  /// Enrols the visit's best views. Throws Errc::no_usable_face, with the reason, if none is fit.
+  /// The whole picture of that moment, as a JPEG of at most 1280 pixels, with ignored zones blanked and other faces
+  /// hidden. Empty for a history in memory.
+  std::string scene(int64_t visit) const;
+  /// Names the visit and enrols its best views, which whoever else was enrolled from them loses. Throws
+  /// Errc::no_usable_face, with the reason, if none is fit.
   Enrolment enroll(int64_t visit, std::string_view name, const EnrollOptions& options = {});
   /// Leaves none of its bytes in the file. If the visitor is still there, the rest of the visit is not kept either.
   void erase(int64_t visit);

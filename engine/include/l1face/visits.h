@@ -21,12 +21,14 @@ struct Visit {
   int64_t id = 0;                     ///< Never given to another in that history.
   std::string camera;                 ///< As Event::source.
   std::optional<std::string> name{};  ///< By the gallery as it is now. Empty for a stranger.
-  int64_t unknown = 0;  ///< A stranger's label, as in the events. Labels start anew with each run, so older ones are 0.
+  int64_t unknown = 0;  ///< Without a name: their number, which is the same on all their visits to any camera.
   float score = 0;      ///< The cosine to the nearest enrolled person, or 0 if there is none.
   VisitTime arrived{};
   /// When they were seen last. Empty while a watch that fills this very History still sees them.
   std::optional<VisitTime> left{};
   std::optional<std::string> maybe{};  ///< As in TrackedFace.
+  bool is_unclear = false;             ///< As in Event.
+  bool is_confirmed = false;           ///< Whether the user has given the name.
 
   std::string label() const { return name || unknown != 0 ? label_of(name, unknown) : "unknown"; }
 };
@@ -41,6 +43,13 @@ struct VisitQuery {
   std::optional<VisitTime> to{};
   size_t offset = 0;  ///< How many to pass over.
   size_t limit = std::numeric_limits<size_t>::max();
+  std::optional<int64_t> unknown{};  ///< Only the visits of the stranger with this number.
+};
+
+/// Someone without a name, whose face has been clear on at least one visit.
+struct Visitor {
+  size_t visits = 0;
+  Visit latest;  ///< Of the clear ones.
 };
 
 struct Visits {

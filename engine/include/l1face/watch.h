@@ -17,11 +17,11 @@ class Watch {
   /// Starts at once, and follows what any program changes in the gallery. A source is a camera's number or device, an
   /// rtsp:// or http:// address, a video, or "@FILE" for a file that holds one of those.
   /// Throws if one is none of these, or if none can be opened. After that, a source's trouble is its own: it is
-  /// reported and tried again, while the others go on.
-  Watch(const std::vector<std::string>& sources, const Gallery& gallery, WatchOptions options = {});
+  /// reported and tried again, while the others go on. Its visits are those of a history in memory.
+  Watch(const std::vector<std::string>& sources, const Gallery& gallery, const WatchOptions& options = {});
   /// The same with the history's gallery, and every visit goes into the history. An event waits up to a second for
   /// its visit to be written, while recognition goes on.
-  Watch(const std::vector<std::string>& sources, const History& history, WatchOptions options = {});
+  Watch(const std::vector<std::string>& sources, const History& history, const WatchOptions& options = {});
   Watch(Watch&&) noexcept;
   Watch& operator=(Watch&&) noexcept;
   ~Watch();
@@ -38,12 +38,13 @@ class Watch {
   SourceSnapshot snapshot(size_t source) const;
   /// The same, once its serial is above `serial`, or after `seconds`, or when the watch is stopped.
   SourceSnapshot next_snapshot(size_t source, int64_t serial, double seconds) const;
-  const CameraOptions& camera(size_t source) const;
+  CameraOptions camera(size_t source) const;
+  /// Replaces its CameraOptions::zones, from the next frame on.
+  void set_zones(size_t source, std::vector<Box> zones);
 
-  /// Enrols a track's best views, which takes WatchOptions::for_enrolling. Throws Errc::no_usable_face if it has ended
-  /// or none is fit.
+  /// Enrols a track's best views, and names its visit. Throws Errc::no_usable_face if it has ended or none is fit.
   Enrolment enroll(size_t source, int64_t track, std::string_view name, const EnrollOptions& options = {});
-  /// "Not this person": the track loses its name, and its face does not get it again.
+  /// "Not this person": the track's visit loses its name, and that face does not get it again while the visit is kept.
   void reject_name(size_t source, int64_t track);
 
   /// Empty if a fixed threshold decides in its place.
@@ -64,10 +65,13 @@ class Watch {
   std::unique_ptr<State> state_;
 };
 
-inline Watch watch(const std::vector<std::string>& sources, const Gallery& gallery, WatchOptions options = {}) {
-  return {sources, gallery, std::move(options)};
+inline Watch watch(const std::vector<std::string>& sources, const Gallery& gallery, const WatchOptions& options = {}) {
+  return {sources, gallery, options};
 }
 
+/// What a watch would call these in its events.
+std::vector<std::string> titles_of(const std::vector<std::string>& sources,
+                                   const std::vector<CameraOptions>& cameras = {});
 /// The files and devices that watching these would read. Throws if one is no source.
 std::vector<std::filesystem::path> files_read_by(const std::vector<std::string>& sources);
 

@@ -322,8 +322,9 @@ class Change:
 
 @dataclass(frozen=True, slots=True)
 class Event:
-    """Someone has come into a source's view, or has gone from it. A stranger has no `name`, and a label in `unknown`.
+    """Someone has come into a source's view, or has gone from it. Without a `name`, they have a number in `unknown`.
 
+    They are then a stranger unless they `maybe` are someone, or their face was too `unclear` to tell.
     `time` is when they were first seen, or else last seen: seconds since the start, or a file's own. `clock` is that
     moment by the wall clock, and `stay` the seconds between the two for a leave. Both have the same `visit`, and the
     `box` in which the face was seen last. An arrival that corrects another has that one's label in `replaces`.
@@ -342,3 +343,4 @@ class Event:
     replaces: str | None
     replaced_visit: int | None
     maybe: str | None = None
+    unclear: bool = False

@@ -135,7 +135,7 @@ export async function moveFaces(faces, from = undefined) {
 export async function nameFace(id, subject, { time, tag } = {}) {
   const isStranger = subject.name === null;
   const wholeGroup = element("input", { type: "checkbox", checked: isStranger });
-  const picture = portrait(`/v1/faces/${id}/cover`, subject.name, null);
+  const picture = portrait(`v1/faces/${id}/cover`, subject.name, null);
   /** @type {((faces: number[]) => Promise<Change>) | undefined} */
   let correction;
   const who = await askWho("Who is this?", {

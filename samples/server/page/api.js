@@ -1,4 +1,5 @@
-// Requests to the server. openapi.yaml describes the routes, and api.d.ts their answers.
+// Requests to the server. openapi.yaml describes the routes, and api.d.ts their answers. Every address is relative, since
+// the page may lie under a base path.
 
 /** @typedef {Record<string, string | number | string[] | null | undefined>} Query */
 
@@ -15,6 +16,12 @@ export class ApiError extends Error {
 
 /** @type {(error: unknown, code: number) => boolean} */
 export const hasCode = (error, code) => error instanceof ApiError && error.code === code;
+
+/**
+ * The address of a picture that an answer names.
+ * @param {Picture} route
+ */
+export const addressOf = (route) => route && `.${route}`;
 
 /** @param {unknown} error */
 export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
@@ -37,7 +44,7 @@ export function withQuery(path, query = {}) {
  * @param {RequestInit} [options]
  */
 export async function request(path, options) {
-  const response = await fetch(`/v1${path}`, options).catch(() => {
+  const response = await fetch(`v1${path}`, options).catch(() => {
     throw new ApiError("The server does not answer.", 0);
   });
   if (response.ok) return response;

@@ -8,7 +8,8 @@ import { livePicture } from "./live-picture.js";
 import { status } from "./status.js";
 import { face } from "./subjects.js";
 import { oneAtATime } from "./timing.js";
-import { dayOf, nameVisitor, steady, visitRow } from "./visits.js";
+import { dayOf, nameVisit, steady, visitRow } from "./visits.js";
+import { zoneEditor } from "./zones.js";
 
 const RECENT_VISITS = 12;
 const STATES = {
@@ -21,11 +22,15 @@ const STATES = {
 
 /** @param {Visit} visit */
 const visitorChip = (visit) =>
-  element("button.chip", { onclick: () => nameVisitor(visit) }, face(visit), element("bdi", {}, visit.label));
+  element("button.chip", { onclick: () => nameVisit(visit.id) }, face(visit), element("bdi", {}, visit.label));
 
-/** @param {Camera} first */
-function cameraCard(first) {
-  const picture = livePicture(first);
+/**
+ * @param {Camera} first
+ * @param {() => unknown} onchange
+ */
+function cameraCard(first, onchange) {
+  const zones = zoneEditor(first, onchange);
+  const picture = livePicture(first, zones.layer);
   const [state, rate, problem] = [element("span.state"), element("small"), element("p.damage")];
   const present = element("div.chips", { role: "group", ariaLabel: `Who is at ${first.name}` });
   const showPresent = keyed(present, visitorChip);
@@ -35,7 +40,7 @@ function cameraCard(first) {
   const node = element("article.camera", {},
     element("header", {}, element("h3", {}, element("bdi", {}, first.name)), state, rate, enlarge),
     element("div.stage", {}, picture.node),
-    element("footer", {}, problem, present, nobody));
+    element("footer", {}, element("div", {}, zones.hint, problem, present, nobody), zones.opener));
 
   /** @param {Camera} camera */
   function update(camera) {
@@ -47,6 +52,7 @@ function cameraCard(first) {
     problem.hidden = !camera.problem;
     showPresent(camera.present.map(steady));
     nobody.hidden = camera.present.length > 0 || !running;
+    zones.update(camera);
     picture.watch();
   }
   return { node, update };
@@ -64,7 +70,7 @@ export function camerasView() {
   const cards = new Map();
   const [about, wall, recent] = [element("span"), element("div.wall"), element("div.visits")];
   const showCards = keyed(wall, (/** @type {Camera} */ camera) => {
-    const card = cameraCard(camera);
+    const card = cameraCard(camera, refresh);
     cards.set(camera.id, card);
     return card.node;
   });
@@ -76,7 +82,8 @@ export function camerasView() {
     /** @type {[{items: Camera[]}, Listing<Visit>]} */
     const [cameras, visits] = await Promise.all([get("/cameras"), get("/visits", { limit: RECENT_VISITS })]);
     // A card is made anew only for another camera, since it holds the picture.
-    showCards(cameras.items.map((camera) => ({ ...camera, state: "connecting", problem: null, fps: 0, present: [] })));
+    showCards(cameras.items.map(({ id, name }) =>
+      ({ id, name, state: "connecting", problem: null, fps: 0, zones: [], drawn_zones: [], present: [] })));
     for (const camera of cameras.items) cards.get(camera.id)?.update(camera);
     const here = cameras.items.reduce((sum, camera) => sum + camera.present.length, 0);
     setText(about, `${here ? `${counted(here, "person is", "people are")} here` : "Nobody is here"}. ` +

@@ -30,7 +30,7 @@ function outcomeOf({ format, state, file, problems }) {
   return [
     element("bdi", {}, state === "done" ? done : "Nothing was exported."),
     problems.length > 0 && button(counted(problems.length, "problem"), showProblems),
-    file && Object.assign(linkButton(file, "/v1/export/content", "download", "primary"), { download: file }),
+    file && Object.assign(linkButton(file, "v1/export/content", "download", "primary"), { download: file }),
     iconButton("close", "Dismiss the export", drop),
   ];
 }

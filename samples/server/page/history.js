@@ -1,17 +1,15 @@
 // History: the visits, day by day.
 import { get } from "./api.js";
 import { combobox } from "./combobox.js";
-import { code, dateFields, empty, heading, labelled, segments } from "./controls.js";
+import { code, dateFields, heading, labelled, segments } from "./controls.js";
 import { element, fill } from "./elements.js";
 import { counted } from "./format.js";
-import { keyed, pager } from "./lists.js";
 import { rememberFilters } from "./router.js";
 import { status } from "./status.js";
 import { suggestSubjects } from "./subjects.js";
-import { dayOf, steady, visitRow } from "./visits.js";
+import { visitList } from "./visits.js";
 
 const FILTERS = ["name", "kind", "camera", "from", "to"];
-const REFRESH_TICKS = 3; // All that is shown is read again, which can be a lot.
 
 /**
  * The Unix time of local midnight, `days` after `date`.
@@ -21,13 +19,6 @@ function midnight(date, days) {
   const time = new Date(`${date}T00:00`);
   return date ? Math.max(time.setDate(time.getDate() + days) / 1000, 0) : null;
 }
-
-/** @param {Visit[]} visits */
-const withDays = (visits) =>
-  visits.flatMap((visit, i) => {
-    const day = dayOf(visit.arrived);
-    return i && day === dayOf(visits[i - 1].arrived) ? [steady(visit)] : [{ id: day }, steady(visit)];
-  });
 
 function retention() {
   const days = status.history_days;
@@ -46,21 +37,9 @@ export function historyView(params) {
     return list.restart();
   }
 
-  const [rows, nothing] = [element("div.visits.days"), element("div")];
-  /** @type {(rows: ReturnType<typeof withDays>) => void} */
-  const show = keyed(rows, (row) => ("label" in row ? visitRow(row, list.refresh) : element("h2", {}, row.id)));
-  const showNothing = keyed(nothing, ({ id }) => empty("history", String(id), []));
-  const list = pager({
-    size: 60,
-    endless: true,
-    load: (page) =>
-      get("/visits", { ...filters, from: midnight(filters.from, 0), to: midnight(filters.to, 1), ...page }),
-    show: (/** @type {Visit[]} */ visits) => {
-      show(withDays(visits));
-      const id = Object.values(filters).some(Boolean) ? "No visit matches" : "Nobody has come by yet";
-      showNothing(visits.length ? [] : [{ id }]);
-    },
-  });
+  const list = visitList(
+    () => ({ ...filters, from: midnight(filters.from, 0), to: midnight(filters.to, 1) }),
+    () => (Object.values(filters).some(Boolean) ? "No visit matches" : "Nobody has come by yet"));
 
   const person = combobox({
     label: "Person",
@@ -92,7 +71,6 @@ export function historyView(params) {
         labelled("Camera", camera),
         ...dateFields(filters, narrow),
         kinds)),
-    rows, list.more, nothing);
-  let ticks = 0;
-  return { title: "History", node, refresh: list.refresh, tick: () => ++ticks % REFRESH_TICKS || list.refresh() };
+    list.node);
+  return { title: "History", node, refresh: list.refresh, tick: list.tick };
 }

@@ -1,9 +1,9 @@
 // A camera's picture with its overlays. Frames are asked for only while it can be seen, so that none is made in vain.
 import { request, withQuery } from "./api.js";
-import { boxLayer, place } from "./boxes.js";
-import { element, fill } from "./elements.js";
+import { boxLayer } from "./boxes.js";
+import { element } from "./elements.js";
 import { sleep } from "./timing.js";
-import { nameVisitor } from "./visits.js";
+import { nameVisit } from "./visits.js";
 
 const SIZES = [480, 720, 960, 1280, 1920]; // Few, so that those who watch can share a picture.
 const MIN_PERIOD = 60; // Milliseconds between frames. Less is smoother, and costs the server and a battery more.
@@ -17,19 +17,14 @@ function decode(base64) {
   return createImageBitmap(new Blob([bytes], { type: "image/jpeg" }));
 }
 
-/** @param {Camera} camera */
-export function livePicture(camera) {
+/**
+ * @param {Camera} camera
+ * @param {HTMLElement} zones
+ */
+export function livePicture(camera, zones) {
   const canvas = element("canvas", { role: "img", ariaLabel: `Live picture of ${camera.name}` });
-  const boxes = boxLayer((/** @type {CameraFrame["faces"][0] & {id: number}} */ { visit, label, name }) => {
-    const picture = `/v1/visits/${visit}/picture`;
-    return visit !== null && nameVisitor({ id: visit, label, name, camera: camera.name, picture });
-  });
-  const zones = element("div.boxes");
-  fill(zones, ...camera.zones.map((zone) => {
-    const area = element("div.zone", {}, element("small", {}, "Ignored"));
-    place(area, zone, { width: 1, height: 1 });
-    return area;
-  }));
+  const boxes = boxLayer((/** @type {CameraFrame["faces"][0] & {id: number}} */ { visit }) =>
+    visit !== null && nameVisit(visit));
   const node = element("div.frame.waiting", {}, canvas, zones, boxes.node);
 
   /** @type {number | undefined} */

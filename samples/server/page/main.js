@@ -18,6 +18,7 @@ import { connection, onStatus, pollWhileVisible, status } from "./status.js";
 import { subjectView } from "./subject.js";
 import { showFailure } from "./toasts.js";
 import { followAddress, refreshViewer } from "./viewer.js";
+import { visitView } from "./visit.js";
 
 const VIEWS = {
   people: peopleView,
@@ -28,6 +29,7 @@ const VIEWS = {
   add: addFolderView,
   cameras: camerasView,
   history: historyView,
+  visit: visitView,
 };
 
 function navigate() {

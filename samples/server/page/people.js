@@ -10,10 +10,13 @@ import { keyed, pager } from "./lists.js";
 import { dropTarget, enrolPhotos, pickPhotos } from "./photos.js";
 import { currentView, rememberFilters } from "./router.js";
 import { selection } from "./selection.js";
-import { status } from "./status.js";
+import { hasVisits, status } from "./status.js";
 import { extent, face, nameField, subjectLink } from "./subjects.js";
 import { taggedNames } from "./tags.js";
 import { afterTyping } from "./timing.js";
+import { visitors } from "./visitors.js";
+
+const VISITOR_TICKS = 3; // Seconds between two looks for new visitors.
 
 /** @param {HTMLInputElement} input */
 function focusNextField(input) {
@@ -130,7 +133,8 @@ export function peopleView(params) {
       element("div.part", {}, element("p.hint", {}, "Tick several to name or hide them together."),
         selectAll("seen_once"))),
   ];
-  const found = showsHidden ? [] : [...(status.index ? [taggedNames()] : []), newFaces()];
+  const atCameras = visitors(() => hasVisits() && !showsHidden && !filter.value.trim());
+  const found = showsHidden ? [] : [atCameras, ...(status.index ? [taggedNames()] : []), newFaces()];
   const parts = [...sections.slice(0, 1), ...found, ...sections.slice(1)];
   content.append(ticks.bar, ...parts.map((it) => it.node));
   let wasAlone = false;
@@ -155,7 +159,7 @@ export function peopleView(params) {
 
   filter.oninput = afterTyping(() => {
     if (node.isConnected) rememberFilters({ hidden: showsHidden ? 1 : null, q: filter.value.trim() });
-    return Promise.all(sections.map((it) => it.restart())).then(showTotals);
+    return Promise.all([...sections, atCameras].map((it) => it.restart())).then(showTotals);
   });
 
   const title = showsHidden ? "Hidden" : "People";
@@ -164,5 +168,8 @@ export function peopleView(params) {
     element("div.people", {},
       heading(title, totals, filter, other, addPhotos), content, nothing, switchedOff()),
     "Drop photos of one person to enrol them", enrolPhotos);
-  return { title, node, refresh: () => Promise.all(parts.map((it) => it.refresh())).then(showTotals) };
+  const refresh = () => Promise.all(parts.map((it) => it.refresh())).then(showTotals);
+  let ticks = 0;
+  const tick = () => status.cameras > 0 && ++ticks % VISITOR_TICKS === 0 && atCameras.refresh().then(showTotals);
+  return { title, node, refresh, tick };
 }

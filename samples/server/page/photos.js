@@ -54,7 +54,7 @@ export function pickPhotos(take, multiple = true) {
  */
 export async function enrolPhotos(files, known) {
   const name = known ?? (await askName(`Who is in ${files.length === 1 ? "this photo" : "these photos"}?`,
-    element("p.hint.clipped", {}, files.map((file) => file.name).join(", "))));
+    { above: [element("p.hint.clipped", {}, files.map((file) => file.name).join(", "))] }));
   if (!name) return;
   /** @type {Change[]} */
   const made = [];

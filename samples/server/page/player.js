@@ -64,7 +64,7 @@ export function player(file, media, start, signal, fail) {
     video.removeAttribute("src"); // With load(), this silences it and lets go of the file.
     video.load();
   });
-  if (media.type && video.canPlayType(media.type)) video.src = `/v1/files/${file.id}/content`;
+  if (media.type && video.canPlayType(media.type)) video.src = `v1/files/${file.id}/content`;
   else queueMicrotask(convert);
 
   const playButton = iconButton("play", "Play", toggle);

@@ -31,7 +31,7 @@ export const momentsOf = (file, lane) => lane.marks.map((mark) => ({ file: file.
 
 /** @type {(file: IndexedFile, at: number) => HTMLElement} */
 function thumbnail(file, at) {
-  const src = `/v1/files/${file.id}/picture?size=${THUMBNAIL}&at=${at}`;
+  const src = `v1/files/${file.id}/picture?size=${THUMBNAIL}&at=${at}`;
   return face({ name: file.name, picture: src });
 }
 

@@ -59,7 +59,7 @@ export function scene(file, media, moment, signal) {
   const fail = (text) => frame.replaceWith(excuse(text));
   const playing = file.photo ? null : player(file, media, moment.at, signal, fail);
   const picture = playing?.video ?? element("img", {
-    src: `/v1/files/${file.id}/picture?size=${PHOTO_SIZE}`,
+    src: `v1/files/${file.id}/picture?size=${PHOTO_SIZE}`,
     alt: file.name,
     draggable: false,
     onerror: () => fail("This photo cannot be read."),
@@ -143,7 +143,7 @@ export function scene(file, media, moment, signal) {
     sharpen() {
       if (isSharp) return;
       isSharp = true;
-      const src = `/v1/files/${file.id}/picture?size=${ZOOMED_SIZE}`;
+      const src = `v1/files/${file.id}/picture?size=${ZOOMED_SIZE}`;
       const larger = element("img", { src, alt: "", draggable: false });
       larger.onload = () => picture.after(larger);
     },

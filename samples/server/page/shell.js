@@ -7,7 +7,7 @@ import { number } from "./format.js";
 import { icon } from "./icons.js";
 import { currentRoute } from "./router.js";
 import { outcome, scanProgress } from "./scan.js";
-import { connection, status } from "./status.js";
+import { connection, hasVisits, status } from "./status.js";
 import { toast } from "./toasts.js";
 
 /** @type {(section: string, text: string, picture: import("./icons.js").Icon) => HTMLAnchorElement} */
@@ -36,8 +36,9 @@ let wasAdding = false;
 function bannerText() {
   if (connection === "lost") return "The server does not answer. The page keeps trying.";
   if (connection === "locked") return "";
-  if (status.problem) return status.problem;
-  return status.state === "loading" ? "Reading the index. Faces appear when that is done." : "";
+  const loading = status.state === "loading" && "Reading the index. Faces appear when that is done.";
+  const down = status.cameras_down.map(({ name, problem }) => `${name} is down: ${problem}.`);
+  return [status.problem || loading, ...down].filter(Boolean).join("\n");
 }
 
 /** @type {(section: string) => void} */
@@ -67,9 +68,9 @@ export function updateShell() {
   tabs.people.hidden = false;
   tabs.review.hidden = tabs.search.hidden = addButton.hidden = !status.index;
   tabs.cameras.hidden = !status.cameras;
-  tabs.history.hidden = !status.cameras && status.history_days === null;
+  tabs.history.hidden = !hasVisits();
   for (const [name, link] of Object.entries(tabs))
-    link.ariaCurrent = name === ({ subject: "people", doubts: "review" }[section] ?? section) ? "page" : null;
+    link.ariaCurrent = name === ({ subject: "people", doubts: "review", visit: "history" }[section] ?? section) ? "page" : null;
   questions.hidden = !status.questions;
   setText(questions, status.questions > 99 ? "99+" : number(status.questions));
   undoButton.hidden = !status.undo;

@@ -9,6 +9,8 @@ export let status = /** @type {Status} */ ({});
 /** @type {"up" | "lost" | "locked"} "locked" wants the token. */
 export let connection = "lost";
 
+export const hasVisits = () => status.cameras > 0 || status.history_days !== null;
+
 /** @type {(() => void)[]} */
 const listeners = [];
 

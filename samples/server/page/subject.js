@@ -13,9 +13,10 @@ import { keyed } from "./lists.js";
 import { dropTarget, enrolPhotos } from "./photos.js";
 import { resultSections } from "./results.js";
 import { clearSelection } from "./selection.js";
-import { status } from "./status.js";
+import { hasVisits, status } from "./status.js";
 import { extent, face, nameField, subjectLink } from "./subjects.js";
 import { oneAtATime } from "./timing.js";
+import { visitList } from "./visits.js";
 
 /** @typedef {Subject & {templates: Template[]}} Details */
 
@@ -75,17 +76,27 @@ export function subjectView(_, id) {
   const isPerson = id.startsWith("p");
   const doubts = isPerson ? doubtGrid(id) : null;
   const files = resultSections((query) => get("/search", { subject: id, ...query }));
-  let showsFaces = !isPerson;
-  const choices = { files: "Photos and videos", faces: "Faces" };
-  const tabs = segments("Show", choices, showsFaces ? "faces" : "files", (tab) => {
-    showsFaces = tab === "faces";
+  const visits = visitList(() => ({ name: subject?.name }), () => "No camera has seen them");
+  /** @type {Record<string, {text: string, nodes: HTMLElement[], refresh: (subject: Details) => unknown}>} */
+  const parts = {
+    files: {
+      text: "Photos and videos",
+      nodes: files.map((it) => it.node),
+      refresh: () => Promise.all(files.map((it) => it.refresh())),
+    },
+    faces: { text: "Faces", nodes: [templates, grid.node], refresh: grid.show },
+    visits: { text: "Visits", nodes: [visits.node], refresh: visits.refresh },
+  };
+  if (!isPerson || !hasVisits()) delete parts.visits;
+  else if (!status.index) delete parts.files;
+  let tab = !isPerson ? "faces" : parts.files ? "files" : "visits";
+  const shown = element("div", {}, ...parts[tab].nodes);
+  const choices = Object.fromEntries(Object.entries(parts).map(([key, { text }]) => [key, text]));
+  const tabs = segments("Show", choices, tab, (chosen) => {
     clearSelection();
-    showTab();
+    fill(shown, ...parts[(tab = chosen)].nodes);
     return refresh();
   });
-  const shown = element("div");
-  const showTab = () => fill(shown, ...(showsFaces ? [templates, grid.node] : files.map((it) => it.node)));
-  showTab();
   const content = element("div.whose", {}, top, doubts?.node, tabs, shown);
   const gone = empty("people", "They are no longer here",
     ["They may have been named, merged or forgotten, or have no faces left."], linkButton("People", "#/people"));
@@ -99,7 +110,7 @@ export function subjectView(_, id) {
       showProfile([subject]);
       showTemplates(all.map((template, i) => ({ ...template, name, place: i + 1, of: all.length })));
       templates.hidden = !all.length;
-      await Promise.all([doubts?.refresh(), ...(showsFaces ? [grid.show(subject)] : files.map((it) => it.refresh()))]);
+      await Promise.all([doubts?.refresh(), parts[tab].refresh(subject)]);
     } catch (error) {
       if (!hasCode(error, 404) && !hasCode(error, 400)) throw error;
       subject = null;
@@ -110,5 +121,5 @@ export function subjectView(_, id) {
 
   const node = element("div", {}, element("a.back", { href: "#/people" }, icon("left"), "People"), content, gone);
   if (isPerson) dropTarget(node, "Drop photos to add them", (photos) => subject && enrolPhotos(photos, subject.label));
-  return { title: "People", node, refresh };
+  return { title: "People", node, refresh, tick: () => subject && tab === "visits" && visits.tick() };
 }

@@ -1,11 +1,12 @@
 // How a person or a stranger is shown, and how the user picks one.
-import { get, hasCode } from "./api.js";
+import { addressOf, get, hasCode } from "./api.js";
 import { changesMade } from "./changes.js";
 import { combobox } from "./combobox.js";
 import { ask } from "./dialogs.js";
 import { element, portrait } from "./elements.js";
 import { counted, span } from "./format.js";
 import { icon } from "./icons.js";
+import { status } from "./status.js";
 
 /** @typedef {import("./elements.js").Child} Child */
 /** @typedef {{name: string, subject?: undefined} | {subject: Subject, name?: undefined}} Who A new name, or not. */
@@ -21,28 +22,29 @@ export const tintOf = (name) =>
   (name === null ? null : [...name].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % 1009, 0));
 
 /** @type {(who: {name: string | null, picture: Picture}, alt?: string) => HTMLElement} */
-export const face = ({ name, picture }, alt) => portrait(picture, name, tintOf(name), alt);
+export const face = ({ name, picture }, alt) => portrait(addressOf(picture), name, tintOf(name), alt);
 
 /** @param {Subject} subject */
 export const extent = ({ files, seconds }) =>
-  (files ? `${counted(files, "file")}${seconds ? ` · ${span(1000 * seconds)}` : ""}` : "In no file");
+  (files ? `${counted(files, "file")}${seconds ? ` · ${span(1000 * seconds)}` : ""}` : status.index ? "In no file" : "");
 
 /** @param {string} id */
 export const subjectLink = (id) => `#/subject/${id}`;
 
-/** @type {(stranger: string, limit: number) => Promise<{items: Subject[]}>} */
-async function likeliest(stranger, limit) {
+/** @type {(whom: string | number, limit: number) => Promise<{items: Subject[]}>} Of a stranger, or a visit's number. */
+async function likeliest(whom, limit) {
   await changesMade(); // The last may have enrolled the one who is meant,
-  return get(`/subjects/${stranger}/likeliest`, { limit }).catch((error) => {
+  return get(`/${typeof whom === "number" ? "visits" : "subjects"}/${whom}/likeliest`, { limit }).catch((error) => {
     if (!hasCode(error, 404)) throw error; // or named this stranger too.
     return { items: [] };
   });
 }
 
 /**
- * People and then strangers whose label holds `text`. Without any text, the people who are most `like` that stranger.
+ * People and then strangers whose label holds `text`. Without any text, the people who are most `like` that stranger
+ * or visit.
  * @param {string} text
- * @param {{strangers?: boolean, except?: string[], like?: string}} options
+ * @param {{strangers?: boolean, except?: string[], like?: string | number}} options
  */
 export async function suggestSubjects(text, { strangers = false, except = [], like } = {}) {
   const limit = SUGGESTIONS + except.length;
@@ -51,12 +53,12 @@ export async function suggestSubjects(text, { strangers = false, except = [], li
     (strangers ? ["people", "strangers"] : ["people"]).map((kind) => get("/subjects", { kind, q: text, limit })));
   return pages
     .flatMap((page) => page.items.filter(({ id }) => !except.includes(id)).slice(0, SUGGESTIONS))
-    .map((subject) => ({ value: subject, text: subject.label, detail: extent(subject), picture: face(subject) }));
+    .map((it) => ({ value: it, text: it.label, detail: it.files ? extent(it) : "", picture: face(it) }));
 }
 
 /**
  * A field for a stranger's name. It offers the likeliest at once, and completes the others.
- * @param {Subject} stranger
+ * @param {{id: string | number, label: string}} stranger
  * @param {(name: string) => unknown} give
  */
 export function nameField(stranger, give) {
@@ -78,7 +80,7 @@ export function nameField(stranger, give) {
  * @param {boolean} [options.strangers] Whether they are offered too.
  * @param {boolean} [options.newNames] Whether a name that is not enrolled will do.
  * @param {string[]} [options.except]
- * @param {string} [options.like] The stranger in question, whose likeliest names are offered first.
+ * @param {string | number} [options.like] The stranger or visit in question, whose likeliest names are offered first.
  * @param {Child[]} [options.above]
  * @param {(close: () => void) => Child[]} [options.below]
  * @returns {Promise<Who | null>}
@@ -101,9 +103,9 @@ export const askWho = (title, { strangers, newNames, except, like, above = [], b
 
 /**
  * Asks for a person's name, enrolled or new.
- * @type {(title: string, ...above: Child[]) => Promise<string | undefined>}
+ * @type {(title: string, options?: Parameters<typeof askWho>[1]) => Promise<string | undefined>}
  */
-export async function askName(title, ...above) {
-  const who = await askWho(title, { newNames: true, above });
+export async function askName(title, options) {
+  const who = await askWho(title, { newNames: true, ...options });
   return who?.name ?? who?.subject?.label;
 }
