@@ -17,6 +17,10 @@ void add_backup(Command& program) {
   verb.on_run([&folder](Context& context) {
     const std::vector<StoreReport> stores = existing_gallery(context).back_up(folder, Progress("Copying").sink());
     print(printable((folder / "gallery.db").native()) + "\n");
+    if (const std::filesystem::path zones = context.zones_file(); exists(zones)) {
+      copy_file(zones, folder / zones.filename());
+      print(printable((folder / zones.filename()).native()) + "\n");
+    }
     Exit exit = Exit::done;
     for (const StoreReport& store : stores) {
       if (store.problem) {

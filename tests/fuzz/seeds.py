@@ -177,6 +177,11 @@ def xmp() -> Iterator[bytes]:
     yield b'{"photoTakenTime": {"timestamp": "1309780800"}}'
 
 
+def form() -> Iterator[bytes]:
+    yield b"""multipart/form-data; boundary="X"; charset=UTF-8\n--X\r\nContent-Disposition: form-data; name=a\r\n\r
+one\r\n--X\r\nContent-Disposition: form-data; filename="b;c"; name="d"\r\n\r\ntwo\r\n--X--\r\n"""
+
+
 SEEDS: dict[str, Callable[[], Iterator[bytes]]] = {
-    it.__name__: it for it in (media, model, onnx, index, dlib, pack, npy, xmp)
+    it.__name__: it for it in (media, model, onnx, index, dlib, pack, npy, xmp, form)
 }

@@ -4,12 +4,14 @@ A block of C, C++ or CMake opens with a comment that names its file, and a later
 page's Python blocks are one session.
 """
 
-import configparser
 import json
 import re
 import shlex
 
+import jinja2
 import pytest
+import yaml
+from home import Nginx
 from support.shell import ROOT, copy_source, hide_system_libraries, loopback_only
 from support.virtual_display import virtual_display
 
@@ -49,6 +51,7 @@ SHOULD_PRINT = {
     "cpp.md": "id 7: 0.98",
     "exports.md": "already enrolled",
     "guide.md": "Ada Lovelace",
+    "home.md": "30 days, with its face\n{}",
     "keeping.md": "Forgot Aunt May",
     "python.md": "talk.mp4 4.0 [",
     "serve.md": "30 days, with its face\n{}",
@@ -87,10 +90,23 @@ class Reader:
         else:
             assert all(map(json.loads, code.splitlines()))
 
-    def ini(self, code):
-        unit = configparser.ConfigParser()
-        unit.read_string(code)
-        return self.sh("CREDENTIALS_DIRECTORY=.; " + unit["Service"]["ExecStart"].removeprefix("/usr/local/bin/"))
+    def toml(self, code):
+        code = re.sub(r"\w+://[^/]*\.local[:\d]*", "http://127.0.0.1:1", code)
+        (self.shell.folder / "page.toml").write_text(code)
+        return self.sh("l1face serve --config page.toml")
+
+    def yaml(self, code):
+        """An automation for Home Assistant."""
+        automation, said = yaml.safe_load(code), []
+        for more in ({}, {"unclear": True}, {"maybe": "Ada"}, {"name": "Bob"}, {"name": "Eve", "replaces": "Bob"}):
+            trigger = {"json": {"event": "arrive", "name": None} | more}
+            if jinja2.Template(automation["conditions"][0]).render(trigger=trigger) == "True":
+                said.append(jinja2.Template(automation["actions"][0]["data"]["message"]).render(trigger=trigger))
+        assert [it.strip() for it in said] == [f"{it} is here" for it in ("A stranger", "Someone", "Maybe Ada", "Eve")]
+
+    def nginx(self, code):
+        with Nginx(self.shell.folder, code):
+            pass
 
     def text(self, code):
         """Output, or a synopsis, whose options must exist."""

@@ -48,7 +48,7 @@ def test_a_stranger_is_announced_misnamed_corrected_and_known_after_a_kill(
     with contextlib.ExitStack() as stack:
         door, garden, hall = (stack.enter_context(Stage(shots["empty"], RATE)) for _ in range(3))
         broker, receiver = stack.enter_context(Broker(tmp_path)), stack.enter_context(Receiver())
-        nginx = stack.enter_context(Nginx(tmp_path, "/faces/", f"http://127.0.0.1:{port}"))
+        nginx = stack.enter_context(Nginx(tmp_path, Nginx.proxy("/faces/", f"http://127.0.0.1:{port}")))
         base = f"http://localhost:{nginx.port}/faces"
         config.write_text(f"""
             port = {port}
@@ -115,7 +115,7 @@ def test_a_stranger_is_announced_misnamed_corrected_and_known_after_a_kill(
 def test_behind_a_proxy_a_refused_origin_is_explained(browser, l1face_sface, tmp_path):
     with (
         Server(l1face_sface, "--base-path", "faces/") as server,
-        Nginx(tmp_path, "/faces/", f"{server.origin}/") as nginx,
+        Nginx(tmp_path, Nginx.proxy("/faces/", f"{server.origin}/")) as nginx,
         watched_page(browser, server, "phone", base := f"http://localhost:{nginx.port}/faces") as page,
     ):
         page.goto(f"{base}/")

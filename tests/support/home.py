@@ -53,21 +53,21 @@ class Receiver:
 
 
 class Nginx:
-    """Passes `location` on to a port, with the usual headers, whose Host has no port."""
+    """Serves one `location` block."""
 
-    def __init__(self, folder: Path, location: str, target: str) -> None:
+    @staticmethod
+    def proxy(path: str, target: str) -> str:
+        """With the usual header, which has no port."""
+        return f"location {path} {{ proxy_pass {target}; proxy_set_header Host $host; }}"
+
+    def __init__(self, folder: Path, location: str) -> None:
         self.program = shutil.which("nginx", path="/usr/sbin:/usr/bin") or pytest.skip(
             "needs nginx: ./run test installs it"
         )
         self.port, self.config = free_port(), folder / "nginx.conf"
         scratch = "".join(f"{it}_temp_path {folder};" for it in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
         self.config.write_text(f"""daemon off; master_process off; pid {folder}/nginx.pid; events {{}}
-            http {{ access_log off; {scratch} server {{ listen 127.0.0.1:{self.port};
-                location {location} {{
-                    proxy_pass {target};
-                    proxy_set_header Host $host;
-                    proxy_set_header X-Forwarded-Proto $scheme;
-            }} }} }}""")
+            http {{ access_log off; {scratch} server {{ listen 127.0.0.1:{self.port}; {location} }} }}""")
 
     def __enter__(self) -> Self:
         self.process = subprocess.Popen([self.program, "-e", "stderr", "-c", str(self.config)])

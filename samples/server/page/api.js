@@ -1,5 +1,5 @@
-// Requests to the server. openapi.yaml describes the routes, and api.d.ts their answers. Every address is relative, since
-// the page may lie under a base path.
+// Requests to the server. openapi.yaml describes the routes, and api.d.ts their answers.
+// Every address is relative, since the page may lie under a base path.
 
 /** @typedef {Record<string, string | number | string[] | null | undefined>} Query */
 

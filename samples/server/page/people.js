@@ -16,7 +16,7 @@ import { taggedNames } from "./tags.js";
 import { afterTyping } from "./timing.js";
 import { visitors } from "./visitors.js";
 
-const VISITOR_TICKS = 3; // Seconds between two looks for new visitors.
+const VISITOR_PERIOD = 3; // Seconds between two looks for new visitors.
 
 /** @param {HTMLInputElement} input */
 function focusNextField(input) {
@@ -169,7 +169,7 @@ export function peopleView(params) {
       heading(title, totals, filter, other, addPhotos), content, nothing, switchedOff()),
     "Drop photos of one person to enrol them", enrolPhotos);
   const refresh = () => Promise.all(parts.map((it) => it.refresh())).then(showTotals);
-  let ticks = 0;
-  const tick = () => status.cameras > 0 && ++ticks % VISITOR_TICKS === 0 && atCameras.refresh().then(showTotals);
+  let seconds = 0;
+  const tick = () => status.cameras > 0 && ++seconds % VISITOR_PERIOD === 0 && atCameras.refresh().then(showTotals);
   return { title, node, refresh, tick };
 }

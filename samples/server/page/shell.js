@@ -21,6 +21,8 @@ const tabs = {
   cameras: tab("cameras", "Cameras", "camera"),
   history: tab("history", "History", "history"),
 };
+/** @type {Record<string, string>} For the views that have none of their own. */
+const tabOf = { subject: "people", doubts: "review", visit: "history" };
 const questions = tabs.review.appendChild(element("span.badge"));
 const undoButton = button("Undo", () => undo(), { icon: "undo", look: "quiet" });
 const addButton = linkButton("Add a folder", "#/add", "folder");
@@ -70,7 +72,7 @@ export function updateShell() {
   tabs.cameras.hidden = !status.cameras;
   tabs.history.hidden = !hasVisits();
   for (const [name, link] of Object.entries(tabs))
-    link.ariaCurrent = name === ({ subject: "people", doubts: "review", visit: "history" }[section] ?? section) ? "page" : null;
+    link.ariaCurrent = name === (tabOf[section] ?? section) ? "page" : null;
   questions.hidden = !status.questions;
   setText(questions, status.questions > 99 ? "99+" : number(status.questions));
   undoButton.hidden = !status.undo;

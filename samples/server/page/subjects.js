@@ -31,7 +31,7 @@ export const extent = ({ files, seconds }) =>
 /** @param {string} id */
 export const subjectLink = (id) => `#/subject/${id}`;
 
-/** @type {(whom: string | number, limit: number) => Promise<{items: Subject[]}>} Of a stranger, or a visit's number. */
+/** @type {(whom: string | number, limit: number) => Promise<{items: Subject[]}>} */
 async function likeliest(whom, limit) {
   await changesMade(); // The last may have enrolled the one who is meant,
   return get(`/${typeof whom === "number" ? "visits" : "subjects"}/${whom}/likeliest`, { limit }).catch((error) => {
@@ -105,7 +105,7 @@ export const askWho = (title, { strangers, newNames, except, like, above = [], b
  * Asks for a person's name, enrolled or new.
  * @type {(title: string, options?: Parameters<typeof askWho>[1]) => Promise<string | undefined>}
  */
-export async function askName(title, options) {
+export async function askName(title, options = {}) {
   const who = await askWho(title, { newNames: true, ...options });
   return who?.name ?? who?.subject?.label;
 }

@@ -18,8 +18,8 @@ function summary(visit) {
       element("h1", {}, element("bdi", {}, titleOf(visit))),
       element("p.hint", {},
         element("bdi", {}, visit.camera), ` · ${dayOf(visit.arrived)}, ${timeOf(visit)} · `, stayOf(visit))),
-    element("div.tools", {}, ...actions.map(({ text, run, icon: picture, danger }, i) =>
-      button(text, run, { icon: picture, look: danger ? "danger" : i || visit.name !== null ? undefined : "primary" }))));
+    element("div.tools", {}, ...actions.map(({ text, run, icon: picture, danger }) =>
+      button(text, run, { icon: picture, look: danger ? "danger" : text === "Name" ? "primary" : undefined }))));
 }
 
 /**
@@ -60,10 +60,10 @@ export function visitView(_, id) {
   });
 
   const node = element("div", {}, element("a.back", { href: "#/history" }, icon("left"), "History"), content, gone);
-  return {
-    title: "Visit",
-    node,
-    refresh: () => load().then(() => theirs.hidden || others.refresh()),
-    tick: () => load().then(() => theirs.hidden || others.tick()),
+  /** @type {(then: () => unknown) => () => Promise<void>} */
+  const loadAnd = (then) => async () => {
+    await load();
+    if (!theirs.hidden) await then();
   };
+  return { title: "Visit", node, refresh: loadAnd(others.refresh), tick: loadAnd(others.tick) };
 }

@@ -21,7 +21,7 @@ export function zoneEditor(camera, onchange) {
   let drawing = null;
 
   /** @type {(zones: Box[], done: string, before?: Box[]) => Promise<void>} */
-  async function save(zones, done, before) {
+  async function save(zones, done, before = undefined) {
     await inTurn(() => send("PUT", `/cameras/${camera.id}/zones`, { zones }));
     drawn = zones;
     toast(done, { action: before && button("Undo", () => save(before, `Undone: ${done}`), { look: "quiet" }) });
@@ -50,7 +50,7 @@ export function zoneEditor(camera, onchange) {
     if (zone) await save([...drawn, zone], `Added a zone to ${camera.name}`, drawn);
   }
   const opener = button("Add a zone", draw, { icon: "frame", look: "quiet" });
-  const hint = element("p.hint", { hidden: true }, "Drag over the part of the picture in which faces are to be ignored.");
+  const hint = element("p.hint", { hidden: true }, "Drag over the part in which faces are to be ignored.");
 
   /** @param {Camera} now */
   function update({ zones, drawn_zones: own, state }) {
