@@ -33,7 +33,8 @@ if(TARGET l1face)
   install(TARGETS l1face)
   install(FILES cmake/service/l1face.service DESTINATION lib/systemd/system)
   install(FILES cmake/service/l1face.toml DESTINATION ${CMAKE_INSTALL_DATADIR}/l1face)
-  set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_SOURCE_DIR}/cmake/service/postinst)
+  set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_SOURCE_DIR}/cmake/service/postinst
+    ${PROJECT_SOURCE_DIR}/cmake/service/prerm)
   if(NOT CMAKE_CROSSCOMPILING)
     install(FILES ${PROJECT_BINARY_DIR}/share/l1face.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
     install(FILES ${PROJECT_BINARY_DIR}/share/l1face.bash

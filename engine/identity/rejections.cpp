@@ -11,8 +11,8 @@ std::vector<int64_t> ruled_out_by(std::span<const Rejection> rejections, std::sp
   for (const Rejection& rejection : rejections) {
     const float cosine = dot(face, rejection.face);
     if (enrolled.likeness().for_cosine(cosine) < 0) continue;  // Any two strangers may be that alike.
-    float& best = nearest[roster.owner_of(rejection.person)];
-    best = std::max(best, cosine);
+    if (const int64_t person = roster.owner_of(rejection.person); person != roster.owner_of(rejection.instead))
+      nearest[person] = std::max(nearest[person], cosine);
   }
   std::vector<int64_t> people;
   for (const auto& entry : nearest) {

@@ -8,6 +8,7 @@ namespace l1face {
 struct Rejection {
   int64_t person = 0;  ///< A lasting id.
   std::vector<float> face;
+  int64_t instead = 0;  ///< Whom they said it is, if anyone. Merging those two takes the rejection back.
 
   bool operator==(const Rejection&) const = default;
 };

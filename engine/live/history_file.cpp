@@ -250,6 +250,10 @@ int64_t HistoryFile::new_id() {
   return database_->integer("SELECT last_visit FROM about");
 }
 
+void HistoryFile::count_ids_from(int64_t first) {
+  Statement(*database_, "UPDATE about SET last_visit = max(last_visit, ? - 1)").with(first).run();
+}
+
 int64_t HistoryFile::last_stranger() { return database_->integer("SELECT last_stranger FROM about"); }
 
 void HistoryFile::add(int64_t id, const StoredVisit& visit, std::span<const FaceSample> views) {

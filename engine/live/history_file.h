@@ -80,6 +80,7 @@ class HistoryFile {
   int64_t last_stranger();
   /// One that it has never given.
   int64_t new_id();
+  void count_ids_from(int64_t first);
   /// Its edition is 0.
   void add(int64_t id, const StoredVisit& visit, std::span<const FaceSample> views);
   /// Raises its edition by one. Without `views`, it keeps those that it has.

@@ -23,13 +23,15 @@ int64_t Presence::visit_by_identity(const Sight& sight) const {
   return found != visits_.end() ? found->first : 0;
 }
 
-int64_t Presence::visit_by_track(const Sight& sight, const Moment& now) const {
+bool Presence::has_newcomer(const Visit& visit) {
+  return visit.seen.standing == named && visit.track_since > visit.first.time &&
+         visit.last.time < visit.track_since + kNewcomerTime;
+}
+
+int64_t Presence::visit_by_track(const Sight& sight) const {
   const auto found =
       std::ranges::find(visits_, sight.track, [](const auto& entry) { return entry.second.sight.track; });
-  if (found == visits_.end()) return 0;
-  const Visit& visit = found->second;
-  const bool is_newcomer = visit.track_since > visit.first.time && now.time < visit.track_since + kNewcomerTime;
-  return is_newcomer && visit.seen.standing == named ? 0 : found->first;
+  return found == visits_.end() || has_newcomer(found->second) ? 0 : found->first;
 }
 
 void Presence::see(int64_t id, const Sight& sight, const Moment& now) {
@@ -86,7 +88,7 @@ std::vector<Event> Presence::update(std::span<const Sight> sights, double time,
   for (const Sight& sight : sights) {
     if (by_track_.contains(sight.track)) continue;
     int64_t id = visit_by_identity(sight);  // Its mirror image may just have come.
-    if (id == 0) id = visit_by_track(sight, now);
+    if (id == 0) id = visit_by_track(sight);
     see(id != 0 ? id : ++last_visit_, sight, now);
   }
 

@@ -48,6 +48,8 @@ class Presence {
 
   /// The visit that a track of the last frame is on, announced or not. 0 for any other track.
   int64_t visit_of(int64_t track) const;
+  /// Whether such a track has only just joined the visit of someone with a name, and may yet prove to be another.
+  bool is_newcomer(int64_t track) const { return has_newcomer(visits_.at(visit_of(track))); }
   bool is_on(int64_t visit) const { return visits_.contains(visit); }
 
  private:
@@ -68,7 +70,8 @@ class Presence {
   };
 
   int64_t visit_by_identity(const Sight& sight) const;
-  int64_t visit_by_track(const Sight& sight, const Moment& now) const;
+  int64_t visit_by_track(const Sight& sight) const;
+  static bool has_newcomer(const Visit& visit);
   void see(int64_t id, const Sight& sight, const Moment& now);
   static bool has_news(const Visit& visit);
   void announce(int64_t id, Visit& visit, std::vector<Event>& events) const;

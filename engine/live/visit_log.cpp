@@ -47,6 +47,7 @@ VisitLog::VisitLog(const std::filesystem::path& file, Stills& stills, WatchedGal
   if (!file.empty()) create_for_linking(gallery);
   HistoryStore store(file_);
   attend(store, gallery, stills);
+  if (file.empty()) file_.count_ids_from(options.first_visit);
   if (!file.empty()) days_ = options.days.value_or(file_.days());
   lasting_id_ = header_of(file_.database()).id;
   catch_up();
@@ -125,8 +126,11 @@ void VisitLog::catch_up() {
   });
 }
 
+// One at a time, so that a stranger who reaches two cameras at once gets one number.
 void VisitLog::write_waiting() {
-  notes_.write_all([&](const NoteQueue::Notes& notes) { write(notes); });
+  notes_.write_all([&](const NoteQueue::Notes& notes) {
+    for (const VisitNote& note : notes) write(note);
+  });
 }
 
 // Empty if the visit has been erased: it does not come back while the visitor stays.
@@ -144,7 +148,8 @@ std::optional<VisitTable::Row> VisitLog::row_for(const VisitNote& note) {
   if (note.arrivals == link.arrivals) return row;
   const int64_t person = person_called(note.name);
   const std::shared_ptr<const Roster> roster = gallery_.roster();
-  visit.named = roster->lasting_id(person);
+  // The camera repeats what the user has said, and that must not outlast an undo.
+  if (!note.name || person != roster->owner_of(visit.rulings.confirmed)) visit.named = roster->lasting_id(person);
   if (note.name) return row;
   const std::lock_guard lock(table_mutex_);
   if (const int64_t known = table_.stranger_like(link.id, visit, *roster); known != 0) visit.stranger = known;
@@ -158,44 +163,45 @@ int64_t VisitLog::new_stranger() {
   }
 }
 
-// One at a time, so that a stranger who reaches two cameras at once gets one number.
-void VisitLog::write(const NoteQueue::Notes& notes) {
-  for (const VisitNote& note : notes) {
-    VisitNote::Link& link = *note.link;
-    std::optional<VisitTable::Row> row = row_for(note);
-    link.is_erased = !row;
-    if (!row) continue;
-    StoredVisit& visit = row->stored;
-    const std::vector<FaceSample> views = compressed(note.views == link.views ? VisitNote::Views() : note.views);
-    int64_t id = link.id;
-    file_.write([&] {
-      if (visit.stranger == 0 && !note.name) visit.stranger = new_stranger();
-      if (id == 0) id = file_.new_id();
-      link.is_written ? file_.update(id, visit, views) : file_.add(id, visit, views);
-      if (note.scene && (!days_ || !link.is_written)) file_.set_scene(id, note.scene->visitor, "");
-    });
-    if (int64_t none = 0; !link.id.compare_exchange_strong(none, id) && link.id != id) {  // It was hurried meanwhile.
-      file_.write([&] {
-        file_.erase(std::exchange(id, link.id));
-        file_.add(id, visit, views);
-      });
-    }
-    link.stranger = visit.stranger;
-    link.is_written = true;
-    std::tie(link.views, link.arrivals) = std::tie(note.views, note.arrivals);
-    edit_table([&] {
-      if (VisitTable::teaches((table_.rows[id] = std::move(*row)).stored)) table_.learn(file_);
-    });
-    if (note.scene && note.scene->picture) scenes_[id] = *note.scene;
-    if (scenes_.size() > kMostUndevelopedScenes) scenes_.erase(scenes_.begin());
+void VisitLog::write(const VisitNote& note) {
+  VisitNote::Link& link = *note.link;
+  std::optional<VisitTable::Row> row = row_for(note);
+  link.is_erased = !row;
+  if (!row) return;
+  StoredVisit& visit = row->stored;
+  const std::vector<FaceSample> views = compressed(note.views == link.views ? VisitNote::Views() : note.views);
+  int64_t id = link.id;
+  file_.write([&] {
+    if (link.misfiled_as != 0) file_.erase(link.misfiled_as);
+    if (visit.stranger == 0 && !note.name) visit.stranger = new_stranger();
+    if (id == 0) id = file_.new_id();
+    link.is_written ? file_.update(id, visit, views) : file_.add(id, visit, views);
+    if (note.scene && (!days_ || !link.is_written)) file_.set_scene(id, note.scene->visitor, "");
+  });
+  if (int64_t none = 0; !link.id.compare_exchange_strong(none, id) && link.id != id) {
+    link.misfiled_as = id;
+    return write(note);
   }
+  link.stranger = visit.stranger;
+  link.is_written = true;
+  std::tie(link.views, link.arrivals) = std::tie(note.views, note.arrivals);
+  edit_table([&] {
+    if (VisitTable::teaches((table_.rows[id] = std::move(*row)).stored)) table_.learn(file_);
+  });
+  if (note.scene && note.scene->picture) scenes_[id] = *note.scene;
+  if (scenes_.size() > kMostUndevelopedScenes) scenes_.erase(scenes_.begin());
 }
 
 void VisitLog::write_scene(int64_t id) {
-  const auto waiting = scenes_.extract(id);
+  auto waiting = scenes_.extract(id);
   if (!waiting || !table_.rows.contains(id)) return;
   const std::string jpeg = developed(waiting.mapped(), stills_.models());
-  file_.write([&] { file_.set_scene(id, waiting.mapped().visitor, jpeg); });
+  try {
+    file_.write([&] { file_.set_scene(id, waiting.mapped().visitor, jpeg); });
+  } catch (const Error&) {
+    scenes_.insert(std::move(waiting));
+    throw;
+  }
 }
 
 bool VisitLog::number_some_strangers() {
@@ -254,10 +260,10 @@ void VisitLog::erase_all(std::span<const int64_t> ids) {
   });
 }
 
-const VisitTable::Row& VisitLog::require(int64_t id) {
+const VisitTable::Row& VisitLog::require(int64_t id, bool must_be_face) {
   catch_up();
   const auto found = table_.rows.find(id);
-  if (found == table_.rows.end() || found->second.stored.rulings.is_no_face)
+  if (found == table_.rows.end() || (must_be_face && found->second.stored.rulings.is_no_face))
     throw Error(Errc::not_found, fmt::format("there is no visit {}", id));
   return found->second;
 }
@@ -303,9 +309,9 @@ Visit VisitLog::visit(int64_t id) {
   return table_.visit(id, *roster);
 }
 
-VisitRulings VisitLog::rulings(int64_t id) {
+StoredVisit VisitLog::stored(int64_t id) {
   const std::lock_guard lock(file_mutex_);
-  return require(id).stored.rulings;
+  return require(id).stored;
 }
 
 std::vector<int64_t> VisitLog::likeliest(int64_t id, size_t count) {
@@ -331,7 +337,7 @@ std::vector<FaceSample> VisitLog::views(int64_t id) {
 
 void VisitLog::erase(int64_t id) {
   const std::lock_guard lock(file_mutex_);
-  require(id);
+  require(id, false);
   erase_all({&id, 1});
 }
 

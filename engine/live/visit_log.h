@@ -33,7 +33,7 @@ class VisitLog {
 
   // These throw Errc::not_found for a visit that is not there.
   Visit visit(int64_t id);
-  VisitRulings rulings(int64_t id);
+  StoredVisit stored(int64_t id);
   /// By their ids in the roster.
   std::vector<int64_t> likeliest(int64_t id, size_t count);
   std::vector<FaceSample> views(int64_t id);
@@ -57,7 +57,7 @@ class VisitLog {
   // These need `file_mutex_`.
   void catch_up();
   void write_waiting();
-  void write(const NoteQueue::Notes& notes);
+  void write(const VisitNote& note);
   std::optional<VisitTable::Row> row_for(const VisitNote& note);
   int64_t new_stranger();
   /// Returns whether any is left.
@@ -68,7 +68,7 @@ class VisitLog {
   void erase_all(std::span<const int64_t> ids);
   /// Runs `edit` on the table, and shares the lessons that come of it.
   void edit_table(const std::function<void()>& edit);
-  const VisitTable::Row& require(int64_t id);
+  const VisitTable::Row& require(int64_t id, bool must_be_face = true);
 
   Stills& stills_;
   WatchedGallery& gallery_;

@@ -30,6 +30,7 @@ struct VisitNote {
     // The log's own: what it has written, and need not work out again.
     Views views;
     int arrivals = 0;
+    int64_t misfiled_as = 0;  ///< The id under which it was written while it was being hurried.
   };
 
   std::shared_ptr<Link> link = std::make_shared<Link>();

@@ -45,6 +45,10 @@ void VisitRecorder::look_at(const Sight& sight, Draft& draft, const SceneOf& sce
   const tracking::Evidence& evidence = state->evidence;
   if (const std::pair now(sight.track, evidence.count()); std::exchange(draft.looked_at, now) == now) return;
   VisitNote& note = draft.note;
+  if (std::exchange(draft.starts_over, false)) {
+    note.views.clear();
+    draft.best_worth = draft.scene_rank = 0;
+  }
   if (sight.track == draft.best_track || evidence.best_worth() > draft.best_worth) {
     draft.best_track = sight.track;
     draft.best_worth = evidence.best_worth();
@@ -70,7 +74,7 @@ void VisitRecorder::see(std::span<const Sight> sights, std::chrono::system_clock
   for (const Sight& sight : sights) {
     Draft& draft = drafts_[presence_.visit_of(sight.track)];
     draft.note.visit.seen = visit_time(clock);
-    look_at(sight, draft, scene_of);
+    if (draft.note.views.empty() || !presence_.is_newcomer(sight.track)) look_at(sight, draft, scene_of);
     const auto interval = draft.has_better_views ? kBetterViewInterval : kStillHereInterval;
     if (draft.note.arrivals > 0 && abs(draft.note.visit.seen - draft.sent) >= interval) send(draft);
   }
@@ -84,7 +88,9 @@ void VisitRecorder::record(std::vector<Event> events) {
     if (event.kind == Event::Kind::arrive) {
       note.visit.camera = event.source;
       note.visit.arrived = visit_time(event.clock);
-      note.name = event.name;
+      // Whoever has lost a name may not be the one whom the earlier tracks showed.
+      if (std::exchange(note.name, event.name))
+        std::tie(draft.starts_over, draft.looked_at) = std::tuple(true, std::pair(0, 0));
       ++note.arrivals;
       send(draft);
     } else if (i + 1 == events.size() || events[i + 1].replaced_visit != event.visit) {

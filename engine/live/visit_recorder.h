@@ -50,7 +50,8 @@ class VisitRecorder {
     float best_worth = 0;                 ///< and what its best look is worth.
     float scene_rank = 0;
     bool has_better_views = false;
-    VisitTime sent{};  ///< When they had been seen last, by the last note.
+    bool starts_over = false;  ///< With the next look.
+    VisitTime sent{};          ///< When they had been seen last, by the last note.
   };
   struct HeldEvent {
     Event event;

@@ -78,7 +78,7 @@ void VisitTable::learn(HistoryFile& file) {
     if (visit.is_scenery || visit.rulings.is_no_face)
       fresh->things.push_back({visit.camera, file.place(id), visit.vector});
     for (const int64_t person : visit.rulings.rejected) {
-      if (can_be_compared(visit)) fresh->rejections.push_back({person, visit.vector});
+      if (can_be_compared(visit)) fresh->rejections.push_back({person, visit.vector, visit.rulings.confirmed});
     }
   }
   if (fresh->rejections != lessons_->rejections) namer_.reset();

@@ -111,8 +111,10 @@ std::vector<CameraOptions> CameraFlags::cameras(size_t sources) const {
 }
 
 History CameraFlags::history(const Gallery& gallery, const NamingOptions& naming,
-                             std::span<const std::filesystem::path> others) const {
+                             std::span<const std::filesystem::path> others, bool has_links) const {
   HistoryOptions options{.naming = naming, .warn = warn};
+  if (has_links)
+    options.first_visit = std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1);
   if (history_.empty()) return History::in_memory(gallery, options);
   if (history_.string().find("://") != std::string::npos) throw UsageError("--history must be a file, not an address");
   refuse_to_overwrite(history_, others);

@@ -18,9 +18,9 @@ class CameraFlags {
   /// Empty without --history.
   const std::filesystem::path& history_file() const { return history_; }
   /// Opens that file, unless it is one of `others`, and says for how long it keeps visits. Without a file, the history
-  /// is in memory.
-  History history(const Gallery& gallery, const NamingOptions& naming,
-                  std::span<const std::filesystem::path> others) const;
+  /// is in memory. If it `has_links`, which outlast the run, its ids are then not those of an earlier run.
+  History history(const Gallery& gallery, const NamingOptions& naming, std::span<const std::filesystem::path> others,
+                  bool has_links = false) const;
 
  private:
   std::vector<std::string> names_;

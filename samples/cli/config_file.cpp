@@ -117,6 +117,11 @@ class ConfigReader {
         for (Setting& own : add(*key, *value, "--" + std::string(key->str()))) own.text.insert(0, title + "=");
       } else if (key->str() == "trust-any-certificate") {
         if (!value->is_boolean()) throw wrong(*key, "takes true or false");
+        const auto trusts_all = [](const Setting& it) {
+          return it.option == "--trust-any-certificate" && it.text == "true";
+        };
+        if (!value->value_or(false) && std::ranges::any_of(settings_, trusts_all))
+          throw wrong(*key, "is true for all cameras above; say it for each of the others instead");
         if (value->value_or(false)) add(*key, toml::value(title), "--trust-certificate-of");
       } else {
         throw wrong(*key,

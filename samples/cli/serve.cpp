@@ -100,7 +100,8 @@ Exit serve(const ServeArguments& arguments, Context& context) {
   std::vector<fs::path> others = context.files_to_keep(files_read_by(options.sources));
   others.insert(others.end(), {options.index, options.token_file});
   const Gallery gallery = context.gallery();
-  const History history = arguments.cameras.history(gallery, options.naming, others);
+  const History history =
+      arguments.cameras.history(gallery, options.naming, others, !arguments.notices.webhook.empty());
   Notices notices(arguments.notices, history);
   SourceReporter reporter;
   options.on_camera_status = [&](const std::string& title, const SourceStatus& status) {

@@ -122,6 +122,52 @@ TEST_F(Door, ACorrectionTakesTheTemplatesAlongAndARejectionTeaches) {
   EXPECT_EQ(history->visits({.name = "Obama"}).total, 2);
 }
 
+TEST_F(Door, CorrectingALaterVisitReachesTheOneThatWasMisnamed) {
+  Collection collection(*gallery);
+  visit({{kSimm, 300}});
+  collection.name_visit(*history, 1, "Obama");
+  EXPECT_THAT(visit({{kSimmAgain, 300}}), ElementsAre("+Obama", "-Obama"));
+  EXPECT_THAT(collection.name_visit(*history, 2, "Simm").warnings,
+              ElementsAre(testing::HasSubstr("also corrects a visit")));
+  EXPECT_EQ(templates("Obama"), 1);
+  EXPECT_THAT(visit({{kSimm, 300}}), ElementsAre("+Simm", "-Simm"));
+  EXPECT_EQ(history->visits({.name = "Simm"}).total, 3);
+}
+
+TEST_F(Door, ALookalikeTakesNothingFromSomeoneWhoIsKnownOnlyFromVisits) {
+  Collection collection(*gallery);
+  visit({{kSimm, 300}});
+  collection.name_visit(*history, 1, "Simm");
+  visit({{kSimmAgain, 300}});
+  collection.name_visit(*history, 2, "His twin");
+  EXPECT_EQ(history->visit(1).name, "Simm");
+  EXPECT_GT(templates("Simm"), 0);
+}
+
+TEST_F(Door, AMergeOrALaterNameTakesARejectionBack) {
+  Collection collection(*gallery);
+  visit({{kObama, 300}});
+  const Who wrong = collection.name_visit(*history, 1, "Barry").subject.value();
+  collection.merge(wrong, {false, gallery->find("Obama")->id});
+  collection.remove_template(gallery->templates("Obama").back().id);
+  EXPECT_THAT(visit({{kObama, 300}}), ElementsAre("+Obama", "-Obama"));
+
+  collection.reject_visit(*history, 2);
+  visit({{kObama, 300}});
+  ASSERT_FALSE(last.name);
+  collection.name_visit(*history, last.visit, "Obama");
+  EXPECT_EQ(history->visits({.name = "Obama"}).total, 3);
+}
+
+TEST_F(Door, UndoingANameLeavesNoneOnAnUnclearVisit) {
+  Collection collection(*gallery);
+  hold(2, {{kSimm, 300, 7}});
+  const Change named = collection.name_visit(*history, 1, "Obama");
+  EXPECT_THAT(visit({{kSimm, 300, 7}}), ElementsAre("-unknown 1?", "+Obama", "-Obama"));
+  collection.undo(named.id);
+  EXPECT_EQ(history->visit(1).label(), "unknown 1");
+}
+
 TEST_F(Door, WhatIsNoFaceStaysAwayFromItsPlaceUntilThatIsUndone) {
   Collection collection(*gallery);
   EXPECT_THAT(hold(2, {{kSimm, 150}}), ElementsAre("+unknown 1"));

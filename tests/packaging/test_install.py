@@ -94,7 +94,7 @@ def test_the_debian_package_is_whole(user, prefix):
 
 def test_the_debian_package_brings_a_service(user, prefix):
     (package,) = prefix.parent.glob("l1face_*.deb")
-    user(f"dpkg-deb --raw-extract {package} root && sh -n root/DEBIAN/postinst")
+    user(f"dpkg-deb --raw-extract {package} root && sh -n root/DEBIAN/postinst && sh -n root/DEBIAN/prerm")
     unit = user.folder / "root/usr/lib/systemd/system/l1face.service"
     unit.write_text(unit.read_text().replace("ExecStart=", f"ExecStart={user.folder}/root/usr/bin/"))
     assert user(f"systemd-analyze verify --man=no {unit} 2>&1") == ""

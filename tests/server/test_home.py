@@ -188,9 +188,11 @@ def test_a_receiver_that_is_away_or_slow_holds_nothing_up_and_gets_what_it_misse
                 receiver.awake.set()
                 eventually(lambda: len(receiver.posts) == 3)
                 server.stop()
-    assert [(it["event"], it["visit"], it["name"]) for it in receiver.posts] == [
-        (event, visit, None) for visit in (1, 2) for event in ("arrive", "leave")
+    first = receiver.posts[0]["visit"]
+    assert [(it["event"], it["visit"] - first, it["name"], "unclear" in it) for it in receiver.posts] == [
+        (event, visit, None, visit == 0) for visit in (0, 1) for event in ("arrive", "leave")
     ]
+    assert first > 1, "without a history, a link from an earlier run would lead to this visit"
     assert not any("picture" in it for it in receiver.posts) and "hunter" not in server.errors()
 
 

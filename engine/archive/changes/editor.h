@@ -66,7 +66,7 @@ class Editor {
   Deed split(int64_t face, const DrawnFace& part);
   Deed accept_tags(const std::map<std::string, AcceptedTags>& by_name);
   Deed say_of_places(int64_t picture, const std::vector<PlacedDecision>& decisions, std::string description);
-  /// Enrols `views`, or else the best of the visits' own.
+  /// Takes one visit, or those of one stranger. It enrols `views`, or else the best of their own.
   Deed name_visits(const std::shared_ptr<VisitLog>& log, std::span<const int64_t> visits, std::string_view name,
                    const EnrollOptions& options = {}, bool must_enroll = false, std::vector<FaceSample> views = {});
   Deed reject_visit(const std::shared_ptr<VisitLog>& log, int64_t visit);
@@ -105,10 +105,13 @@ class Editor {
   void remove_templates_from(const PickedFaces& picked, std::optional<Who> but = {});
   void remove_templates_from(VisitLog& log, std::span<const int64_t> visits, std::optional<Who> but = {});
   void remove_templates_of(int64_t person, const std::function<bool(const Template&)>& is_wrong);
-  /// What is to be said of the visit, which is as before to begin with.
+  /// What is to be said of the visit. At first, that is what has been.
   VisitRulings& rulings_on(const std::shared_ptr<VisitLog>& log, int64_t visit);
-  /// Says that the visit is not whom it is shown as, if that is anyone.
-  void rule_out(const Visit& visit, VisitRulings& rulings);
+  /// Says that the visit is not the person called `name`, and neither are those that were wrongly given that name
+  /// before it. Returns all of them.
+  std::vector<int64_t> rule_out(const std::shared_ptr<VisitLog>& log, int64_t visit, const std::string& name);
+  std::vector<int64_t> misnamed_like(VisitLog& log, int64_t visit, const Person& person) const;
+  void take_back_rejections(const std::shared_ptr<VisitLog>& log, int64_t visit, int64_t person);
   Dossiers dossiers(const GalleryDatabase& file);
   /// Makes the gallery's steps, and `edit` in the same transaction if its store has a `file`. Returns whether it did
   /// both.

@@ -40,10 +40,11 @@ struct Event {
   bool is_unclear = false;             ///< With neither: their face was too small, dark, turned or covered to tell.
 
   bool is_stranger() const { return !name && !maybe && !is_unclear; }
-  /// For an event that has waited: takes out the names of those who have been forgotten meanwhile.
+  /// For an event that has waited: takes out names that are gone meanwhile, without making a stranger of anyone.
   void keep_names(const std::function<bool(const std::string&)>& is_enrolled) {
-    if (name && !is_enrolled(*name)) name.reset();
-    if (maybe && !is_enrolled(*maybe)) maybe.reset();
+    for (std::optional<std::string>* whom : {&name, &maybe}) {
+      if (*whom && !is_enrolled(**whom)) std::tie(*whom, is_unclear) = std::pair(std::nullopt, true);
+    }
     if (replaces && stranger_in(*replaces) == 0 && !is_enrolled(*replaces)) replaces = "unknown";
   }
 };

@@ -64,7 +64,8 @@ struct HistoryOptions {
   /// How long a file keeps a visit after its end. The file remembers it. Empty: as before, or else the default.
   std::optional<double> days{};
   NamingOptions naming{};
-  WarningSink warn{};  ///< Hears, on the history's own thread, that visits cannot be written.
+  WarningSink warn{};       ///< Hears, on the history's own thread, that visits cannot be written.
+  int64_t first_visit = 1;  ///< For a history in memory: the id from which it counts.
 };
 
 }  // namespace l1face
