@@ -201,7 +201,7 @@ struct Archive::State {
         }
       }
     }
-    if (opened->is_writable()) l1face::prune(*opened, kGracePeriod);
+    if (opened->is_writable()) l1face::prune(setup, opened, kGracePeriod);
   }
 
   Gallery gallery;
@@ -304,7 +304,7 @@ size_t Archive::prune(const std::vector<fs::path>& folders) {
   const std::shared_ptr<ScanIndex> index = state_->index();
   index->database().require_writable();
   for (const fs::path& folder : folders) give_up_folder(*index, folder);
-  return l1face::prune(*index, {});
+  return l1face::prune(state_->setup, index, {});
 }
 
 std::vector<Appearance> Archive::appearances(const Query& query, const Page& page) {

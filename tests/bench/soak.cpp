@@ -25,7 +25,8 @@ constexpr int kFramesToNextVisit = 100;
 constexpr int64_t kBytesARememberedTrack = 2048;
 constexpr int64_t kBytesARememberedPlace = 16 << 10;
 constexpr int64_t kBytesAKeptVisit = 1024;
-constexpr int64_t kBytesAVisitInMemory = 40 << 10;
+constexpr int64_t kBytesAStoredVisit = 40 << 10;
+constexpr int64_t kPageCacheBytes = 2200 << 10;
 constexpr int64_t kNoiseBytes = 256 << 10;
 
 int64_t heap_bytes() { return static_cast<int64_t>(mallinfo2().uordblks + mallinfo2().hblkhd); }
@@ -75,12 +76,15 @@ int main(int argc, char** argv) try {
       visits += std::ranges::count(lookout.take_events(true), Event::Kind::arrive, &Event::kind);
     }
     const double seconds = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+    const Visits kept = history.visits({.limit = 1});
+    history.scene(kept.items.at(0).id);  // It waits for the one that is being developed.
     fmt::print("| {} | {} | {} | {:.0f} | {:.2f} MB | {:.1f} MB |\n", number, tracks, visits,
                static_cast<double>(tenth) / seconds, static_cast<double>(heap_bytes()) / 1e6, resident_megabytes());
+    const int64_t stored = static_cast<int64_t>(kept.total) * kBytesAStoredVisit;
     const int64_t unexplained = heap_bytes() - std::min<int64_t>(tracks, kRememberedTracks) * kBytesARememberedTrack -
                                 std::min<int64_t>(tracks, Surroundings::kRemembered) * kBytesARememberedPlace -
-                                static_cast<int64_t>(history.visits({.limit = 0}).total) *
-                                    (history.days() ? kBytesAKeptVisit : kBytesAVisitInMemory);
+                                static_cast<int64_t>(kept.total) * kBytesAKeptVisit -
+                                (history.days() ? std::min(stored, kPageCacheBytes) : stored);
     if (unexplained - kNoiseBytes > least_unexplained) throw std::runtime_error("the heap grows");
     least_unexplained = std::min(least_unexplained, unexplained);
   }

@@ -14,10 +14,28 @@ size_t keep_numbers(ScanIndex& index, const StoredScan& scan) {
   return tracks.size();
 }
 
+/// Writes down the names that groups had `before`, and would now lose.
+void keep_names(Catalogue& catalogue, const Names& before) {
+  catalogue.name_groups();
+  IndexEdit edit;
+  for (const auto& [group, verdict] : *before.verdicts) {
+    const int64_t person = verdict.sure();
+    if (person == Index::kNoId || catalogue.names().verdict_on(group).sure() == person ||
+        catalogue.index().scans_with(before.groups.parts(group), 1).empty())
+      continue;
+    edit.notes[{group, GroupNote::Kind::keeps_name, catalogue.roster().lasting_id(person)}] = true;
+  }
+  if (!edit.empty()) catalogue.index().decisions().apply(edit);
+}
+
 }  // namespace
 
-size_t prune(ScanIndex& index, std::chrono::seconds gone_for) {
+size_t prune(const ArchiveSetup& setup, const std::shared_ptr<ScanIndex>& opened, std::chrono::seconds gone_for) {
+  ScanIndex& index = *opened;
   if (index.pictures().gone_for(gone_for).empty()) return 0;
+  Catalogue catalogue(opened, setup.stills.models().pack(), setup.attend(opened), {});
+  catalogue.name_groups();
+  const Names before = catalogue.names();
   size_t tracks = 0;
   index.write([&] {
     std::set<int64_t> groups;
@@ -31,6 +49,7 @@ size_t prune(ScanIndex& index, std::chrono::seconds gone_for) {
       if (!index.decisions().has_any(picture)) index.pictures().remove(picture);
     }
     index.decisions().keep_exemplars(groups);
+    keep_names(catalogue, before);
   });
   index.wipe();
   return tracks;

@@ -110,8 +110,7 @@ bool Follower::round(bool is_awaited) {
 void Follower::prune_if_due(const std::shared_ptr<ScanIndex>& index) {
   if (Clock::now() < prunes_at_ || !index->is_writable()) return;
   prunes_at_ = Clock::now() + kPruneInterval;
-  setup_.attend(index);
-  prune(*index, kGracePeriod);
+  prune(setup_, index, kGracePeriod);
 }
 
 void Follower::group_if_due(const std::shared_ptr<ScanIndex>& index, bool is_awaited) {

@@ -49,6 +49,8 @@ class Subjects {
 
     std::vector<GroupVerdict> verdicts;
     for (size_t i = 0; i < subjects.size(); ++i) {
+      const int64_t kept = groups_.notes.kept_name_of(numbers[i]);
+      if (kept != Index::kNoId && subjects[i].verdict.sure() == Index::kNoId) subjects[i].verdict = {kept, 0};
       if (const auto [person, margin] = subjects[i].verdict; person != Index::kNoId && std::isfinite(margin))
         verdicts.push_back({numbers[i], roster_.lasting_id(person), margin});
     }

@@ -18,6 +18,7 @@ GroupNotes::GroupNotes(std::span<const GroupNote> notes, const std::function<int
   for (const auto& [group, kind, other] : notes) {
     if (kind == Kind::is_hidden) hidden_.insert(group);
     if (kind == Kind::is_not_group) apart_.insert(std::minmax({whole(group), whole(other)}));
+    if (kind == Kind::keeps_name && owner_of(other) != Index::kNoId) kept_names_[whole(group)] = owner_of(other);
     const bool has_person = kind == Kind::is_person || kind == Kind::is_not_person || kind == Kind::gave_faces_to;
     const int64_t person = has_person ? owner_of(other) : Index::kNoId;
     if (person == Index::kNoId) continue;

@@ -26,11 +26,17 @@ class GroupNotes {
   /// All its numbers.
   std::vector<int64_t> parts(int64_t group) const;
 
-  bool names_anyone() const { return !people_.empty(); }
+  bool names_anyone() const { return !people_.empty() || !kept_names_.empty(); }
   /// Whom the user has named the group as, or Index::kNoId.
   int64_t person_of(int64_t group) const {
     const auto found = people_.find(whole(group));
     return found != people_.end() ? found->second : Index::kNoId;
+  }
+  /// Whom it was named as through faces that have been pruned, or Index::kNoId. Unlike the user's word, that teaches
+  /// nothing.
+  int64_t kept_name_of(int64_t group) const {
+    const auto found = kept_names_.find(whole(group));
+    return found != kept_names_.end() && !rules_out(group, found->second) ? found->second : Index::kNoId;
   }
   /// With all their numbers.
   std::vector<int64_t> groups_of(int64_t person) const;
@@ -53,6 +59,7 @@ class GroupNotes {
 
   std::unordered_map<int64_t, int64_t> wholes_;
   std::unordered_map<int64_t, int64_t> people_;
+  std::unordered_map<int64_t, int64_t> kept_names_;
   std::set<int64_t> hidden_;
   Pairs not_people_;
   Pairs receivers_;

@@ -15,7 +15,7 @@ namespace l1face {
 /// What is said of a whole group of strangers.
 struct GroupNote {
   /// An index keeps these numbers.
-  enum class Kind { is_person, is_not_person, is_not_group, is_hidden, is_part_of, gave_faces_to };
+  enum class Kind { is_person, is_not_person, is_not_group, is_hidden, is_part_of, gave_faces_to, keeps_name };
 
   int64_t group = 0;
   Kind kind = Kind::is_person;
