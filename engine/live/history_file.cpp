@@ -44,6 +44,7 @@ CREATE TABLE about (
 CREATE TABLE visits (
   id INTEGER PRIMARY KEY, edition INTEGER NOT NULL, person INTEGER NOT NULL,
   stranger INTEGER NOT NULL,
+  maybe INTEGER NOT NULL,
   scenery INTEGER NOT NULL);
 CREATE TABLE rulings (
   visit INTEGER NOT NULL REFERENCES visits ON DELETE CASCADE, kind TEXT NOT NULL, person INTEGER NOT NULL,
@@ -65,7 +66,8 @@ void upgrade_history(sqlite::Upgrade& upgrade) {
       .with(upgrade.is_real ? new_lasting_id() : 0, last_visit)
       .run();
   upgrade.database.execute(
-      "INSERT INTO visits SELECT id, edition, ifnull(named, 0), 0, 0 FROM old_visits LEFT JOIN details ON visit = id;"
+      "INSERT INTO visits SELECT id, edition, ifnull(named, 0), 0, 0, 0 FROM old_visits LEFT JOIN details ON visit = "
+      "id;"
       "INSERT INTO rulings SELECT visit, 'is not', rejected FROM details WHERE rejected <> 0");
 }
 
@@ -159,7 +161,7 @@ HistoryFile::HistoryFile(std::unique_ptr<sqlite::Database> database)
   if (database_->integer("SELECT keep FROM about") <= 0) throw database_->damaged("it does not say what it holds");
   visit_reader_.emplace(
       *database_,
-      "SELECT camera, arrived, seen, vector, clarity, clear, named, stranger, scenery, "
+      "SELECT camera, arrived, seen, vector, clarity, clear, named, stranger, maybe, scenery, "
       "EXISTS (SELECT 1 FROM rulings WHERE visit = id) FROM visits JOIN details ON visit = id WHERE id = ?");
 }
 
@@ -214,8 +216,9 @@ StoredVisit HistoryFile::visit(int64_t id) {
              row.integer(5) != 0,
              row.integer(6),
              row.integer(7),
-             row.integer(8) != 0,
-             row.integer(9) != 0 ? rulings_of(*database_, id) : VisitRulings()};
+             row.integer(8),
+             row.integer(9) != 0,
+             row.integer(10) != 0 ? rulings_of(*database_, id) : VisitRulings()};
     row.text(3).copy(reinterpret_cast<char*>(found.vector.data()), found.vector.size() * sizeof(float));
   });
   if (!is_sound(found.vector)) throw database_->damaged(fmt::format("visit {} has no sound embedding", id));
@@ -257,8 +260,8 @@ void HistoryFile::count_ids_from(int64_t first) {
 int64_t HistoryFile::last_stranger() { return database_->integer("SELECT last_stranger FROM about"); }
 
 void HistoryFile::add(int64_t id, const StoredVisit& visit, std::span<const FaceSample> views) {
-  Statement(*database_, "INSERT INTO visits VALUES (?, 0, ?, ?, ?)")
-      .with(id, visit.named, visit.stranger, int64_t{visit.is_scenery})
+  Statement(*database_, "INSERT INTO visits VALUES (?, 0, ?, ?, ?, ?)")
+      .with(id, visit.named, visit.stranger, visit.maybe, int64_t{visit.is_scenery})
       .run();
   note_stranger(*database_, visit.stranger);
   run_with({*database_, "INSERT INTO details VALUES (?1, zeroblob(?10), ?2, ?3, ?4, ?5, ?6, ?7, ?8, 0, ?9)"}, id, visit,
@@ -267,9 +270,10 @@ void HistoryFile::add(int64_t id, const StoredVisit& visit, std::span<const Face
 
 void HistoryFile::update(int64_t id, const StoredVisit& visit, std::span<const FaceSample> views) {
   Statement(*database_,
-            "UPDATE visits SET (edition, person, stranger, scenery) = (edition + 1, iif(?2 <> 0, ?2, person), ?3, ?4) "
+            "UPDATE visits SET (edition, person, stranger, maybe, scenery) = "
+            "(edition + 1, iif(?2 <> 0, ?2, person), ?3, ?4, ?5) "
             "WHERE id = ?1")
-      .with(id, visit.named, visit.stranger, int64_t{visit.is_scenery})
+      .with(id, visit.named, visit.stranger, visit.maybe, int64_t{visit.is_scenery})
       .run();
   note_stranger(*database_, visit.stranger);
   run_with({*database_,

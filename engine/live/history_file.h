@@ -39,6 +39,7 @@ struct StoredVisit {
   bool has_plain_look = true;  ///< As in TrackState.
   int64_t named = 0;           ///< The lasting id of whom the camera took them for.
   int64_t stranger = 0;        ///< Their number, once they have been without a name.
+  int64_t maybe = 0;           ///< The lasting id of whom the camera thought that they may be.
   bool is_scenery = false;
   VisitRulings rulings{};  ///< Only change_rulings() writes them.
 };

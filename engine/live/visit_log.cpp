@@ -143,13 +143,15 @@ std::optional<VisitTable::Row> VisitLog::row_for(const VisitNote& note) {
     if (before == table_.rows.end()) return std::nullopt;
     const StoredVisit& was = before->second.stored;
     row.edition = before->second.edition + 1;
-    std::tie(visit.named, visit.stranger, visit.rulings) = std::tie(was.named, was.stranger, was.rulings);
+    std::tie(visit.named, visit.maybe, visit.stranger, visit.rulings) =
+        std::tie(was.named, was.maybe, was.stranger, was.rulings);
   }
   if (note.arrivals == link.arrivals) return row;
-  const int64_t person = person_called(note.name);
+  const int64_t person = person_called(note.name), maybe = person_called(note.maybe);
   const std::shared_ptr<const Roster> roster = gallery_.roster();
   // The camera repeats what the user has said, and that must not outlast an undo.
   if (!note.name || person != roster->owner_of(visit.rulings.confirmed)) visit.named = roster->lasting_id(person);
+  visit.maybe = roster->lasting_id(maybe);
   if (note.name) return row;
   const std::lock_guard lock(table_mutex_);
   if (const int64_t known = table_.stranger_like(link.id, visit, *roster); known != 0) visit.stranger = known;

@@ -34,8 +34,9 @@ struct VisitNote {
   };
 
   std::shared_ptr<Link> link = std::make_shared<Link>();
-  StoredVisit visit;  ///< Without `named` and `stranger`, which the log finds.
+  StoredVisit visit;  ///< Without its ids and its number, which the log finds.
   std::optional<std::string> name;
+  std::optional<std::string> maybe;
   int arrivals = 0;  ///< How often it has been announced. Each time, they may be someone else.
   bool is_present = true;
   Views views;                 ///< The best first.

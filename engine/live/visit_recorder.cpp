@@ -91,6 +91,7 @@ void VisitRecorder::record(std::vector<Event> events) {
       // Whoever has lost a name may not be the one whom the earlier tracks showed.
       if (std::exchange(note.name, event.name))
         std::tie(draft.starts_over, draft.looked_at) = std::tuple(true, std::pair(0, 0));
+      note.maybe = event.maybe;
       ++note.arrivals;
       send(draft);
     } else if (i + 1 == events.size() || events[i + 1].replaced_visit != event.visit) {

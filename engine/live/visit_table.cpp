@@ -17,6 +17,8 @@ constexpr size_t kCohortGrowth = 2;
 /// each. The nearest by cosine is not always the likest.
 constexpr size_t kNearestVisits = 8;
 constexpr size_t kVisitsAStranger = 32;
+/// Two faces that are less clear may be alike only in their blur, and so share no number.
+constexpr float kClarityForANumber = 0.5F;
 
 using Row = VisitTable::Row;
 
@@ -122,6 +124,9 @@ void VisitTable::name(Row& row, const Neighbour& match, const Roster& roster) {
   const bool agrees = !visit.has_plain_look || row.verdict.maybe() == named;
   if (row.verdict.sure() == Index::kNoId && named != Index::kNoId && !is_ruled_out(named) && agrees)
     row.verdict = {named, 0};
+  const int64_t maybe = roster.owner_of(visit.maybe);
+  if (row.verdict.person == Index::kNoId && maybe != Index::kNoId && !is_ruled_out(maybe))
+    row.verdict = {maybe, -kWorthOffering};
   if (confirmed != Index::kNoId) row.verdict = Verdict::confirmed(confirmed);
   row.score = nearest.score;
   row.is_matched = true;
@@ -210,11 +215,12 @@ std::vector<Visitor> VisitTable::visitors(const Roster& roster) {
 }
 
 int64_t VisitTable::stranger_like(int64_t id, const StoredVisit& visit, const Roster& roster) {
-  if (!can_be_compared(visit)) return 0;
+  if (visit.clarity < kClarityForANumber) return 0;
   name_all(roster);
   const std::vector<Entry*> known = latest_first([&](const Entry& entry) {
     const Row& row = entry.second;
-    return entry.first != id && row.stored.stranger != 0 && row.is_unnamed() && can_be_compared(row.stored);
+    return entry.first != id && row.stored.stranger != 0 && row.is_unnamed() &&
+           row.stored.clarity >= kClarityForANumber;
   });
   std::vector<std::pair<float, int64_t>> nearest(known.size());
   std::ranges::transform(known, nearest.begin(), [&](const Entry* it) {

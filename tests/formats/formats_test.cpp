@@ -205,7 +205,7 @@ TEST(Formats, EveryHistoryOpensWhole) {
     HistoryFile history(file, kEmbedder);
     EXPECT_EQ(history.days(), 9);
     EXPECT_THAT(history.visit(1),
-                FieldsAre(visit.camera, visit.arrived, visit.seen, visit.vector, 0.5F, false, 7, 0, false, rulings));
+                FieldsAre(visit.camera, visit.arrived, visit.seen, visit.vector, 0.5F, false, 7, 0, 0, false, rulings));
     EXPECT_EQ(history.new_id(), 2);
     const std::vector<FaceSample> views = history.views(1);
     ASSERT_EQ(views.size(), 2);

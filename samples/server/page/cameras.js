@@ -40,7 +40,7 @@ function cameraCard(first, onchange) {
   const node = element("article.camera", {},
     element("header", {}, element("h3", {}, element("bdi", {}, first.name)), state, rate, enlarge),
     element("div.stage", {}, picture.node),
-    element("footer", {}, element("div", {}, zones.hint, problem, present, nobody), zones.opener));
+    element("footer", {}, element("div.zoning", {}, zones.hint, zones.opener), problem, present, nobody));
 
   /** @param {Camera} camera */
   function update(camera) {

@@ -39,8 +39,10 @@ function bannerText() {
   if (connection === "lost") return "The server does not answer. The page keeps trying.";
   if (connection === "locked") return "";
   const loading = status.state === "loading" && "Reading the index. Faces appear when that is done.";
-  const down = status.cameras_down.map(({ name, problem }) => `${name} is down: ${problem}.`);
-  return [status.problem || loading, ...down].filter(Boolean).join("\n");
+  const names = status.cameras_down.map((it) => it.name);
+  const down = names.length > 0 &&
+    `${new Intl.ListFormat("en-GB").format(names)} ${names.length > 1 ? "are" : "is"} down. Cameras says why.`;
+  return [status.problem || loading, down].filter(Boolean).join(" ");
 }
 
 /** @type {(section: string) => void} */

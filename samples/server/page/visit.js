@@ -7,7 +7,7 @@ import { keyed } from "./lists.js";
 import { status } from "./status.js";
 import { face } from "./subjects.js";
 import { oneAtATime } from "./timing.js";
-import { actionsOnVisit, dayOf, stayOf, steady, timeOf, titleOf, visitList } from "./visits.js";
+import { actionsOnVisit, dayOf, detailOf, stayOf, steady, timeOf, visitList } from "./visits.js";
 
 /** @param {Visit} visit */
 function summary(visit) {
@@ -15,9 +15,9 @@ function summary(visit) {
   return element("header.profile", {},
     face(visit),
     element("div", {},
-      element("h1", {}, element("bdi", {}, titleOf(visit))),
+      element("h1", {}, element("bdi", {}, visit.label)),
       element("p.hint", {},
-        element("bdi", {}, visit.camera), ` · ${dayOf(visit.arrived)}, ${timeOf(visit)} · `, stayOf(visit))),
+        element("bdi", {}, detailOf(visit)), ` · ${dayOf(visit.arrived)}, ${timeOf(visit)} · `, stayOf(visit))),
     element("div.tools", {}, ...actions.map(({ text, run, icon: picture, danger }) =>
       button(text, run, { icon: picture, look: danger ? "danger" : text === "Name" ? "primary" : undefined }))));
 }

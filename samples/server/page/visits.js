@@ -29,9 +29,12 @@ export const timeOf = ({ arrived }) => clock.format(1000 * arrived);
 export const stayOf = ({ arrived, left }) =>
   (left === null ? element("span.here", {}, "Here now") : span(1000 * (left - arrived)));
 
-/** @param {Visit} visit */
-export const titleOf = ({ label, maybe, unclear }) =>
-  (maybe !== null ? `${label}, maybe ${maybe}` : unclear ? `${label}, unclear` : label);
+/**
+ * Its camera, and what is in doubt.
+ * @param {Visit} visit
+ */
+export const detailOf = ({ camera, maybe, unclear }) =>
+  [maybe !== null && `Maybe ${maybe}`, unclear && "Unclear", camera].filter(Boolean).join(" · ");
 
 /**
  * What can be said of a visit other than a name.
@@ -56,7 +59,7 @@ export async function nameVisit(id) {
   let denial;
   const name = await askName("Who is this?", {
     like: id,
-    above: [introduction(face(visit), titleOf(visit), visit.camera)],
+    above: [introduction(face(visit), visit.label, detailOf(visit))],
     below: (close) => [element("footer", {}, ...denialsOf(visit).map(({ text, run }) => button(text, () => {
       denial = run;
       close();
@@ -96,14 +99,14 @@ export const actionsOnVisit = (visit, onErased) => [
  * @param {() => unknown} onErased
  */
 export function visitRow(visit, onErased) {
-  const { id, name, label, camera, day } = visit;
+  const { id, name, label, day } = visit;
   return element("div.visit", {},
     element("a", { href: `#/visit/${id}` },
       face(visit),
       element("span.caption", {},
-        element("bdi", {}, titleOf(visit)),
+        element("bdi", {}, label),
         element("small", {}, `${day ? `${day}, ` : ""}${timeOf(visit)} · `, stayOf(visit)),
-        element("small", {}, element("bdi", {}, camera)))),
+        element("small", {}, element("bdi", {}, detailOf(visit))))),
     name === null && element("button.invitation", { ariaLabel: `Name ${label}`, onclick: () => nameVisit(id) }, "Name"),
     menuButton(label, () => actionsOnVisit(visit, onErased)));
 }

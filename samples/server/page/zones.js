@@ -42,6 +42,7 @@ export function zoneEditor(camera, onchange) {
     drawing = new AbortController();
     setText(opener.children[1], "Cancel");
     hint.hidden = false;
+    layer.scrollIntoView({ block: "center" });
     const zone = await drawBox(/** @type {HTMLElement} */ (layer.parentElement), WHOLE, drawing.signal);
     drawing.abort();
     drawing = null;
