@@ -188,7 +188,8 @@ void VisitLog::write(const VisitNote& note) {
   link.is_written = true;
   std::tie(link.views, link.arrivals) = std::tie(note.views, note.arrivals);
   edit_table([&] {
-    if (VisitTable::teaches((table_.rows[id] = std::move(*row)).stored)) table_.learn(file_);
+    const VisitTable::Row& kept = table_.rows[id] = std::move(*row);
+    if (VisitTable::teaches(kept.stored)) table_.learn(file_);
   });
   if (note.scene && note.scene->picture) scenes_[id] = *note.scene;
   if (scenes_.size() > kMostUndevelopedScenes) scenes_.erase(scenes_.begin());

@@ -110,7 +110,9 @@ def test_migrating_takes_the_stores_along_and_reads_no_file(l1face_sface, l1face
 def test_a_backup_restores_on_another_machine(l1face_sface, l1face, test_models, media, index, tmp_path):
     l1face_sface("people", "reject", "Simm", media / "simm2.jpg", "--index", index)
     before = labels(l1face_sface, "--index", index)
+    (l1face_sface.home / ".local/share/l1face/zones.json").write_text("{}")
     l1face_sface("backup", backup := tmp_path / "backup")
+    assert (backup / "zones.json").read_text() == "{}"
     assert "exists already" in l1face_sface.error("backup", backup)
 
     l1face.options = l1face_sface.options

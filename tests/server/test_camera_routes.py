@@ -95,6 +95,32 @@ def test_the_forget_command_reaches_it_and_old_visits_go(l1face_sface, camera, s
     assert count(history) == 0
 
 
+def test_the_strangers_of_a_first_version_get_numbers_and_its_ids_go_on(l1face_sface, camera, tmp_path):
+    def visit():
+        events = l1face_sface("live", camera.address(), "--headless", "--frames", 8, "--history", history).stdout
+        return [json.loads(events.splitlines()[0])[key] for key in ("visit", "unknown")]
+
+    history = tmp_path / "visits"
+    assert [visit() for _ in range(3)] == [[1, 1], [2, 1], [3, 1]]
+    with closing(sqlite3.connect(history)) as database:
+        database.executescript("""
+            CREATE TABLE kept AS SELECT name, sha256, dim, keep FROM about;
+            DROP TABLE about; DROP TABLE visits; DROP TABLE rulings; DROP TABLE scenes; DROP TABLE caught_up;
+            ALTER TABLE kept RENAME TO about;
+            CREATE TABLE visits (id INTEGER PRIMARY KEY AUTOINCREMENT, edition INTEGER NOT NULL);
+            INSERT INTO visits SELECT visit, 0 FROM details;
+            DELETE FROM visits WHERE id = 3; DELETE FROM details WHERE visit = 3;
+            PRAGMA user_version = 1""")
+    history.chmod(0o400)
+    with Server(l1face_sface, "--history", history) as server:
+        assert [it["label"] for it in server.get("/v1/visits")["items"]] == ["unknown"] * 2
+    history.chmod(0o600)
+    with Server(l1face_sface, "--history", history) as server:
+        assert server.wait_for(lambda: server.get("/v1/visits", unknown=1)["total"]) == 2
+        assert server.request("GET", "/v1/visits/1/scene").status == 404
+    assert visit() == [4, 1]
+
+
 def test_without_a_history_no_face_reaches_the_disk(l1face_sface, camera):
     with Server(l1face_sface, camera.address()) as server:
         assert server.request("GET", first_visit(server)["picture"]).body.startswith(b"\xff\xd8")

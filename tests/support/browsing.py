@@ -28,7 +28,7 @@ def chromium() -> Iterator[Browser]:
 
 @contextlib.contextmanager
 def watched_page(browser: Browser, server: Server, screen: str, base: str = "") -> Iterator[Page]:
-    """A script error, a breach of the content security policy, an alert or a request outside `base` or the server fails."""
+    """A script error, a breach of the content security policy, an alert or a request elsewhere fails the test."""
     surprises: list[object] = []
     ours = (f"{base or server.origin}/", f"blob:{server.origin}/", "data:")
 

@@ -69,8 +69,8 @@ class Editor {
   /// Takes one visit, or those of one stranger. It enrols `views`, or else the best of their own.
   Deed name_visits(const std::shared_ptr<VisitLog>& log, std::span<const int64_t> visits, std::string_view name,
                    const EnrollOptions& options = {}, bool must_enroll = false, std::vector<FaceSample> views = {});
-  Deed reject_visit(const std::shared_ptr<VisitLog>& log, int64_t visit);
-  Deed dismiss_visit(const std::shared_ptr<VisitLog>& log, int64_t visit);
+  Deed reject_visit(const std::shared_ptr<VisitLog>& log, int64_t id);
+  Deed dismiss_visit(const std::shared_ptr<VisitLog>& log, int64_t id);
   Deed enroll(std::string_view name, const std::function<void(const EnrollOptions&)>& enroll);
   Deed remove_template(int64_t id);
   /// Throws Errc::invalid_argument, and changes nothing, if that would override what has happened since.

@@ -118,7 +118,7 @@ Deed Editor::name_visits(const std::shared_ptr<VisitLog>& log, std::span<const i
     for (FaceSample& view : log->views(id)) origins[views.emplace_back(std::move(view)).vector] = id;
   }
   if (views.empty()) throw Error(Errc::no_usable_face, "no face was kept of that visit");
-  std::ranges::stable_sort(views, std::greater(), [](const FaceSample& it) { return it.quality * it.clarity; });
+  std::ranges::sort(views, std::greater(), [](const FaceSample& it) { return it.quality * it.clarity; });
   std::vector<Template> templates = admit({std::move(views)}, subject_name_, options, must_enroll);
   for (Template& face : templates) {
     if (!visits.empty()) face.source += log->mark_of(origins.try_emplace(face.vector, visits.front()).first->second);

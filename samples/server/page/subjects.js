@@ -26,7 +26,8 @@ export const face = ({ name, picture }, alt) => portrait(addressOf(picture), nam
 
 /** @param {Subject} subject */
 export const extent = ({ files, seconds }) =>
-  (files ? `${counted(files, "file")}${seconds ? ` · ${span(1000 * seconds)}` : ""}` : status.index ? "In no file" : "");
+  (files ? `${counted(files, "file")}${seconds ? ` · ${span(1000 * seconds)}` : ""}` :
+    status.index ? "In no file" : "");
 
 /** @param {string} id */
 export const subjectLink = (id) => `#/subject/${id}`;
