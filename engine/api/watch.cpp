@@ -9,6 +9,7 @@ namespace {
 
 /// Longer waits would overflow the clock.
 constexpr double kLongestWait = 1e6;
+constexpr std::chrono::seconds kLongestWaitForAVisit{3};
 
 std::chrono::duration<double> wait_of(double seconds) {
   if (!(seconds >= 0)) throw Error(Errc::invalid_argument, "a wait cannot be negative");
@@ -86,9 +87,17 @@ Enrolment Watch::enroll(size_t source, int64_t track, std::string_view name, con
   return enroll_visits(state_->history, state_->visits_of(source, track), name, options, std::move(views));
 }
 
+// A name shows a few frames before its visit has it.
 void Watch::reject_name(size_t source, int64_t track) {
-  for (const int64_t id : state_->visits_of(source, track)) {
-    if (state_->history.visit(id).name) reject_visit(state_->history, id);
+  const auto deadline = std::chrono::steady_clock::now() + kLongestWaitForAVisit;
+  for (SourceSnapshot now = snapshot(source); now.frame; now = next_snapshot(source, now.serial, 0.1)) {
+    const std::vector<TrackedFace>& faces = now.frame->result.faces;
+    if (const auto face = std::ranges::find(faces, track, &TrackedFace::track); face == faces.end() || !face->name)
+      return;
+    for (const int64_t id : state_->visits_of(source, track)) {
+      if (state_->history.visit(id).name) return reject_visit(state_->history, id);
+    }
+    if (std::chrono::steady_clock::now() > deadline) throw Error(Errc::not_found, "that face is on no visit yet");
   }
 }
 

@@ -33,6 +33,8 @@ class NamedStream {
   std::shared_ptr<const TrackState> state_of(int64_t track) const;
   /// The same for all tracks that seem to show one person. Requires one of the last result.
   int64_t cluster_of(int64_t track) const { return whole_of(tracks_.at(track).cluster)->first_track; }
+  /// Its verdict before it is held against the others in the frame. Requires the same.
+  const Verdict& match_of(int64_t track) const { return tracks_.at(track).matched; }
   /// Whether its `maybe` would be a name, were it not waiting for more looks. Requires the same.
   bool awaits_name(int64_t track) const {
     const Followed& followed = tracks_.at(track);

@@ -56,7 +56,7 @@ const VisitRulings& Lookout::rulings_on(int64_t track) const {
 bool Lookout::ignores(const FaceOnTrack& face) {
   const int64_t track = face.track->id;
   const Box& place = places_[track] = shares_of(face.face.box, picture_);
-  const bool is_scenery = scenery_.holds(face.track, place, lessons_->things);
+  const bool is_scenery = scenery_.holds(*face.track, place, lessons_->things);
   if (rulings_on(track).is_no_face) return true;
   if (is_scenery && face.track->last_seen >= face.track->changed_at + Scenery::kStillSeconds)
     recorder_.note_scenery(track);
@@ -66,6 +66,9 @@ bool Lookout::ignores(const FaceOnTrack& face) {
 
 void Lookout::apply_rulings(TrackedFace& face) const {
   const Roster& roster = *settings_.roster;
+  // Whoever loses their name to their own photo is no stranger.
+  if (const int64_t match = stream_.match_of(face.track).person; !face.name && match != Index::kNoId)
+    face.maybe = roster.name(match);
   const VisitRulings& rulings = rulings_on(face.track);
   for (const int64_t id : rulings.rejected) {
     const std::string_view name = roster.name(roster.owner_of(id));
@@ -128,6 +131,11 @@ void Lookout::see(const std::shared_ptr<LiveFrame>& frame, double time, std::chr
   recorder_.see(sights, clock, [&](const Sight& sight) { return scene_of(sight, frame); });
   recorder_.record(std::move(events));
   show(*frame);
+}
+
+void Lookout::send_everyone_away() {
+  recorder_.record(presence_.clear());
+  last_time_.reset();
 }
 
 void Lookout::name_again(LiveFrame& frame) {

@@ -25,7 +25,8 @@ class Lookout {
   void see(const std::shared_ptr<LiveFrame>& frame, double time, std::chrono::system_clock::time_point clock);
   /// Gives a copy of the last frame its faces again, named as things are now.
   void name_again(LiveFrame& frame);
-  void send_everyone_away() { recorder_.record(presence_.clear()); }
+  /// The source is gone.
+  void send_everyone_away();
   std::vector<Event> take_events(bool may_wait) { return recorder_.take_events(may_wait); }
 
   std::vector<FaceView> best_views(int64_t track) { return stream_.pipeline().best_views(track); }

@@ -17,19 +17,20 @@ class Scenery {
 
   /// Takes a face of the current frame, at `place` in shares of the picture. It is scenery if it has never moved, and
   /// either has not changed for that long or lies on a thing that is known.
-  bool holds(const std::shared_ptr<const TrackState>& track, const Box& place, std::span<const Thing> things);
+  bool holds(const TrackState& track, const Box& place, std::span<const Thing> things);
   /// Requires a track of the current frame.
   bool has_moved(int64_t track) const { return spots_.at(track).has_moved; }
 
  private:
   struct Spot {
-    std::shared_ptr<const TrackState> track;
     Box first;
     Box last;
+    Embedding face;
+    double last_seen = 0;
     bool has_moved = false;
   };
 
-  Spot& spot_of(const std::shared_ptr<const TrackState>& track, const Box& place);
+  Spot& spot_of(const TrackState& track, const Box& place);
   bool is_same(const Box& place, const Embedding& face, const Spot& spot) const;
 
   std::string camera_;

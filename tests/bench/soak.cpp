@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <l1face/history.h>
 #include <malloc.h>
+#include <sqlite3.h>
 
 #include <ctime>
 #include <fstream>
@@ -25,8 +26,9 @@ constexpr int kFramesToNextVisit = 100;
 constexpr int64_t kBytesARememberedTrack = 2048;
 constexpr int64_t kBytesARememberedPlace = 16 << 10;
 constexpr int64_t kBytesAKeptVisit = 1024;
-constexpr int64_t kBytesAStoredVisit = 40 << 10;
-constexpr int64_t kPageCacheBytes = 2200 << 10;
+/// SQLite holds a cache of a file, or all of a history in memory.
+constexpr int64_t kMostCacheBytes = 3 << 20;
+constexpr int64_t kMostHistoryBytes = 12 << 20;
 constexpr int64_t kNoiseBytes = 256 << 10;
 
 int64_t heap_bytes() { return static_cast<int64_t>(mallinfo2().uordblks + mallinfo2().hblkhd); }
@@ -80,11 +82,11 @@ int main(int argc, char** argv) try {
     history.scene(kept.items.at(0).id);  // It waits for the one that is being developed.
     fmt::print("| {} | {} | {} | {:.0f} | {:.2f} MB | {:.1f} MB |\n", number, tracks, visits,
                static_cast<double>(tenth) / seconds, static_cast<double>(heap_bytes()) / 1e6, resident_megabytes());
-    const int64_t stored = static_cast<int64_t>(kept.total) * kBytesAStoredVisit;
-    const int64_t unexplained = heap_bytes() - std::min<int64_t>(tracks, kRememberedTracks) * kBytesARememberedTrack -
-                                std::min<int64_t>(tracks, Surroundings::kRemembered) * kBytesARememberedPlace -
-                                static_cast<int64_t>(kept.total) * kBytesAKeptVisit -
-                                (history.days() ? std::min(stored, kPageCacheBytes) : stored);
+    const int64_t unexplained =
+        heap_bytes() - std::min<int64_t>(tracks, kRememberedTracks) * kBytesARememberedTrack -
+        std::min<int64_t>(tracks, Surroundings::kRemembered) * kBytesARememberedPlace -
+        static_cast<int64_t>(kept.total) * kBytesAKeptVisit -
+        std::min<int64_t>(sqlite3_memory_used(), history.days() ? kMostCacheBytes : kMostHistoryBytes);
     if (unexplained - kNoiseBytes > least_unexplained) throw std::runtime_error("the heap grows");
     least_unexplained = std::min(least_unexplained, unexplained);
   }

@@ -190,6 +190,13 @@ TEST_F(Door, APhotoOnTheWallBecomesSceneryButWhoeverHasWalkedInMaySitStill) {
   EXPECT_THAT(play(Scenery::kStillSeconds + 10, walk_in), ElementsAre("+Obama"));
 }
 
+TEST_F(Door, WhoeverIsOutrankedByTheirOwnPhotoIsNoStranger) {
+  const Studio::Head photo{"people/Barack Obama/1.jpg", 100};
+  hold(1, {photo});
+  hold(2, {photo, {kObamaAgain, 400, 3}});
+  EXPECT_THAT(std::pair(last.name, last.maybe), testing::Pair(std::nullopt, "Obama"));
+}
+
 TEST_F(Door, AScenesZonesAreBlankAndItShowsOnlyItsOwnFace) {
   zones = {{0.75F, 0, 0.25F, 1}};
   visit({{kObama, 100}, {kSimm, 300}, {kStranger, 560}});

@@ -227,7 +227,8 @@ def test_what_cannot_work_is_a_clear_error(program, server, tmp_path):
     assert f"port {server.port}: another program has that port" in program.error("serve", "--port", server.port)
     assert "needs --index" in program.error("serve", tmp_path, status=2)
     assert "no such folder" in program.error("serve", tmp_path / "Videos", "--index", tmp_path / "a.l1x")
-    assert "takes a name" in program.error("serve", "--allow-host", "https://faces.example", status=2)
+    assert "takes a name" in program.error("serve", "--allow-host", "https://faces.example/path", status=2)
+    assert "takes a plain path" in program.error("serve", "--base-path", "/a;b", status=2)
 
 
 def test_ctrl_c_ends_it_with_clients_connected_and_frees_the_port(program):

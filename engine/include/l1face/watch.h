@@ -45,6 +45,7 @@ class Watch {
   /// Enrols a track's best views, and names its visit. Throws Errc::no_usable_face if it has ended or none is fit.
   Enrolment enroll(size_t source, int64_t track, std::string_view name, const EnrollOptions& options = {});
   /// "Not this person": the track's visit loses its name, and that face does not get it again while the visit is kept.
+  /// Throws Errc::not_found if it is on none, as when the watch was paused before they had arrived.
   void reject_name(size_t source, int64_t track);
 
   /// Empty if a fixed threshold decides in its place.
