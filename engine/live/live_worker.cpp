@@ -76,7 +76,8 @@ LiveWorker::Update LiveWorker::step(const std::function<Settings()>& settings) {
     const std::lock_guard lock(snapshot_mutex_);
     snapshot_.status = status_;
   }
-  end_step(status_.state == SourceState::running, false, update);
+  // The last frames of a source that is lost still belong to the visits that were on.
+  end_step(status_.state == SourceState::running || update.frame, false, update);
   update_stats();
   return update;
 }
