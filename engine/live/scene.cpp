@@ -12,7 +12,7 @@
 namespace l1face {
 namespace {
 
-/// Together they make about 70 kB a visit.
+/// Together they set most of what a visit takes on the disk.
 constexpr int kSceneSide = 1280;
 constexpr int kSceneJpegQuality = 75;
 

@@ -77,6 +77,8 @@ def name_everyone(page):
 def correct_and_undo(page):
     card(page, "Ada").get_by_role("link").click()
     expect(page.locator("#photos .photo")).to_have_count(3)
+    page.locator("#photos .photo").first.scroll_into_view_if_needed()
+    page.wait_for_function("() => document.querySelector('#photos .photo img')?.naturalWidth > 0", timeout=10_000)
     show_faces(page)
     faces = page.locator("#faces").get_by_role("img", name=re.compile(r"^Ada in .*\.jpg$"))
     expect(faces).to_have_count(3)

@@ -31,8 +31,8 @@ export const momentsOf = (file, lane) => lane.marks.map((mark) => ({ file: file.
 
 /** @type {(file: IndexedFile, at: number) => HTMLElement} */
 function thumbnail(file, at) {
-  const src = `v1/files/${file.id}/picture?size=${THUMBNAIL}&at=${at}`;
-  return face({ name: file.name, picture: src });
+  const route = `/v1/files/${file.id}/picture?size=${THUMBNAIL}&at=${at}`;
+  return face({ name: file.name, picture: route });
 }
 
 /** @param {IndexedFile} file */
