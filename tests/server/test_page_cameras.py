@@ -1,5 +1,7 @@
 """The job of a door camera's owner in Chromium: from a live picture to a named visitor and their history."""
 
+import contextlib
+
 import pytest
 from browsing import HOSTILE, SCREENS, assert_fits, go_to, press, watched_page
 from playwright.sync_api import expect
@@ -21,15 +23,18 @@ def frames(sample_media):
 @pytest.mark.parametrize("screen", SCREENS)
 def test_a_visitor_is_seen_named_and_found_in_the_history(browser, screen, l1face_sface, frames, tmp_path):
     flags = ("--camera-name", CAMERA, "--ignore", "0,0,0.25,0.5", "--history", tmp_path / "visits", "--history-days", 9)
+    with RtspCamera(frames, RATE) as camera:
+        address = camera.address()
     with (
-        RtspCamera(frames, RATE) as camera,
-        Server(l1face_sface, camera.address(), *flags) as server,
+        Server(l1face_sface, address, *flags) as server,
         watched_page(browser, server, screen) as page,
+        contextlib.ExitStack() as stack,
     ):
         asked = []
         page.on("request", lambda request: asked.append(request.url))
         page.goto(server.address)
         page.get_by_role("link", name="Watch the cameras").click()
+        stack.enter_context(camera)  # Off until now, because the welcome goes with the first visitor.
         expect(page.locator(".camera h3")).to_have_text(CAMERA)
         expect(page.locator(".state")).to_have_text("Live")
         expect(page.locator(".box")).to_contain_text("unknown")
