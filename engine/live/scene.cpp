@@ -27,15 +27,15 @@ Image shrunk(const Image& picture) {
   return Image(Resizer(PixelFormat::bgr, fit(picture.width()), fit(picture.height())).resize(picture.view()));
 }
 
-std::vector<Box> possible_faces(const ImageView& picture, const FaceModels& models) {
-  std::vector<Box> boxes;
+std::vector<Head> heads_in(const ImageView& picture, const FaceModels& models) {
+  std::vector<Head> heads;
   const auto take = [&](const TrackedFrame& frame) {
-    for (const FaceOnTrack& face : frame.faces) boxes.push_back(face.face.box);
-    for (const PossibleFace& face : frame.possible_faces) boxes.push_back(face.box);
+    for (const FaceOnTrack& face : frame.faces) heads.push_back({face.face.box});
+    for (const PossibleFace& face : frame.possible_faces) heads.push_back({.face = face.box, .is_guess = true});
   };
   Pipeline(models, same_face_threshold(models.pack()), {.hindsight = 0, .find_possible_faces = true}, take)
       .push(picture, 0);
-  return boxes;
+  return heads;
 }
 
 void blank(Image& picture, const Box& zone) {
@@ -59,8 +59,8 @@ std::string developed(const Scene& scene, const FaceModels& models) {
   const Box visitor = pixels_of(scene.visitor, picture);
   std::vector<Head> heads{{.face = visitor, .is_kept = true}};
   for (const Box& other : scene.others) heads.push_back({pixels_of(other, picture)});
-  for (const Box& face : possible_faces(picture.view(), models)) {
-    if (iou(face, visitor) < kSameFaceOverlap) heads.push_back({.face = face, .is_guess = true});
+  for (const Head& head : heads_in(picture.view(), models)) {
+    if (iou(head.face, visitor) < kSameFaceOverlap) heads.push_back(head);
   }
   hide(picture, masks_for(heads));
   for (const Box& zone : scene.zones) blank(picture, pixels_of(zone, picture));

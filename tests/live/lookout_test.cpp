@@ -212,5 +212,17 @@ TEST_F(Door, AScenesZonesAreBlankAndItShowsOnlyItsOwnFace) {
   }
 }
 
+TEST_F(Door, AScenesVisitorKeepsNoPartOfAFaceClearThatTheCameraMissed) {
+  const FaceModels& models = Internals::networks(gallery->models());
+  const auto picture = std::make_shared<Image>(studio.frame(models, {{kObama, 200}, {kSimm, 285}}));
+  Image scene = decode_photo(developed({picture, shares_of({160, 105, 125, 100}, picture->view())}, models));
+  const auto change_in = [&](const cv::Rect& part) {
+    const cv::Mat before(360, 640, CV_8UC3, picture->row(0)), after(360, 640, CV_8UC3, scene.row(0));
+    return cv::norm(before(part), after(part), cv::NORM_L1) / (3 * part.area());
+  };
+  EXPECT_LT(change_in({175, 130, 40, 50}), 5);
+  EXPECT_GT(change_in({255, 130, 28, 50}), 10);
+}
+
 }  // namespace
 }  // namespace l1face::test
