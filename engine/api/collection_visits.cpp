@@ -5,11 +5,10 @@ namespace l1face {
 
 std::vector<Profile> Collection::likeliest(const History& history, int64_t visit, size_t count) const {
   const auto overview = state_->mirror.overview();
+  const auto is_shown = [&](int64_t id) { return overview->has({false, id}) && !overview->is_hidden({false, id}); };
   std::vector<Profile> people;
-  for (const int64_t id : Internals::log(history)->likeliest(visit, count)) {
-    if (const Who who{false, id}; overview->has(who) && !overview->is_hidden(who))
-      people.push_back(overview->profile(who));
-  }
+  for (const int64_t id : Internals::log(history)->likeliest(visit, count, is_shown))
+    people.push_back(overview->profile({false, id}));
   return people;
 }
 

@@ -317,12 +317,12 @@ StoredVisit VisitLog::stored(int64_t id) {
   return require(id).stored;
 }
 
-std::vector<int64_t> VisitLog::likeliest(int64_t id, size_t count) {
+std::vector<int64_t> VisitLog::likeliest(int64_t id, size_t count, const std::function<bool(int64_t)>& is_wanted) {
   const std::shared_ptr<const Roster> roster = fresh_roster();
   const std::lock_guard file_lock(file_mutex_);
   require(id);
   const std::lock_guard lock(table_mutex_);
-  return table_.likeliest(id, count, *roster);
+  return table_.likeliest(id, count, is_wanted, *roster);
 }
 
 std::string VisitLog::scene(int64_t id) {

@@ -35,7 +35,9 @@ class VisitLog {
   Visit visit(int64_t id);
   StoredVisit stored(int64_t id);
   /// By their ids in the roster.
-  std::vector<int64_t> likeliest(int64_t id, size_t count);
+  std::vector<int64_t> likeliest(
+      int64_t id, size_t count,
+      const std::function<bool(int64_t)>& is_wanted = [](int64_t /*person*/) { return true; });
   std::vector<FaceSample> views(int64_t id);
   std::string scene(int64_t id);
   void erase(int64_t id);

@@ -188,12 +188,14 @@ Visit VisitTable::visit(int64_t id, const Roster& roster) {
   return visit_in(id, rows.at(id), roster);
 }
 
-std::vector<int64_t> VisitTable::likeliest(int64_t id, size_t count, const Roster& roster) {
+std::vector<int64_t> VisitTable::likeliest(int64_t id, size_t count, const std::function<bool(int64_t)>& is_wanted,
+                                           const Roster& roster) {
   follow(roster);
   const StoredVisit& visit = rows.at(id).stored;
   const std::vector<int64_t> rejected = rejected_in(visit, roster);
-  return namer_.value().enrolled().likeliest(std::array{ClearFace(visit.vector, visit.clarity)}, count,
-                                             [&](int64_t person) { return std::ranges::count(rejected, person) == 0; });
+  return namer_.value().enrolled().likeliest(
+      std::array{ClearFace(visit.vector, visit.clarity)}, count,
+      [&](int64_t person) { return is_wanted(person) && std::ranges::count(rejected, person) == 0; });
 }
 
 std::vector<Visitor> VisitTable::visitors(const Roster& roster) {

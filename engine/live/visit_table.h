@@ -39,7 +39,8 @@ class VisitTable {
   Visits find(const VisitQuery& query, const Roster& roster, int64_t person = Index::kNoId);
   // These two require that the visit is there.
   Visit visit(int64_t id, const Roster& roster);
-  std::vector<int64_t> likeliest(int64_t id, size_t count, const Roster& roster);
+  std::vector<int64_t> likeliest(int64_t id, size_t count, const std::function<bool(int64_t)>& is_wanted,
+                                 const Roster& roster);
   std::vector<Visitor> visitors(const Roster& roster);
   /// The number of the stranger whose other visits show the same face, or else 0.
   int64_t stranger_like(int64_t id, const StoredVisit& visit, const Roster& roster);

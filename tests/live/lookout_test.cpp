@@ -97,6 +97,9 @@ TEST_F(Door, StrangersKeepTheirNumbersOverRestartsAndCamerasAndAreNamedAsAWhole)
   const Change named = collection.name_visitor(*history, 2, "Simm");
   EXPECT_EQ(history->visits({.name = "Simm"}).total, 2);
   EXPECT_EQ(collection.likeliest(*history, 4, 2).at(0).label(), "Simm");
+  const Change hidden = collection.set_hidden({false, gallery->find("Simm")->id}, true);
+  EXPECT_THAT(collection.likeliest(*history, 4, 1), ElementsAre(testing::Field(&Profile::name, "Obama")));
+  collection.undo(hidden.id);
   collection.undo(named.id);
   EXPECT_EQ(history->visits({.unknown = 2}).total, 2);
   EXPECT_FALSE(gallery->find("Simm"));
