@@ -104,9 +104,16 @@ void Webhook::start(std::string page) {
 
 void Webhook::tell(Message message) {
   const std::lock_guard lock(mutex_);
-  if (waiting_.size() == kMostWaitingPosts) waiting_.pop_front();
   waiting_.push_back(std::move(message));
+  drop_what_does_not_fit();
   changed_.notify_all();
+}
+
+void Webhook::drop_what_does_not_fit() {
+  if (waiting_.size() <= kMostWaitingPosts) return;
+  waiting_.pop_front();
+  if (dropped_++ == 0)
+    warn(fmt::format("{}: {} events are waiting, so the oldest are lost", title_, kMostWaitingPosts));
 }
 
 bool Webhook::is_too_late() {
@@ -140,6 +147,10 @@ void Webhook::run() {
   Poster poster(address_, [this] { return is_too_late(); });
   std::string complaint;
   std::unique_lock lock(mutex_);
+  const auto tell_of_missed = [&] {
+    if (const size_t missed = std::exchange(dropped_, 0) + waiting_.size(); missed > 0)
+      warn(fmt::format("{}: has missed {}", title_, counted(missed, "event")));
+  };
   for (auto retry = kFirstRetry;;) {
     changed_.wait(lock, [&] { return deadline_ || !waiting_.empty(); });
     if (waiting_.empty() || (deadline_ && Clock::now() > *deadline_)) break;
@@ -154,15 +165,17 @@ void Webhook::run() {
     }
     lock.lock();
     if (is_final) {
+      if (waiting_.empty()) tell_of_missed();
       retry = kFirstRetry;
       continue;
     }
-    if (waiting_.size() < kMostWaitingPosts) waiting_.push_front(std::move(message));
+    waiting_.push_front(std::move(message));
+    drop_what_does_not_fit();
     if (is_last_try) break;
     changed_.wait_for(lock, std::exchange(retry, std::min(2 * retry, kLongestRetry)),
                       [&] { return deadline_.has_value(); });
   }
-  if (!waiting_.empty()) warn(fmt::format("{}: has missed {}", title_, counted(waiting_.size(), "event")));
+  tell_of_missed();
 }
 
 }  // namespace l1face::cli

@@ -32,6 +32,8 @@ class Webhook {
   std::string body_of(Message message) const;
   std::string picture_of(const Event& event) const;
   bool is_too_late();
+  /// Requires the lock.
+  void drop_what_does_not_fit();
 
   const std::string address_;
   const std::string title_;  ///< For messages. The path is often the secret, so it has none.
@@ -42,6 +44,7 @@ class Webhook {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<Message> waiting_;
+  size_t dropped_ = 0;                         ///< Since that was last told.
   std::optional<Clock::time_point> deadline_;  ///< Once it is ending.
   std::thread thread_;
 };
