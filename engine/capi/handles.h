@@ -18,8 +18,8 @@ namespace l1face::capi {
 
 inline ImageView view_of(const l1face_image* image) {
   static_assert(static_cast<int>(PixelFormat::grey) == L1FACE_GREY &&
-                static_cast<int>(PixelFormat::i420) == L1FACE_I420);
-  ImageView view{one_of(number_in(given(image, "the picture")->format), PixelFormat::i420, "pixel format"),
+                static_cast<int>(PixelFormat::bgra) == L1FACE_BGRA);
+  ImageView view{one_of(number_in(given(image, "the picture")->format), PixelFormat::bgra, "pixel format"),
                  image->width, image->height};
   view.colour = {one_of(number_in(image->matrix), ColourSpace::Matrix::bt2020, "YUV matrix"), image->full_range != 0};
   for (size_t i = 0; i < view.planes.size(); ++i) {

@@ -31,7 +31,8 @@ typedef enum l1face_pixel_format {
   L1FACE_RGBA = 2,
   L1FACE_GREY = 3,
   L1FACE_NV12 = 4,
-  L1FACE_I420 = 5
+  L1FACE_I420 = 5,
+  L1FACE_BGRA = 6
 } l1face_pixel_format;
 
 typedef enum l1face_yuv_matrix { L1FACE_BT601 = 0, L1FACE_BT709 = 1, L1FACE_BT2020 = 2 } l1face_yuv_matrix;

@@ -22,8 +22,8 @@ struct Shape {
 };
 
 AVPixelFormat av_format(PixelFormat format) {
-  constexpr std::array kFormats{AV_PIX_FMT_BGR24, AV_PIX_FMT_RGB24, AV_PIX_FMT_RGBA,
-                                AV_PIX_FMT_GRAY8, AV_PIX_FMT_NV12,  AV_PIX_FMT_YUV420P};
+  constexpr std::array kFormats{AV_PIX_FMT_BGR24, AV_PIX_FMT_RGB24,   AV_PIX_FMT_RGBA, AV_PIX_FMT_GRAY8,
+                                AV_PIX_FMT_NV12,  AV_PIX_FMT_YUV420P, AV_PIX_FMT_BGRA};
   return kFormats.at(static_cast<size_t>(format));
 }
 

@@ -28,7 +28,7 @@ inline simd::ColourMap colour_map(const ImageView& image, ChannelOrder order, co
   YuvToRgb rows{{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};
   if (image.format == PixelFormat::grey) rows.fill({1, 0, 0, 0});
   if (is_yuv(image.format)) rows = yuv_to_rgb(image.colour);
-  if ((image.format == PixelFormat::bgr) != (order == ChannelOrder::bgr)) std::swap(rows[0], rows[2]);
+  if (is_blue_first(image.format) != (order == ChannelOrder::bgr)) std::swap(rows[0], rows[2]);
   simd::ColourMap map{};
   for (size_t c = 0; c < rows.size(); ++c) {
     std::ranges::copy(rows[c], map.matrix[c]);

@@ -15,6 +15,7 @@ std::array<Component, 3> components_of(PixelFormat format) {
     case PixelFormat::grey:
       return {{{0, 0, 1, 0}, {0, 0, 1, 0}, {0, 0, 1, 0}}};
     case PixelFormat::bgr:
+    case PixelFormat::bgra:
       return {{{0, 2, step, 0}, {0, 1, step, 0}, {0, 0, step, 0}}};
     default:
       return {{{0, 0, step, 0}, {0, 1, step, 0}, {0, 2, step, 0}}};

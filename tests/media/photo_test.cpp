@@ -136,7 +136,7 @@ TEST_F(Photo, AHugeSizeIsRefusedBeforeDecoding) {
 
 TEST_F(Photo, JpegsAreEncodedFromYuvToo) {
   const Image clean = read_photo(ffmpeg(kRamps + "-frames:v 1", "clean.png"));
-  for (const PixelFormat format : {PixelFormat::rgba, PixelFormat::i420, PixelFormat::nv12}) {
+  for (const PixelFormat format : {PixelFormat::rgba, PixelFormat::bgra, PixelFormat::i420, PixelFormat::nv12}) {
     EXPECT_LT(
         difference(decode_photo(encode_jpeg(convert_image(clean.view(), format).view(), 95)).view(), clean.view()), 3);
   }

@@ -37,6 +37,7 @@ def test_every_kind_of_array_gives_the_same_face(gallery, photo):
         photo[::-1].copy()[::-1],
         cv2.cvtColor(photo, cv2.COLOR_RGB2RGBA),
         l1face.Picture(photo[..., ::-1], "bgr"),
+        l1face.Picture(cv2.cvtColor(photo, cv2.COLOR_RGB2BGRA), "bgra"),
         l1face.Picture(i420, "i420"),
         l1face.Picture(nv12, "nv12"),
     ]

@@ -37,7 +37,8 @@ std::vector<std::shared_ptr<Image>> every_kind_of_picture() {
         pictures.push_back(noise(format, matrix == Matrix::bt709 ? 64 : 71, 45, {matrix, full_range}));
     }
   }
-  for (const PixelFormat format : {PixelFormat::bgr, PixelFormat::rgb, PixelFormat::rgba, PixelFormat::grey})
+  for (const PixelFormat format :
+       {PixelFormat::bgr, PixelFormat::rgb, PixelFormat::rgba, PixelFormat::bgra, PixelFormat::grey})
     pictures.push_back(noise(format, 71, 45));
   return pictures;
 }

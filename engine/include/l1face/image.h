@@ -15,7 +15,7 @@ namespace l1face {
 inline constexpr int64_t kMaxPixels = 250'000'000;
 inline constexpr int kMaxSide = 65'535;
 
-enum class PixelFormat { bgr, rgb, rgba, grey, nv12, i420 };
+enum class PixelFormat { bgr, rgb, rgba, grey, nv12, i420, bgra };
 
 /// How YUV samples stand for colours.
 struct ColourSpace {
@@ -29,10 +29,11 @@ using YuvToRgb = std::array<std::array<float, 4>, 3>;
 YuvToRgb yuv_to_rgb(ColourSpace space);
 
 constexpr bool is_yuv(PixelFormat format) { return format == PixelFormat::nv12 || format == PixelFormat::i420; }
+constexpr bool is_blue_first(PixelFormat format) { return format == PixelFormat::bgr || format == PixelFormat::bgra; }
 
 /// Bytes that a pixel takes in the first plane.
 constexpr int bytes_per_pixel(PixelFormat format) {
-  if (format == PixelFormat::rgba) return 4;
+  if (format == PixelFormat::rgba || format == PixelFormat::bgra) return 4;
   return format == PixelFormat::bgr || format == PixelFormat::rgb ? 3 : 1;
 }
 

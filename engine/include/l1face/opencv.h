@@ -13,13 +13,14 @@
 
 namespace l1face {
 
-/// Takes 8-bit BGR or grey, whole or a region of a larger one. The view lasts as long as the pixels do.
+/// Takes 8-bit BGR, BGRA or grey, whole or a region of a larger one. The view lasts as long as the pixels do.
 inline ImageView view_of(const cv::Mat& picture) {
   if (picture.empty()) throw Error(Errc::invalid_argument, "the cv::Mat is empty");
-  if (picture.dims != 2 || (picture.type() != CV_8UC3 && picture.type() != CV_8UC1)) {
-    throw Error(Errc::invalid_argument, "a cv::Mat must be CV_8UC3 or CV_8UC1; convert it with cv::cvtColor");
+  if (picture.dims != 2 || (picture.type() != CV_8UC3 && picture.type() != CV_8UC4 && picture.type() != CV_8UC1)) {
+    throw Error(Errc::invalid_argument, "a cv::Mat must be CV_8UC3, CV_8UC4 or CV_8UC1; convert it with cv::cvtColor");
   }
-  return ImageView::packed(picture.channels() == 3 ? PixelFormat::bgr : PixelFormat::grey, picture.data, picture.cols,
+  const PixelFormat colour = picture.channels() == 3 ? PixelFormat::bgr : PixelFormat::bgra;
+  return ImageView::packed(picture.channels() == 1 ? PixelFormat::grey : colour, picture.data, picture.cols,
                            picture.rows, static_cast<std::ptrdiff_t>(picture.step[0]));
 }
 

@@ -11,10 +11,10 @@ from . import _core
 from ._options import Path, is_content, number_of
 
 # Both are in the order of the engine's enums.
-Format: TypeAlias = Literal["bgr", "rgb", "rgba", "grey", "nv12", "i420"]
+Format: TypeAlias = Literal["bgr", "rgb", "rgba", "grey", "nv12", "i420", "bgra"]
 Matrix: TypeAlias = Literal["bt601", "bt709", "bt2020"]
 
-_CHANNELS = {"bgr": (3,), "rgb": (3,), "rgba": (4,)}
+_CHANNELS = {"bgr": (3,), "rgb": (3,), "rgba": (4,), "bgra": (4,)}
 
 
 @dataclass(frozen=True)
