@@ -3,7 +3,7 @@ l1face_library(api
     l1face/models.h l1face/opencv.h l1face/recognizer.h l1face/scan.h l1face/watch.h
   SOURCES
     about.cpp archive.cpp collection.cpp collection_places.cpp collection_visits.cpp gallery.cpp gallery_file.cpp history.cpp models.cpp
-    recognizer.cpp scan.cpp upkeep.cpp watch.cpp
+    recognizer.cpp scan.cpp time_check.cpp upkeep.cpp watch.cpp
   PUBLIC l1face::reports
   PRIVATE l1face::reference l1face::simd fmt::fmt)
 

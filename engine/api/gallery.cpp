@@ -77,7 +77,7 @@ class Gallery::Namers {
   }
 
  private:
-  std::mutex mutex_;
+  BriefMutex mutex_;
   std::shared_ptr<const KeptNamer> kept_;
 };
 

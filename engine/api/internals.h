@@ -27,8 +27,9 @@ class OpenHistories {
   std::vector<std::shared_ptr<VisitLog>> all();
 
  private:
-  std::mutex mutex_;
+  BriefMutex mutex_;
   std::vector<std::weak_ptr<VisitLog>> logs_;
+  AfterFork in_child_{[this] { logs_.clear(); }};  ///< Their threads are gone.
 };
 
 struct Internals {
@@ -40,9 +41,24 @@ struct Internals {
   static std::shared_ptr<VisitLog> log(const History& history);
   /// As the file is now.
   static std::shared_ptr<const Roster> fresh_roster(const Gallery& gallery) {
-    people(gallery).refresh();
+    if (!people(gallery).try_refresh({})) people(gallery).refresh();
     return people(gallery).roster();
   }
+};
+
+/// A gallery's people for each frame of a stream, which must not stand still while the file is locked.
+class StreamRoster {
+ public:
+  /// As the file is now, unless that takes more than a brief wait. After such a wait, none follows until it is free.
+  std::shared_ptr<const Roster> of(const Gallery& gallery) {
+    constexpr std::chrono::milliseconds kLongestWait{100};
+    WatchedGallery& people = Internals::people(gallery);
+    is_behind_ = !people.try_refresh(is_behind_ ? std::chrono::milliseconds() : kLongestWait);
+    return people.roster();
+  }
+
+ private:
+  bool is_behind_ = false;
 };
 
 /// A damaged file is only a warning, so that calibrating can replace it.

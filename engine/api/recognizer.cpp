@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/api/internals.h"
+#include "engine/api/time_check.h"
 #include "engine/identity/named_stream.h"
 
 namespace l1face {
@@ -11,22 +12,26 @@ class Recognizer::State {
  public:
   State(Gallery gallery, const NamingOptions& naming, std::optional<float> min_face)
       : gallery_(std::move(gallery)), naming_(naming), min_face_(min_face) {
-    gallery_.refresh();
     start_stream();
   }
 
-  void start_stream() { start(video_, min_face_); }
+  void start_stream() {
+    start(video_, min_face_);
+    time_check_ = {};
+  }
 
   FrameResult track(const ImageView& frame, double time) {
-    video_->set_roster(roster());
+    video_->set_roster(video_roster_.of(gallery_));
     video_->pipeline().push(frame, time);
+    time_check_.note(latest_,
+                     std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count());
     return std::move(latest_);
   }
 
   // A still is a stream of one frame.
   std::vector<IdentifiedFace> identify(const ImageView& picture) {
     if (!stills_) start(stills_, std::nullopt);
-    stills_->set_roster(roster());
+    stills_->set_roster(Internals::fresh_roster(gallery_));
     stills_->pipeline().push_photo(picture);
     stills_->finish();
     std::vector<IdentifiedFace> found;
@@ -41,10 +46,8 @@ class Recognizer::State {
   }
 
  private:
-  std::shared_ptr<const Roster> roster() const { return Internals::people(gallery_).roster(); }
-
   void start(std::optional<NamedStream>& stream, std::optional<float> min_face) {
-    stream.emplace(Internals::networks(gallery_.models()), roster(), naming_,
+    stream.emplace(Internals::networks(gallery_.models()), Internals::fresh_roster(gallery_), naming_,
                    PipelineOptions{.min_face = min_face, .hindsight = 0},
                    [this](FrameResult result) { latest_ = std::move(result); });
   }
@@ -54,6 +57,8 @@ class Recognizer::State {
   std::optional<float> min_face_;
   FrameResult latest_;
   std::optional<NamedStream> video_;
+  StreamRoster video_roster_;
+  TimeCheck time_check_;
   std::optional<NamedStream> stills_;
 };
 

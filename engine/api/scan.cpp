@@ -21,6 +21,7 @@ struct Scan::State {
         feed(file, read_options(settings), stream.pipeline()) {}
 
   Gallery gallery;
+  StreamRoster roster;
   ProgressSink progress;
   std::deque<FrameResult> ready;
   NamedStream stream;
@@ -40,6 +41,7 @@ Scan::~Scan() = default;
 std::optional<FrameResult> Scan::next() {
   while (state_->ready.empty() && !state_->feed.has_ended()) {
     if (state_->progress) state_->progress(state_->feed.share_read());
+    state_->stream.set_roster(state_->roster.of(state_->gallery));
     state_->feed.step();
   }
   if (state_->ready.empty()) return std::nullopt;

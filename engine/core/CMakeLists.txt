@@ -1,7 +1,8 @@
 l1face_library(core
   HEADERS l1face/atomic_file.h l1face/descriptor.h l1face/error.h l1face/geometry.h l1face/image.h l1face/masks.h
     l1face/precision.h
-  SOURCES addresses.cpp error.cpp files.cpp geometry.cpp image.cpp platform.cpp)
+  SOURCES addresses.cpp error.cpp files.cpp forks.cpp geometry.cpp image.cpp platform.cpp
+  PRIVATE Threads::Threads)
 set_source_files_properties(platform.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)  # windows.h defines common words.
 
 # What the matching library does without.

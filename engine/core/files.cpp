@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "engine/core/addresses.h"
+#include "engine/core/forks.h"
 #include "engine/core/platform.h"
 
 namespace l1face {
@@ -26,7 +27,7 @@ fs::path folder_of(const fs::path& file) {
 
 /// Removes what killed runs have left, once for each folder. A draft is not held in its first and last moment.
 void sweep_drafts(const fs::path& folder) {
-  static std::mutex mutex;
+  static BriefMutex mutex;
   static std::set<fs::path> swept;
   const std::lock_guard lock(mutex);
   if (!swept.insert(folder).second) return;

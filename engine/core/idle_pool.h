@@ -2,7 +2,8 @@
 #pragma once
 
 #include <list>
-#include <mutex>
+
+#include "engine/core/forks.h"
 
 namespace l1face {
 
@@ -26,7 +27,7 @@ class IdlePool {
   }
 
  private:
-  std::mutex mutex_;
+  BriefMutex mutex_;
   std::list<T> idle_;
 };
 

@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <windows.h>
 #else
+#include <pthread.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -61,6 +62,8 @@ void copy_access(const std::filesystem::path& /*model*/, std::FILE* /*file*/) {}
 std::FILE* open_standard_output() { return _fdopen(_dup(_fileno(stdout)), "wb"); }
 bool flush_to_disk(std::FILE* file) { return std::fflush(file) == 0 && _commit(_fileno(file)) == 0; }
 
+void around_forks(void (* /*before*/)(), void (* /*in_parent*/)(), void (* /*in_child*/)()) {}
+
 #else
 
 size_t page_size() { return sysconf(_SC_PAGESIZE); }
@@ -107,6 +110,10 @@ void copy_access(const std::filesystem::path& model, std::FILE* file) {
 
 std::FILE* open_standard_output() { return fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), "w"); }
 bool flush_to_disk(std::FILE* file) { return std::fflush(file) == 0 && fsync(fileno(file)) == 0; }
+
+void around_forks(void (*before)(), void (*in_parent)(), void (*in_child)()) {
+  pthread_atfork(before, in_parent, in_child);
+}
 
 #endif
 

@@ -20,6 +20,9 @@ size_t page_size();
 void* grow_pages(void* pages, size_t had, size_t wanted);
 void free_pages(void* pages, size_t bytes);
 
+/// Has each fork() call these: before it, and then in the parent or in the child.
+void around_forks(void (*before)(), void (*in_parent)(), void (*in_child)());
+
 // Where these fail, errno says why.
 bool may_read(const std::filesystem::path& file);
 /// Creates a file that must not exist, and holds it against is_abandoned() for as long as it is open.

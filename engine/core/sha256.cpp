@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "engine/core/files.h"
+#include "engine/core/forks.h"
 
 namespace l1face {
 namespace {
@@ -19,6 +20,7 @@ void check(int status) {
 
 Sha256::Sha256() : context_(EVP_MD_CTX_new(), EVP_MD_CTX_free) {
   if (!context_) throw std::bad_alloc();
+  const NoFork within_openssl;
   check(EVP_DigestInit_ex(context_.get(), EVP_sha256(), nullptr));
 }
 

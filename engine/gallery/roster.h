@@ -6,12 +6,12 @@
 
 #include <algorithm>
 #include <map>
-#include <mutex>
 #include <string>
 #include <unordered_map>
 #include <utility>
 #include <vector>
 
+#include "engine/core/forks.h"
 #include "engine/gallery/lasting_id.h"
 #include "engine/gallery/repeat_counter.h"
 
@@ -133,7 +133,7 @@ class Roster {
   };
 
   Index index_;
-  std::unique_ptr<std::mutex> mutex_ = std::make_unique<std::mutex>();
+  std::unique_ptr<BriefMutex> mutex_ = std::make_unique<BriefMutex>();
   std::unordered_map<int64_t, Entry> people_;
   std::unordered_map<int64_t, int64_t> owners_;
   size_t people_with_templates_ = 0;

@@ -1,5 +1,9 @@
 #include "engine/gallery/watched_gallery.h"
 
+#include <thread>
+
+#include "engine/storage/is_database.h"
+
 namespace l1face {
 
 WatchedGallery::WatchedGallery(std::filesystem::path file, EmbedderId embedder)
@@ -15,18 +19,34 @@ std::shared_ptr<const Roster> WatchedGallery::roster() const {
   return roster_;
 }
 
+// A connection to a file must not be used across a fork. It is abandoned, since a thread may have been replacing it.
+void WatchedGallery::start_in_child() {
+  const bool was_in_use = !file_mutex_.try_lock();
+  std::construct_at(&file_mutex_);
+  if (was_in_use) revision_.reset();
+  if (path_.empty()) {
+    was_cut_off_ |= was_in_use;
+  } else {
+    std::construct_at(&file_);
+  }
+}
+
 void WatchedGallery::follow_file() {
+  if (was_cut_off_) file_->database().roll_back_after_fork();
+  was_cut_off_ = false;
   if (path_.empty()) return;
   const std::optional<FileStatus> status = status_of(path_);
   if (status == status_ && status.has_value() == file_.has_value()) return;
   // SQLite tells of every write of its own. A file that changed without one was copied over, and its cache is stale.
-  const bool was_written = file_ && status && status_ && status->id == status_->id && revision_ &&
-                           file_->revision() != revision_ && !file_->database().is_stale();
+  const bool is_known = status && status_ && status->id == status_->id && revision_;
+  const bool was_written = is_known && file_ && file_->revision() != revision_ && !file_->database().is_stale();
   if (!was_written) {
     std::optional<GalleryDatabase> opened = GalleryDatabase::open(path_);
     if (opened && embedder_) opened->use_with(*embedder_);
+    // A child goes on sharing its parent's roster, if the file has only grown.
+    constexpr int64_t kParentsRevision = -1;
+    revision_ = is_known && !file_ && opened ? std::optional(kParentsRevision) : std::nullopt;
     file_ = std::move(opened);
-    revision_.reset();
   }
   status_ = status;
 }
@@ -41,6 +61,7 @@ void WatchedGallery::catch_up(bool has_written) {
   // The revision is read first, so that a change in between is loaded twice rather than never.
   const int64_t revision = file_ ? file_->revision() : 0;
   if (revision == revision_ && !has_written) return;
+  Stamp stamp{status_, sqlite::header_bytes(path_)};
   if (revision_ && file_->has_only_grown_since(*roster_)) {
     file_->extend(*roster_);
   } else {
@@ -50,12 +71,28 @@ void WatchedGallery::catch_up(bool has_written) {
   }
   revision_ = revision;
   ++serial_;
+  const std::lock_guard lock(roster_mutex_);
+  stamp_ = std::move(stamp);
 }
 
 void WatchedGallery::refresh() {
   const std::lock_guard lock(file_mutex_);
   follow_file();
   catch_up();
+}
+
+bool WatchedGallery::try_refresh(std::chrono::milliseconds patience) {
+  const auto take_in = [&] {
+    follow_file();
+    catch_up();
+  };
+  for (const auto deadline = std::chrono::steady_clock::now() + patience;;) {
+    if (const std::unique_lock lock(file_mutex_, std::try_to_lock); lock && sqlite::unless_locked(take_in)) return true;
+    const Stamp now{status_of(path_), sqlite::header_bytes(path_)};
+    if (const std::lock_guard lock(roster_mutex_); now == stamp_) return true;
+    if (std::chrono::steady_clock::now() >= deadline) return false;
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
 }
 
 Additions WatchedGallery::add(const EmbedderId& maker, const GalleryDatabase::Feed& feed,

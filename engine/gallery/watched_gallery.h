@@ -1,8 +1,10 @@
 // A gallery and its roster, kept in step while others change, create, replace or delete the file. Additions extend
-// the roster in place, and any other change gives a new one. Any thread may call any member.
+// the roster in place, and any other change gives a new one. Any thread may call any member, and so may a child
+// that was forked at any moment.
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <mutex>
 
 #include "engine/core/system.h"
@@ -24,6 +26,9 @@ class WatchedGallery {
   int64_t serial() const { return serial_; }
   /// Takes in what others have changed. If that throws, the roster stays.
   void refresh();
+  /// The same, but it waits only so long for other threads and programs. Returns whether the roster is up to date, as
+  /// it is if they have finished no change.
+  bool try_refresh(std::chrono::milliseconds patience);
 
   /// Adds templates that `maker` made: all or none. Creates the file if need be, but leaves none after a failure.
   Additions add(const EmbedderId& maker, const GalleryDatabase::Feed& feed, const GalleryDatabase* origin = nullptr);
@@ -40,6 +45,10 @@ class WatchedGallery {
   Person person(std::string_view name);
 
  private:
+  /// A file's status and header, which tell without a lock whether anything has been committed.
+  using Stamp = std::pair<std::optional<FileStatus>, std::string>;
+
+  void start_in_child();
   void follow_file();
   void note_own_write();
   void catch_up(bool has_written = false);
@@ -51,10 +60,13 @@ class WatchedGallery {
   std::optional<GalleryDatabase> file_;
   std::optional<FileStatus> status_;
   std::optional<int64_t> revision_;  ///< Of `file_`, as the roster holds it. Empty if the roster is outdated.
+  bool was_cut_off_ = false;         ///< Whether a fork has left a call on a gallery in memory half done.
 
-  mutable std::mutex roster_mutex_;
+  mutable BriefMutex roster_mutex_;
   std::shared_ptr<Roster> roster_;
+  Stamp stamp_;  ///< The roster is no older than this.
   std::atomic<int64_t> serial_ = 0;
+  AfterFork in_child_{[this] { start_in_child(); }};
 };
 
 }  // namespace l1face

@@ -59,7 +59,7 @@ class Enrolled {
   Cohort people_;
   float most_crowding_ = 0;    ///< The part of the bar that the gallery's size adds.
   float usual_runner_up_ = 0;  ///< Their mean likeness, for an ordinary stranger.
-  mutable std::mutex mutex_;
+  mutable BriefMutex mutex_;
   mutable std::unordered_map<int64_t, std::shared_ptr<const std::vector<FaceSet>>> templates_;
 };
 

@@ -1,6 +1,5 @@
 #include "engine/reference/opencv_network.h"
 
-#include <mutex>
 #include <opencv2/core/utils/logger.hpp>
 #include <opencv2/dnn.hpp>
 
@@ -29,7 +28,7 @@ class Silence {
   Silence& operator=(const Silence&) = delete;
 
  private:
-  static inline std::mutex mutex;
+  static inline BriefMutex mutex;
   static inline int holders = 0;
   static inline cv::utils::logging::LogLevel before;
 };

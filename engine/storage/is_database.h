@@ -3,10 +3,14 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 
 namespace l1face::sqlite {
 
-/// Whether `file` is an SQLite database, whoever made it. It takes no lock, and disturbs none.
+// These take no lock, and disturb none.
+/// The start of an SQLite database, which changes with each commit. Empty if `file` is none.
+std::string header_bytes(const std::filesystem::path& file);
+/// Whether `file` is one, whoever made it.
 bool is_database(const std::filesystem::path& file);
 
 }  // namespace l1face::sqlite

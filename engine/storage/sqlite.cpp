@@ -11,6 +11,7 @@
 #include <atomic>
 #include <cerrno>
 #include <cstdio>
+#include <thread>
 
 #include "engine/core/files.h"
 
@@ -33,6 +34,18 @@ constexpr const char* kSettings =
     "PRAGMA temp_store = MEMORY; PRAGMA synchronous = EXTRA";
 
 std::atomic<WaitNotice> wait_notice = nullptr;
+
+/// No Error, so that nothing on its way takes it for a fault of the file.
+struct WouldWait {};
+thread_local bool may_wait = true;
+
+template <auto kFunction, class... Arguments>
+int call(Arguments... arguments) {
+  const NoFork within_sqlite;
+  return kFunction(arguments...);
+}
+
+int run_sql(sqlite3* handle, const char* sql) { return call<sqlite3_exec>(handle, sql, nullptr, nullptr, nullptr); }
 
 /// A new, empty file of mode 0600 on the disk of `target`, which is removed unless it is published.
 /// It keeps no descriptor, because closing one would drop all the locks that this process holds on the file.
@@ -71,6 +84,16 @@ std::string existing(const fs::path& file) {
 
 }  // namespace
 
+bool unless_locked(const std::function<void()>& work) try {
+  const auto allow = [](bool* flag) { *flag = true; };
+  const std::unique_ptr<bool, decltype(allow)> afterwards(&may_wait);
+  may_wait = false;
+  work();
+  return true;
+} catch (const WouldWait&) {
+  return false;
+}
+
 bool Database::create(const fs::path& file, const Format& format, const std::function<void(Database&)>& fill) {
   std::error_code failure;
   if (file.has_parent_path()) fs::create_directories(file.parent_path(), failure);
@@ -88,11 +111,13 @@ bool Database::create(const fs::path& file, const Format& format, const std::fun
 }
 
 Database::Database(fs::path file, const std::string& storage, const Format& format)
-    : file_(std::move(file)), format_(format), handle_(nullptr, sqlite3_close_v2) {
+    : file_(std::move(file)), format_(format), handle_(nullptr, call<sqlite3_close_v2>) {
+  const NoFork within_sqlite;
   sqlite3* handle = nullptr;
   const int status = sqlite3_open_v2(storage.c_str(), &handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
   handle_.reset(handle);
   check(status);
+  in_child_.emplace([this] { disown_locks(); });
   wait_patiently();
   // Our formats have neither triggers nor views, and a file must not be able to make us run its own.
   sqlite3_db_config(handle, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, nullptr);
@@ -148,11 +173,16 @@ void Database::upgrade(bool may_write) {
   execute("PRAGMA foreign_keys = ON");
 }
 
-void Database::execute(const std::string& sql) {
-  check(sqlite3_exec(handle_.get(), sql.c_str(), nullptr, nullptr, nullptr));
-}
+void Database::execute(const std::string& sql) { check(run_sql(handle_.get(), sql.c_str())); }
 
-Database::~Database() = default;
+// In one step, so that no child finds it holding locks after it has stopped watching for forks.
+Database::~Database() {
+  const NoFork within_sqlite;
+  if (is_parents_) std::ignore = handle_.release();  // Closing would roll that change back.
+  prepared_.clear();
+  handle_.reset();
+  in_child_.reset();
+}
 
 Statement& Database::prepared(const char* sql) {
   std::unique_ptr<Statement>& statement = prepared_[sql];
@@ -172,13 +202,32 @@ bool Database::is_writable() const { return !is_protected_ && sqlite3_db_readonl
 
 void Database::wait_patiently() {
   const auto wait = [](void* self, int tries) {
-    if (tries == kTriesBeforeNotice) {
-      if (const auto notice = wait_notice.load()) notice(static_cast<Database*>(self)->file_);
-    }
-    sqlite3_sleep(tries < kQuickTries ? 1 : kMillisecondsATry);
+    if (!may_wait) return 0;
+    NoFork::lift_for([&] {
+      if (const auto notice = wait_notice.load(); notice && tries == kTriesBeforeNotice)
+        notice(static_cast<Database*>(self)->file_);
+      std::this_thread::sleep_for(std::chrono::milliseconds(tries < kQuickTries ? 1 : kMillisecondsATry));
+    });
     return tries < kMostTries ? 1 : 0;
   };
   sqlite3_busy_handler(handle_.get(), wait, this);
+}
+
+void Database::disown_locks() {
+  for (const char* name : {"main", "other"}) {
+    sqlite3_file* raw = nullptr;
+    sqlite3_file_control(handle_.get(), name, SQLITE_FCNTL_FILE_POINTER, static_cast<void*>(&raw));
+    if (raw == nullptr || raw->pMethods == nullptr) continue;
+    is_parents_ |= sqlite3_txn_state(handle_.get(), name) == SQLITE_TXN_WRITE;
+    raw->pMethods->xUnlock(raw, SQLITE_LOCK_NONE);
+  }
+}
+
+void Database::roll_back_after_fork() {
+  if (is_parents_) throw Error(Errc::io, file_, "this process was forked amid a change to one of its stores");
+  for (sqlite3_stmt* it = nullptr; (it = sqlite3_next_stmt(handle_.get(), it)) != nullptr;) call<sqlite3_reset>(it);
+  if (is_in_transaction()) execute("ROLLBACK");
+  run_sql(handle_.get(), "DETACH other");
 }
 
 void Database::require_writable() const {
@@ -199,7 +248,7 @@ void Database::write(const std::function<void()>& change) {
 
 void Database::write_with(const fs::path& other, const std::function<void()>& change) {
   Statement(*this, "ATTACH ? AS other").with(existing(other)).run();
-  const auto detach = [](sqlite3* handle) { sqlite3_exec(handle, "DETACH other", nullptr, nullptr, nullptr); };
+  const auto detach = [](sqlite3* handle) { run_sql(handle, "DETACH other"); };
   const std::unique_ptr<sqlite3, decltype(detach)> afterwards(handle_.get());
   execute("PRAGMA other.synchronous = EXTRA");
   write(change);
@@ -270,6 +319,7 @@ void Database::check(int status) const {
     case SQLITE_ERROR:  // Our statements are fixed, so the file's tables are not what they should be.
       throw damaged(sqlite3_errmsg(handle_.get()));
     case SQLITE_BUSY:
+      if (!may_wait) throw WouldWait();
       throw Error(Errc::io, file_, "another program keeps it locked");
     case SQLITE_FULL: {
       const std::string_view place = sqlite3_db_filename(handle_.get(), "main");
@@ -282,15 +332,15 @@ void Database::check(int status) const {
 }
 
 Statement::Statement(Database& database, std::string_view sql)
-    : database_(database), handle_(nullptr, sqlite3_finalize) {
+    : database_(database), handle_(nullptr, call<sqlite3_finalize>) {
   sqlite3_stmt* handle = nullptr;
   database.check(
-      sqlite3_prepare_v2(database.handle_.get(), sql.data(), static_cast<int>(sql.size()), &handle, nullptr));
+      call<sqlite3_prepare_v2>(database.handle_.get(), sql.data(), static_cast<int>(sql.size()), &handle, nullptr));
   handle_.reset(handle);
 }
 
 bool Statement::next() {
-  const int status = sqlite3_step(handle_.get());
+  const int status = call<sqlite3_step>(handle_.get());
   database_.check(status);
   return status == SQLITE_ROW;
 }
@@ -309,24 +359,25 @@ std::string_view Statement::text(int column) const {
 }
 
 Blob Statement::blob(int column) const {
+  const NoFork within_sqlite;
   const auto* bytes = static_cast<const std::byte*>(sqlite3_column_blob(handle_.get(), column));
   return {bytes, static_cast<size_t>(sqlite3_column_bytes(handle_.get(), column))};
 }
 
-void Statement::reset() { sqlite3_reset(handle_.get()); }
+void Statement::reset() { call<sqlite3_reset>(handle_.get()); }
 void Statement::bind(int position, int64_t value) {
-  database_.check(sqlite3_bind_int64(handle_.get(), position, value));
+  database_.check(call<sqlite3_bind_int64>(handle_.get(), position, value));
 }
 
 void Statement::bind(int position, std::string_view value) {
-  database_.check(sqlite3_bind_text64(handle_.get(), position, value.empty() ? "" : value.data(), value.size(),
-                                      SQLITE_TRANSIENT, SQLITE_UTF8));
+  database_.check(call<sqlite3_bind_text64>(handle_.get(), position, value.empty() ? "" : value.data(), value.size(),
+                                            SQLITE_TRANSIENT, SQLITE_UTF8));
 }
 
 void Statement::bind(int position, Blob value) {
-  database_.check(value.empty()
-                      ? sqlite3_bind_zeroblob(handle_.get(), position, 0)
-                      : sqlite3_bind_blob64(handle_.get(), position, value.data(), value.size(), SQLITE_TRANSIENT));
+  database_.check(
+      value.empty() ? call<sqlite3_bind_zeroblob>(handle_.get(), position, 0)
+                    : call<sqlite3_bind_blob64>(handle_.get(), position, value.data(), value.size(), SQLITE_TRANSIENT));
 }
 
 Transaction::Transaction(Database& database, Kind kind)
@@ -336,8 +387,7 @@ Transaction::Transaction(Database& database, Kind kind)
 
 Transaction::~Transaction() {
   if (!is_open_ || !database_.is_in_transaction()) return;
-  sqlite3_exec(database_.handle_.get(), is_nested_ ? "ROLLBACK TO part; RELEASE part" : "ROLLBACK", nullptr, nullptr,
-               nullptr);
+  run_sql(database_.handle_.get(), is_nested_ ? "ROLLBACK TO part; RELEASE part" : "ROLLBACK");
 }
 
 void Transaction::commit() {

@@ -1,5 +1,6 @@
 // A small owner of SQLite's handles, for files that hold biometric data. Every failure is an Error of the form
-// "PATH: cause". One thread at a time uses a Database and its statements.
+// "PATH: cause". One thread at a time uses a Database and its statements. Calls into SQLite hold off forks, since it
+// has mutexes of its own.
 #pragma once
 
 #include <l1face/error.h>
@@ -17,6 +18,8 @@
 #include <unordered_map>
 #include <utility>
 #include <vector>
+
+#include "engine/core/forks.h"
 
 struct sqlite3;
 struct sqlite3_stmt;
@@ -47,6 +50,9 @@ enum class Scratch {
 };
 
 enum class Access { read, write };
+
+/// Runs `work`, and breaks it off where it would wait for a locked file. Returns whether it finished.
+bool unless_locked(const std::function<void()>& work);
 
 class Statement;
 
@@ -93,6 +99,9 @@ class Database {
   /// read-only or full, or that would mean waiting for another program. Returns whether it did.
   bool write_if_free(const std::function<void()>& change);
   bool is_in_transaction() const;
+  /// Ends whatever a thread that is gone had begun. Throws if that was a change to a file, which is the parent's to
+  /// end.
+  void roll_back_after_fork();
   /// Writes the file afresh from its rows. Deleting zeroes a row, but not the copies that SQLite left as it moved it.
   void compact(Scratch place);
   /// Writes its rows as of one moment to a new file that only its owner can read.
@@ -112,15 +121,19 @@ class Database {
   Error foreign() const;
   /// Has SQLite wait for other programs' locks, and tells of a long wait.
   void wait_patiently();
+  /// SQLite counts its locks for the whole process, but a child has none of its parent's.
+  void disown_locks();
   /// Throws unless `status` is a success.
   void check(int status) const;
 
   std::filesystem::path file_;
   Format format_;
   bool is_protected_ = false;
+  bool is_parents_ = false;  ///< Whether it was changing a file when this process was forked.
   std::optional<int64_t> stand_ins_revision_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
   std::unordered_map<const char*, std::unique_ptr<Statement>> prepared_;
+  std::optional<AfterFork> in_child_;
 };
 
 class Statement {

@@ -70,11 +70,13 @@ TEST_F(Library, EveryFormatAndStrideGivesTheSameFace) {
       {PixelFormat::bgr, {bgr.clone()}},
       {PixelFormat::rgb, {converted(cv::COLOR_BGR2RGB)}},
       {PixelFormat::rgba, {converted(cv::COLOR_BGR2RGBA)}},
+      {PixelFormat::bgra, {converted(cv::COLOR_BGR2BGRA)}},
       {PixelFormat::grey, {converted(cv::COLOR_BGR2GRAY)}},
       {PixelFormat::nv12, {yuv.rowRange(0, height), uv}},
       {PixelFormat::i420, {yuv.rowRange(0, height), u, v}}};
 
   const IdentifiedFace expected = Recognizer(*gallery_).identify(view_of(bgr)).at(0);
+  EXPECT_EQ(view_of(converted(cv::COLOR_BGR2BGRA)).format, PixelFormat::bgra);
   for (const auto& [format, planes] : forms) {
     for (const bool upwards : {false, true}) {
       SCOPED_TRACE(testing::Message() << "format " << static_cast<int>(format) << (upwards ? ", upwards" : ""));
@@ -105,11 +107,8 @@ TEST_F(Library, ARecognizerSeesEachChangeFromItsNextFrame) {
 
   Gallery other(folder_ / "people.db", gallery_->models());
   enroll_simm(other);
-  EXPECT_EQ(tracked_name(recognizer), "stranger");
-  gallery_->refresh();
   EXPECT_EQ(tracked_name(recognizer), "Simm");
   other.rename("Simm", "J.");
-  gallery_->refresh();
   EXPECT_EQ(tracked_name(recognizer), "J.");
 }
 

@@ -81,7 +81,7 @@ def scan(
     """
     gallery = given_or_default(gallery, Gallery)
     settings = Settings(false_alarm, threshold, min_face, mode, start, end, fps)
-    gallery.refresh()
+    gallery.refresh()  # A damaged one would otherwise pass for a fault of every file.
     files = files_in(path)
     if is_one_file(path):
         return settings.frames(files[0], files[0], gallery, warn)
