@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(l1face VERSION 0.2.0 DESCRIPTION "Face recognition on one CPU core" LANGUAGES CXX)
 
 option(L1FACE_MATCH_ONLY "Build only the vector index and the tracker, which need nothing but xsimd" OFF)
+option(L1FACE_FRAMES_ONLY "Build only those and l1face::frames, which needs no FFmpeg, OpenCV, curl or fonts" OFF)
 option(L1FACE_BUILD_PROGRAM "Build the l1face program" ${PROJECT_IS_TOP_LEVEL})
 option(L1FACE_BUILD_PYTHON "Build the Python package, which needs NumPy and pybind11" OFF)
 option(L1FACE_BUILD_TESTS "Build the tests and benchmarks" OFF)
@@ -36,9 +37,14 @@ add_subdirectory(tracking)
 foreach(library core simd match)  # Nearly all of these is used, so a section for each function would only add bulk.
   target_compile_options(l1face_${library} PRIVATE -fno-function-sections -fno-data-sections)
 endforeach()
+if(L1FACE_WITH_FRAMES)
+  foreach(folder engine/nn models engine/storage engine/gallery engine/vision engine/pipeline engine/identity
+      engine/jpeg engine/enrolment engine/recognition)
+    add_subdirectory(${folder})
+  endforeach()
+endif()
 if(L1FACE_WITH_ENGINE)
-  foreach(folder engine/nn models engine/storage engine/gallery engine/vision engine/reference engine/media engine/tags
-      engine/pipeline engine/identity engine/people render/overlay engine/live engine/archive
+  foreach(folder engine/reference engine/media engine/tags engine/people render/overlay engine/live engine/archive
       engine/reports engine/api)
     add_subdirectory(${folder})
   endforeach()

@@ -66,3 +66,16 @@ function(l1face_write_exports script)
   endforeach()
   file(CONFIGURE OUTPUT ${script} CONTENT "{\n  global:\n    extern \"C++\" {\n${symbols}    };\n  local: *;\n};\n")
 endfunction()
+
+# l1face_cpp_library(name FILE file FROM parts...) defines what users of C++ link: Models, Gallery, Recognizer and those
+# further parts. It is shared, so that their builds need nothing of the libraries inside it.
+function(l1face_cpp_library name)
+  cmake_parse_arguments(arg "" "FILE" "FROM" ${ARGN})
+  set(parts ${arg_FROM} recognition enrolment identity vision gallery storage system)
+  list(TRANSFORM parts PREPEND l1face::)
+  l1face_write_exports(${CMAKE_CURRENT_BINARY_DIR}/exports.map ${parts})
+  l1face_shared_library(${name} FILE ${arg_FILE} FROM ${parts} EXPORTS ${CMAKE_CURRENT_BINARY_DIR}/exports.map)
+  target_link_libraries(l1face_${name} PUBLIC l1face::match l1face::tracking)
+  # Its options are plain structs, so a program is built again for each minor version. The C library's are not.
+  set_target_properties(l1face_${name} PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+endfunction()

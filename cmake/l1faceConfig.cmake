@@ -1,5 +1,6 @@
-# Defines l1face::match, l1face::tracking and l1face::c_match and, unless only those were installed, l1face::l1face and
-# l1face::c. Each may be asked for as a component. None needs another package to be found.
+# Defines l1face::match, l1face::tracking and l1face::c_match and, as far as they were installed, l1face::frames,
+# l1face::c_frames, l1face::l1face and l1face::c. Each may be asked for as a component.
+# None needs another package to be found.
 include(CMakeFindDependencyMacro)
 find_dependency(Threads)
 include(${CMAKE_CURRENT_LIST_DIR}/l1faceTargets.cmake)

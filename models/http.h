@@ -22,5 +22,6 @@ struct NoSuchAddress : Error {
 /// A passing failure is tried again from where it came, and meanwhile `sink` gets empty pieces. `token` goes only to
 /// the address's own host. Throws Errc::network with the cause alone: the address may hold a password.
 void http_get(const std::string& url, const std::string& token, const BodySink& sink);
+using HttpGet = decltype(&http_get);
 
 }  // namespace l1face

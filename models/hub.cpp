@@ -7,7 +7,6 @@
 #include "engine/core/environment.h"
 #include "engine/core/files.h"
 #include "engine/core/sha256.h"
-#include "models/http.h"
 #include "models/user_settings.h"
 
 namespace l1face {
@@ -51,7 +50,7 @@ std::optional<fs::path> find_in_hub_cache(const ModelFile& file) {
   return std::nullopt;
 }
 
-fs::path download_from_hub(const ModelFile& file, const fs::path& folder, const DownloadProgress& progress) {
+fs::path download_from_hub(const ModelFile& file, const fs::path& folder, const LocateOptions& options) {
   // Pack files are checked as they are read, but a Pack can also be filled in by hand.
   if (fs::path(file.name).has_parent_path() || file.name.starts_with('.') || file.sha256.empty()) {
     throw Error(Errc::invalid_argument, file.name, "a download needs a plain file name and a SHA-256");
@@ -73,15 +72,15 @@ fs::path download_from_hub(const ModelFile& file, const fs::path& folder, const 
     }
     if (output) output->write(piece);
     hash.update(piece);
-    if (progress) progress(file.name, done, file.bytes > 0 ? file.bytes : total);
+    if (options.progress) options.progress(file.name, done, file.bytes > 0 ? file.bytes : total);
   };
   const std::string token = environment({"HF_TOKEN"});
   try {
-    http_get(address_of(file, file.hub_revision), token, sink);
+    options.get(address_of(file, file.hub_revision), token, sink);
   } catch (const NoSuchAddress&) {
     // Some mirrors have only the main branch. The hash says whether that is the same file.
     if (done > 0 || file.hub_revision == "main") throw;
-    http_get(address_of(file, "main"), token, sink);
+    options.get(address_of(file, "main"), token, sink);
   }
   if (!output || hash.finish() != file.sha256) throw Error(Errc::network, "the server's bytes have the wrong SHA-256");
   output->commit();

@@ -11,6 +11,6 @@ std::optional<std::filesystem::path> find_in_hub_cache(const ModelFile& file);
 /// Puts `file` into `folder`, whole and with the right hash or not at all, and returns its path.
 /// If the hub cannot be had, or HF_HUB_OFFLINE forbids it, throws Errc::network with the cause alone.
 std::filesystem::path download_from_hub(const ModelFile& file, const std::filesystem::path& folder,
-                                        const DownloadProgress& progress);
+                                        const LocateOptions& options);
 
 }  // namespace l1face

@@ -5,7 +5,6 @@
 
 #include "engine/core/files.h"
 #include "engine/core/sha256.h"
-#include "models/http.h"
 #include "models/hub.h"
 #include "models/user_settings.h"
 
@@ -55,11 +54,11 @@ bool adopt_local(const Pack& pack, ModelFile& model, const LocateOptions& option
 }
 
 /// The first of the model's files that the hub has.
-ModelFile download(const ModelFile& model, const DownloadProgress& progress) {
+ModelFile download(const ModelFile& model, const LocateOptions& options) {
   std::exception_ptr first_miss;
   for (ModelFile& file : model.each_file()) {
     try {
-      file.path = download_from_hub(file, download_dir(), progress);
+      file.path = download_from_hub(file, download_dir(), options);
       return checked(file);
     } catch (const NoSuchAddress&) {
       if (!first_miss) first_miss = std::current_exception();
@@ -105,17 +104,21 @@ void locate_files(Pack& pack, const LocateOptions& options) {
   for (ModelFile* file : {&pack.detector, &pack.embedder.file}) {
     if (!adopt_local(pack, *file, options)) absent.push_back(file);
   }
-  if (pack.is_non_commercial && !absent.empty() && options.may_download && options.warn)
+  const bool may_download = options.may_download && options.get != nullptr;
+  if (pack.is_non_commercial && !absent.empty() && may_download && options.warn)
     options.warn(pack.name + " is about to be downloaded, and its licence allows non-commercial research only");
   std::vector<std::string> missing;
   for (ModelFile* file : absent) {
-    if (file->hub_repository.empty() || !options.may_download) {
-      const char* remedy = "downloads are off: turn them on";
+    if (file->hub_repository.empty() || !may_download) {
+      const char* remedy =
+          options.get != nullptr
+              ? "downloads are off: turn them on"
+              : "the library for frames has no network code; the l1face program fetches models into the cache";
       missing.push_back(explain_missing(pack, *file, options, file->hub_repository.empty() ? "" : remedy));
       continue;
     }
     try {
-      *file = download(*file, options.progress);
+      *file = download(*file, options);
     } catch (const Error& error) {
       if (error.code() != Errc::network) throw;
       missing.push_back(explain_missing(pack, *file, options, error.what()));

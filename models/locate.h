@@ -8,6 +8,7 @@
 #include <functional>
 #include <string>
 
+#include "models/http.h"
 #include "models/pack.h"
 
 namespace l1face {
@@ -19,7 +20,8 @@ struct LocateOptions {
   std::filesystem::path models_dir;  ///< The user's own folder of models. May be empty.
   DownloadProgress progress;         ///< May be empty.
   bool may_download = true;
-  WarningSink warn;  ///< Hears, before a download, of a licence that restricts its use.
+  WarningSink warn;       ///< Hears, before a download, of a licence that restricts its use.
+  HttpGet get = nullptr;  ///< Null in the library that has no network code.
 };
 
 /// The model's files that seem to be on this computer, with their paths, in the order of choice. Their content is not

@@ -16,9 +16,9 @@
 #include "engine/archive/store/file_identity.h"
 #include "engine/core/files.h"
 #include "engine/core/progress.h"
+#include "engine/enrolment/stored_faces.h"
 #include "engine/media/folders.h"
 #include "engine/people/embed_photos.h"
-#include "engine/people/stored_faces.h"
 
 namespace l1face {
 
@@ -399,8 +399,7 @@ void Archive::write(const ReportFiles& files, const Query& query) {
 
 Enrolment Archive::enroll(std::string_view name, int64_t unknown, const EnrollOptions& options) try {
   Catalogue catalogue = state_->grouped_catalogue();
-  const Deed deed = Editor(state_->setup, &catalogue).name_stranger(unknown, name, options, true);
-  return {state_->setup.gallery.person(name).name, deed.new_templates, deed.repeated_templates};
+  return Editor(state_->setup, &catalogue).name_stranger(unknown, name, options, true).enrolment;
 } catch (const Error& error) {
   if (!error.file().empty() || (error.code() != Errc::no_usable_face && error.code() != Errc::not_found)) throw;
   throw Error(

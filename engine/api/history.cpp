@@ -42,9 +42,9 @@ std::shared_ptr<VisitLog> Internals::log(const History& history) { return {histo
 Enrolment enroll_visits(const History& history, std::span<const int64_t> visits, std::string_view name,
                         const EnrollOptions& options, std::vector<FaceSample> views) {
   const ArchiveSetup setup{Internals::stills(history.gallery().models()), Internals::people(history.gallery())};
-  const Deed deed =
-      Editor(setup, nullptr).name_visits(Internals::log(history), visits, name, options, true, std::move(views));
-  return {setup.gallery.person(name).name, deed.new_templates, deed.repeated_templates};
+  return Editor(setup, nullptr)
+      .name_visits(Internals::log(history), visits, name, options, true, std::move(views))
+      .enrolment;
 }
 
 void reject_visit(const History& history, int64_t visit) {

@@ -154,13 +154,7 @@ Forgetting forget_person(const GalleryFile& gallery, const Person& person, Erasi
   const Target target{roster, person.id, new_lasting_id()};
   Forgetting forgetting{person.templates, erase_from_stores(gallery, target, erasing, options)};
   if (erasing == Erasing::only_count) return forgetting;
-  people.edit([&](GalleryDatabase& file) {
-    file.write([&] {
-      file.links().note_forgetting(person.id, target.event);
-      file.note_forgotten(person.name);
-      file.remove_people({&person.id, 1});
-    });
-  });
+  people.edit([&](GalleryDatabase& file) { file.forget(person, target.event); });
   return forgetting;
 }
 

@@ -1,8 +1,8 @@
 #include <l1face/watch.h>
 
 #include "engine/api/internals.h"
+#include "engine/enrolment/stored_faces.h"
 #include "engine/live/live_session.h"
-#include "engine/people/stored_faces.h"
 
 namespace l1face {
 namespace {

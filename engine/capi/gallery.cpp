@@ -31,10 +31,21 @@ l1face_status l1face_gallery_enroll(l1face_gallery* gallery, const char* name, c
   });
 }
 
-l1face_status l1face_gallery_enroll_file(l1face_gallery* gallery, const char* name, const char* file, unsigned flags,
-                                         size_t* added) {
-  return add_to(gallery, added, [&](Gallery& people) {
-    return people.enroll(given(name, "name"), given(file, "file"), enroll_options(flags));
+l1face_status l1face_gallery_enroll_and_report(l1face_gallery* gallery, const char* name, const l1face_image* picture,
+                                               unsigned flags, l1face_enrolment_visitor* visit, void* context) {
+  return guarded([&] {
+    given(gallery, "gallery")
+        ->gallery.enroll(given(name, "name"), view_of(picture), enroll_options(flags, visit, context));
+  });
+}
+
+l1face_status l1face_gallery_verify(const l1face_gallery* gallery, const char* name, const l1face_image* picture,
+                                    const l1face_naming* naming, float* score, int* same) {
+  return guarded([&] {
+    const Verification result =
+        given(gallery, "gallery")->gallery.verify(given(name, "name"), view_of(picture), naming_of(naming));
+    set_if_wanted(score, result.score);
+    set_if_wanted(same, result.same);
   });
 }
 

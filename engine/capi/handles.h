@@ -33,6 +33,23 @@ inline EnrollOptions enroll_options(unsigned flags) {
   return {.keep_crops = flags == 0};
 }
 
+/// With which `visit` hears of an enrolment, unless that fails.
+inline EnrollOptions enroll_options(unsigned flags, l1face_enrolment_visitor* visit, void* context) {
+  static_assert(static_cast<int>(EnrolmentDoubt::Kind::lookalike) == L1FACE_LOOKALIKE);
+  EnrollOptions options = enroll_options(flags);
+  options.report = [visit = given(visit, "visit"), context](const Enrolment& done) {
+    std::vector<l1face_doubt> doubts;
+    doubts.reserve(done.doubts.size());
+    for (const EnrolmentDoubt& doubt : done.doubts) {
+      doubts.push_back({static_cast<l1face_doubt_kind>(doubt.kind), doubt.template_id,
+                        doubt.other.empty() ? nullptr : doubt.other.c_str(), doubt.cosine, doubt.message.c_str()});
+    }
+    const l1face_enrolment told{done.name.c_str(), done.templates.data(), done.added, doubts.data(), doubts.size()};
+    if (done.failures.empty()) visit(context, &told);
+  };
+  return options;
+}
+
 inline NamingOptions naming_of(const l1face_naming* naming) {
   NamingOptions options;
   if (naming == nullptr) return options;

@@ -1,14 +1,7 @@
-#include <l1face/scan.h>
-
 #include "engine/capi/handles.h"
 
 using namespace l1face;
 using namespace l1face::capi;
-
-struct l1face_photo {
-  Image pixels;
-  l1face_image image{L1FACE_BGR, pixels.width(), pixels.height(), {pixels.view().planes[0].data}};
-};
 
 namespace {
 
@@ -32,17 +25,6 @@ std::vector<Outline> places_from(const float* values, size_t count, const char* 
 }
 
 }  // namespace
-
-l1face_status l1face_photo_load(const char* file, l1face_photo** photo) {
-  return create(photo, [&] { return load_photo(given(file, "file")); });
-}
-
-l1face_status l1face_photo_decode(const void* bytes, size_t size, l1face_photo** photo) {
-  return create(photo, [&] { return decode_photo({static_cast<const char*>(given(bytes, "bytes")), size}); });
-}
-
-const l1face_image* l1face_photo_image(const l1face_photo* photo) { return photo != nullptr ? &photo->image : nullptr; }
-void l1face_photo_destroy(l1face_photo* photo) { delete photo; }
 
 l1face_status l1face_models_load(const char* pack, const char* folder, unsigned flags, l1face_models** models) {
   return create(models, [&] {

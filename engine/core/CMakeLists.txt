@@ -6,7 +6,7 @@ l1face_library(core
 set_source_files_properties(platform.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)  # windows.h defines common words.
 
 # What the matching library does without.
-if(L1FACE_WITH_ENGINE)
+if(L1FACE_WITH_FRAMES)
   l1face_library(system HEADERS l1face/scratch_folder.h
     SOURCES scratch_folder.cpp sha256.cpp shared_parts.cpp system.cpp workers.cpp
     PUBLIC l1face::core PRIVATE OpenSSL::Crypto Threads::Threads)

@@ -45,14 +45,15 @@ class TemplateWriter {
  public:
   TemplateWriter(Database& database, size_t dim) : database_(database), dim_(dim) {}
 
-  /// Returns false if the person has that source already. Without an `id`, the template gets a new one.
-  bool add(int64_t person, const Template& face, int64_t id = 0) {
+  /// Returns its id, or 0 if the person has that source already. Without an `id`, the template gets a new one.
+  int64_t add(int64_t person, const Template& face, int64_t id = 0) {
     validate_vector(face.vector, dim_);
     if (face.source.empty()) throw Error(Errc::invalid_argument, "a template needs a source");
     add_vector_.with(id, person, face.source, as_blob(face.vector)).run();
-    if (database_.changes() == 0) return false;
+    if (database_.changes() == 0) return 0;
+    id = database_.last_id();
     if (face.crop) add_crop_.with(as_blob(face.crop->landmarks), as_blob(face.crop->jpeg)).run();
-    return true;
+    return id;
   }
 
  private:
@@ -84,7 +85,7 @@ Additions insert_all(Database& database, size_t dim, const GalleryDatabase::Feed
   feed([&](const std::string& name, const Template& face) {
     if (name != last_name) person = find_or_add_person(canonical_name(name));
     last_name = name;
-    ++(templates.add(person, face) ? additions.added : additions.repeated);
+    ++(additions.ids.emplace_back(templates.add(person, face)) != 0 ? additions.added : additions.repeated);
   });
   return additions;
 }
@@ -135,7 +136,7 @@ std::optional<Additions> GalleryDatabase::create_if_absent(const fs::path& file,
   };
   std::error_code ignored;
   const bool is_absent = fs::symlink_status(file, ignored).type() == fs::file_type::not_found;
-  return is_absent && Database::create(file, kGalleryFormat, fill) ? std::optional(additions) : std::nullopt;
+  return is_absent && Database::create(file, kGalleryFormat, fill) ? std::optional(std::move(additions)) : std::nullopt;
 }
 
 void GalleryDatabase::check_before_writing() {
@@ -163,12 +164,14 @@ void GalleryDatabase::revise(const std::function<void()>& change) {
   });
 }
 
-size_t GalleryDatabase::add(std::string_view name, std::span<const Template> templates) {
-  const std::string stored_name = canonical_name(name);
-  const auto feed = [&](const Visitor& visit) {
-    for (const Template& face : templates) visit(stored_name, face);
+GalleryDatabase::Feed GalleryDatabase::feed_of(const std::string& name, std::span<const Template> templates) {
+  return [&name, templates](const Visitor& visit) {
+    for (const Template& face : templates) visit(name, face);
   };
-  return add_all(feed).added;
+}
+
+size_t GalleryDatabase::add(std::string_view name, std::span<const Template> templates) {
+  return add_all(feed_of(canonical_name(name), templates)).added;
 }
 
 Additions GalleryDatabase::add_all(const Feed& feed, const GalleryDatabase* origin) {
@@ -177,7 +180,7 @@ Additions GalleryDatabase::add_all(const Feed& feed, const GalleryDatabase* orig
   sqlite::Transaction transaction(*database_, sqlite::Transaction::Kind::write);
   require_unmigrated();
   if (!has_templates()) write_embedder(*database_, embedder_);
-  const Additions additions = insert_all(*database_, embedder_.dim, feed, origin);
+  Additions additions = insert_all(*database_, embedder_.dim, feed, origin);
   if (origin != nullptr) revise([] {});  // Known people may have got further ids.
   if (additions.added > 0 || origin != nullptr) transaction.commit();
   return additions;
@@ -242,8 +245,12 @@ void GalleryDatabase::remove_people(std::span<const int64_t> ids) {
   });
 }
 
-void GalleryDatabase::note_forgotten(std::string_view name) {
-  Statement(*database_, "INSERT OR IGNORE INTO forgotten_names VALUES (?)").with(digest_of_name(name)).run();
+void GalleryDatabase::forget(const Person& person, int64_t event) {
+  write([&] {
+    links().note_forgetting(person.id, event);
+    Statement(*database_, "INSERT OR IGNORE INTO forgotten_names VALUES (?)").with(digest_of_name(person.name)).run();
+    remove_people({&person.id, 1});
+  });
 }
 
 bool GalleryDatabase::was_forgotten(std::string_view name) const {

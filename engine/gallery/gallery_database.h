@@ -77,6 +77,9 @@ class GalleryDatabase {
   /// Returns a vector for each crop.
   using EmbedCrops = std::function<std::vector<std::vector<float>>(std::span<const StoredCrop>)>;
 
+  /// Both must outlive it.
+  static Feed feed_of(const std::string& name, std::span<const Template> templates);
+
   /// Opens a gallery whatever its embedder. If there is no such file, returns nothing and creates nothing.
   static std::optional<GalleryDatabase> open(const std::filesystem::path& file,
                                              sqlite::Access access = sqlite::Access::write);
@@ -117,8 +120,9 @@ class GalleryDatabase {
   /// These two then compact the file, so that none of those bytes remain in it. Ids that are not there are passed over.
   void remove_people(std::span<const int64_t> ids);
   void remove_templates(std::span<const int64_t> ids);
-  /// Keeps 32 bits of the name's hash, for was_forgotten(). Call it within a write.
-  void note_forgotten(std::string_view name);
+  /// Removes the person too. It keeps 32 bits of their name's hash, for was_forgotten(), and notes `event` for the
+  /// stores that have yet to erase them.
+  void forget(const Person& person, int64_t event);
   /// Puts people back as they were `before`. Throws Errc::invalid_argument unless they still are as `after`.
   void restore(const Dossiers& before, const Dossiers& after);
 

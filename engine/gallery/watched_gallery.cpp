@@ -109,7 +109,7 @@ Additions WatchedGallery::add(const EmbedderId& maker, const GalleryDatabase::Fe
     note_own_write();
   }
   catch_up(true);
-  return *additions;
+  return std::move(*additions);
 }
 
 void WatchedGallery::create() {

@@ -1,4 +1,5 @@
 /* l1face for C: pixels in, tracked and named faces out. Link with `pkg-config l1face`, which holds the index too.
+ * `l1face-frames` is far smaller, and has all but photos, enrolling from files, archives and watches.
  *
  *   l1face_models_load(NULL, NULL, L1FACE_ALLOW_DOWNLOAD, &models);
  *   l1face_gallery_open("people.db", models, &gallery);
@@ -117,6 +118,37 @@ l1face_status l1face_gallery_enroll(l1face_gallery* gallery, const char* name, c
 /* From a photo or a video. */
 l1face_status l1face_gallery_enroll_file(l1face_gallery* gallery, const char* name, const char* file, unsigned flags,
                                          size_t* added);
+
+typedef enum l1face_doubt_kind {
+  L1FACE_UNLIKE_THEIR_OTHERS = 0, /* The face matches none of its person's others. */
+  L1FACE_DARK_GLASSES = 1,        /* It may match strangers who wear them too. */
+  L1FACE_LOOKALIKE = 2            /* It matches someone else. */
+} l1face_doubt_kind;
+
+/* Why a face that has been enrolled deserves a second look. */
+typedef struct l1face_doubt {
+  l1face_doubt_kind kind;
+  int64_t template_id; /* Of a video's, the first. */
+  const char* other;   /* The lookalike's name, or NULL. */
+  float cosine;        /* To the lookalike, or to the nearest of their other faces. */
+  const char* message;
+} l1face_doubt;
+
+typedef struct l1face_enrolment {
+  const char* name;         /* As the gallery spells it. */
+  const int64_t* templates; /* The ids of the new ones. */
+  size_t added;             /* 0 if the person had this picture already. */
+  const l1face_doubt* doubts;
+  size_t doubt_count;
+} l1face_enrolment;
+
+/* The same two, which call `visit` once if they succeed. */
+typedef void l1face_enrolment_visitor(void* context, const l1face_enrolment* enrolment);
+l1face_status l1face_gallery_enroll_and_report(l1face_gallery* gallery, const char* name, const l1face_image* picture,
+                                               unsigned flags, l1face_enrolment_visitor* visit, void* context);
+l1face_status l1face_gallery_enroll_file_and_report(l1face_gallery* gallery, const char* name, const char* file,
+                                                    unsigned flags, l1face_enrolment_visitor* visit, void* context);
+
 /* From `count` embeddings that these models made. */
 l1face_status l1face_gallery_add(l1face_gallery* gallery, const char* name, const float* vectors, size_t count,
                                  size_t* added);
@@ -130,7 +162,7 @@ l1face_status l1face_gallery_forget(l1face_gallery* gallery, const char* name);
 typedef void l1face_store_visitor(void* context, const char* file, size_t faces, const char* problem);
 l1face_status l1face_gallery_count_to_forget(const l1face_gallery* gallery, const char* name,
                                              l1face_store_visitor* visit, void* context);
-/* Shows recognizers what other programs have changed in the file. */
+/* Takes in what other programs have changed in the file, as recognizers and searches do by themselves. */
 l1face_status l1face_gallery_refresh(l1face_gallery* gallery);
 
 /* Calls `visit` for everyone, by name. The name lasts for that call. */
@@ -149,6 +181,10 @@ l1face_status l1face_gallery_remove_template(l1face_gallery* gallery, int64_t id
 typedef void l1face_match_visitor(void* context, size_t row, const char* name, float score, int matched);
 l1face_status l1face_gallery_search(const l1face_gallery* gallery, const float* vectors, size_t count, size_t k,
                                     const l1face_naming* naming, l1face_match_visitor* visit, void* context);
+/* Compares the picture's largest face with one person: the cosine to their nearest template, and whether it would get
+ * their name if nobody else were enrolled. */
+l1face_status l1face_gallery_verify(const l1face_gallery* gallery, const char* name, const l1face_image* picture,
+                                    const l1face_naming* naming, float* score, int* same);
 
 typedef enum l1face_option {
   L1FACE_OPTION_FALSE_ALARM = 0, /* As in l1face_naming: 0.005 at first. */
@@ -164,7 +200,7 @@ l1face_status l1face_recognizer_set(l1face_recognizer* recognizer, l1face_option
 l1face_status l1face_recognizer_reset(l1face_recognizer* recognizer);
 
 /* The faces, and what they point to, belong to the recognizer, and last until its next call. */
-/* Takes a stream's next frame, shown at `time` seconds. */
+/* Takes a stream's next frame, shown at `time` seconds. Times that prove to be milliseconds are an error. */
 l1face_status l1face_recognizer_track(l1face_recognizer* recognizer, const l1face_image* frame, double time,
                                       const l1face_face** faces, size_t* count);
 /* Finds every face in a still picture, the largest first. */

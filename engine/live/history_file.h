@@ -7,7 +7,7 @@
 #include <map>
 #include <set>
 
-#include "engine/people/admission.h"
+#include "engine/enrolment/admission.h"
 #include "engine/storage/sqlite.h"
 
 namespace l1face {

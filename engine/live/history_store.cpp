@@ -2,9 +2,9 @@
 
 #include "engine/core/progress.h"
 #include "engine/core/vectors.h"
+#include "engine/enrolment/stored_faces.h"
 #include "engine/live/visit_table.h"
 #include "engine/people/migrate.h"
-#include "engine/people/stored_faces.h"
 
 namespace l1face {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "engine/core/vectors.h"
-#include "engine/people/stored_faces.h"
+#include "engine/enrolment/stored_faces.h"
 
 namespace l1face {
 namespace {

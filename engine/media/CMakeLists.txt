@@ -11,5 +11,5 @@ l1face_library(media
     live/camera_feed.cpp live/live_source.cpp live/receiver.cpp live/recording_feed.cpp live/source_address.cpp
     live/stream_feed.cpp live/tls_relay.cpp
   PUBLIC l1face::core
-  PRIVATE l1face::storage l1face::system fmt::fmt opencv::core CURL::libcurl JPEG::JPEG PNG::PNG PkgConfig::Photos
+  PRIVATE l1face::jpeg l1face::storage l1face::system fmt::fmt opencv::core CURL::libcurl JPEG::JPEG PNG::PNG PkgConfig::Photos
     PkgConfig::FFmpeg Threads::Threads)

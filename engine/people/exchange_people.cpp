@@ -10,8 +10,8 @@
 #include "engine/core/files.h"
 #include "engine/core/progress.h"
 #include "engine/core/vectors.h"
+#include "engine/enrolment/stored_faces.h"
 #include "engine/gallery/name_list.h"
-#include "engine/people/stored_faces.h"
 #include "engine/storage/npy_forms.h"
 
 namespace l1face {

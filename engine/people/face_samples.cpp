@@ -7,15 +7,12 @@
 #include "engine/media/media_kind.h"
 #include "engine/media/photo/photo.h"
 #include "engine/media/video/video_reader.h"
-#include "engine/people/stored_faces.h"
 #include "engine/tags/face_tags.h"
 #include "tracking/assignment.h"
 
 namespace l1face {
 namespace {
 
-/// The subject is among the most prominent, and each further face costs an embedding.
-constexpr size_t kMaxFacesPerPicture = 8;
 /// Closer frames are nearly the same picture.
 constexpr double kMinSecondsBetweenSamples = 1;
 /// More looks find a better frame, and cost a search of the whole picture each.
@@ -25,38 +22,8 @@ constexpr double kLooksPerVideo = 120;
 constexpr float kClearSample = 0.6F;
 constexpr float kSamePlaceOverlap = 0.3F;
 
-std::string_view weakness_of(const Quality& quality) {
-  return std::min<std::pair<float, std::string_view>>({{quality.size, "too small"},
-                                                       {quality.sharpness * quality.sharpness, "too blurred"},
-                                                       {quality.pose, "turned too far away"},
-                                                       {quality.exposure, "too dark or washed out"},
-                                                       {quality.visibility, "covered, or partly outside the picture"}})
-      .second;
-}
-
 std::pair<bool, float> merit(const FaceSample& sample) {
   return {flaw_of(sample).empty(), sample.quality * sample.clarity};
-}
-
-/// The face's area, halved at a quarter of the picture from its centre.
-float prominence(const Face& face, const ImageView& image) {
-  const Point centre = face.box.centre();
-  const float offset = 4 * std::hypot(centre.x / image.width - 0.5F, centre.y / image.height - 0.5F);
-  return face.box.area() / (1 + offset * offset);
-}
-
-Candidate candidate_of(Stills& stills, const ImageView& picture, const Face& face) {
-  const FaceLook look = look_at(picture, face);
-  const EmbeddedFace embedded = stills.embed(std::array{FaceToEmbed{picture, face.landmarks}}).front();
-  FaceSample sample{.vector = embedded.vector,
-                    .crop = stored_crop(crop_face(picture, face.landmarks)),
-                    .quality = look.quality.overall(),
-                    .height = face.box.height,
-                    .clarity = stills.models().clarity().of(embedded, look),
-                    .covering = look.covering,
-                    .weakness = weakness_of(look.quality),
-                    .box = face.box};
-  return {{std::move(sample)}, prominence(face, picture)};
 }
 
 /// Keeps the best samples that lie apart in time. `sample` is later than all that are there.
@@ -127,21 +94,6 @@ std::vector<Candidate> sample_video(Stills& stills, const std::filesystem::path&
 }
 
 }  // namespace
-
-std::vector<Candidate> sample_faces(Stills& stills, const ImageView& picture) {
-  std::vector<Face> faces = stills.detect(picture);
-  std::ranges::sort(faces, std::greater(), [&](const Face& face) { return prominence(face, picture); });
-  faces.resize(std::min(faces.size(), kMaxFacesPerPicture));
-
-  std::vector<Candidate> candidates;
-  candidates.reserve(faces.size());
-  for (const Face& face : faces) candidates.push_back(candidate_of(stills, picture, face));
-  return candidates;
-}
-
-FaceSample sample_at(Stills& stills, const ImageView& picture, const Box& box) {
-  return candidate_of(stills, picture, {box, stills.landmarks_in(picture, box), kFaceScore}).samples.front();
-}
 
 Candidate sample_face_in(Stills& stills, const std::filesystem::path& photo, const Box& region) {
   // The photo's other tags help to tell how this one is meant.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/people/stored_faces.h"
+#include "engine/enrolment/stored_faces.h"
 
 namespace l1face {
 namespace {

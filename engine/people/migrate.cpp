@@ -2,10 +2,11 @@
 
 #include <random>
 
+#include "engine/core/progress.h"
 #include "engine/core/vectors.h"
 #include "engine/core/workers.h"
+#include "engine/enrolment/stored_faces.h"
 #include "engine/media/photo/photo.h"
-#include "engine/people/stored_faces.h"
 
 namespace l1face {
 std::vector<Embedding> embed_crops(Stills& stills, std::span<const StoredCrop> crops, int threads) {
@@ -45,6 +46,20 @@ size_t migrate_gallery(GalleryDatabase& gallery, Stills& stills, const MigrateOp
   };
   return gallery.migrate(embedder_of(stills.models()), embed,
                          options.drop_cropless ? Cropless::drop : Cropless::refuse);
+}
+
+std::vector<std::string> find_damaged_crops(const GalleryDatabase& gallery, const ProgressSink& progress) {
+  Steps step(progress, gallery.template_count());
+  std::vector<std::string> owners;
+  gallery.for_each_template([&](const std::string& name, const Template& face) {
+    step();
+    try {
+      if (face.crop) decode_photo(face.crop->jpeg);
+    } catch (const Error&) {
+      owners.push_back(name);
+    }
+  });
+  return owners;
 }
 
 }  // namespace l1face

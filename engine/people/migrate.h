@@ -17,4 +17,7 @@ Embedding matchless_vector(size_t dim, int64_t seed);
 /// Returns the number of templates. After any failure the gallery is as it was.
 size_t migrate_gallery(GalleryDatabase& gallery, Stills& stills, const MigrateOptions& options);
 
+/// The name of the owner of each crop that cannot be decoded.
+std::vector<std::string> find_damaged_crops(const GalleryDatabase& gallery, const ProgressSink& progress);
+
 }  // namespace l1face

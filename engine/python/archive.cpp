@@ -121,12 +121,10 @@ void bind_archive(py::module_& module) {
       .def("picture",
            [](Archive& archive, int64_t track) { return py::bytes(released([&] { return archive.picture(track); })); })
       .def("write", write_files, WithoutGil())
-      .def(
-          "enroll",
-          [](Archive& archive, const std::string& name, int64_t unknown, bool crops, const Warn& warn) {
-            return archive.enroll(name, unknown, {crops, as_warning_sink(warn)}).added;
-          },
-          WithoutGil())
+      .def("enroll",
+           [](Archive& archive, const std::string& name, int64_t unknown, bool crops, const Warn& warn) {
+             return as_result(released([&] { return archive.enroll(name, unknown, {crops, as_warning_sink(warn)}); }));
+           })
       .def("reject", &Archive::reject, WithoutGil())
       .def("confirm", &Archive::confirm, WithoutGil())
       .def(

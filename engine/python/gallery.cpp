@@ -40,6 +40,7 @@ void bind_gallery_file(py::module_& module) {
   py::class_<GalleryFile>(module, "GalleryFile")
       .def(py::init([](const fs::path& file) { return released([&] { return GalleryFile(file); }); }))
       .def_static("default_file", &GalleryFile::default_file)
+      .def("file", [](const GalleryFile& gallery) { return as_path(gallery.file()); })
       .def("pack", &GalleryFile::pack, WithoutGil())
       .def("people", people_of)
       .def("templates", templates_of)
@@ -70,8 +71,17 @@ void bind_gallery_file(py::module_& module) {
 }
 
 template <class Source>
-size_t enroll_one(Gallery& gallery, const std::string& name, const Source& source, bool crops, const Warn& warn) {
-  return released([&] { return gallery.enroll(name, source, {crops, as_warning_sink(warn), raise_pending_signals}); });
+auto enroll_one(Gallery& gallery, const std::string& name, const Source& source, bool crops, const Warn& warn) {
+  Enrolment done;
+  const EnrollOptions options{crops, as_warning_sink(warn), raise_pending_signals, 0,
+                              [&](const Enrolment& it) { done = it; }};
+  released([&] { return gallery.enroll(name, source, options); });
+  return as_result(done);
+}
+
+template <class Source>
+auto verify_one(const Gallery& gallery, const std::string& name, const Source& source, const NamingOptions& naming) {
+  return as_result(released([&] { return gallery.verify(name, source, naming); }));
 }
 
 auto enroll_folder(Gallery& gallery, const fs::path& folder, bool from_tags, bool crops, int threads,
@@ -125,6 +135,11 @@ void bind_gallery(py::module_& module) {
       .def("enroll_file", enroll_one<fs::path>)
       .def("enroll_picture", [](Gallery& gallery, const std::string& name, const py::tuple& picture, bool crops,
                                 const Warn& warn) { return enroll_one(gallery, name, view_of(picture), crops, warn); })
+      .def("verify_file", verify_one<fs::path>)
+      .def("verify_picture",
+           [](const Gallery& gallery, const std::string& name, const py::tuple& picture, const NamingOptions& naming) {
+             return verify_one(gallery, name, view_of(picture), naming);
+           })
       .def("enroll_folder", enroll_folder)
       .def("add",
            [](Gallery& gallery, const std::vector<std::string>& names, const ArrayLike& rows) {

@@ -1,5 +1,6 @@
-"""Prints l1face/_core.pyi, from the signatures of the module that is built. `./run stubs` writes it there."""
+"""Prints l1face/_core.pyi, from the signatures of the module in $PYTHONPATH. `./run stubs` writes it there."""
 
+import os
 import re
 import subprocess
 import sys
@@ -26,7 +27,13 @@ PLAINER = {
 def main() -> None:
     tools = Path(sys.executable).parent
     with tempfile.TemporaryDirectory() as folder:
-        subprocess.run([tools / "pybind11-stubgen", "l1face._core", "--exit-code", "-o", folder], check=True)
+        # The package's __init__.py wraps compiled methods, whose signatures the generator would then not read.
+        (bare := Path(folder, "l1face")).mkdir()
+        for file in Path(os.environ["PYTHONPATH"], "l1face").glob("_[!_]*"):
+            if file.suffix != ".pyi":
+                (bare / file.name).symlink_to(file.resolve())
+        generate = [str(tools / "pybind11-stubgen"), "l1face._core", "--exit-code", "-o", folder]
+        subprocess.run(generate, env=os.environ | {"PYTHONPATH": folder}, check=True)
         stubs = Path(folder, "l1face/_core.pyi").read_text()
     for pattern, replacement in PLAINER.items():
         stubs = re.sub(pattern, replacement, stubs)

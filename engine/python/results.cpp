@@ -95,9 +95,20 @@ Result<"Template"> as_result(const PersonTemplate& face) {
                            "jpeg"_a = face.jpeg.empty() ? py::object(py::none()) : py::bytes(face.jpeg)});
 }
 
+Result<"EnrolmentDoubt"> as_result(const EnrolmentDoubt& doubt) {
+  constexpr std::array kKinds{"unlike_their_others", "dark_glasses", "lookalike"};
+  const bool has_cosine = doubt.kind != EnrolmentDoubt::Kind::dark_glasses;
+  return make<"EnrolmentDoubt">(
+      {"kind"_a = kKinds.at(static_cast<size_t>(doubt.kind)), "template"_a = doubt.template_id,
+       "other"_a = doubt.other.empty() ? py::object(py::none()) : as_text(doubt.other),
+       "cosine"_a = has_cosine ? std::optional(doubt.cosine) : std::nullopt, "message"_a = as_text(doubt.message)});
+}
+
 Result<"Enrolment"> as_result(const Enrolment& enrolment) {
   return make<"Enrolment">({"name"_a = as_text(enrolment.name), "added"_a = enrolment.added,
-                            "repeated"_a = enrolment.repeated, "failures"_a = as_exceptions(enrolment.failures)});
+                            "repeated"_a = enrolment.repeated, "failures"_a = as_exceptions(enrolment.failures),
+                            "templates"_a = py::tuple(py::cast(enrolment.templates)),
+                            "doubts"_a = py::tuple(as_results(enrolment.doubts))});
 }
 
 Result<"Doubts"> as_result(const Doubts& doubts) {

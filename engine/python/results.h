@@ -21,6 +21,7 @@ Result<"Face"> as_result(const IdentifiedFace& face);
 Result<"Frame"> as_result(const FrameResult& frame, const py::object& source);
 Result<"Verification"> as_result(const Verification& verification);
 Result<"Template"> as_result(const PersonTemplate& face);
+Result<"EnrolmentDoubt"> as_result(const EnrolmentDoubt& doubt);
 Result<"Enrolment"> as_result(const Enrolment& enrolment);
 Result<"Doubts"> as_result(const Doubts& doubts);
 Result<"Calibration"> as_result(const CalibrationResult& calibration);

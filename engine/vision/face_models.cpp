@@ -28,7 +28,7 @@ std::unique_ptr<ReferenceNetwork> open_reference(const LoadOptions& options, con
 std::string describe(CheckResult verdict) {
   constexpr std::array kDescriptions{
       "our executor, checked against OpenCV",
-      "our executor, unchecked: OpenCV cannot run this model to compare",
+      "our executor, unchecked: there is no OpenCV that can run this model to compare",
       "OpenCV, because our executor disagrees with it",
       "OpenCV, because our executor lacks an operator",
       "our executor, which is tested on this very file",
@@ -61,6 +61,9 @@ FaceModels::FaceModels(Pack pack, const LoadOptions& options)
   const bool passed = known == CheckResult::agrees || known == CheckResult::unchecked || known == CheckResult::tested;
   const bool needs_check = options.reference && pack_.embedder.format == ModelFormat::onnx && !passed;
   if (passed) verdict_ = *known;
+  if (known == CheckResult::disagrees && !options.reference)
+    throw Error(Errc::unsupported, pack_.embedder.file.path,
+                "it runs right only through OpenCV, which this library lacks");
   load_embedder(options, needs_check ? Precision::fp32 : wanted.value_or(Precision::fp32));
   if (embedder_ && needs_check) {
     check_embedder(options);

@@ -112,6 +112,16 @@ TEST_F(Library, ARecognizerSeesEachChangeFromItsNextFrame) {
   EXPECT_EQ(tracked_name(recognizer), "J.");
 }
 
+TEST_F(Library, AnEnrolmentIsReportedAndThenVerified) {
+  enroll_simm(*gallery_);
+  Enrolment done;
+  EXPECT_EQ(gallery_->enroll("Twin", photo_.view(), {.report = [&](const Enrolment& it) { done = it; }}), 1);
+  EXPECT_THAT(done.templates, ElementsAre(gallery_->templates("Twin").at(0).id));
+  EXPECT_THAT(done.doubts, ElementsAre(Field(&EnrolmentDoubt::other, "Simm")));
+  EXPECT_TRUE(gallery_->verify("Simm", photo_.view()).same);
+  EXPECT_FALSE(gallery_->verify("Simm", sample_media("photos/stranger.jpg")).same);
+}
+
 TEST_F(Library, ConcurrentRecognizersShareAGalleryThatGrows) {
   enroll_simm(*gallery_);
   const auto watch = [&] {

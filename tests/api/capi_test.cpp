@@ -101,7 +101,23 @@ TEST(CRecognizer, NamesWhomItsGalleryHolds) {
   EXPECT_EQ(faces->name, nullptr);
   EXPECT_LT(faces->landmarks[0], faces->landmarks[2]);
   ASSERT_EQ(l1face_gallery_add(gallery, "A", faces->embedding, 1, nullptr), L1FACE_OK);
-  ASSERT_EQ(l1face_gallery_enroll(gallery, "B", &frame, L1FACE_NO_CROPS, &count), L1FACE_OK);
+  const auto check = [](void* calls, const l1face_enrolment* done) {
+    ++*static_cast<int*>(calls);
+    ASSERT_THAT(std::vector(done->templates, done->templates + done->added), ElementsAre(2));
+    ASSERT_EQ(done->doubt_count, 1);
+    EXPECT_EQ(done->doubts->kind, L1FACE_LOOKALIKE);
+    EXPECT_EQ(done->doubts->template_id, 2);
+    EXPECT_STREQ(done->doubts->other, "A");
+  };
+  int calls = 0, same = 0;
+  ASSERT_EQ(l1face_gallery_enroll_and_report(gallery, "B", &frame, L1FACE_NO_CROPS, check, &calls), L1FACE_OK);
+  EXPECT_THAT(l1face_gallery_enroll_file_and_report(gallery, "B", "gone.jpg", 0, check, &calls),
+              Fails(L1FACE_NOT_FOUND, "gone.jpg"));
+  EXPECT_EQ(calls, 1);
+  ASSERT_EQ(l1face_gallery_enroll(gallery, "B", &frame, 0, &count), L1FACE_OK);
+  EXPECT_EQ(count, 0);
+  ASSERT_EQ(l1face_gallery_verify(gallery, "A", &frame, nullptr, nullptr, &same), L1FACE_OK);
+  EXPECT_TRUE(same);
   ASSERT_EQ(l1face_gallery_merge(gallery, "A", "B"), L1FACE_OK);
   ASSERT_EQ(l1face_gallery_rename(gallery, "B", "Zoë"), L1FACE_OK);
   EXPECT_THAT(people_in(gallery), ElementsAre(Pair("Zoë", 2)));

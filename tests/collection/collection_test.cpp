@@ -9,7 +9,7 @@
 #include "engine/archive/reading/recorder.h"
 #include "engine/archive/store/file_identity.h"
 #include "engine/archive/store/scan_index.h"
-#include "engine/people/stored_faces.h"
+#include "engine/enrolment/stored_faces.h"
 #include "tests/identity/faces.h"
 #include "tests/support/support.h"
 

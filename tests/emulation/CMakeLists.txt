@@ -1,7 +1,7 @@
 # The pipeline uses no compiled library of a third party, so a cross build can take its sources by themselves.
 add_executable(scan_raw scan_raw.cpp)
 l1face_configure(scan_raw)
-if(L1FACE_WITH_ENGINE)
+if(L1FACE_WITH_FRAMES)
   target_link_libraries(scan_raw PRIVATE l1face::identity)
   return()
 endif()

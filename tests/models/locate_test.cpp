@@ -15,6 +15,11 @@ using testing::IsEmpty;
 
 constexpr const char* kAddress = "/lab/faces/resolve/v1/embedder.onnx";
 
+void locate(Pack& pack, LocateOptions options = {}) {
+  options.get = http_get;
+  locate_files(pack, options);
+}
+
 /// A pack whose detector lies beside it and whose embedder is on a loopback hub.
 class Locate : public testing::Test {
  protected:
@@ -38,13 +43,13 @@ class Locate : public testing::Test {
     return {fs::directory_iterator(dir / "cache/l1face/models", ignored), fs::directory_iterator()};
   }
   void expect_download() {
-    locate_files(pack);
+    locate(pack);
     EXPECT_EQ(cached(), std::vector{dir / "cache/l1face/models/embedder.onnx"});
     EXPECT_TRUE(read_file(pack.embedder.file.path, weights.size()) == weights);
   }
   void expect_failure(const std::string& reply, const std::string& cause) {
     hub.serve(kAddress, reply);
-    EXPECT_THAT([&] { locate_files(pack); }, FailsWith(Errc::not_found, cause));
+    EXPECT_THAT([&] { locate(pack); }, FailsWith(Errc::not_found, cause));
     EXPECT_THAT(cached(), IsEmpty());
   }
 
@@ -58,7 +63,7 @@ TEST_F(Locate, LooksBesideThePackThenInTheFolderThenInTheCacheAndOpensNoConnecti
   const std::vector places{dir.write("pack/embedder.onnx", weights), dir.write("mine/embedder.onnx", weights),
                            dir.write("cache/l1face/models/embedder.onnx", weights)};
   for (const fs::path& place : places) {
-    locate_files(pack, {.models_dir = dir / "mine"});
+    locate(pack, {.models_dir = dir / "mine"});
     EXPECT_EQ(pack.embedder.file.path, place);
     fs::remove(place);
   }
@@ -74,7 +79,7 @@ TEST_F(Locate, DownloadsOnceAndReportsProgress) {
     EXPECT_EQ(total, weights.size());
     steps.push_back(done);
   };
-  locate_files(pack, {.progress = progress});
+  locate(pack, {.progress = progress});
   ASSERT_GT(steps.size(), 1);
   EXPECT_EQ(steps.back(), weights.size());
   expect_download();
@@ -144,7 +149,7 @@ TEST_F(Locate, UsesTheRightFileInHuggingFacesCache) {
   const std::string snapshots = "cache/huggingface/hub/models--lab--faces/snapshots/";
   dir.write(snapshots + "older/embedder.onnx", "other weights");
   const fs::path right = dir.write(snapshots + "newer/embedder.onnx", weights);
-  locate_files(pack);
+  locate(pack);
   EXPECT_EQ(pack.embedder.file.path, right);
   EXPECT_EQ(hub.connections(), 0);
 }
@@ -169,7 +174,7 @@ TEST_F(LocateEither, DownloadsTheFirstFileFromAnyRevision) {
 }
 
 TEST_F(LocateEither, TakesTheOtherIfTheHubLacksTheFirst) {
-  locate_files(pack);
+  locate(pack);
   EXPECT_EQ(cached(), std::vector{dir / "cache/l1face/models/floats.onnx"});
   EXPECT_EQ(pack.embedder.file.sha256, sha256_of_bytes(floats));
 }
@@ -178,7 +183,7 @@ TEST_F(LocateEither, DownloadsNothingForSomeoneWhoHasTheOther) {
   for (const char* folder : {"mine", "cache/l1face/models", "cache/huggingface/hub/models--lab--faces/snapshots/a"}) {
     const fs::path file = dir.write(fs::path(folder) / "floats.onnx", floats);
     Pack found = pack;
-    locate_files(found, {.models_dir = dir / "mine"});
+    locate(found, {.models_dir = dir / "mine"});
     EXPECT_EQ(found.embedder.file.path, file);
     fs::remove(file);
   }
@@ -211,7 +216,7 @@ TEST_F(Locate, StaysOfflineWhenAsked) {
 TEST_F(Locate, TheCallerCanCancel) {
   hub.serve(kAddress, response(200, weights));
   const auto cancel = [](const std::string&, uint64_t, uint64_t) { throw Error(Errc::cancelled, "enough"); };
-  EXPECT_THAT([&] { locate_files(pack, {.progress = cancel}); }, FailsWith(Errc::cancelled));
+  EXPECT_THAT([&] { locate(pack, {.progress = cancel}); }, FailsWith(Errc::cancelled));
   EXPECT_THAT(cached(), IsEmpty());
 }
 
@@ -225,16 +230,16 @@ TEST_F(Locate, ReportsABadFileOfTheUsersAndDownloadsNothing) {
   for (const auto& [content, cause] : std::map<std::string, std::string>{
            {"", "the file is empty"}, {"ww", "is cut short"}, {"x" + weights.substr(1), "is damaged"}}) {
     const fs::path file = dir.write("pack/embedder.onnx", content);
-    EXPECT_THAT([&] { locate_files(pack); }, FailsWith(Errc::bad_format, file.string() + ": " + cause));
+    EXPECT_THAT([&] { locate(pack); }, FailsWith(Errc::bad_format, file.string() + ": " + cause));
   }
-  EXPECT_THAT([&] { locate_files(pack, {.models_dir = dir / "typo"}); }, FailsWith(Errc::not_found, "typo: no such"));
+  EXPECT_THAT([&] { locate(pack, {.models_dir = dir / "typo"}); }, FailsWith(Errc::not_found, "typo: no such"));
   EXPECT_EQ(hub.connections(), 0);
 }
 
 TEST_F(Locate, NeverDownloadsToAnotherFolder) {
   for (const std::string& name : {std::string("../escaped.onnx"), (dir / "escaped.onnx").string()}) {
     pack.embedder.file.name = name;
-    EXPECT_THAT([&] { locate_files(pack); }, FailsWith(Errc::invalid_argument, "plain file name"));
+    EXPECT_THAT([&] { locate(pack); }, FailsWith(Errc::invalid_argument, "plain file name"));
   }
   EXPECT_EQ(hub.connections(), 0);
 }
@@ -242,10 +247,9 @@ TEST_F(Locate, NeverDownloadsToAnotherFolder) {
 TEST_F(Locate, OneErrorListsEveryMissingFile) {
   for (Pack missing : builtin_packs()) {
     for (const ModelFile& file : {missing.detector, missing.embedder.file}) {
-      EXPECT_THAT([&] { locate_files(missing); },
-                  testing::ThrowsMessage<Error>(testing::AllOf(HasSubstr(file.name + ": "), HasSubstr(file.sha256),
-                                                               HasSubstr(file.publisher_urls.back()),
-                                                               HasSubstr("$L1FACE_MODELS"))));
+      EXPECT_THAT([&] { locate(missing); }, testing::ThrowsMessage<Error>(testing::AllOf(
+                                                HasSubstr(file.name + ": "), HasSubstr(file.sha256),
+                                                HasSubstr(file.publisher_urls.back()), HasSubstr("$L1FACE_MODELS"))));
     }
   }
 }

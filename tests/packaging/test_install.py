@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from support.shell import ROOT, copy_source, hide_system_libraries
+from support.symbols import libraries_of
 from support.virtual_display import virtual_display
 
 pytestmark = [pytest.mark.integration, pytest.mark.xdist_group("installed")]
@@ -30,6 +31,17 @@ def test_the_cpp_sample_greets_whom_it_sees(developer):
     with virtual_display(800, 600) as display:
         developer.env |= display.env
         assert re.findall("Hello, .*", developer("build/camera_loop party.mp4")) == ["Hello, Ada Lovelace"]
+
+
+RAW_FRAMES = "ffmpeg -v error -i party.mp4 -pix_fmt bgra -f rawvideo - | build/raw_frames 640 360 2"
+
+
+def test_the_sample_for_frames_names_people_with_at_most_a_dozen_libraries(developer):
+    shutil.copytree(ROOT / "samples/frames", developer.folder / "sample")
+    developer("l1face enroll people && cmake -S sample -B build && cmake --build build")
+    assert re.fullmatch(r"Ada Lovelace at [\d.]+ s\n", developer(RAW_FRAMES))
+    libraries = libraries_of(developer.folder / "build/raw_frames")
+    assert "libsqlite3.so.0" in libraries and len(libraries) <= 12
 
 
 def test_each_header_compiles_alone_and_names_no_other_library(developer, prefix):
@@ -72,6 +84,15 @@ def test_fetch_content_gives_the_whole_library(user):
     )
     user("cmake -B build -G Ninja -DCMAKE_BUILD_TYPE=None && cmake --build build")
     assert "Ada at x" in user("build/names")
+
+
+@pytest.mark.systems
+def test_the_library_for_frames_builds_within_a_project_that_lacks_the_rest(user, binary):
+    copy_source(sample := Path(shutil.copytree(ROOT / "samples/frames", user.folder / "sample")))
+    user("sed -i 's/^find_package.*/add_subdirectory(l1face)/' sample/CMakeLists.txt")
+    said = user(f"cmake -S {sample} -B build -G Ninja -DCMAKE_DISABLE_FIND_PACKAGE_CURL=ON")
+    assert "l1face::frames is there" in said
+    assert "Ada Lovelace at" in user(f"cmake --build build && {binary} enroll people && {RAW_FRAMES}")
 
 
 def test_missing_packages_are_named_in_one_line(user):

@@ -1,8 +1,10 @@
 """Gallery, Recognizer and scan."""
 
 import inspect
+import io
 import json
 import os
+import pickle
 import shutil
 import signal
 import socket
@@ -69,6 +71,59 @@ def test_a_gallery_is_edited_and_copied(gallery, photo):
     copy.rename("Zoë", "東京")
     assert (copy.people(), gallery.people()) == ({"東京": 2}, {"Zoë": 2})
     assert np.array_equal(copy.vectors()[1], gallery.vectors()[1])
+
+
+@pytest.mark.filterwarnings("ignore::l1face.InputWarning")
+def test_enrolling_says_what_it_did_and_is_still_a_count(gallery, photo, sample_media):
+    done = gallery.enroll("simm", photo)
+    assert (done.name, done.templates, done.doubts) == ("Simm", (gallery.templates("Simm")[1].id,), ())
+    assert (done + 1, f"{done}", json.dumps(done)) == (2, "1", "1")
+    assert repr(pickle.loads(pickle.dumps(done))) == "Enrolled(name='Simm', templates=(2,), doubts=())"
+    again = gallery.enroll("simm", photo)
+    assert (again, again.name, again.templates) == (0, "Simm", ())
+
+    people = {it.name: it for it in gallery.enroll_folder(sample_media / "people")}
+    assert people["John Simm"].templates == tuple(it.id for it in gallery.templates("John Simm"))
+    assert [(it.template, it.other) for it in people["John Simm"].doubts] == [
+        (template, "Simm") for template in people["John Simm"].templates
+    ]
+    with pytest.warns(l1face.InputWarning) as warnings:
+        wrong = gallery.enroll("Simm", sample_media / "photos/obama-speaking.jpg")
+    assert [(it.kind, it.template, it.other, it.cosine > 0.4) for it in wrong.doubts] == [
+        ("unlike_their_others", *wrong.templates, None, False),
+        ("lookalike", *wrong.templates, "Barack Obama", True),
+    ]
+    assert [(str(it.message), it.filename) for it in warnings] == [(it.message, __file__) for it in wrong.doubts]
+
+
+def test_a_picture_is_verified_against_one_person(gallery, photo, sample_media):
+    obama = sample_media / "photos/obama-speaking.jpg"
+    gallery.enroll("Obama", sample_media / "people/Barack Obama/1.jpg")
+    assert [gallery.verify(name, it).same for name in ("simm", "Obama") for it in (photo, obama)] == [1, 0, 0, 1]
+    score = gallery.verify("Simm", photo).score
+    assert score == pytest.approx(gallery.models.embed(photo)[0] @ gallery.templates("Simm")[0].vector, abs=1e-3)
+    assert not gallery.verify("Simm", photo, threshold=score + 0.01).same
+    with pytest.raises(KeyError, match="Ada"):
+        gallery.verify("Ada", photo)
+    with pytest.raises(ValueError, match=r"no-face\.png: no face"):
+        gallery.verify("Simm", sample_media / "photos/no-face.png")
+    gallery.remove_template(gallery.templates("Simm")[0].id)
+    with pytest.raises(ValueError, match=r'people\.db: "Simm" has no template'):
+        gallery.verify("Simm", obama)
+
+
+def test_an_open_file_is_a_picture(gallery, sample_media, tmp_path):
+    path, recognizer = sample_media / "photos/simm.jpg", l1face.Recognizer(gallery)
+    assert np.array_equal(l1face.read_photo(io.BytesIO(path.read_bytes())), l1face.read_photo(path))
+    assert gallery.enroll("Simm", io.BytesIO(path.read_bytes())) == 1
+    with path.open("rb") as file:
+        assert recognizer.identify(file) == recognizer.identify(path)
+        with pytest.raises(ValueError, match=r"simm\.jpg: .* read to its end"):
+            recognizer.identify(file)
+    with path.open() as text, pytest.raises(TypeError, match="'rb'"):
+        recognizer.identify(text)
+    with (tmp_path / "people.db").open("rb") as other, pytest.raises(ValueError, match=r"people\.db: not a photo"):
+        recognizer.identify(other)
 
 
 def test_errors_are_pythons_own(gallery, photo, sample_media, tmp_path):

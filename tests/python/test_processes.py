@@ -2,6 +2,7 @@
 
 import contextlib
 import multiprocessing
+import pickle
 import shutil
 import sqlite3
 import threading
@@ -144,3 +145,16 @@ def test_a_child_can_be_forked_at_any_moment(gallery, photo):
         thread.join()
     assert all([succeeds(child) for child in children])
     assert gallery.check() == []
+
+
+def test_models_and_galleries_are_pickled_by_their_files(gallery, photo, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    nearby = l1face.Gallery("people.db", gallery.models)
+    monkeypatch.chdir("/")
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        assert pool.apply(l1face.Gallery.enroll, (nearby, "Simm", photo)).templates == (2,)
+        assert np.array_equal(pool.apply(gallery.models.embed, [photo]), gallery.models.embed(photo))
+    assert pickle.loads(pickle.dumps(l1face.GalleryFile(tmp_path / "people.db"))).people() == {"Simm": 2}
+    assert b"Simm" not in pickle.dumps(gallery)
+    with pytest.raises(TypeError, match="in memory"):
+        pickle.dumps(l1face.Gallery.in_memory(gallery.models))

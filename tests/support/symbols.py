@@ -17,3 +17,9 @@ def exported(shared_library: Path) -> set[str]:
 def functions_in(*archives: Path) -> set[str]:
     """Those of our namespace that are not inline."""
     return {name for kind, name in _symbols(*archives) if kind == "T" and name.startswith("l1face::")}
+
+
+def libraries_of(file: Path) -> list[str]:
+    """Every shared library that the loader brings in for it."""
+    listing = subprocess.check_output(["ldd", file], text=True)
+    return [line.split()[0] for line in listing.splitlines() if "=>" in line]

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "engine/people/enroller.h"
+#include "engine/enrolment/enroller.h"
 
 namespace l1face {
 namespace {
@@ -147,7 +147,8 @@ std::vector<Template> Editor::admit(Candidate candidate, const std::string& name
                                     bool must_enroll) {
   if (!options.warn) options.warn = [&](const std::string& warning) { deed_.change.warnings.push_back(warning); };
   try {
-    return Enroller(setup_.stills, setup_.gallery, options).admit(name, std::move(candidate), corrected_);
+    deed_.enrolment = {name};
+    return Enroller(setup_.stills, setup_.gallery, options).admit(std::move(candidate), corrected_, deed_.enrolment);
   } catch (const Error& error) {
     if (error.code() != Errc::no_usable_face || must_enroll) throw;
     if (setup_.gallery.find(name).value_or(Person{}).templates == 0) {
@@ -172,10 +173,10 @@ void Editor::enroll_best(const PickedFaces& picked, const std::string& name, Enr
 
 void Editor::add_templates(const std::string& name, std::vector<Template> templates) {
   if (templates.empty()) return;
-  steps_.emplace_back([this, name, templates = std::move(templates)](GalleryDatabase& file) {
-    deed_.new_templates = file.add(name, templates);
-    deed_.repeated_templates = templates.size() - deed_.new_templates;
-  });
+  steps_.emplace_back(
+      [this, name, templates = std::move(templates), admitted = deed_.enrolment](GalleryDatabase& file) {
+        deed_.enrolment = with_additions(admitted, file.add_all(GalleryDatabase::feed_of(name, templates)));
+      });
 }
 
 void Editor::remove_templates_from(const PickedFaces& picked, std::optional<Who> but) {

@@ -26,8 +26,7 @@ struct Deed {
   AppliedEdit applied{};
   VisitEdit visits{};
   int64_t last_erasure = 0;  ///< Of the index.
-  size_t new_templates = 0;
-  size_t repeated_templates = 0;
+  Enrolment enrolment{};     ///< The last, if there were several.
 
   bool can_be_undone() const {
     return !before.empty() || !after.empty() || !applied.inverse.empty() || visits.before != visits.after;

@@ -6,7 +6,7 @@
 
 #include "engine/archive/questions/file_lists.h"
 #include "engine/archive/questions/rows.h"
-#include "engine/people/stored_faces.h"
+#include "engine/enrolment/stored_faces.h"
 
 namespace l1face {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/archive/questions/catalogue.h"
-#include "engine/people/admission.h"
+#include "engine/enrolment/admission.h"
 #include "engine/vision/face_models.h"
 
 namespace l1face {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/enrolment/stored_faces.h"
 #include "engine/people/migrate.h"
-#include "engine/people/stored_faces.h"
 
 namespace l1face {
 namespace {

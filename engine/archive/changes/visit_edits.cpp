@@ -2,8 +2,8 @@
 #include <fmt/format.h>
 
 #include "engine/archive/changes/editor.h"
+#include "engine/enrolment/stored_faces.h"
 #include "engine/identity/thresholds.h"
-#include "engine/people/stored_faces.h"
 
 namespace l1face {
 namespace {

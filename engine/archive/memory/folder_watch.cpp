@@ -1,6 +1,6 @@
 #include "engine/archive/memory/folder_watch.h"
 
-#include "engine/people/stored_faces.h"
+#include "engine/enrolment/stored_faces.h"
 
 namespace l1face {
 namespace {

@@ -6,8 +6,8 @@
 #include <map>
 #include <utility>
 
+#include "engine/enrolment/stored_faces.h"
 #include "engine/identity/named_stream.h"
-#include "engine/people/stored_faces.h"
 
 namespace l1face {
 namespace {

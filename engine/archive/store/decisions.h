@@ -8,7 +8,7 @@
 #include <set>
 
 #include "engine/archive/store/places.h"
-#include "engine/people/admission.h"
+#include "engine/enrolment/admission.h"
 
 namespace l1face {
 

@@ -28,20 +28,37 @@ std::vector<PersonFiles> people_in(const std::filesystem::path& folder);
 std::vector<PersonFiles> people_tagged_in(const std::vector<std::filesystem::path>& paths,
                                           const ErrorSink& passed_over = {});
 
+/// Why a face that has been enrolled deserves a second look.
+struct EnrolmentDoubt {
+  enum class Kind {
+    unlike_their_others,  ///< It matches none of its person's other faces.
+    dark_glasses,         ///< It may match strangers who wear them too.
+    lookalike,            ///< It matches someone else.
+  };
+
+  Kind kind = Kind::unlike_their_others;
+  int64_t template_id = 0;  ///< Of a video's, the first.
+  std::string other{};      ///< The lookalike's name.
+  float cosine = 0;         ///< To the lookalike, or to the nearest of their other faces.
+  std::string message{};    ///< The same as a warning.
+};
+
 struct Enrolment {
   std::string name;
-  size_t added = 0;               ///< New templates, which are on the disk.
-  size_t repeated = 0;            ///< Files, or faces, that the person had been enrolled from before.
-  std::vector<Error> failures{};  ///< One for each file that gave nothing.
+  size_t added = 0;                  ///< New templates, which are on the disk.
+  size_t repeated = 0;               ///< Files, or faces, that the person had been enrolled from before.
+  std::vector<Error> failures{};     ///< One for each file that gave nothing.
+  std::vector<int64_t> templates{};  ///< The ids of the new ones.
+  std::vector<EnrolmentDoubt> doubts{};
 };
 
 struct EnrollOptions {
   bool keep_crops = true;  ///< Keep a small picture of each face, so that another model can embed it again.
-  WarningSink warn{};      ///< Hears of a face that matches someone else, or none of its person's others.
+  WarningSink warn{};      ///< Hears of each doubt.
   /// If it throws, the people who were reported stay enrolled, and the others get nothing.
   ProgressSink progress{};
   int threads = 0;  ///< How many files are read at once. 0: one a core. The result does not depend on it.
-  /// With several people: gets each one's result, in order, as soon as it is on the disk.
+  /// Gallery::enroll() gives it each person's result, in order, as soon as it is on the disk.
   std::function<void(const Enrolment&)> report{};
 };
 

@@ -3,8 +3,8 @@
 //   l1face::Gallery gallery("people.db", models);
 //   gallery.enroll("Ada", "ada.jpg");
 //
-// Threads: every method may be called from any thread at any time. Copies share one gallery, and its recognizers see
-// a change from their next frame on. Each change is whole and on the disk when its call returns.
+// Threads: every method may be called from any thread at any time. Copies share one gallery. Each change is whole and
+// on the disk when its call returns, and every program's recognizers then see it. A child of fork() may go on using it.
 #pragma once
 
 #include <l1face/enrolment.h>
@@ -50,6 +50,7 @@ class Gallery : public GalleryFile {
   const Models& models() const { return models_; }
 
   /// Enrols the picture's subject, and returns the number of new templates: 0 if the person has this picture already.
+  /// `options.report` gets their ids and doubts.
   /// Throws Errc::no_usable_face, with the reason, if there is no face, a poor one, or several and no plain subject.
   size_t enroll(std::string_view name, const ImageView& picture, const EnrollOptions& options = {});
   /// The same for a photo's file, or a video's, which gives up to five templates.
@@ -70,6 +71,12 @@ class Gallery : public GalleryFile {
   /// The same for a picture's faces. They are named as by a Recognizer, so one that is blurred or covered needs more.
   std::vector<SearchedFace> search(const ImageView& picture, std::span<const DetectedFace> faces, size_t k = 1,
                                    const NamingOptions& options = {}) const;
+  /// Whether the picture's largest face is this person's: whether it would get their name if nobody else were enrolled.
+  /// The score is the cosine to their nearest template. Throws Errc::unknown_person, or Errc::no_usable_face if the
+  /// picture or the person has no face.
+  Verification verify(std::string_view name, const ImageView& picture, const NamingOptions& options = {}) const;
+  Verification verify(std::string_view name, const std::filesystem::path& photo,
+                      const NamingOptions& options = {}) const;
   NamedVectors vectors() const;
   /// Whether it has no template.
   bool empty() const;
@@ -83,7 +90,7 @@ class Gallery : public GalleryFile {
   /// As Models::try_int8(), which then falls back on the gallery's crops.
   std::optional<Precision> try_int8(std::span<const std::filesystem::path> photos = {}) const;
 
-  /// Shows running recognizers what other programs have changed in the file. If nothing, it takes microseconds.
+  /// Takes in what other programs have changed in the file, as recognizers and searches do by themselves.
   void refresh();
   /// Goes up whenever this object takes in a change.
   int64_t revision() const;

@@ -34,7 +34,8 @@ struct TemplateOwner {
 
 struct Additions {
   size_t added = 0;
-  size_t repeated = 0;  ///< Templates whose source their person had already.
+  size_t repeated = 0;         ///< Templates whose source their person had already.
+  std::vector<int64_t> ids{};  ///< For each template that was offered, in order. 0 for one that is repeated.
 };
 
 inline constexpr size_t kMaxNameLength = 200;  ///< In code points.

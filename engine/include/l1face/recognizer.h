@@ -5,7 +5,10 @@
 //   for (const auto& face : recognizer.track(frame, seconds).faces) show(face.box, face.name);
 //
 // Threads: one thread at a time uses a Recognizer, and all its work happens on that thread. Make one for each camera;
-// they share the gallery and the weights.
+// they share the gallery and the weights. A child of fork() may go on with one that no other thread was using.
+//
+// It follows the gallery's file, whoever changes that. While the file is damaged or another embedder's, its calls
+// throw.
 #pragma once
 
 #include <l1face/frame_result.h>
@@ -43,7 +46,8 @@ class Recognizer {
   /// Every face of 20 pixels or more in a still picture, the largest first. It leaves the tracks alone.
   std::vector<IdentifiedFace> identify(const ImageView& picture);
   /// Takes a stream's next frame, shown at `time` seconds. A face gets its name as soon as that is sure. The pixels
-  /// are not used after the call.
+  /// are not used after the call. While the gallery is locked, it waits once for 0.1 s, and goes on with the people
+  /// that it knows. Throws Errc::invalid_argument once the times prove to be milliseconds.
   FrameResult track(const ImageView& frame, double time);
   /// Forgets all tracks and strangers, before another stream.
   void reset();

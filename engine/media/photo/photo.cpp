@@ -6,6 +6,7 @@
 #include <span>
 
 #include "engine/core/files.h"
+#include "engine/jpeg/encoder.h"
 #include "engine/media/exif.h"
 #include "engine/media/media_kind.h"
 #include "engine/media/photo/pages.h"

@@ -51,9 +51,6 @@ std::string xmp_in_webp(const std::filesystem::path& path);
 Orientation heif_turn(std::string_view bytes);
 std::pair<int, int> heif_size(std::string_view bytes);
 
-enum class Chroma { halved, full };
-std::string encode_bgr_as_jpeg(const ImageView& bgr, int quality, Chroma chroma);
-
 inline Error damaged_photo(const std::string& format, std::string_view detail) {
   const std::string line(detail.substr(0, detail.find('\n')));
   return {Errc::bad_format, "the " + format + " photo is damaged or cut short (" + line + ")"};

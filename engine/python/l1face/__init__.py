@@ -26,7 +26,9 @@ from ._results import (
     Change,
     DetectedFace,
     Doubts,
+    Enrolled,
     Enrolment,
+    EnrolmentDoubt,
     Erasure,
     Event,
     Face,
@@ -48,6 +50,10 @@ from ._results import (
 )
 from ._scan import scan
 from ._watch import Camera, Watch, watch
+from ._wrong_types import names_wrong_types as _names_wrong_types
+
+_names_wrong_types(Index)
+_names_wrong_types(Tracker)
 
 __all__ = [
     "Added",
@@ -59,7 +65,9 @@ __all__ = [
     "Collection",
     "DetectedFace",
     "Doubts",
+    "Enrolled",
     "Enrolment",
+    "EnrolmentDoubt",
     "Erasure",
     "Event",
     "Face",

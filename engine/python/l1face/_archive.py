@@ -23,12 +23,14 @@ from ._options import (
     scan_settings,
 )
 from ._pictures import Source
-from ._results import Added, Appearance, Erasure, ScreenTime, Stranger, Suggestion
+from ._results import Added, Appearance, Enrolled, Erasure, ScreenTime, Stranger, Suggestion
+from ._wrong_types import names_wrong_types
 
 Files = Path | Iterable[Path] | None
 Who = str | int | Iterable[str | int] | None  # Names, and strangers' numbers.
 
 
+@names_wrong_types
 class Archive:
     """A scan index, as `l1face scan --index` keeps it, seen with a gallery. It is created with the first add().
 
@@ -180,10 +182,10 @@ class Archive:
         with self._turn:
             return self._core.picture(track) or None
 
-    def enroll(self, name: str, unknown: int, *, keep_crops: bool = True) -> int:
-        """Gives a stranger a name, by enrolling up to five of their best faces. Returns how many were new."""
+    def enroll(self, name: str, unknown: int, *, keep_crops: bool = True) -> Enrolled:
+        """Gives a stranger a name, by enrolling up to five of their best faces. Returns what Gallery.enroll() does."""
         with self._turn:
-            return self._core.enroll(name, unknown, keep_crops, warn)
+            return Enrolled._of(self._core.enroll(name, unknown, keep_crops, warn))
 
     def merge(self, unknown: int, into: int) -> None:
         """Says that two strangers are one, who is shown as `into` from now on. Both numbers go on meaning them."""

@@ -11,6 +11,7 @@ from ._messages import warn
 from ._options import DEFAULT_FALSE_ALARM, Mode, Path, Progress, given_or_default, naming, number_of
 from ._pictures import Source
 from ._results import Appearance, Box, Change, Forgetting, Masks, Profile, Question, SeenFace, Tag
+from ._wrong_types import names_wrong_types
 
 Shelf: TypeAlias = Literal["people", "strangers", "hidden", "seen_again", "seen_once"]
 Who: TypeAlias = str | int | Profile  # A name, or a stranger's number.
@@ -19,6 +20,7 @@ OneFace: TypeAlias = int | SeenFace | Appearance  # A track.
 Faces: TypeAlias = OneFace | Iterable[OneFace]
 
 
+@names_wrong_types
 class Collection:
     """A gallery and a scan index, held in memory, with every change that the page can make.
 

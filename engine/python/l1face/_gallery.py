@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,7 +12,8 @@ from ._messages import warn
 from ._models import Models, Verdict
 from ._options import DEFAULT_FALSE_ALARM, Mode, Path, Progress, given_or_default, list_of, naming
 from ._pictures import Source, for_core
-from ._results import Doubts, Enrolment, Forgetting, Matches, Store, Template
+from ._results import Doubts, Enrolled, Enrolment, Forgetting, Matches, Store, Template, Verification
+from ._wrong_types import names_wrong_types
 
 
 def _path_or_default(file: Path | None) -> Path:
@@ -25,6 +26,7 @@ def _tell_of_problems(stores: Iterable[Store]) -> None:
             warn(str(store.problem))
 
 
+@names_wrong_types
 class GalleryFile:
     """The upkeep of a gallery, which needs no models and takes any pack's. A Gallery can do all of this too.
 
@@ -36,6 +38,9 @@ class GalleryFile:
 
     def __init__(self, file: Path | None = None) -> None:
         self._core = _core.GalleryFile(_path_or_default(file))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._core.file(),)
 
     @property
     def pack(self) -> str | None:
@@ -99,11 +104,13 @@ class GalleryFile:
         return self._core.import_from(file, progress)
 
 
+@names_wrong_types
 class Gallery(GalleryFile):
     """The people to recognise, in the same file that the l1face program uses, and by default in its very gallery.
 
     A file that does not exist is created with the first enrolment. Each change is whole and on the disk when its call
-    returns, and recognizers see it from their next frame on. Any thread may call any method at any time.
+    returns, and every process's recognizers then see it. Any thread may call any method at any time, and so may a
+    forked child. It is pickled as its file's path and its models.
     """
 
     _core: _core.Gallery
@@ -111,6 +118,11 @@ class Gallery(GalleryFile):
     def __init__(self, file: Path | None = None, models: Models | None = None) -> None:
         self.models = given_or_default(models, Models)
         self._core = _core.Gallery(_path_or_default(file), self.models._core)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if not self._core.file():
+            raise TypeError("a Gallery is pickled by its file, and this one is in memory; pickle its vectors()")
+        return type(self), (self._core.file(), self.models)
 
     @classmethod
     def in_memory(cls, models: Models | None = None) -> Self:
@@ -120,15 +132,17 @@ class Gallery(GalleryFile):
         gallery._core = _core.Gallery.in_memory(gallery.models._core)
         return gallery
 
-    def enroll(self, name: str, source: Source, *, keep_crops: bool = True) -> int:
-        """Enrols the subject of a picture, a photo's bytes, or a photo's or video's file. Returns the new templates.
+    def enroll(self, name: str, source: Source, *, keep_crops: bool = True) -> Enrolled:
+        """Enrols the subject of a picture, or of a photo's or video's path.
+
+        Returns the number of new templates, which is 0 for a picture that they had, with their ids and doubts.
 
         Raises ValueError, with the reason, if there is no face, a poor one, or several and no plain subject. A crop is
         a small picture of the face, kept so that another model can embed it again.
         """
         if isinstance(source, str | os.PathLike):
-            return self._core.enroll_file(name, source, keep_crops, warn)
-        return self._core.enroll_picture(name, for_core(source), keep_crops, warn)
+            return Enrolled._of(self._core.enroll_file(name, source, keep_crops, warn))
+        return Enrolled._of(self._core.enroll_picture(name, for_core(source, "source"), keep_crops, warn))
 
     def enroll_folder(
         self,
@@ -176,6 +190,19 @@ class Gallery(GalleryFile):
             raise ValueError("k must be at least 1")
         return self._core.search(vectors, k, naming(false_alarm, threshold, mode))
 
+    def verify(
+        self, name: str, picture: Source, *, false_alarm: float = DEFAULT_FALSE_ALARM, threshold: float | None = None
+    ) -> Verification:
+        """Whether the largest face is this person's: whether it would get their name if nobody else were enrolled.
+
+        The score is the cosine to their nearest template. Raises KeyError for a name that is not enrolled, and
+        ValueError if the picture or the person has no face. The options are Recognizer's.
+        """
+        options = naming(false_alarm, threshold, "exact")
+        if isinstance(picture, str | os.PathLike):
+            return self._core.verify_file(name, os.path.expanduser(picture), options)
+        return self._core.verify_picture(name, for_core(picture), options)
+
     def threshold(self, false_alarm: float = DEFAULT_FALSE_ALARM) -> float:
         """The cosine that an ordinary, clear face needs for a name from this gallery."""
         return self._core.threshold(false_alarm)
@@ -189,10 +216,11 @@ class Gallery(GalleryFile):
         return self._core.try_int8(list_of(photos))
 
     def refresh(self) -> None:
-        """Shows running recognizers what other programs have changed in the file."""
+        """Takes in what other programs have changed in the file, as recognizers and searches do by themselves."""
         self._core.refresh()
 
 
+@names_wrong_types
 def migrate(
     file: Path | None,
     models: Models,

@@ -1,5 +1,6 @@
 """Hands the engine's warnings to Python's."""
 
+import inspect
 import warnings
 
 
@@ -8,4 +9,8 @@ class InputWarning(UserWarning):
 
 
 def warn(message: str) -> None:
-    warnings.warn(message, InputWarning, stacklevel=3)
+    """The warning points at the caller's line that has led into the package."""
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__package__") == __package__:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, InputWarning, stacklevel=level)

@@ -1,8 +1,9 @@
 """The detector and the embedder."""
 
+import functools
 import os
 from collections.abc import Iterable
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,12 +13,14 @@ from ._messages import warn
 from ._options import Path, Progress, given_or_default, list_of, number_of
 from ._pictures import Picture, Source, for_core, from_source
 from ._results import Calibration, DetectedFace, Verification
+from ._wrong_types import names_wrong_types
 
 Precision: TypeAlias = Literal["auto", "fp32", "int8"]
 Verdict: TypeAlias = Literal["fp32", "int8"] | None
 FaceChoice: TypeAlias = Literal["largest", "center"]
 
 
+@names_wrong_types
 class Models:
     """A pack's detector and embedder, which any number of galleries and threads may share.
 
@@ -25,7 +28,8 @@ class Models:
     beside it, in `folder` or $L1FACE_MODELS, and in the user's cache. Nothing is fetched unless `download` is set:
     FileNotFoundError then lists what is missing.
 
-    Its methods take a picture as an array, a Picture, a photo's path, or the bytes of its file.
+    Its methods take a picture as an array, a Picture, a photo's path, or its file as bytes or opened.
+    It is pickled as the names of its files, with its precision and calibration.
     """
 
     def __init__(
@@ -46,7 +50,8 @@ class Models:
         pack = os.path.abspath(pack) if os.path.isfile(pack) else pack or self.name
         # With these, another machine names alike. It may not have tried this pack at int8, or calibrated it.
         precision = "int8" if self._core.runs_int8 else precision
-        self._recipe = (pack, folder and os.path.abspath(folder), download, precision, self._core.calibration)
+        folder = folder and os.path.abspath(folder)
+        self._recipe = (self.embedder_hash, pack, folder, download, precision, self._core.calibration)
 
     @property
     def name(self) -> str:
@@ -98,7 +103,7 @@ class Models:
         """A unit row for each square crop that is aligned as the embedder wants it. Other sizes are scaled."""
         if isinstance(crops, Picture) or (isinstance(crops, np.ndarray) and crops.shape[2:] in ((3,), (4,))):
             crops = [crops]
-        return self._core.embed_aligned([for_core(crop) for crop in crops])
+        return self._core.embed_aligned([for_core(crop, "each of crops") for crop in crops])
 
     def embed_photos(
         self,
@@ -114,7 +119,7 @@ class Models:
 
     def verify(self, a: Source, b: Source, *, threshold: float | None = None) -> Verification:
         """Compares the largest face of each, by default at the pair threshold. Raises ValueError if one has none."""
-        return self._core.verify(from_source(a), from_source(b), threshold)
+        return self._core.verify(from_source(a, "a"), from_source(b, "b"), threshold)
 
     def try_int8(self, photos: Iterable[Path]) -> Verdict:
         """If nobody has measured the embedder in int8, tries that on 20 faces, for all Models that are made later.
@@ -123,10 +128,24 @@ class Models:
         """
         return self._core.try_int8(list_of(photos))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return from_recipe, self._recipe
+
     def __repr__(self) -> str:
         return f"<l1face.Models {self.name!r}>"
 
 
+@functools.lru_cache(maxsize=2)
+def from_recipe(embedder_hash: str, *recipe: Any) -> Models:
+    """A worker that is sent the same models with each task loads them once."""
+    models = Models.__new__(Models)
+    models._load(*recipe)
+    if models.embedder_hash != embedder_hash:
+        raise ValueError(f"{os.uname().nodename} has another embedder for the pack {models.name}")
+    return models
+
+
+@names_wrong_types
 def calibrate(
     folder: Path,
     models: Models | None = None,

@@ -19,7 +19,7 @@ def given_or_default(value: T | None, kind: type[T]) -> T:
     if value is None:
         return kind()
     if not isinstance(value, kind):
-        raise TypeError(f"expected l1face.{kind.__name__}(...), not {value!r:.200}")
+        raise TypeError(f"expected l1face.{kind.__name__}(...), not {type(value).__name__}")
     return value
 
 

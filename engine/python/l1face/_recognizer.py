@@ -4,6 +4,7 @@ import os
 import threading
 import weakref
 from time import monotonic
+from typing import BinaryIO
 
 from numpy.typing import ArrayLike
 
@@ -12,8 +13,10 @@ from ._gallery import Gallery
 from ._options import DEFAULT_FALSE_ALARM, Mode, given_or_default, naming
 from ._pictures import Picture, Source, for_core, from_source
 from ._results import Face, Frame
+from ._wrong_types import names_wrong_types
 
 
+@names_wrong_types
 class Recognizer:
     """Names the faces in pictures, and follows them through one stream of frames.
 
@@ -49,11 +52,11 @@ class Recognizer:
         return self._made
 
     def identify(self, picture: Source) -> list[Face]:
-        """Every face of 20 pixels or more in a picture, or a photo's path or bytes, the largest first."""
+        """Every face of 20 pixels or more in a picture, or in a photo's path, bytes or file, the largest first."""
         with self._turn:
             return self._engine().identify(from_source(picture))
 
-    def track(self, frame: Picture | ArrayLike | bytes, time: float | None = None) -> Frame:
+    def track(self, frame: Picture | ArrayLike | bytes | BinaryIO, time: float | None = None) -> Frame:
         """Takes the stream's next frame. A face gets its name as soon as that is sure.
 
         `time` is in seconds. The default, the clock's since the first frame, suits a camera but not a file. Times that
@@ -64,7 +67,7 @@ class Recognizer:
             if self._started is None:
                 self._started = now
             seconds = now - self._started if time is None else time
-            return self._engine().track(for_core(frame), seconds)
+            return self._engine().track(for_core(frame, "frame"), seconds)
 
     def reset(self) -> None:
         """Forgets all tracks and strangers, before another stream."""

@@ -6,7 +6,7 @@ The engine fills these in by their fields' names, in results.cpp.
 import functools
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -114,13 +114,52 @@ class Template:
 
 
 @dataclass(frozen=True, slots=True)
+class EnrolmentDoubt:
+    """Why the new template with the id `template` deserves a second look. `message` is the same as a warning.
+
+    `other` is the lookalike's name. `cosine` is to them, or to the nearest of the person's other faces.
+    """
+
+    kind: Literal["unlike_their_others", "dark_glasses", "lookalike"]
+    template: int
+    other: str | None
+    cosine: float | None
+    message: str = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
 class Enrolment:
-    """One person's new templates, the files that they had been enrolled from before, and those that gave nothing."""
+    """One person's new templates, the files that they had been enrolled from before, and those that gave nothing.
+
+    `templates` holds the ids of the new ones.
+    """
 
     name: str
     added: int
     repeated: int
     failures: tuple[Exception, ...]
+    templates: tuple[int, ...] = ()
+    doubts: tuple[EnrolmentDoubt, ...] = ()
+
+
+class Enrolled(int):
+    """The number of new templates, with their ids in `templates`, their `doubts`, and the person's `name`."""
+
+    name: str
+    templates: tuple[int, ...]
+    doubts: tuple[EnrolmentDoubt, ...]
+
+    @classmethod
+    def _of(cls, enrolment: Enrolment) -> Self:
+        count = cls(enrolment.added)
+        count.name, count.templates, count.doubts = enrolment.name, enrolment.templates, enrolment.doubts
+        return count
+
+    def __repr__(self) -> str:
+        return f"Enrolled(name={self.name!r}, templates={self.templates}, doubts={self.doubts})"
+
+    def __str__(self) -> str:
+        return str(int(self))
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,6 +10,7 @@ from ._gallery import Gallery
 from ._messages import warn
 from ._options import DEFAULT_FALSE_ALARM, Mode, Path, given_or_default, list_of, naming, scan_settings
 from ._results import Frame
+from ._wrong_types import names_wrong_types
 
 FILE_ERRORS = (OSError, ValueError, NotImplementedError)
 
@@ -58,6 +59,7 @@ def files_in(paths: Path | Iterable[Path]) -> list[str]:
     return files
 
 
+@names_wrong_types
 def scan(
     path: Path | Iterable[Path],
     gallery: Gallery | None = None,

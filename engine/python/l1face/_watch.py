@@ -10,6 +10,7 @@ from ._gallery import Gallery
 from ._messages import warn
 from ._options import DEFAULT_FALSE_ALARM, Mode, Path, given_or_default, naming
 from ._results import Event
+from ._wrong_types import names_wrong_types
 
 _WAIT_SECONDS = 0.05  # Between looks for Ctrl-C and for warnings.
 
@@ -60,6 +61,7 @@ class Watch:
         self.stop()
 
 
+@names_wrong_types
 def watch(
     sources: int | Path | Camera | Iterable[int | Path | Camera],
     gallery: Gallery | None = None,

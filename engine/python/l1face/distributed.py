@@ -1,6 +1,5 @@
 """Scans files on many machines, through Ray: pip install 'l1face[ray]'."""
 
-import functools
 import math
 import os
 import sys
@@ -18,10 +17,11 @@ from . import _core
 from ._archive import Archive
 from ._gallery import Gallery
 from ._messages import warn
-from ._models import Models
+from ._models import from_recipe
 from ._options import Path, Preset, Progress, given_or_default, scan_settings
 from ._results import Added, Frame
 from ._scan import FILE_ERRORS, Settings, files_in, is_one_file
+from ._wrong_types import names_wrong_types
 
 __all__ = ["add", "scan"]
 
@@ -35,11 +35,11 @@ class _People:
     """A gallery as it travels: workers get no crops, and keep the rest in memory."""
 
     recipe: tuple[Any, ...]
-    embedder_hash: str
     names: list[str]
     vectors: NDArray[np.float32]
 
 
+@names_wrong_types
 def add(
     archive: Archive,
     paths: Path | Iterable[Path],
@@ -59,9 +59,9 @@ def add(
     worker is lost is tried again `retries` times, and its file then counts as unreadable.
     """
     settings = scan_settings(preset, start, end, fps, min_face)
+    recipe = archive.gallery.models._recipe
     ray = _connect()
     on_worker = ray.remote(num_cpus=1, max_retries=retries)(_answer_on_worker)
-    recipe = archive.gallery.models._recipe
 
     def remote(task: bytes, is_stopped: Callable[[], bool]) -> bytes | str:
         answer = on_worker.remote(recipe, task)
@@ -77,6 +77,7 @@ def add(
     return archive._add(paths, settings, refresh, _TASKS_A_CORE * _cores(ray), progress, remote)
 
 
+@names_wrong_types
 def scan(
     paths: Path | Iterable[Path], gallery: Gallery | None = None, *, retries: int = 3, **options: Any
 ) -> Iterator[Frame]:
@@ -89,7 +90,7 @@ def scan(
     gallery = given_or_default(gallery, Gallery)
     settings = Settings(**options)
     gallery.refresh()
-    people = _People(gallery.models._recipe, gallery.models.embedder_hash, *gallery.vectors())
+    people = _People(gallery.models._recipe, *gallery.vectors())
     return _gather(_connect(), files_in(paths), people, settings, retries, strict=is_one_file(paths))
 
 
@@ -143,15 +144,8 @@ def _gather(
             ray.cancel(answer)
 
 
-@functools.lru_cache(maxsize=2)
-def _models(recipe: tuple[Any, ...]) -> Models:
-    models = Models.__new__(Models)
-    models._load(*recipe)
-    return models
-
-
 def _answer_on_worker(recipe: tuple[Any, ...], task: bytes) -> bytes:
-    return _core.scan_task(_models(recipe)._core, task)
+    return _core.scan_task(from_recipe(*recipe)._core, task)
 
 
 _galleries: dict[uuid.UUID, tuple[Gallery, dict[str | None, str]]] = {}
@@ -161,9 +155,7 @@ def _gallery_of(run: uuid.UUID, shared: list[Any]) -> tuple[Gallery, dict[str | 
     """A worker keeps its latest run's. People go by numbers in it, since an old gallery may have both Ada and ada."""
     if run not in _galleries:
         people: _People = sys.modules["ray"].get(shared[0])
-        gallery = Gallery.in_memory(_models(people.recipe))
-        if gallery.models.embedder_hash != people.embedder_hash:
-            raise ValueError(f"{os.uname().nodename} has another embedder for the pack {gallery.models.name}")
+        gallery = Gallery.in_memory(from_recipe(*people.recipe))
         numbers = {name: str(number) for number, name in enumerate(people.names)}
         gallery.add([numbers[name] for name in people.names], people.vectors)
         _galleries.clear()

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "engine/api/internals.h"
-#include "engine/api/time_check.h"
 #include "engine/identity/named_stream.h"
+#include "engine/recognition/internals.h"
+#include "engine/recognition/time_check.h"
 
 namespace l1face {
 

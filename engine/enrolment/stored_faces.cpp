@@ -1,15 +1,15 @@
-#include "engine/people/stored_faces.h"
+#include "engine/enrolment/stored_faces.h"
 
 #include "engine/core/sha256.h"
 #include "engine/core/vectors.h"
-#include "engine/media/photo/photo.h"
+#include "engine/jpeg/encoder.h"
 
 namespace l1face {
 
 EmbedderId embedder_of(const FaceModels& models) { return {models.pack().name, models.embedder_hash(), models.dim()}; }
 
 StoredCrop stored_crop(const FaceCrop& crop, int jpeg_quality) {
-  return {encode_jpeg(crop.image.view(), jpeg_quality), crop.landmarks};
+  return {encode_bgr_as_jpeg(crop.image.view(), jpeg_quality, Chroma::halved), crop.landmarks};
 }
 
 Template template_from(std::span<const float> vector) {

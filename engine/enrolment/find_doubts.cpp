@@ -1,4 +1,4 @@
-#include "engine/people/check_people.h"
+#include "engine/enrolment/find_doubts.h"
 
 #include <algorithm>
 #include <map>
@@ -6,7 +6,6 @@
 #include "engine/core/progress.h"
 #include "engine/core/vectors.h"
 #include "engine/identity/namer.h"
-#include "engine/media/photo/photo.h"
 
 namespace l1face {
 namespace {
@@ -89,20 +88,6 @@ Doubts find_doubts(const GalleryDatabase& gallery, const Pack& pack, const Progr
   for (const auto& [names, score] : pairs) doubts.lookalikes.push_back({names.first, names.second, score});
   std::ranges::sort(doubts.lookalikes, std::greater(), &Lookalikes::cosine);
   return doubts;
-}
-
-std::vector<std::string> find_damaged_crops(const GalleryDatabase& gallery, const ProgressSink& progress) {
-  Steps step(progress, gallery.template_count());
-  std::vector<std::string> owners;
-  gallery.for_each_template([&](const std::string& name, const Template& face) {
-    step();
-    try {
-      if (face.crop) decode_photo(face.crop->jpeg);
-    } catch (const Error&) {
-      owners.push_back(name);
-    }
-  });
-  return owners;
 }
 
 }  // namespace l1face

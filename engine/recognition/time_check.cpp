@@ -1,4 +1,4 @@
-#include "engine/api/time_check.h"
+#include "engine/recognition/time_check.h"
 
 #include <fmt/format.h>
 #include <l1face/error.h>
@@ -22,7 +22,7 @@ constexpr size_t kStepsInARun = 30;
 
 // A face glides if it gets so many of its heights away, and so many times as far as in its longest step. Lower tells
 // sooner, and comes nearer to what a face in a time-lapse does by chance.
-constexpr float kGlideHeights = 0.1F;
+constexpr float kGlideHeights = 0.05F;
 constexpr float kGlideSteps = 4;
 
 float mean_shift(const Landmarks& from, const Landmarks& to) {

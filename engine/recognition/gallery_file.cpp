@@ -1,8 +1,6 @@
 #include <l1face/gallery_file.h>
 
-#include "engine/api/internals.h"
-#include "engine/people/check_people.h"
-#include "engine/people/exchange_people.h"
+#include "engine/recognition/internals.h"
 #include "models/user_settings.h"
 
 namespace l1face {
@@ -15,13 +13,6 @@ auto read_or_empty(WatchedGallery& gallery, Look look) {
   std::invoke_result_t<Look, const GalleryDatabase&> result{};
   gallery.read([&](const GalleryDatabase& file) { result = std::invoke(look, file); });
   return result;
-}
-
-template <class Look>
-auto read_existing(WatchedGallery& gallery, Look look) {
-  auto result = read_or_empty(gallery, [&](const GalleryDatabase& file) { return std::optional(look(file)); });
-  if (!result) throw no_gallery(gallery.path());
-  return std::move(*result);
 }
 
 void edit_person(WatchedGallery& gallery, std::string_view name, const std::function<void(GalleryDatabase&)>& change) {
@@ -113,32 +104,9 @@ std::vector<TemplateOwner> GalleryFile::template_owners(std::string_view name, s
 
 std::optional<Person> GalleryFile::find(std::string_view name) const { return people_->find(name); }
 
-std::vector<std::string> GalleryFile::check(const ProgressSink& progress) const {
-  return read_existing(*people_, [&](const GalleryDatabase& file) {
-    file.check();
-    return find_damaged_crops(file, progress);
-  });
-}
-
 void GalleryFile::compact() {
   if (!people_->annotate([](GalleryDatabase& file) { file.database().compact(sqlite::Scratch::memory); }))
     throw no_gallery(file());
-}
-
-size_t GalleryFile::export_to(const fs::path& file, const ProgressSink& progress) const {
-  return read_existing(*people_,
-                       [&](const GalleryDatabase& gallery) { return export_gallery(gallery, file, progress); });
-}
-
-size_t GalleryFile::export_vectors(const fs::path& npy_file, const fs::path& names_file,
-                                   const ProgressSink& progress) const {
-  return read_existing(*people_, [&](const GalleryDatabase& gallery) {
-    return l1face::export_vectors(gallery, npy_file, names_file, progress);
-  });
-}
-
-Additions GalleryFile::import_from(const fs::path& file, const ProgressSink& progress) {
-  return import_gallery(*people_, file, progress);
 }
 
 }  // namespace l1face

@@ -1,4 +1,4 @@
-// Looks through a gallery for what would make it name the wrong person, or lose someone in a migration.
+// Looks through a gallery for what would make it name the wrong person.
 #pragma once
 
 #include <l1face/upkeep.h>
@@ -10,7 +10,5 @@ namespace l1face {
 
 /// `pack` must be the gallery's.
 Doubts find_doubts(const GalleryDatabase& gallery, const Pack& pack, const ProgressSink& progress);
-/// The name of the owner of each crop that cannot be decoded.
-std::vector<std::string> find_damaged_crops(const GalleryDatabase& gallery, const ProgressSink& progress);
 
 }  // namespace l1face

@@ -1,10 +1,10 @@
-#include "engine/people/admission.h"
+#include "engine/enrolment/admission.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "engine/people/stored_faces.h"
+#include "engine/enrolment/stored_faces.h"
 
 namespace l1face {
 namespace {
