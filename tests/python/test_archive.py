@@ -91,7 +91,8 @@ def test_answers_are_paged_and_follow_the_gallery(archive, gallery, folder, inde
 
     most_seen = archive.strangers()[0]
     assert Image.open(io.BytesIO(archive.picture(most_seen.track))).size == (192, 192)
-    assert archive.enroll("Barack", most_seen.unknown) > 0
+    enrolled = archive.enroll("Barack", most_seen.unknown)
+    assert enrolled > 0 and enrolled.templates == tuple(it.id for it in archive.gallery.templates("Barack"))
     assert ("obama-speaking.jpg", "Barack") in names(archive.appearances("Barack"))
     gallery.rename("Simm", "John")
     assert len(archive.appearances("John")) == 2
