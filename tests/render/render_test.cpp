@@ -48,7 +48,8 @@ Colour true_colour(const ImageView& image, int x, int y) {
   const uint8_t* pixel = image.planes[0].row(y) + x * bytes_per_pixel(image.format);
   const auto pick = [&](int r, int g, int b) { return Colour{1.0 * pixel[r], 1.0 * pixel[g], 1.0 * pixel[b]}; };
   if (image.format == PixelFormat::grey) return pick(0, 0, 0);
-  if (!is_yuv(image.format)) return image.format == PixelFormat::bgr ? pick(2, 1, 0) : pick(0, 1, 2);
+  if (image.format == PixelFormat::bgr || image.format == PixelFormat::bgra) return pick(2, 1, 0);
+  if (!is_yuv(image.format)) return pick(0, 1, 2);
   const bool planar = image.format == PixelFormat::i420;
   const int u = image.planes[1].row(y / 2)[planar ? x / 2 : x / 2 * 2];
   const int v = planar ? image.planes[2].row(y / 2)[x / 2] : image.planes[1].row(y / 2)[x / 2 * 2 + 1];
