@@ -7,13 +7,34 @@
 namespace l1face::simd {
 
 inline constexpr size_t kDimStep = 16;
+inline constexpr size_t kMaxDim = 2048;
 /// The most queries that one call takes.
 inline constexpr size_t kQueryGroup = 8;
 
-/// A block holds 32 faces as `uint8 values[dim / 4][32][4]`, `float scale[32]`, `float bias[32]`, on a cache line.
-/// A lane is a face, so no horizontal sum is needed. A value is an int8 plus 128, as x86's dot products want it.
+/// A block holds 32 faces as `uint8 values[dim / 4][32][4]` and a BlockTrailer, on a cache line. A lane is a face, so
+/// no horizontal sum is needed. A value is an int8 plus 128, as x86's dot products want it, and keeps to kWordLimits.
 inline constexpr size_t kBlockFaces = 32;
-inline constexpr size_t kBlockTrailerBytes = 2 * kBlockFaces * sizeof(float);
+/// How many ways there are to cut a face's values into a head and a tail.
+inline constexpr size_t kHeads = 4;
+
+struct BlockTrailer {
+  uint32_t factors[kBlockFaces];  ///< The upper 16 bits of two floats: the scale, and below it the bias.
+  uint8_t tails[kBlockFaces][kHeads];
+};
+
+/// Without VNNI, x86 sums byte products in 16 bits. Of each run of 128 values, those whose place has bit 1 set share a
+/// sum, and so do the others. These are the run's two halves.
+inline constexpr size_t kRunValues = 128;
+
+struct RoundingLimits {
+  float value;
+  float half_length;  ///< Before rounding, which adds 4 at most.
+};
+
+/// If both vectors keep to these, no pair of products saturates, since 2 * (128 + 79) * 79 < 2^15. By Cauchy-Schwarz
+/// no half's sum overflows either, since 181^2 < 2^15. So a sum is widened once a run, and not once a step.
+inline constexpr RoundingLimits kWordLimits{79, 176.9F};
+inline constexpr RoundingLimits kByteLimits{127, 2000};
 
 /// Memory that the caller will read soon. A kernel asks for it bit by bit, between its own steps.
 struct Prefetch {
@@ -24,30 +45,55 @@ struct Prefetch {
 /// Rounding takes a vector to reach at least this far, so that one equal to the centre needs no special case.
 inline constexpr float kSmallestRange = 1e-12F;
 
-/// What rounding `vector - centre` to `scale * values` did.
+/// What rounding a vector to `scale * values` did.
 struct Rounding {
-  float scale;          ///< Above zero.
-  float length;         ///< Of vector - centre.
+  float scale;          ///< Above zero. Its lower 16 bits are zeros.
+  float length;         ///< Of the vector.
   float values_length;  ///< Of the integers.
   float error_length;   ///< Of what rounding lost, in units of `scale`.
-  int32_t sum;          ///< Of the integers.
 };
 
+/// A face's bound is (values . query + slack) * scale * query's scale + bias.
 struct RoundedQuery {
-  const int8_t* values;  ///< Within the table's `query_limit`.
-  int32_t sum;           ///< Of the values.
-  int32_t slack;         ///< Added to each dot product.
+  const int8_t* values;  ///< Within the table's `query_limits`.
+  /// [dim / kDimStep + 1][2]: each half's sum of the values before that step, modulo 2^16.
+  const uint16_t* half_sums;
+  int32_t slack;
   float scale;
 };
 
 struct BoundScan {
-  const RoundedQuery* queries;
+  RoundedQuery query;
+  const uint8_t* blocks;
+  size_t block_count;  ///< At least 1.
+  size_t dim;
+  float* bounds;  ///< [face], on a cache line.
+};
+
+struct SieveQuery : RoundedQuery {
+  float needed;      ///< The least bound that makes a hit.
+  float tail_scale;  ///< A head's bound has the product of its values only, and this times the face's tail byte.
+};
+
+struct SieveHit {
+  float bound;
+  uint16_t face;
+  uint16_t query;
+};
+
+/// A Sieve takes no more faces than make this many pairs with a whole group of queries.
+inline constexpr size_t kMaxSieved = 4096;
+
+/// Finds the faces whose bound reaches what a query needs. It may leave out those whose head's bound does not.
+struct Sieve {
+  const SieveQuery* queries;
   size_t query_count;  ///< From 1 to kQueryGroup.
   const uint8_t* blocks;
   size_t block_count;  ///< At least 1.
   size_t dim;
-  float* bounds;  ///< [query][face] = (values . query + slack) * scale * query's scale + bias. On a cache line.
-  float* peaks;   ///< [query] = the largest of its bounds.
+  size_t head_values;  ///< A multiple of kDimStep, up to `dim`.
+  size_t head;         ///< Which tail byte goes with it. If there is no tail, each `tail_scale` is 0.
+  SieveHit* hits;      ///< In no order. It has room for every pair.
   Prefetch next;
 };
 
@@ -78,7 +124,7 @@ inline constexpr size_t kCodeBlockFaces = 128;
 inline constexpr size_t kTableBytes = 16;
 
 struct CodeScan {
-  const uint8_t* tables;  ///< [query][code_bytes][low half, high half][16], each entry below 128.
+  const uint8_t* tables;  ///< [query][code_bytes][low half, high half][16]
   const uint8_t* limits;  ///< [query]
   size_t query_count;     ///< From 1 to kQueryGroup.
   const uint8_t* blocks;
@@ -90,13 +136,15 @@ struct CodeScan {
 };
 
 struct MatchKernels {
-  /// The largest query value that `bound_scores` takes: 64 where the byte multiply-add could saturate, else 127.
-  int query_limit;
+  RoundingLimits query_limits;
 
   float (*dot)(const float* a, const float* b, size_t dim) noexcept;
-  /// Rounds `vector - centre` to integers whose largest magnitude is `limit`.
-  Rounding (*round)(const float* vector, const float* centre, size_t dim, int limit, int8_t* values) noexcept;
-  void (*bound_scores)(const BoundScan& scan) noexcept;
+  /// Rounds to integers that are about as large as the limits allow.
+  Rounding (*round)(const float* vector, size_t dim, RoundingLimits limits, int8_t* values) noexcept;
+  /// Returns the largest bound.
+  float (*bound_scores)(const BoundScan& scan) noexcept;
+  /// Returns the number of hits.
+  size_t (*sift)(const Sieve& sieve) noexcept;
   void (*bound_axis_codes)(const AxisScan& scan) noexcept;
   /// Writes, in order, the positions of the values that reach `floor`, and returns how many there are.
   /// `count` is a multiple of kBlockFaces.

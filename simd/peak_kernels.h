@@ -9,6 +9,7 @@ namespace l1face::simd {
 /// Each returns how much it did. They are null in the scalar table.
 struct PeakKernels {
   size_t (*float_multiply_adds)(size_t rounds) noexcept;
+  /// Into sums of 16 bits, where that is faster.
   size_t (*byte_multiply_adds)(size_t rounds) noexcept;
   /// Bytes looked up in a table and added to a sum.
   size_t (*look_ups)(size_t rounds) noexcept;

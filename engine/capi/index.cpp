@@ -13,6 +13,24 @@ struct l1face_index {
 
 static_assert(Index::kNoId == L1FACE_NO_ID && static_cast<int>(SearchMode::fast) == L1FACE_SEARCH_FAST);
 
+namespace {
+
+/// Returns how many values there are.
+template <class Value>
+size_t copy_what_fits(const std::vector<Value>& values, std::span<Value> room) {
+  std::copy_n(values.begin(), std::min(values.size(), room.size()), room.begin());
+  return values.size();
+}
+
+void search_index(const l1face_index* index, const float* queries, size_t count, size_t k, int mode,
+                  std::optional<std::span<const int64_t>> among, float* scores, int64_t* ids) {
+  const Index& faces = given(index, "index")->index;
+  faces.search(rows(queries, count, faces.dim(), "queries"), rows(scores, count, k, "scores"),
+               rows(ids, count, k, "ids"), {.mode = one_of(mode, SearchMode::fast, "search mode"), .among = among});
+}
+
+}  // namespace
+
 l1face_status l1face_index_create(size_t dim, l1face_index** index) {
   return create(index, [&] { return Index(dim); });
 }
@@ -23,6 +41,18 @@ l1face_status l1face_index_load(const char* file, l1face_index** index) {
 
 l1face_status l1face_index_save(const l1face_index* index, const char* file) {
   return guarded([&] { given(index, "index")->index.save(given(file, "file")); });
+}
+
+l1face_status l1face_index_to_bytes(const l1face_index* index, size_t capacity, void* bytes, size_t* size) {
+  return guarded([&] {
+    const std::string saved = given(index, "index")->index.to_bytes();
+    *given(size, "size") = saved.size();
+    if (saved.size() <= capacity) std::ranges::copy(saved, given(static_cast<char*>(bytes), "bytes"));
+  });
+}
+
+l1face_status l1face_index_from_bytes(const void* bytes, size_t size, l1face_index** index) {
+  return create(index, [&] { return Index::from_bytes({given(static_cast<const char*>(bytes), "bytes"), size}); });
 }
 
 void l1face_index_destroy(l1face_index* index) { delete index; }
@@ -43,12 +73,40 @@ l1face_status l1face_index_remove(l1face_index* index, const int64_t* ids, size_
   });
 }
 
-l1face_status l1face_index_search(const l1face_index* index, const float* queries, size_t count, size_t k,
-                                  l1face_search_mode mode, float* scores, int64_t* ids) {
+l1face_status l1face_index_replace(l1face_index* index, int64_t id, const float* vectors, size_t count,
+                                   size_t* removed) {
+  return guarded([&] {
+    Index& faces = given(index, "index")->index;
+    const size_t templates = faces.replace(id, rows(vectors, count, faces.dim(), "vectors"));
+    if (removed != nullptr) *removed = templates;
+  });
+}
+
+l1face_status l1face_index_ids(const l1face_index* index, size_t capacity, int64_t* ids, size_t* found) {
+  return guarded([&] {
+    *given(found, "found") = copy_what_fits(given(index, "index")->index.ids(), rows(ids, capacity, 1, "ids"));
+  });
+}
+
+l1face_status l1face_index_vectors(const l1face_index* index, int64_t id, size_t capacity, float* vectors,
+                                   size_t* found) {
   return guarded([&] {
     const Index& faces = given(index, "index")->index;
-    faces.search(rows(queries, count, faces.dim(), "queries"), rows(scores, count, k, "scores"),
-                 rows(ids, count, k, "ids"), {one_of(number_in(mode), SearchMode::fast, "search mode")});
+    *given(found, "found") =
+        copy_what_fits(faces.vectors(id), rows(vectors, capacity, faces.dim(), "vectors")) / faces.dim();
+  });
+}
+
+l1face_status l1face_index_search(const l1face_index* index, const float* queries, size_t count, size_t k,
+                                  l1face_search_mode mode, float* scores, int64_t* ids) {
+  return guarded([&] { search_index(index, queries, count, k, number_in(mode), {}, scores, ids); });
+}
+
+l1face_status l1face_index_search_among(const l1face_index* index, const float* queries, size_t count, size_t k,
+                                        l1face_search_mode mode, const int64_t* among, size_t among_count,
+                                        float* scores, int64_t* ids) {
+  return guarded([&] {
+    search_index(index, queries, count, k, number_in(mode), rows(among, among_count, 1, "among"), scores, ids);
   });
 }
 

@@ -60,6 +60,9 @@ l1face_status l1face_index_create(size_t dim, l1face_index** index);
 l1face_status l1face_index_load(const char* file, l1face_index** index);
 /* Replaces `file` whole or not at all. */
 l1face_status l1face_index_save(const l1face_index* index, const char* file);
+/* The same two in memory. It counts in `size` the bytes that it needs, and writes them only if `capacity` is enough. */
+l1face_status l1face_index_to_bytes(const l1face_index* index, size_t capacity, void* bytes, size_t* size);
+l1face_status l1face_index_from_bytes(const void* bytes, size_t size, l1face_index** index);
 /* These three take NULL too. */
 void l1face_index_destroy(l1face_index* index);
 size_t l1face_index_dim(const l1face_index* index);
@@ -69,9 +72,21 @@ size_t l1face_index_size(const l1face_index* index);
 l1face_status l1face_index_add(l1face_index* index, const int64_t* ids, const float* vectors, size_t count);
 /* Removes all templates of `count` ids. `removed` may be NULL. */
 l1face_status l1face_index_remove(l1face_index* index, const int64_t* ids, size_t count, size_t* removed);
+/* Makes `count` rows an id's only templates, in one step. `removed` counts those that it had, and may be NULL. */
+l1face_status l1face_index_replace(l1face_index* index, int64_t id, const float* vectors, size_t count,
+                                   size_t* removed);
+/* Counts in `found` the distinct ids, and writes the lowest `capacity` of them. */
+l1face_status l1face_index_ids(const l1face_index* index, size_t capacity, int64_t* ids, size_t* found);
+/* Counts in `found` an id's templates, and writes up to `capacity` of them as unit rows. */
+l1face_status l1face_index_vectors(const l1face_index* index, int64_t id, size_t capacity, float* vectors,
+                                   size_t* found);
 /* Writes the best `k` distinct ids for each of `count` queries, best first. Both outputs hold count * k values. */
 l1face_status l1face_index_search(const l1face_index* index, const float* queries, size_t count, size_t k,
                                   l1face_search_mode mode, float* scores, int64_t* ids);
+/* The same, where only the `among_count` ids in `among` count. */
+l1face_status l1face_index_search_among(const l1face_index* index, const float* queries, size_t count, size_t k,
+                                        l1face_search_mode mode, const int64_t* among, size_t among_count,
+                                        float* scores, int64_t* ids);
 /* Counts in `found` the ids that score at least `min_score`, and writes the best `capacity` of them. */
 l1face_status l1face_index_search_above(const l1face_index* index, const float* query, float min_score, size_t capacity,
                                         float* scores, int64_t* ids, size_t* found);

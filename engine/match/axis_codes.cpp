@@ -8,7 +8,6 @@ namespace l1face::match {
 namespace {
 
 using simd::kAxisStep;
-using simd::kBlockFaces;
 
 /// The step, in standard deviations, at which 16 levels lose least of a normal variable, and the share that they lose.
 constexpr float kStepInDeviations = 0.335F;
@@ -22,8 +21,6 @@ constexpr float kSmallestStep = 1e-6F;
 constexpr float kLossUnit = 2.5F / (255 * 255);
 /// Covers float rounding, most of it from sums of up to 512 terms along the axes.
 constexpr float kFloatMargin = 2e-4F;
-
-uint8_t byte_at_least(float value) { return static_cast<uint8_t>(std::clamp(value + 1, 0.0F, 255.0F)); }
 
 /// For the vectoriser, which may not reorder a plain sum.
 template <class Term>
@@ -47,17 +44,8 @@ std::array<float, kSlices> tail_squares(const float* along_axes, size_t slice_ax
 
 }  // namespace
 
-size_t AxisCodes::memory_bytes() const { return biases_.size() + kSlices * (codes_[0].size() + losses_[0].size()); }
-
-void AxisCodes::reserve(size_t faces) {
-  const size_t places = round_up(faces, kBlockFaces);
-  biases_.reserve(places);
-  for (PagedBuffer& codes : codes_) codes.reserve(places * slice_axes() / 2);
-  for (PagedBuffer& losses : losses_) losses.reserve(places);
-}
-
-void AxisCodes::refit(const float* centre) noexcept {
-  usual_losses_ = {};
+AxisCodes::AxisCodes(const Basis& basis) : basis_(basis) {
+  for (size_t slice = 0; slice < kSlices; ++slice) levels_.emplace_back(slice_axes() / kAxisStep);
   for (size_t a = 0; a < kSlices * slice_axes(); ++a) {
     const float variance = basis_.variances()[a];
     steps_[a] = std::max(kStepInDeviations * std::sqrt(variance), kSmallestStep);
@@ -66,16 +54,14 @@ void AxisCodes::refit(const float* centre) noexcept {
     }
   }
   for (float& loss : usual_losses_) loss = std::sqrt(loss);
-  centre_ = centre;
   // c.r = c.x - |c|^2 is at most |c| - |c|^2, and 0 on average, so few faces are as far below that.
-  const float square = kernels_.dot(centre, centre, width_);
+  const float square = basis.centre_square();
   const float highest_bias = std::sqrt(square) - square + kFloatMargin;
   lowest_bias_ = -highest_bias;
   bias_step_ = 2 * highest_bias / 255;
-  longest_offset_ = 0;
 }
 
-void AxisCodes::encode(size_t face, const float* vector, const float* along_axes) noexcept {
+void AxisCodes::encode(size_t face, float bias, const float* along_axes) noexcept {
   const size_t count = slice_axes();
   std::array<uint8_t, kMaxAxes> levels;
   std::array<float, kMaxAxes> errors;
@@ -87,33 +73,26 @@ void AxisCodes::encode(size_t face, const float* vector, const float* along_axes
   const std::array<float, kSlices> tails = tail_squares(along_axes, count);
   float error_square = 0;
   for (size_t slice = 0; slice < kSlices; ++slice) {
-    uint8_t* lane = codes_[slice].data() + face / kBlockFaces * kBlockFaces * count / 2 + face % kBlockFaces * 4;
-    for (size_t i = slice * count; i < (slice + 1) * count; i += kAxisStep, lane += 4 * kBlockFaces) {
-      for (size_t byte = 0; byte < 4; ++byte) lane[byte] = levels[i + byte] | levels[i + 4 + byte] << 4;
+    std::array<uint8_t, kMaxAxes / kSlices / 2> rows;
+    for (size_t i = 0; i < count; i += kAxisStep) {
+      const uint8_t* eight = &levels[slice * count + i];
+      for (size_t byte = 0; byte < 4; ++byte) rows[i / 2 + byte] = eight[byte] | eight[4 + byte] << 4;
     }
+    levels_[slice].set(face, rows.data());
     error_square += sum_over(slice * count, count, [&](size_t i) { return errors[i] * errors[i]; });
     const float loss = std::sqrt(error_square + kTailWeight * tails[slice]);
-    losses_[slice].data()[face] = byte_at_least(std::sqrt(loss / kLossUnit));
+    *losses_[slice].at(face) = byte_at_least(std::sqrt(loss / kLossUnit));
   }
-  const auto dot = kernels_.dot;
-  const float bias = dot(vector, centre_, width_) - dot(centre_, centre_, width_);
-  biases_.data()[face] = byte_at_least((bias - lowest_bias_) / bias_step_);
-  longest_offset_ = std::max(longest_offset_, std::sqrt(dot(along_axes, along_axes, kSlices * count)));
+  *biases_.at(face) = byte_at_least((bias - lowest_bias_) / bias_step_);
+  longest_offset_ = std::max(longest_offset_, std::sqrt(basis_.kernels().dot(along_axes, along_axes, kSlices * count)));
 }
 
-AxisCodes::Query AxisCodes::prepare(const float* unit) const {
+AxisCodes::Query AxisCodes::prepare(const float* unit, const float* along_axes) const {
   Query query;
-  alignas(kCacheLine) std::array<float, kMaxAxes> along_axes;
-  basis_.project(unit, 1, basis_.variances().size(), along_axes.data());
   const size_t count = slice_axes();
-  const std::array<float, kSlices> tails = tail_squares(along_axes.data(), count);
-  const auto variance_along = [&](size_t i) {
-    const float spread = (along_axes[i] - basis_.origin()[i]) * steps_[i] / kStepInDeviations;
-    return spread * spread;
-  };
-  query.mean_score = kernels_.dot(unit, centre_, width_);
-  query.score_spread = std::sqrt(sum_over(0, kSlices * count, variance_along));
-  float offset = query.mean_score + lowest_bias_ + kFloatMargin;
+  const std::array<float, kSlices> tails = tail_squares(along_axes, count);
+  query.usual = basis_.usual_scores(unit, along_axes);
+  float offset = query.usual.mean + lowest_bias_ + kFloatMargin;
   float kept_square = 0;
   float lost_square = 0;
   for (size_t slice = 0; slice < kSlices; ++slice) {
@@ -140,23 +119,23 @@ AxisCodes::Query AxisCodes::prepare(const float* unit) const {
 
 void AxisCodes::bound(const Query& query, size_t slices, size_t first_face, std::span<float> bounds) const {
   std::array<const uint8_t*, kSlices> codes;
-  for (size_t slice = 0; slice < slices; ++slice) codes[slice] = codes_[slice].data() + first_face * slice_axes() / 2;
-  kernels_.bound_axis_codes({.slices = codes.data(),
-                             .slice_count = slices,
-                             .slice_axes = slice_axes(),
-                             .faces = bounds.size(),
-                             .biases = biases_.data() + first_face,
-                             .losses = losses_[slices - 1].data() + first_face,
-                             .values = query.values.data(),
-                             .scales = query.scales.data(),
-                             .bias_scale = bias_step_,
-                             .loss_scale = query.loss_scales[slices - 1],
-                             .offset = query.offsets[slices - 1],
-                             .bounds = bounds.data()});
+  for (size_t slice = 0; slice < slices; ++slice) codes[slice] = levels_[slice].block(first_face / simd::kBlockFaces);
+  basis_.kernels().bound_axis_codes({.slices = codes.data(),
+                                     .slice_count = slices,
+                                     .slice_axes = slice_axes(),
+                                     .faces = bounds.size(),
+                                     .biases = biases_.at(first_face),
+                                     .losses = losses_[slices - 1].at(first_face),
+                                     .values = query.values.data(),
+                                     .scales = query.scales.data(),
+                                     .bias_scale = bias_step_,
+                                     .loss_scale = query.loss_scales[slices - 1],
+                                     .offset = query.offsets[slices - 1],
+                                     .bounds = bounds.data()});
 }
 
 float AxisCodes::loss_term(const Query& query, size_t slices, size_t face) const {
-  const float loss = losses_[slices - 1].data()[face];
+  const float loss = *losses_[slices - 1].at(face);
   return query.loss_scales[slices - 1] * loss * loss;
 }
 

@@ -15,7 +15,7 @@
 #include <span>
 
 #include "engine/match/basis.h"
-#include "engine/match/paged_buffer.h"
+#include "engine/match/face_array.h"
 
 namespace l1face::match {
 
@@ -29,43 +29,41 @@ class AxisCodes {
     std::array<float, kSlices> scales;
     std::array<float, kSlices> offsets;      ///< [slices - 1]: the terms that are the same for all faces.
     std::array<float, kSlices> loss_scales;  ///< [slices - 1]
-    // What to expect of faces like those that the axes were taken from.
-    float mean_score;
-    float score_spread;
+    UsualScores usual;
     std::array<float, kSlices> usual_slacks;  ///< [slices - 1]
   };
 
-  /// `basis` must outlive it.
-  AxisCodes(const simd::MatchKernels& kernels, const Basis& basis, size_t width)
-      : kernels_(kernels), basis_(basis), width_(width) {}
+  /// `basis` must have principal axes, and outlive it.
+  explicit AxisCodes(const Basis& basis);
 
-  size_t slice_axes() const { return round_up(width_, Basis::kStep) / kSlices; }
-  size_t memory_bytes() const;
+  size_t slice_axes() const { return basis_.axes() / kSlices; }
 
-  void reserve(size_t faces);
-  /// Call it when the basis has become a principal one, and then encode every face. `centre` must stay in place.
-  void refit(const float* centre) noexcept;
-  void encode(size_t face, const float* vector, const float* along_axes) noexcept;
+  void encode(size_t face, float bias, const float* along_axes) noexcept;
 
-  Query prepare(const float* unit) const;
+  Query prepare(const float* unit, const float* along_axes) const;
   /// Writes an upper bound on the score of each face in some whole blocks. Places past the last face get anything.
   void bound(const Query& query, size_t slices, size_t first_face, std::span<float> bounds) const;
   /// The part of a face's bound that stands for its loss. The rest is about its score.
   float loss_term(const Query& query, size_t slices, size_t face) const;
 
+  /// As in ByteCodes.
+  static void each_part(auto& self, auto visit) {
+    visit(self.longest_offset_);
+    visit(self.biases_);
+    for (auto& levels : self.levels_) visit(levels);
+    for (auto& losses : self.losses_) visit(losses);
+  }
+
  private:
-  const simd::MatchKernels& kernels_;
   const Basis& basis_;
-  size_t width_;
   std::array<float, kMaxAxes> steps_{};        ///< What one step of an axis's four bits is worth.
   std::array<float, kSlices> usual_losses_{};  ///< Of a face whose values are normally distributed.
-  const float* centre_ = nullptr;
-  float lowest_bias_ = 0;  ///< A byte of c.r counts steps from here. Its last reaches the most that c.r can be.
-  float bias_step_ = 0;
+  float lowest_bias_;  ///< A byte of c.r counts steps from here. Its last reaches the most that c.r can be.
+  float bias_step_;
   float longest_offset_ = 0;  ///< No face has a longer r.
-  PagedBuffer biases_;
-  std::array<PagedBuffer, kSlices> codes_;
-  std::array<PagedBuffer, kSlices> losses_;
+  FaceArray<uint8_t, simd::kBlockFaces> biases_;
+  std::vector<FaceArray<uint32_t, simd::kBlockFaces>> levels_;  ///< For each slice.
+  std::array<FaceArray<uint8_t, simd::kBlockFaces>, kSlices> losses_;
 };
 
 }  // namespace l1face::match

@@ -2,8 +2,7 @@
 // allows. The higher the score to beat, the looser a bound may be. Where no axis code prunes, the int8 scan takes over.
 #include <array>
 
-#include "engine/match/candidates.h"
-#include "engine/match/search.h"
+#include "engine/match/byte_search.h"
 #include "engine/match/slice_choice.h"
 
 namespace l1face::match {
@@ -20,14 +19,15 @@ constexpr float kPromisingShare = 0.1F;
 
 class AxisSearch {
  public:
-  AxisSearch(const Store& store, const Batch& batch)
-      : store_(store),
-        axis_codes_(store.axis_codes()),
+  AxisSearch(const Batch& batch, const AxisCodes& axis_codes, const float* offset)
+      : store_(batch.store),
+        axis_codes_(axis_codes),
         batch_(batch),
         ranking_(batch.rankings[0]),
-        query_(axis_codes_.prepare(batch.queries)),
-        choice_(query_, store.width(), axis_codes_.slice_axes()),
-        queue_(store) {}
+        query_(axis_codes.prepare(batch.queries, offset)),
+        choice_(query_, store_.width(), axis_codes.slice_axes()),
+        bytes_(batch),
+        queue_(store_) {}
 
   void run();
 
@@ -38,13 +38,12 @@ class AxisSearch {
   };
 
   auto scorer() {
-    return [this](Candidate candidate) { offer_face(store_, batch_.queries, candidate.face, ranking_); };
+    return [this](Candidate candidate) { batch_.offer(0, candidate.face); };
   }
   auto fetcher() {
-    return [this](Candidate candidate) { queue_.push(candidate, scorer()); };
-  }
-  auto is_open() {
-    return [this](Candidate candidate) { return candidate.bound >= ranking_.floor(); };
+    return [this](Candidate candidate) {
+      if (candidate.bound >= ranking_.floor()) queue_.push(candidate, scorer());
+    };
   }
 
   /// Returns how many faces passed. If those are too many, it takes none of them.
@@ -61,7 +60,7 @@ class AxisSearch {
           ranking_.floor()) {
         fetcher()(candidate);
       } else {
-        waiting_.push(candidate, is_open(), fetcher());
+        waiting_.push(candidate, fetcher());
       }
     }
     return passes;
@@ -80,13 +79,13 @@ class AxisSearch {
       }
       passes += more;
     }
-    if (ranking_.floor() - floor < query_.score_spread)
+    if (ranking_.floor() - floor < query_.usual.spread)
       choice_.learn(slices, (floor + ranking_.floor()) / 2, passes, end - first);
     return end;
   }
 
   size_t scan_bytes(size_t first, size_t end) {
-    search_bytes(store_, {batch_.queries, batch_.rankings, first, end, 0});
+    bytes_.scan(first, end);
     return end;
   }
 
@@ -96,6 +95,7 @@ class AxisSearch {
   Ranking& ranking_;
   const AxisCodes::Query query_;
   SliceChoice choice_;
+  ByteSearch bytes_;
   FetchQueue<Candidate> queue_;
   WaitingList<Candidate> waiting_;
   alignas(kCacheLine) std::array<float, kTileFaces> bounds_;
@@ -112,12 +112,17 @@ void AxisSearch::run() {
                                                                   : scan_stretch(slices, first, end);
   }
   queue_.drain(scorer());
-  waiting_.drain(is_open(), fetcher());
+  waiting_.drain(fetcher());
   queue_.drain(scorer());
 }
 
 }  // namespace
 
-void search_axis_codes(const Store& store, const Batch& batch) { AxisSearch(store, batch).run(); }
+void search_axis_codes(const Batch& batch, const AxisCodes& codes) {
+  const Basis& basis = batch.store.basis();
+  alignas(kCacheLine) std::array<float, kMaxAxes> offset;
+  basis.project(batch.queries, 1, basis.axes(), offset.data());
+  AxisSearch(batch, codes, offset.data()).run();
+}
 
 }  // namespace l1face::match

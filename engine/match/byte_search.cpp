@@ -1,18 +1,10 @@
-// Exact search for a batch: an int8 scan gives an upper bound on every score, and only faces whose bound reaches the
-// ranking get a float score.
-//
-// With centre c, a query is q = c + p and a face x = c + r, so q.x = q.c + c.r + p.r. The first term is one number a
-// query, and the second is the face's bias. For the third, p = s (P + e) and r = t (R + f), where P and R are the
-// integers and e and f what rounding lost. Then
-//
-//   p.r = s t (P.R + e.R + (p / s).f) <= s t (P.R + |e| |R| + |p| / s |f|)
-//
-// by Cauchy-Schwarz. With the largest |R| and |f| in the store, the last two terms are one integer a query: the slack.
-#include <array>
-#include <utility>
+#include "engine/match/byte_search.h"
 
-#include "engine/match/candidates.h"
-#include "engine/match/search.h"
+#include <l1face/index.h>
+
+#include <cmath>
+#include <numeric>
+#include <utility>
 
 namespace l1face::match {
 namespace {
@@ -20,106 +12,112 @@ namespace {
 using simd::kBlockFaces;
 using simd::kQueryGroup;
 
-/// Covers the float rounding in the bound's own terms, each of which is at most 4.
-constexpr float kByteMargin = 2e-5F;
-constexpr size_t kMaxBounds = 8192;
-
-class ByteSearch {
- public:
-  ByteSearch(const Store& store, const Batch& batch)
-      : store_(store), kernels_(store.kernels()), batch_(batch), queue_(store) {
-    for (size_t q = 0; q < batch.rankings.size(); ++q) {
-      int8_t* values = &values_[q * store.width()];
-      const simd::Rounding rounding =
-          kernels_.round(query(q), store.centre(), store.width(), kernels_.query_limit, values);
-      const float slack =
-          rounding.error_length * store.longest_values() + rounding.length / rounding.scale * store.longest_error();
-      rounded_[q] = {values, rounding.sum, static_cast<int32_t>(slack * 1.001F) + 1, rounding.scale};
-      offsets_[q] = kernels_.dot(query(q), store.centre(), store.width()) + kByteMargin;
-    }
-  }
-
-  void run();
-
- private:
-  struct Candidate {
-    uint64_t face : 56;
-    uint64_t query : 8;
-  };
-
-  const float* query(size_t q) const { return batch_.queries + q * store_.width(); }
-  /// The bound that a face needs to have a chance.
-  float needed(size_t q) const { return batch_.rankings[q].floor() - offsets_[q]; }
-
-  auto scorer() {
-    return [this](Candidate candidate) {
-      offer_face(store_, query(candidate.query), candidate.face, batch_.rankings[candidate.query]);
-    };
-  }
-
-  void scan(size_t first_query, size_t first_block, size_t blocks, simd::Prefetch next) {
-    const size_t queries = std::min(kQueryGroup, batch_.rankings.size() - first_query);
-    const size_t faces = blocks * kBlockFaces;
-    std::array<float, kQueryGroup> peaks;
-    kernels_.bound_scores({&rounded_[first_query], queries, store_.block(first_block), blocks, store_.width(),
-                           bounds_.data(), peaks.data(), next});
-    for (size_t i = 0; i < queries; ++i) {
-      const size_t q = first_query + i;
-      if (peaks[i] < needed(q)) continue;
-      const std::span bounds(&bounds_[i * faces], faces);
-      const size_t first_face = first_block * kBlockFaces;
-      if (batch_.rankings[q].has_floor() && queries > 1) {
-        for (const uint32_t position : select(bounds, needed(q))) queue_.push({first_face + position, q}, scorer());
-        continue;
-      }
-      // The likeliest face goes first, because its score rules out most of the others.
-      rescore(q, first_face, bounds, peaks[i]);
-      rescore(q, first_face, bounds, needed(q));
-    }
-  }
-
-  std::span<const uint32_t> select(std::span<const float> bounds, float least) {
-    return std::span(positions_).first(kernels_.select(bounds.data(), bounds.size(), least, positions_.data()));
-  }
-
-  void rescore(size_t q, size_t first_face, std::span<float> bounds, float least) {
-    for (const uint32_t position : select(bounds, least)) {
-      if (std::exchange(bounds[position], -INFINITY) < needed(q)) continue;
-      offer_face(store_, query(q), first_face + position, batch_.rankings[q]);
-    }
-  }
-
-  const Store& store_;
-  const simd::MatchKernels& kernels_;
-  const Batch& batch_;
-  FetchQueue<Candidate> queue_;
-  std::array<simd::RoundedQuery, Batch::kMaxQueries> rounded_;
-  std::array<float, Batch::kMaxQueries> offsets_;
-  alignas(kCacheLine) std::array<int8_t, Batch::kMaxValues> values_;
-  alignas(kCacheLine) std::array<float, kMaxBounds> bounds_;
-  std::array<uint32_t, kMaxBounds / 4> positions_;
-};
-
-void ByteSearch::run() {
-  const size_t queries = batch_.rankings.size();
-  const size_t groups = ceil_div(queries, kQueryGroup);
-  const size_t end = ceil_div(batch_.end_face, kBlockFaces);
-  // A lone query reads nothing twice, so its tile need not fit any cache.
-  const size_t most = queries == 1 ? kMaxBounds / kBlockFaces / 4 : kMaxBounds / kBlockFaces / kQueryGroup;
-  const size_t tile = queries == 1 ? most : std::clamp<size_t>(batch_.tile_bytes / store_.block_bytes(), 1, most);
-  for (size_t first = batch_.first_face / kBlockFaces; first < end; first += tile) {
-    const size_t blocks = std::min(tile, end - first);
-    // Each group of queries fetches its share of the next tile.
-    const size_t share = queries == 1 ? 0 : std::min(tile, end - first - blocks) * store_.block_bytes() / groups;
-    for (size_t group = 0; group < groups; ++group) {
-      scan(group * kQueryGroup, first, blocks, {store_.block(first + blocks) + group * share, share});
-    }
-  }
-  queue_.drain(scorer());
-}
+/// The queries choose their heads anew after this many tiles at most.
+constexpr size_t kStretchTiles = 32;
 
 }  // namespace
 
-void search_bytes(const Store& store, const Batch& batch) { ByteSearch(store, batch).run(); }
+ByteSearch::ByteSearch(const Batch& batch)
+    : batch_(batch),
+      codes_(batch.filter.codes ? *batch.filter.codes : batch.store.codes().bytes()),
+      kernels_(batch.store.kernels()),
+      queue_(batch.store) {
+  const Basis& basis = batch.store.basis();
+  basis.each_offset({batch.queries, batch.rankings.size() * basis.width()}, [&](size_t q, const float* offset) {
+    queries_[q] = codes_.prepare(batch.query(q), offset, &values_[q * basis.width()],
+                                 &half_sums_[q * ByteCodes::half_sums_for(basis.width())]);
+  });
+}
+
+void ByteSearch::scan(size_t first_face, size_t end_face) {
+  const size_t end = ceil_div(end_face, kBlockFaces);
+  if (batch_.rankings.size() > 1) return scan_together(first_face / kBlockFaces, end);
+  // A lone query reads nothing twice, so its tile need not fit any cache.
+  for (size_t first = first_face / kBlockFaces; first < end; first += kMaxBounds / kBlockFaces)
+    scan_alone(0, first, std::min(kMaxBounds / kBlockFaces, end - first));
+}
+
+void ByteSearch::scan_alone(size_t q, size_t first_block, size_t blocks) {
+  alignas(kCacheLine) std::array<float, kMaxBounds> bounds;
+  std::array<uint32_t, kMaxBounds> positions;
+  const float peak = kernels_.bound_scores(
+      {queries_[q].rounded, codes_.block(first_block), blocks, batch_.store.width(), bounds.data()});
+  const size_t first_face = first_block * kBlockFaces;
+  const auto score_from = [&](float least) {
+    std::span chosen(positions.data(), kernels_.select(bounds.data(), blocks * kBlockFaces, least, positions.data()));
+    while (!chosen.empty() && first_face + chosen.back() >= batch_.end_face) chosen = chosen.first(chosen.size() - 1);
+    for (size_t i = 0; i < chosen.size(); ++i) {
+      if (i + kFetchedAhead < chosen.size() && bounds[chosen[i + kFetchedAhead]] >= needed(q))
+        fetch_face(batch_.store, face_at(first_face + chosen[i + kFetchedAhead]));
+      if (std::exchange(bounds[chosen[i]], NAN) >= needed(q)) batch_.offer(q, face_at(first_face + chosen[i]));
+    }
+  };
+  if (peak < needed(q)) return;
+  score_from(peak);  // The likeliest face goes first, because its score rules out most of the others.
+  score_from(needed(q));
+}
+
+size_t ByteSearch::order_queries() {
+  const std::span order = std::span(order_).first(batch_.rankings.size());
+  const auto rank = [&](size_t q) {
+    return batch_.rankings[q].has_floor() ? queries_[q].head_for(batch_.rankings[q].floor()) : ByteCodes::kWhole + 1;
+  };
+  std::array<size_t, ByteCodes::kWhole + 3> starts{};
+  for (size_t q = 0; q < order.size(); ++q) ++starts[rank(q) + 1];
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  for (size_t q = 0; q < order.size(); ++q) order[starts[rank(q)]++] = static_cast<uint8_t>(q);
+  return starts[ByteCodes::kWhole];
+}
+
+void ByteSearch::scan_together(size_t first_block, size_t end_block) {
+  constexpr size_t kMostBlocks = simd::kMaxSieved / kQueryGroup / kBlockFaces;
+  const size_t tile = std::clamp<size_t>(batch_.tile_bytes / codes_.block_bytes(), 1, kMostBlocks);
+  std::array<Group, Batch::kMaxQueries / kQueryGroup> groups;
+  for (size_t first = first_block; first < end_block;) {
+    const size_t with_floor = order_queries();
+    const size_t group_count = ceil_div(with_floor, kQueryGroup);
+    for (size_t i = 0; i < group_count; ++i) {
+      const size_t end = std::min((i + 1) * kQueryGroup, with_floor);
+      const size_t last = order_[end - 1];
+      const size_t head = queries_[last].head_for(batch_.rankings[last].floor());
+      groups[i] = {i * kQueryGroup, end - i * kQueryGroup, head};
+      for (size_t place = groups[i].first; place < end; ++place) {
+        const ByteCodes::Query& query = queries_[order_[place]];
+        sifted_[place] = {query.rounded, 0, head == ByteCodes::kWhole ? 0 : query.tail_scales[head]};
+      }
+    }
+    const size_t stretch_end = std::min(first + std::clamp(first - first_block, tile, kStretchTiles * tile), end_block);
+    while (first < stretch_end) {
+      const size_t blocks = std::min(tile, stretch_end - first);
+      for (size_t place = with_floor; place < batch_.rankings.size(); ++place) scan_alone(order_[place], first, blocks);
+      for (size_t i = 0; i < group_count; ++i) {
+        // Each group fetches its share of the next tile.
+        const size_t share = std::min(tile, end_block - first - blocks) * codes_.block_bytes() / group_count;
+        sift(groups[i], first, blocks, {codes_.block(first + blocks) + i * share, share});
+      }
+      first += blocks;
+    }
+  }
+  queue_.drain([this](Candidate candidate) { batch_.offer(candidate.query, candidate.face); });
+}
+
+void ByteSearch::sift(const Group& group, size_t first_block, size_t blocks, simd::Prefetch next) {
+  for (size_t place = group.first; place < group.first + group.count; ++place)
+    sifted_[place].needed = needed(order_[place]);
+  std::array<simd::SieveHit, simd::kMaxSieved> hits;
+  const size_t count =
+      kernels_.sift({&sifted_[group.first], group.count, codes_.block(first_block), blocks, batch_.store.width(),
+                     codes_.head_values(group.head), group.head % simd::kHeads, hits.data(), next});
+  for (const simd::SieveHit& hit : std::span(hits).first(count)) {
+    const size_t place = first_block * kBlockFaces + hit.face;
+    const uint32_t q = order_[group.first + hit.query];
+    if (place >= batch_.end_face || hit.bound < needed(q)) continue;
+    queue_.push({static_cast<uint32_t>(face_at(place)), q},
+                [this](Candidate candidate) { batch_.offer(candidate.query, candidate.face); });
+  }
+}
+
+// Out of line, so that it is off the stack before another search starts.
+[[gnu::noinline]] void search_bytes(const Batch& batch) { ByteSearch(batch).scan(batch.first_face, batch.end_face); }
 
 }  // namespace l1face::match

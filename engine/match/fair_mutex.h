@@ -1,12 +1,16 @@
 #pragma once
 
 #include <atomic>
+#include <memory>
 #include <mutex>
 #include <shared_mutex>
+
+#include "engine/core/forks.h"
 
 namespace l1face::match {
 
 /// A shared mutex whose writer makes new readers wait. With glibc's, overlapping searches would starve an add for ever.
+/// A fork waits for the writer, but not for readers, whom its child forgets.
 class FairMutex {
  public:
   void lock() {
@@ -31,8 +35,9 @@ class FairMutex {
 
  private:
   std::shared_mutex mutex_;
-  std::mutex gate_;
+  BriefMutex gate_;
   std::atomic<bool> writing_ = false;
+  AfterFork in_child_{[this] { std::construct_at(&mutex_); }};
 };
 
 }  // namespace l1face::match

@@ -1,31 +1,30 @@
-// The saved form of an index, which docs/formats.md describes. It holds plain vectors, so no kernel owns its layout.
+// The saved form of an index, which docs/formats.md describes.
 #pragma once
 
-#include <filesystem>
-#include <fstream>
+#include <functional>
+#include <string_view>
 
 #include "engine/match/store.h"
 
 namespace l1face::match {
 
-void write_index_file(const std::filesystem::path& file, const Store& store);
-
-class IndexFileReader {
+class IndexFile {
  public:
-  /// Checks the header, and that the file is as long as it says.
-  explicit IndexFileReader(std::filesystem::path file);
+  using Sink = std::function<void(std::string_view bytes)>;
+  /// Fills all of `bytes`, or throws.
+  using Source = std::function<void(std::span<char> bytes)>;
 
-  size_t dim() const { return dim_; }
-  void read_into(Store& store);
+  static void write(const Store& store, const Sink& sink);
+  /// Takes no more than `size` bytes, and allocates in proportion to that.
+  static Store read(const Source& source, uintmax_t size);
 
  private:
-  void read(void* bytes, size_t count);
+  class Reader;
 
-  std::filesystem::path file_;
-  std::ifstream stream_;
-  size_t dim_ = 0;
-  size_t count_ = 0;
-  uint64_t checksum_ = 0;
+  static void write_codes(const Store& store, const Sink& sink);
+  static void read_codes(Reader& reader, Store& store);
+  static void read_version_1(Reader& reader, Store& store, size_t count);
+  static void read_version_2(Reader& reader, Store& store, size_t count);
 };
 
 }  // namespace l1face::match

@@ -3,14 +3,17 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 namespace l1face::match {
 
 class PagedBuffer {
  public:
   PagedBuffer() = default;
-  PagedBuffer(const PagedBuffer&) = delete;
-  PagedBuffer& operator=(const PagedBuffer&) = delete;
+  PagedBuffer(PagedBuffer&& other) noexcept
+      : data_(std::exchange(other.data_, nullptr)),
+        size_(std::exchange(other.size_, 0)),
+        capacity_(std::exchange(other.capacity_, 0)) {}
   ~PagedBuffer();
 
   /// Keeps the contents, and adds zeros. Throws std::bad_alloc and stays as it was if there is no room.

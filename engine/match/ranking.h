@@ -1,66 +1,62 @@
-// The best distinct ids of one query so far, kept in order in the caller's own result arrays.
+// The best distinct ids of one query so far.
 #pragma once
 
 #include <l1face/index.h>
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 
 namespace l1face::match {
 
+/// Ties go to the lower id, so that results do not depend on the order of the faces.
+inline constexpr auto is_ahead = [](Match a, Match b) {
+  return a.score > b.score || (a.score == b.score && a.id < b.id);
+};
+
+/// A few places are kept in order, in the caller's own arrays. For more, offers gather in a pool, which is cut back to
+/// the best whenever it has doubled: a constant cost an offer.
 class Ranking {
  public:
+  static constexpr size_t kMostOrdered = 32;
+
   Ranking() = default;
-  /// Takes k places, and from now on only scores of at least `min_score`.
-  Ranking(float* scores, int64_t* ids, size_t k, float min_score)
-      : scores_(scores),
-        ids_(ids),
-        all_(nullptr),
-        k_(k),
-        count_(0),
-        floor_(std::max(min_score, std::numeric_limits<float>::lowest())) {
-    std::fill_n(scores, k, -INFINITY);
-    std::fill_n(ids, k, Index::kNoId);
+  /// Takes k places, and only scores of at least `min_score`. `pool` is needed beyond kMostOrdered.
+  Ranking(float* scores, int64_t* ids, size_t k, float min_score, std::vector<Match>* pool)
+      : scores_(scores), ids_(ids), pool_(k > kMostOrdered ? pool : nullptr), k_(k) {
+    restart(min_score);
   }
+  /// Has no limit, and leaves its result in `all`.
+  Ranking(std::vector<Match>& all, float min_score) : Ranking(nullptr, nullptr, SIZE_MAX / 2, min_score, &all) {}
 
-  /// Appends every score of at least `min_score` to `all`, in no order and with repeated ids.
-  Ranking(std::vector<Match>& all, float min_score) : Ranking(nullptr, nullptr, 0, min_score) { all_ = &all; }
-
-  /// No lower score can enter. It is never minus infinity, which marks a vacant place in a block.
+  /// No lower score can enter.
   float floor() const { return floor_; }
   bool has_floor() const { return floor_ > std::numeric_limits<float>::lowest(); }
   size_t places() const { return k_; }
 
-  void offer(float score, int64_t id) {
-    if (score < floor_) return;
-    if (all_ != nullptr) return all_->push_back({id, score});
-    size_t place = std::find(ids_, ids_ + count_, id) - ids_;
-    if (place == k_) --place;
-    if (place == count_) {
-      ++count_;
-    } else if (!ahead(score, id, place)) {
-      return;
-    }
-    for (; place > 0 && ahead(score, id, place - 1); --place) {
-      scores_[place] = scores_[place - 1];
-      ids_[place] = ids_[place - 1];
-    }
-    scores_[place] = score;
-    ids_[place] = id;
-    if (count_ == k_) floor_ = scores_[k_ - 1];
+  void restart(float min_score) {
+    if (pool_ != nullptr) pool_->clear();
+    count_ = 0;
+    floor_ = min_score;
   }
 
- private:
-  /// Ties go to the lower id, so that results do not depend on the order of the faces.
-  bool ahead(float score, int64_t id, size_t place) const {
-    return score > scores_[place] || (score == scores_[place] && id < ids_[place]);
+  void offer(Match match) {
+    if (match.score < floor_) return;
+    if (pool_ == nullptr) return insert(match);
+    pool_->push_back(match);
+    if (pool_->size() == 2 * k_) cut_pool();
   }
+
+  /// Writes the result, and returns whether it fills every place.
+  bool finish();
+
+ private:
+  void insert(Match match);
+  void cut_pool();
 
   // No initialisers: a search keeps an array of these on its stack, and fills only those that it needs.
   float* scores_;
   int64_t* ids_;
-  std::vector<Match>* all_;
+  std::vector<Match>* pool_;
   size_t k_;
   size_t count_;
   float floor_;

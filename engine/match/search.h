@@ -1,8 +1,8 @@
 // The searches, over part of a store. They take their scratch memory from the stack.
 #pragma once
 
+#include "engine/match/filter.h"
 #include "engine/match/ranking.h"
-#include "engine/match/store.h"
 
 namespace l1face::match {
 
@@ -11,25 +11,32 @@ struct Batch {
   static constexpr size_t kMaxQueries = 128;
   static constexpr size_t kMaxValues = kMaxQueries * 128;
 
+  const Store& store;
+  const Filter& filter;
   const float* queries;  ///< Unit rows of the store's width, kMaxValues in all at most.
   std::span<Ranking> rankings;
+  /// Places in the store or, if it has them, in the filter's faces.
   size_t first_face;  ///< A multiple of kPartFaces.
-  size_t end_face;    ///< The same, or the store's size.
+  size_t end_face;    ///< The same, or the end.
   size_t tile_bytes;
+
+  const float* query(size_t q) const { return queries + q * store.width(); }
+  Batch only(size_t q) const { return {store, filter, query(q), rankings.subspan(q, 1), first_face, end_face, 0}; }
+  Batch over(size_t first, size_t end) const { return {store, filter, queries, rankings, first, end, tile_bytes}; }
+
+  /// Offers a face to a query's ranking with its float score.
+  void offer(size_t q, size_t face) const {
+    if (filter.ids && !filter.ids->contains(store.id(face))) return;
+    rankings[q].offer({store.id(face), store.kernels().dot(query(q), store.vector(face), store.width())});
+  }
 };
 
 inline constexpr size_t kPartFaces = 128;
 
 /// Exact, and the fastest way for a batch or a small gallery.
-void search_bytes(const Store& store, const Batch& batch);
-/// Exact, for one query in a store that has axis codes.
-void search_axis_codes(const Store& store, const Batch& batch);
-void search_fast(const Store& store, const Batch& batch);
-
-/// Offers a face to a query's ranking with its float score. Its id, a cache miss, is read only if it can enter.
-inline void offer_face(const Store& store, const float* query, size_t face, Ranking& ranking) {
-  const float score = store.kernels().dot(query, store.vector(face), store.width());
-  if (score >= ranking.floor()) ranking.offer(score, store.id(face));
-}
+void search_bytes(const Batch& batch);
+/// Exact, for one query. These two take no filter that has `faces`.
+void search_axis_codes(const Batch& batch, const AxisCodes& codes);
+void search_fast(const Batch& batch);
 
 }  // namespace l1face::match

@@ -10,6 +10,8 @@
 #include <numeric>
 #include <random>
 
+#include "engine/match/normal_tail.h"
+
 namespace l1face::match {
 namespace {
 
@@ -17,15 +19,14 @@ constexpr size_t kRounds = 4;
 /// A query's whole weight. A stranger costs half of it, which just fits a byte.
 constexpr float kTotalCost = 500;
 /// How many standard deviations a face's estimate may fall short by and still be scored.
-constexpr float kAllowance = 1;
+constexpr float kAllowance = 1.25F;
 /// More of them, for the centre's squared length. Round a long centre, faces lie at unequal distances, which no code
 /// holds.
 constexpr float kAllowanceForCentre = 0.45F;
 /// What the values that a code leaves out add to its estimate's variance, for their share of all variance.
 constexpr float kLeftOutNoise = 0.01F;
-/// The standard deviations that one in 1,000 lies beyond.
-constexpr float kRare = 3.1F;
-/// Faces in a few clusters would push that bar above real matches. Held here, it lets more strangers through instead.
+/// Faces in a few clusters would push the bar for strangers above real matches. Held here, it lets more strangers
+/// through instead.
 constexpr float kHighestRareCosine = 0.42F;
 
 using Scratch = std::array<float, 2 * Index::kMaxDim>;
@@ -101,7 +102,7 @@ void SignCode::make_tables(const float* offsets, uint8_t* tables) const {
     for (size_t bit = 0, known = 1; bit < 4; ++bit, known *= 2) {
       for (size_t i = 0; i < known; ++i) costs[known + i] = costs[i] + values[first + bit];
     }
-    for (const float cost : costs) *tables++ = static_cast<uint8_t>(std::min(static_cast<int>(cost), 127));
+    for (const float cost : costs) *tables++ = static_cast<uint8_t>(std::min(static_cast<int>(cost), 255));
   }
 }
 
@@ -114,8 +115,9 @@ uint8_t SignCode::cost_limit(float cosine) const {
   return static_cast<uint8_t>(std::clamp((1 - cosine) / 2 * kTotalCost + allowance_ * noise + 0.5F, 16.0F, 255.0F));
 }
 
-uint8_t SignCode::rare_cost() const {
-  const float cosine = std::min(kRare * std::sqrt(stranger_variance_ + noise_variance_), kHighestRareCosine);
+uint8_t SignCode::rare_cost(float share) const {
+  const float cosine =
+      std::min(deviations_for(share) * std::sqrt(stranger_variance_ + noise_variance_), kHighestRareCosine);
   return static_cast<uint8_t>((1 - cosine) / 2 * kTotalCost);
 }
 

@@ -31,8 +31,8 @@ class SignCode {
   void make_tables(const float* offsets, uint8_t* tables) const;
   /// A cost that most faces with this cosine to the query, seen from the centre, stay within.
   uint8_t cost_limit(float cosine) const;
-  /// A cost that about one stranger in 1,000 stays within.
-  uint8_t rare_cost() const;
+  /// A cost that about this share of strangers stay within.
+  uint8_t rare_cost(float share) const;
 
  private:
   /// `rotated` has room for twice the rotation's size.

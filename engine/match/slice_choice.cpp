@@ -3,26 +3,16 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/match/normal_tail.h"
+
 namespace l1face::match {
 namespace {
 
 // In bytes of a scan that take as long: noting a face that passes, and finding its vector, beyond reading it.
-constexpr float kPassCost = 300;
-constexpr float kFetchCost = 1000;
+constexpr float kPassCost = 600;
+constexpr float kFetchCost = 2000;
 /// Fewer passes say only that the mean is no higher.
 constexpr size_t kTellingPasses = 8;
-
-// Lin's fit to the normal distribution's tail, which is easy to turn round.
-constexpr float kLinear = 0.717F;
-constexpr float kSquare = 0.416F;
-
-float share_beyond(float deviations) {
-  return deviations < 0 ? 1 : std::exp(-deviations * (kLinear + kSquare * deviations)) / 2;
-}
-
-float deviations_for(float share) {
-  return (std::sqrt(kLinear * kLinear - 4 * kSquare * std::log(std::min(2 * share, 1.0F))) - kLinear) / (2 * kSquare);
-}
 
 }  // namespace
 
@@ -33,7 +23,7 @@ size_t SliceChoice::choose(float floor, float progress) {
   size_t best = kNone;
   float least_cost = width + 2 * sizeof(float);
   for (size_t slices = 1; slices <= kSlices; ++slices) {
-    const float share = share_beyond((floor - mean_ - query_.usual_slacks[slices - 1]) / query_.score_spread);
+    const float share = share_beyond((floor - mean_ - query_.usual_slacks[slices - 1]) / query_.usual.spread);
     const float cost = static_cast<float>(slices * slice_axes_) / 2 + share * pass_cost;
     if (cost < least_cost) {
       least_cost = cost;
@@ -41,13 +31,13 @@ size_t SliceChoice::choose(float floor, float progress) {
     }
   }
   // The int8 scan teaches nothing, so forget: the faces that crowded the codes out may have been a cluster.
-  if (best == kNone) mean_ = (mean_ + query_.mean_score) / 2;
+  if (best == kNone) mean_ = (mean_ + query_.usual.mean) / 2;
   return best;
 }
 
 void SliceChoice::learn(size_t slices, float floor, size_t passes, size_t faces) {
   const float share = static_cast<float>(passes + 1) / static_cast<float>(faces);
-  const float mean = floor - query_.usual_slacks[slices - 1] - deviations_for(share) * query_.score_spread;
+  const float mean = floor - query_.usual_slacks[slices - 1] - deviations_for(share) * query_.usual.spread;
   mean_ = passes >= kTellingPasses ? mean : std::min(mean_, mean);
 }
 

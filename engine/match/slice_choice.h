@@ -13,7 +13,7 @@ class SliceChoice {
   static constexpr size_t kNone = 0;
 
   SliceChoice(const AxisCodes::Query& query, size_t width, size_t slice_axes)
-      : query_(query), width_(width), slice_axes_(slice_axes), mean_(query.mean_score) {}
+      : query_(query), width_(width), slice_axes_(slice_axes), mean_(query.usual.mean) {}
 
   /// `progress` is the share of the gallery that `floor` comes from.
   size_t choose(float floor, float progress);

@@ -19,7 +19,8 @@ PLAINER = {
     # The one method that bypasses pybind11, for speed.
     r"def search\(self, queries, .*": """def search(
         self, queries: numpy.typing.ArrayLike, k: int = 1, mode: typing.Literal["exact", "fast"] = "exact",
-        threads: int = 1, min_score: float | None = None
+        threads: int = 1, min_score: float | None = None,
+        among: numpy.typing.ArrayLike | collections.abc.Set[int] | None = None
     ) -> tuple[numpy.typing.NDArray[numpy.float32], numpy.typing.NDArray[numpy.int64]]:""",
 }
 

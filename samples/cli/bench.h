@@ -28,9 +28,10 @@ double read_rate(size_t bytes);
 std::string describe(const Peaks& peaks);
 std::string as_percentage(double share);
 
-/// The median seconds of a call to `work`, over about `seconds` after a warm-up. Short calls are timed in runs.
+/// The seconds of a call to `work`, sampled over about `seconds` after a warm-up, the least first. Short calls are
+/// timed in runs.
 template <class Work>
-double median_seconds(double seconds, Work work) {
+std::vector<double> sampled_seconds(double seconds, Work work) {
   const auto time = [&](size_t calls) {
     const auto start = std::chrono::steady_clock::now();
     for (size_t i = 0; i < calls; ++i) work();
@@ -41,7 +42,14 @@ double median_seconds(double seconds, Work work) {
   std::vector<double> samples;
   for (double spent = 0; spent < seconds || samples.size() < 5; spent += samples.back()) samples.push_back(time(calls));
   std::ranges::sort(samples);
-  return samples[samples.size() / 2] / static_cast<double>(calls);
+  for (double& sample : samples) sample /= static_cast<double>(calls);
+  return samples;
+}
+
+template <class Work>
+double median_seconds(double seconds, Work work) {
+  const std::vector<double> samples = sampled_seconds(seconds, work);
+  return samples[samples.size() / 2];
 }
 
 }  // namespace l1face::cli

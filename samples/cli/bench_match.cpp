@@ -5,7 +5,7 @@
 #include <numeric>
 #include <random>
 
-#include "engine/match/store.h"
+#include "engine/match/basis.h"
 #include "samples/cli/bench.h"
 #include "samples/cli/console.h"
 #include "samples/cli/interrupt.h"
@@ -62,12 +62,14 @@ class Workload {
     });
     const bool has_codes = index_.size() >= match::kSettledSize;
     const bool fast = has_codes && options.mode == SearchMode::fast;
-    // Gaussian faces vary alike along all axes, so their codes have them all.
+    // Gaussian faces vary alike along all axes, so their codes have them all. A batch multiplies half at least.
     const size_t exact_bytes = has_codes && queries == 1 ? kDim / 2 + 2 : kDim + 2 * sizeof(float);
+    const size_t products = has_codes ? kDim / 2 : kDim;
     const size_t face_bytes = fast ? kDim / 8 : exact_bytes;
     const double by_memory =
         read_rate(face_bytes * index_.size()) / static_cast<double>(face_bytes) * static_cast<double>(queries);
-    const double by_arithmetic = fast ? 4 * peaks.look_ups / kDim : peaks.byte_multiply_adds / kDim;
+    const double by_arithmetic =
+        fast ? 4 * peaks.look_ups / kDim : peaks.byte_multiply_adds / static_cast<double>(products);
     const double compares = static_cast<double>(index_.size() * queries) / seconds;
     return {index_.size(),
             queries,
@@ -92,7 +94,7 @@ std::vector<Timing> measure(const MatchArguments& options, const Peaks& peaks) {
     const Workload workload(faces);
     for (const SearchMode mode : {SearchMode::exact, SearchMode::fast}) {
       if (options.tiles) {
-        for (const size_t kibibytes : {5, 9, 13, 17, 24, 32, 48, 64, 128}) {
+        for (const size_t kibibytes : {5, 9, 13, 17, 24, 32, 48, 68}) {
           timings.push_back(workload.time(64, {.mode = mode, .tile_bytes = kibibytes << 10}, peaks));
         }
       } else if (mode == SearchMode::exact || faces >= 10'000) {

@@ -14,14 +14,15 @@ double read_rate(size_t bytes) {
   match::PagedBuffer buffer;
   buffer.reserve(count);
   std::fill_n(buffer.data(), count, 1);
-  return static_cast<double>(count) / median_seconds(0.05, [&] { read(buffer.data(), count); });
+  return static_cast<double>(count) / sampled_seconds(0.05, [&] { read(buffer.data(), count); }).front();
 }
 
 Peaks measure_peaks() {
   const simd::PeakKernels& kernels = simd::active_kernels().peak;
   const auto rate = [](size_t (*loop)(size_t) noexcept) {
     constexpr size_t kRounds = 10'000;
-    return loop == nullptr ? 0 : static_cast<double>(loop(kRounds)) / median_seconds(0.1, [&] { loop(kRounds); });
+    return loop == nullptr ? 0
+                           : static_cast<double>(loop(kRounds)) / sampled_seconds(0.1, [&] { loop(kRounds); }).front();
   };
   return {rate(kernels.float_multiply_adds), rate(kernels.byte_multiply_adds), rate(kernels.look_ups),
           read_rate(std::max(size_t{256} << 20, 4 * simd::cpu().l3_bytes))};

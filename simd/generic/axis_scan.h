@@ -13,7 +13,7 @@ void bound_axis_codes(const AxisScan& given) noexcept {
   using I = Ints<Isa>;
   constexpr size_t kVectors = lesser(kBlockFaces / F::size, 4);
   constexpr size_t kRowBytes = 4 * kBlockFaces;
-  constexpr size_t kAhead = 1024;
+  constexpr size_t kAhead = 1536;
   const AxisScan scan = given;  // A copy that no store can alias stays in registers.
   const size_t block_bytes = scan.slice_axes / kAxisStep * kRowBytes;
   const I low_halves(0x0F0F0F0F);

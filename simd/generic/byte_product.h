@@ -6,17 +6,12 @@
 namespace l1face::simd {
 namespace {
 
-/// Without a fused dot product, widening each step's sums would take more operations than the products do.
-template <class Isa>
-constexpr bool kSumsInWords = Isa::kSignedLimit < 127;
-
 /// Adds the products of 16 inputs, from `k` on. With two sums for each vector, they take turns.
 template <class Isa, size_t Vectors, size_t Pixels, size_t Sums>
 L1FACE_INLINE void add_sixteen(Ints<Isa> (&sums)[Pixels][Sums], const uint8_t* const (&in)[Pixels], size_t k,
                                const int8_t* weights) {
   using I = Ints<Isa>;
-  using Words = xsimd::batch<int16_t, typename Isa::Arch>;
-  [[maybe_unused]] Words words[Pixels][Vectors];
+  [[maybe_unused]] Words<Isa> words[Pixels][Vectors];
   L1FACE_UNROLL for (size_t step = 0; step < 4; ++step) {
     I column[Vectors];
     L1FACE_UNROLL for (size_t v = 0; v < Vectors; ++v) column[v] =
@@ -26,7 +21,7 @@ L1FACE_INLINE void add_sixteen(Ints<Isa> (&sums)[Pixels][Sums], const uint8_t* c
       L1FACE_UNROLL for (size_t v = 0; v < Vectors; ++v) {
         I& sum = sums[p][(step * Vectors + v) % Sums];
         if constexpr (kSumsInWords<Isa>) {
-          const auto pairs = __builtin_bit_cast(Words, Isa::multiply_pairs(four, column[v]));
+          const auto pairs = __builtin_bit_cast(Words<Isa>, Isa::multiply_pairs(four, column[v]));
           words[p][v] = in_register(step == 0 ? pairs : words[p][v] + pairs);
           if (step == 3) sum = Isa::dot2(sum, __builtin_bit_cast(I, words[p][v]), I(0x00010001));
         } else {

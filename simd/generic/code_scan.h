@@ -10,7 +10,6 @@ namespace {
 template <class Isa, size_t Queries, size_t Vectors>
 void scan_code_group(const CodeScan& scan, size_t first, Prefetch next) {
   using B = Bytes<Isa>;
-  using Words = xsimd::batch<uint16_t, typename Isa::Arch>;
   constexpr size_t kStep = 4;
   const size_t code_bytes = scan.code_bytes;
   const size_t faces = scan.block_count * kCodeBlockFaces;
@@ -20,7 +19,7 @@ void scan_code_group(const CodeScan& scan, size_t first, Prefetch next) {
   const uint8_t* const limits = scan.limits + first;
   uint8_t* const all_costs = scan.costs + first * faces;
   auto* const hits = reinterpret_cast<uint8_t*>(scan.hits) + first * faces / 8;
-  Prefetcher prefetcher(next, faces / (Vectors * B::size) * (code_bytes / kStep));
+  Prefetcher prefetcher(next, faces / (Vectors * B::size) * (code_bytes / kStep), blocks);
 
   for (size_t face = 0; face < faces; face += Vectors * B::size) {
     const uint8_t* codes = blocks + face / kCodeBlockFaces * kCodeBlockFaces * code_bytes + face % kCodeBlockFaces;
@@ -37,18 +36,17 @@ void scan_code_group(const CodeScan& scan, size_t first, Prefetch next) {
         read_ahead<kStep * kCodeBlockFaces>(codes);
       }
       L1FACE_UNROLL for (size_t i = 0; i < kStep; ++i, codes += kCodeBlockFaces, table += 2 * kTableBytes) {
-        B low[Vectors];
-        B high[Vectors];
-        L1FACE_UNROLL for (size_t v = 0; v < Vectors; ++v) {
-          const B bytes = B::load_aligned(codes + v * B::size);
-          low[v] = bytes & B(uint8_t{15});
-          high[v] = __builtin_bit_cast(B, __builtin_bit_cast(Words, bytes) >> 4) & B(uint8_t{15});
-        }
-        L1FACE_UNROLL for (size_t q = 0; q < Queries; ++q) {
-          const B low_table = Isa::table(table + q * query_bytes);
-          const B high_table = Isa::table(table + q * query_bytes + kTableBytes);
+        L1FACE_UNROLL for (size_t half = 0; half < 2; ++half) {
+          B halves[Vectors];
           L1FACE_UNROLL for (size_t v = 0; v < Vectors; ++v) {
-            costs[q][v] = xsimd::sadd(costs[q][v], Isa::look_up(low_table, low[v]) + Isa::look_up(high_table, high[v]));
+            const auto words = __builtin_bit_cast(Words<Isa>, B::load_aligned(codes + v * B::size));
+            halves[v] = __builtin_bit_cast(B, half == 0 ? words : words >> 4) & B(uint8_t{15});
+          }
+          L1FACE_UNROLL for (size_t q = 0; q < Queries; ++q) {
+            const B entries = Isa::table(table + q * query_bytes + half * kTableBytes);
+            L1FACE_UNROLL for (size_t v = 0; v < Vectors; ++v) {
+              costs[q][v] = in_register(xsimd::sadd(costs[q][v], Isa::look_up(entries, halves[v])));
+            }
           }
         }
       }

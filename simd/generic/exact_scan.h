@@ -1,7 +1,7 @@
-// The kernels of exact search.
+// The kernels that every exact search needs.
 #pragma once
 
-#include "simd/generic/vectors.h"
+#include "simd/generic/block_product.h"
 
 namespace l1face::simd {
 namespace {
@@ -22,114 +22,60 @@ float dot(const float* a, const float* b, size_t dim) noexcept {
 }
 
 template <class Isa>
-Rounding round(const float* vector, const float* centre, size_t dim, int limit, int8_t* values) noexcept {
+Rounding round(const float* vector, size_t dim, RoundingLimits limits, int8_t* values) noexcept {
   using F = Floats<Isa>;
-  const auto offset_at = [&](size_t i) { return F::load_unaligned(vector + i) - F::load_unaligned(centre + i); };
+  alignas(kLineBytes) static constexpr float kFirstHalf[]{1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0};
   F largest(kSmallestRange);
-  for (size_t i = 0; i < dim; i += F::size) largest = xsimd::max(largest, xsimd::abs(offset_at(i)));
-  const float steps = static_cast<float>(limit) / largest_lane(largest);
-  F length(0.0F);
+  float square = 0;
+  float half_square = 0;
+  for (size_t run = 0; run < dim; run += kRunValues) {
+    F squares(0.0F);
+    for (size_t i = run; i < lesser(run + kRunValues, dim); i += F::size) {
+      const F value = F::load_unaligned(vector + i);
+      largest = Isa::larger_magnitude(largest, value);
+      squares = multiply_add(value, value, squares);
+    }
+    const float both = sum_of_lanes(squares);
+    const float first = sum_of_lanes(squares * F::load_aligned(kFirstHalf));
+    half_square = greater(half_square, greater(first, both - first));
+    square += both;
+  }
+  const float least = greater(largest_lane(largest) / limits.value, __builtin_sqrtf(half_square) / limits.half_length);
+  const auto scale = __builtin_bit_cast(float, (__builtin_bit_cast(uint32_t, least) + 0xFFFF) & 0xFFFF0000);
   F values_length(0.0F);
   F error_length(0.0F);
-  F sum(0.0F);
   for (size_t i = 0; i < dim; i += F::size) {
-    const F offset = offset_at(i);
-    const F rounded = xsimd::batch_cast<float>(Isa::nearest(offset * steps));
-    const F error = offset * steps - rounded;
-    Isa::narrow(xsimd::batch_cast<int32_t>(rounded), values + i);
-    length = multiply_add(offset, offset, length);
+    const F steps = F::load_unaligned(vector + i) * (1 / scale);
+    const Ints<Isa> integers = Isa::nearest(steps);
+    Isa::narrow(integers, values + i);
+    const F rounded = xsimd::batch_cast<float>(integers);
     values_length = multiply_add(rounded, rounded, values_length);
-    error_length = multiply_add(error, error, error_length);
-    sum += rounded;
+    error_length = multiply_add(steps - rounded, steps - rounded, error_length);
   }
-  return {1 / steps, __builtin_sqrtf(sum_of_lanes(length)), __builtin_sqrtf(sum_of_lanes(values_length)),
-          __builtin_sqrtf(sum_of_lanes(error_length)), static_cast<int32_t>(sum_of_lanes(sum))};
-}
-
-/// Scores `Queries` queries, from `first` on, against `Vectors` vectors of faces at a time. Where that makes too few
-/// accumulators to hide the dot product's latency, each sum is split into `Splits` parts.
-template <class Isa, size_t Queries, size_t Vectors, size_t Splits>
-void bound_group(const BoundScan& scan, size_t first, Prefetch next) {
-  using F = Floats<Isa>;
-  using I = Ints<Isa>;
-  const RoundedQuery* queries = scan.queries + first;
-  const size_t dim = scan.dim;
-  const size_t faces = scan.block_count * kBlockFaces;
-  float* const bounds = scan.bounds + first * faces;
-  Prefetcher prefetcher(next, faces / (Vectors * F::size) * (dim / kDimStep));
-
-  const int8_t* values[Queries];
-  int32_t starts[Queries];
-  float scales[Queries];
-  F peaks[Queries];
-  L1FACE_UNROLL for (size_t q = 0; q < Queries; ++q) {
-    values[q] = queries[q].values;
-    starts[q] = queries[q].slack - Isa::kUnsignedBias * queries[q].sum;
-    scales[q] = queries[q].scale;
-    peaks[q] = F(-kInfinity);
-  }
-
-  for (size_t face = 0; face < faces; face += Vectors * F::size) {
-    const uint8_t* block = scan.blocks + face / kBlockFaces * (dim * kBlockFaces + kBlockTrailerBytes);
-    const uint8_t* lanes = block + face % kBlockFaces * 4;
-    I sums[Splits][Queries][Vectors];
-    L1FACE_UNROLL for (size_t s = 0; s < Splits; ++s) {
-      L1FACE_UNROLL for (size_t q = 0; q < Queries; ++q) {
-        L1FACE_UNROLL for (size_t v = 0; v < Vectors; ++v) sums[s][q][v] = I(s == 0 ? starts[q] : 0);
-      }
-    }
-    for (size_t i = 0; i < dim; i += kDimStep, lanes += kDimStep * kBlockFaces) {
-      if constexpr (Queries > 1) {
-        prefetcher.step();
-      } else {
-        read_ahead<kDimStep * kBlockFaces>(lanes);
-      }
-      L1FACE_UNROLL for (size_t step = 0; step < kDimStep / 4; ++step) {
-        I operands[Vectors];
-        L1FACE_UNROLL for (size_t v = 0; v < Vectors; ++v) {
-          operands[v] = Isa::as_operand(load_bytes<Isa>(lanes + step * 4 * kBlockFaces + v * sizeof(I)));
-        }
-        L1FACE_UNROLL for (size_t q = 0; q < Queries; ++q) {
-          const I four = broadcast_four_bytes<Isa>(values[q] + i + step * 4);
-          L1FACE_UNROLL for (size_t v = 0; v < Vectors; ++v) {
-            I& sum = sums[step % Splits][q][v];
-            sum = Isa::dot4(sum, operands[v], four);
-          }
-        }
-      }
-    }
-    const auto* trailer = reinterpret_cast<const float*>(lanes);
-    L1FACE_UNROLL for (size_t v = 0; v < Vectors; ++v) {
-      const F scale = F::load_aligned(trailer + v * F::size);
-      const F bias = F::load_aligned(trailer + kBlockFaces + v * F::size);
-      L1FACE_UNROLL for (size_t q = 0; q < Queries; ++q) {
-        L1FACE_UNROLL for (size_t s = 1; s < Splits; ++s) sums[0][q][v] += sums[s][q][v];
-        const F bound = multiply_add(xsimd::batch_cast<float>(sums[0][q][v]) * scale, F(scales[q]), bias);
-        bound.store_aligned(bounds + q * faces + face + v * F::size);
-        peaks[q] = xsimd::max(peaks[q], bound);
-      }
-    }
-  }
-  L1FACE_UNROLL for (size_t q = 0; q < Queries; ++q) scan.peaks[first + q] = largest_lane(peaks[q]);
+  return {scale, __builtin_sqrtf(square), __builtin_sqrtf(sum_of_lanes(values_length)),
+          __builtin_sqrtf(sum_of_lanes(error_length))};
 }
 
 template <class Isa>
-void bound_scores(const BoundScan& scan) noexcept {
-  constexpr size_t kMany = Isa::kRegisters / 4;  // With two vectors of faces, sums take half of the registers.
-  constexpr size_t kBlockVectors = kBlockFaces / Floats<Isa>::size;
-  Prefetch next = scan.next;
-  for (size_t q = 0; q < scan.query_count; next.bytes = 0) {
-    if (scan.query_count - q >= kMany) {
-      bound_group<Isa, kMany, 2, 1>(scan, q, next);
-      q += kMany;
-    } else if (scan.query_count - q >= 2) {
-      bound_group<Isa, 2, 2, 2>(scan, q, next);
-      q += 2;
-    } else {
-      bound_group<Isa, 1, kBlockVectors, 8 / kBlockVectors>(scan, q, next);
-      q += 1;
+float bound_scores(const BoundScan& given) noexcept {
+  using F = Floats<Isa>;
+  constexpr size_t kVectors = kBlockFaces / F::size;
+  const BoundScan scan = given;  // A copy that no store can alias stays in registers.
+  Multiplier<Isa> query;
+  query.prepare(scan.query, 0, scan.dim, scan.query.slack);
+  F peak(-kInfinity);
+  for (size_t face = 0; face < scan.block_count * kBlockFaces; face += kBlockFaces) {
+    const Lanes<Isa> lanes(scan.blocks, scan.dim, face);
+    Ints<Isa> sums[1][kVectors];
+    multiply_lanes<Isa, 8 / kVectors>(sums, &query, lanes, 0, scan.dim,
+                                      [](const uint8_t* row) { read_ahead<kDimStep * kBlockFaces>(row); });
+    L1FACE_UNROLL for (size_t v = 0; v < kVectors; ++v) {
+      const F bound = bound_of<Isa>(sums[0][v], lanes.scale(v), F(scan.query.scale), lanes.bias(v));
+      bound.store_aligned(scan.bounds + face + v * F::size);
+      peak = xsimd::max(peak, bound);
     }
   }
+  return largest_lane(peak);
 }
 
 template <class Isa>

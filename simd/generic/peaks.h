@@ -39,7 +39,14 @@ size_t float_multiply_adds(size_t rounds) noexcept {
 
 template <class Isa>
 size_t byte_multiply_adds(size_t rounds) noexcept {
-  return 4 * repeat<Ints<Isa>>(rounds, [](auto sum, auto x) { return Isa::dot4(sum, x, x); });
+  if constexpr (kSumsInWords<Isa>) {
+    return 2 * repeat<Words<Isa>>(rounds, [](auto sum, auto x) {
+             const auto bytes = __builtin_bit_cast(Ints<Isa>, x);
+             return sum + __builtin_bit_cast(Words<Isa>, Isa::multiply_pairs(bytes, bytes));
+           });
+  } else {
+    return 4 * repeat<Ints<Isa>>(rounds, [](auto sum, auto x) { return Isa::dot4(sum, x, x); });
+  }
 }
 
 template <class Isa>

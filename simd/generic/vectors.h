@@ -2,11 +2,11 @@
 //
 //   Arch                     the xsimd architecture
 //   kRegisters               how many vector registers there are
-//   kSignedLimit             the largest signed byte that `dot4` takes
+//   kHasByteDot              whether `dot4` takes any bytes; if not, each two products must fit 16 bits
 //   kUnsignedBias            what `dot4` sees added to each byte from `as_operand`: 128 or 0
 //   as_operand(bytes)        makes stored bytes, an int8 plus 128 each, fit for `dot4`
 //   dot4(sum, operand, s8)   adds four byte products to each 32-bit lane
-//   multiply_pairs(operand, s8)  the sums of two such products, in 16 bits; needed if kSignedLimit is below 127
+//   multiply_pairs(operand, s8)  the sums of two such products, in 16 bits; needed without kHasByteDot
 //   dot2(sum, a, b)          adds two products of 16-bit integers to each
 //   at_least(a, b)           one bit a lane
 //   at_most(a, b)            the same for bytes
@@ -43,12 +43,19 @@ using Floats = xsimd::batch<float, typename Isa::Arch>;
 template <class Isa>
 using Ints = xsimd::batch<int32_t, typename Isa::Arch>;
 template <class Isa>
+using Words = xsimd::batch<uint16_t, typename Isa::Arch>;
+template <class Isa>
 using Bytes = xsimd::batch<uint8_t, typename Isa::Arch>;
+
+/// Without a fused dot product, widening each step's sums would take more operations than the products do.
+template <class Isa>
+constexpr bool kSumsInWords = !Isa::kHasByteDot;
 
 constexpr float kInfinity = __builtin_huge_valf();
 constexpr size_t kLineBytes = 64;
 
 constexpr size_t lesser(size_t a, size_t b) { return a < b ? a : b; }
+constexpr float greater(float a, float b) { return a > b ? a : b; }
 
 template <class Isa>
 L1FACE_INLINE Ints<Isa> broadcast_four_bytes(const void* bytes) {
@@ -125,19 +132,25 @@ L1FACE_INLINE void read_ahead(const uint8_t* bytes) {
 /// Spreads the requests for a Prefetch over `steps` steps: asked for at once, they would stall the load queue.
 class Prefetcher {
  public:
-  Prefetcher(Prefetch range, size_t steps)
-      : next_(range.begin), end_(range.begin + range.bytes), step_bytes_((range.bytes + steps - 1) / steps) {}
+  /// An empty range has `idle` fetched again and again, which costs less than a branch.
+  Prefetcher(Prefetch range, size_t steps, const uint8_t* idle)
+      : next_(range.bytes != 0 ? range.begin : idle),
+        lines_(static_cast<uint32_t>(range.bytes / kLineBytes) / static_cast<uint32_t>(steps) + 1),
+        stride_(static_cast<uint32_t>(range.bytes) / static_cast<uint32_t>(steps * lines_) +
+                (range.bytes != 0 ? 1 : 0)) {}
 
   L1FACE_INLINE void step() {
-    for (size_t done = 0; done < step_bytes_ && next_ < end_; done += kLineBytes, next_ += kLineBytes) {
+    size_t left = lines_;
+    do {
       __builtin_prefetch(next_, 0, 2);
-    }
+      next_ += stride_;
+    } while (--left != 0);
   }
 
  private:
   const uint8_t* next_;
-  const uint8_t* end_;
-  size_t step_bytes_;
+  size_t lines_;
+  size_t stride_;
 };
 
 }  // namespace

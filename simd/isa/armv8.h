@@ -12,7 +12,7 @@ struct Armv8 {
   using I = xsimd::batch<int32_t, Arch>;
   using B = xsimd::batch<uint8_t, Arch>;
   static constexpr size_t kRegisters = 32;
-  static constexpr int kSignedLimit = 127;
+  static constexpr bool kHasByteDot = true;
   static constexpr int kUnsignedBias = 0;  // It multiplies signed bytes, so as_operand takes the 128 off again.
 
   static I as_operand(I bytes) { return bytes ^ I(static_cast<int32_t>(0x80808080U)); }

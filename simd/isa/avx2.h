@@ -12,7 +12,7 @@ struct Avx2 {
   using I = xsimd::batch<int32_t, Arch>;
   using B = xsimd::batch<uint8_t, Arch>;
   static constexpr size_t kRegisters = 16;
-  static constexpr int kSignedLimit = 64;  // 2 * 255 * 64 still fits vpmaddubsw's 16 bits.
+  static constexpr bool kHasByteDot = false;
   static constexpr int kUnsignedBias = 128;
 
   static I as_operand(I bytes) { return bytes; }

@@ -4,7 +4,7 @@ namespace l1face::simd {
 namespace {
 
 struct Avx512 : Avx512Bw {
-  static constexpr int kSignedLimit = 127;
+  static constexpr bool kHasByteDot = true;
 
   static I dot2(I sum, I a, I b) {
     asm("vpdpwssd %2, %1, %0" : "+v"(sum.data) : "v"(a.data), "v"(b.data));
@@ -18,6 +18,6 @@ struct Avx512 : Avx512Bw {
 
 }  // namespace
 
-constinit const Kernels kAvx512 = make_table<Avx512>("avx512", kAvx512Picture);
+constinit const Kernels kAvx512 = extend_table<Avx512, kAvx512Bw>("avx512", kAvx512Picture);
 
 }  // namespace l1face::simd

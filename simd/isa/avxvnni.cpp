@@ -4,7 +4,7 @@ namespace l1face::simd {
 namespace {
 
 struct AvxVnni : Avx2 {
-  static constexpr int kSignedLimit = 127;
+  static constexpr bool kHasByteDot = true;
 
   static I dot2(I sum, I a, I b) {
     asm("%{vex%} vpdpwssd %2, %1, %0" : "+x"(sum.data) : "x"(a.data), "x"(b.data));
@@ -18,6 +18,6 @@ struct AvxVnni : Avx2 {
 
 }  // namespace
 
-constinit const Kernels kAvxVnni = make_table<AvxVnni>("avxvnni", kAvx2Picture);
+constinit const Kernels kAvxVnni = extend_table<AvxVnni, kAvx2>("avxvnni", kAvx2Picture);
 
 }  // namespace l1face::simd

@@ -11,6 +11,6 @@ struct Neon : Armv8 {
 
 }  // namespace
 
-constinit const Kernels kNeon = make_table<Neon>("neon", kArmv8Picture);
+constinit const Kernels kNeon = extend_table<Neon, kArmv8>("neon", kArmv8Picture);
 
 }  // namespace l1face::simd

@@ -1,9 +1,24 @@
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
 
 #include "simd/scalar/scalar.h"
 
 namespace l1face::simd::scalar {
+namespace {
+
+float bound_of(const RoundedQuery& query, const uint8_t* blocks, size_t dim, size_t face) {
+  const uint8_t* block = blocks + face / kBlockFaces * (dim * kBlockFaces + sizeof(BlockTrailer));
+  const size_t lane = face % kBlockFaces;
+  const uint32_t factors = reinterpret_cast<const BlockTrailer*>(block + dim * kBlockFaces)->factors[lane];
+  int32_t sum = query.slack;
+  for (size_t i = 0; i < dim; ++i) sum += (block[(i / 4 * kBlockFaces + lane) * 4 + i % 4] - 128) * query.values[i];
+  return static_cast<float>(sum) * std::bit_cast<float>(factors & 0xFFFF0000) * query.scale +
+         std::bit_cast<float>(factors << 16);
+}
+
+}  // namespace
 
 float dot(const float* a, const float* b, size_t dim) noexcept {
   double sum = 0;
@@ -11,44 +26,45 @@ float dot(const float* a, const float* b, size_t dim) noexcept {
   return static_cast<float>(sum);
 }
 
-Rounding round(const float* vector, const float* centre, size_t dim, int limit, int8_t* values) noexcept {
-  float largest = kSmallestRange;
-  for (size_t i = 0; i < dim; ++i) largest = std::max(largest, std::abs(vector[i] - centre[i]));
-  const float steps = static_cast<float>(limit) / largest;
-  float length = 0;
+Rounding round(const float* vector, size_t dim, RoundingLimits limits, int8_t* values) noexcept {
+  float least = kSmallestRange / limits.value;
+  for (size_t run = 0; run < dim; run += kRunValues) {
+    std::array<float, 2> squares{};
+    for (size_t i = run; i < std::min(run + kRunValues, dim); ++i) {
+      squares[i / 2 % 2] += vector[i] * vector[i];
+      least = std::max(least, std::abs(vector[i]) / limits.value);
+    }
+    least = std::max(least, std::sqrt(std::max(squares[0], squares[1])) / limits.half_length);
+  }
+  const auto scale = std::bit_cast<float>((std::bit_cast<uint32_t>(least) + 0xFFFF) & 0xFFFF0000);
   float values_length = 0;
   float error_length = 0;
-  int32_t sum = 0;
   for (size_t i = 0; i < dim; ++i) {
-    const float offset = vector[i] - centre[i];
-    const float rounded = std::nearbyint(offset * steps);
-    const float error = offset * steps - rounded;
+    const float steps = vector[i] * (1 / scale);
+    const float rounded = std::nearbyint(steps);
     values[i] = static_cast<int8_t>(rounded);
-    length += offset * offset;
     values_length += rounded * rounded;
-    error_length += error * error;
-    sum += static_cast<int32_t>(rounded);
+    error_length += (steps - rounded) * (steps - rounded);
   }
-  return {1 / steps, std::sqrt(length), std::sqrt(values_length), std::sqrt(error_length), sum};
+  return {scale, std::sqrt(dot(vector, vector, dim)), std::sqrt(values_length), std::sqrt(error_length)};
 }
 
-void bound_scores(const BoundScan& scan) noexcept {
+float bound_scores(const BoundScan& scan) noexcept {
   const size_t faces = scan.block_count * kBlockFaces;
-  for (size_t q = 0; q < scan.query_count; ++q) {
-    const RoundedQuery& query = scan.queries[q];
-    float* bounds = scan.bounds + q * faces;
-    for (size_t face = 0; face < faces; ++face) {
-      const uint8_t* block = scan.blocks + face / kBlockFaces * (scan.dim * kBlockFaces + kBlockTrailerBytes);
-      const auto* trailer = reinterpret_cast<const float*>(block + scan.dim * kBlockFaces);
-      const size_t lane = face % kBlockFaces;
-      int32_t sum = query.slack;
-      for (size_t i = 0; i < scan.dim; ++i) {
-        sum += (block[(i / 4 * kBlockFaces + lane) * 4 + i % 4] - 128) * query.values[i];
-      }
-      bounds[face] = static_cast<float>(sum) * trailer[lane] * query.scale + trailer[kBlockFaces + lane];
+  for (size_t face = 0; face < faces; ++face) scan.bounds[face] = bound_of(scan.query, scan.blocks, scan.dim, face);
+  return *std::max_element(scan.bounds, scan.bounds + faces);
+}
+
+size_t sift(const Sieve& sieve) noexcept {
+  size_t count = 0;
+  for (size_t q = 0; q < sieve.query_count; ++q) {
+    for (size_t face = 0; face < sieve.block_count * kBlockFaces; ++face) {
+      const float bound = bound_of(sieve.queries[q], sieve.blocks, sieve.dim, face);
+      if (bound >= sieve.queries[q].needed)
+        sieve.hits[count++] = {bound, static_cast<uint16_t>(face), static_cast<uint16_t>(q)};
     }
-    scan.peaks[q] = *std::max_element(bounds, bounds + faces);
   }
+  return count;
 }
 
 void bound_axis_codes(const AxisScan& scan) noexcept {

@@ -8,8 +8,9 @@ namespace l1face::simd::scalar {
 inline constexpr size_t kPanelChannels = kChannelStep;
 
 float dot(const float* a, const float* b, size_t dim) noexcept;
-Rounding round(const float* vector, const float* centre, size_t dim, int limit, int8_t* values) noexcept;
-void bound_scores(const BoundScan& scan) noexcept;
+Rounding round(const float* vector, size_t dim, RoundingLimits limits, int8_t* values) noexcept;
+float bound_scores(const BoundScan& scan) noexcept;
+size_t sift(const Sieve& sieve) noexcept;
 void bound_axis_codes(const AxisScan& scan) noexcept;
 size_t select(const float* values, size_t count, float floor, uint32_t* positions) noexcept;
 void scan_codes(const CodeScan& scan) noexcept;

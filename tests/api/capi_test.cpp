@@ -45,6 +45,34 @@ TEST(CIndex, AddsSearchesRemovesAndSaves) {
   l1face_index_destroy(index);
 }
 
+TEST(CIndex, ListsReplacesFiltersAndTravelsAsBytes) {
+  l1face_index* index = nullptr;
+  ASSERT_EQ(l1face_index_create(32, &index), L1FACE_OK);
+  const float faces[3][32] = {{1}, {0, 1}, {0, 0, 1}};
+  int64_t ids[] = {30, 20, 10};
+  ASSERT_EQ(l1face_index_add(index, ids, faces[0], 3), L1FACE_OK);
+  size_t count = 0;
+  ASSERT_EQ(l1face_index_replace(index, 10, faces[1], 2, &count), L1FACE_OK);
+  EXPECT_EQ(count, 1);
+  ASSERT_EQ(l1face_index_to_bytes(index, 0, nullptr, &count), L1FACE_OK);
+  std::string saved(count, ' ');
+  ASSERT_EQ(l1face_index_to_bytes(index, saved.size(), saved.data(), &count), L1FACE_OK);
+  l1face_index_destroy(index);
+
+  ASSERT_EQ(l1face_index_from_bytes(saved.data(), saved.size(), &index), L1FACE_OK);
+  ASSERT_EQ(l1face_index_ids(index, 2, ids, &count), L1FACE_OK);
+  EXPECT_THAT(std::tuple(count, ids[0], ids[1]), testing::FieldsAre(3, 10, 20));
+  float vector[32];
+  ASSERT_EQ(l1face_index_vectors(index, 10, 1, vector, &count), L1FACE_OK);
+  EXPECT_THAT(std::pair(count, vector[1] + vector[2]), Pair(2, 1));
+  float scores[2];
+  int64_t found[2];
+  ASSERT_EQ(l1face_index_search_among(index, faces[0], 1, 2, L1FACE_SEARCH_EXACT, &ids[1], 1, scores, found),
+            L1FACE_OK);
+  EXPECT_THAT(found, ElementsAre(20, L1FACE_NO_ID));
+  l1face_index_destroy(index);
+}
+
 TEST(CIndex, ConcurrentFailuresEachKeepTheirMessage) {
   l1face_index* index = nullptr;
   EXPECT_THAT(l1face_index_load("/no/such/index", &index), Fails(L1FACE_NOT_FOUND, "/no/such/index"));

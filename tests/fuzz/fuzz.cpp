@@ -18,6 +18,7 @@
 #include "simd/dispatch.h"
 #include "tests/fuzz/media.h"
 #include "tests/fuzz/nonsense_model.h"
+#include "tests/match/saved.h"
 
 namespace l1face::fuzz {
 namespace {
@@ -49,20 +50,15 @@ void read_npy(std::string_view bytes) {
   for (size_t row = 0; row < matrix.rows(); ++row) require(matrix.row(row).size() == matrix.columns(), "a short row");
 }
 
-/// The checksum is put right first, or hardly any change would get past it.
 void read_saved_index(std::string bytes) {
-  uint64_t sum = 0;
-  for (size_t at = 0; at + 4 + sizeof sum <= bytes.size(); at += 4) {
-    uint32_t word = 0;
-    std::memcpy(&word, &bytes[at], sizeof word);
-    sum = (sum ^ word) * 0x100000001B3;
-  }
-  if (bytes.size() >= sizeof sum) std::memcpy(&bytes[bytes.size() - sizeof sum], &sum, sizeof sum);
-  const Index index = Index::load(as_file(bytes));
+  const Index index = Index::load(as_file(test::with_right_checksum(std::move(bytes))));
   for (const SearchMode mode : {SearchMode::exact, SearchMode::fast}) {
     Match best;
     index.search(std::vector<float>(index.dim(), 1), {&best.score, 1}, {&best.id, 1}, {mode});
-    require(index.size() == 0 || std::abs(best.score) < 1.001F, "the score is no cosine");
+    std::array<float, 3> scores{};
+    std::array<int64_t, 3> ids{};
+    index.search(std::vector<float>(3 * index.dim(), 1), scores, ids, {.mode = mode, .min_score = 0});
+    require(best.id == Index::kNoId || std::abs(best.score) < 1.001F, "the score is no cosine");
   }
 }
 

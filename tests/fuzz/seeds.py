@@ -123,6 +123,10 @@ def npy() -> Iterator[bytes]:
 def index() -> Iterator[bytes]:
     for file in sorted(FORMATS.glob("*.v[0-9]*")):
         yield file.read_bytes()
+    # A saved index of two faces, with the codes that only a large one has. Those of 32 dimensions take 8,888 bytes.
+    codes = np.full(8888 // 4, 0.125, np.float32)
+    faces = np.arange(2).tobytes() + np.eye(2, 32, dtype=np.float32).tobytes()
+    yield struct.pack("<8sIIQQQ", b"l1findex", 2, 32, 2, 1, codes.nbytes) + faces + codes.tobytes() + bytes(8)
 
 
 def media() -> Iterator[bytes]:

@@ -1,10 +1,12 @@
-// Large galleries, which lone queries search through axis codes.
+// Large galleries, which are coded along their principal axes.
 #include <array>
 
 #include "engine/match/query.h"
 #include "simd/dispatch.h"
 #include "tests/match/faces.h"
+#include "tests/match/saved.h"
 #include "tests/support/allocations.h"
+#include "tests/support/support.h"
 
 namespace l1face::test {
 namespace {
@@ -21,6 +23,12 @@ std::vector<float> tapering_rows(std::mt19937& random, size_t rows, size_t dim, 
   return values;
 }
 
+match::AxisCodes::Query as_query(const match::Store& store, size_t face) {
+  AlignedVector<float> offset(store.basis().axes());
+  store.basis().project(store.vector(face), 1, offset.size(), offset.data());
+  return store.codes().axes().value().prepare(store.vector(face), offset.data());
+}
+
 TEST(AxisCodes, BoundEveryScoreWithAnyNumberOfSlices) {
   std::mt19937 random(1);
   for (const auto& [dim, lean, last] : {std::tuple{40, 0.0F, 1.0F}, {128, 2.2F, 1e-6F}, {200, 0.3F, 0.2F}}) {
@@ -33,9 +41,9 @@ TEST(AxisCodes, BoundEveryScoreWithAnyNumberOfSlices) {
     AlignedVector<float> bounds(1024);
     const size_t first = store.size() - bounds.size();
     for (const size_t asked : {size_t{0}, first, store.size() - 2, store.size() - 1}) {
-      const auto query = store.axis_codes().prepare(store.vector(asked));
+      const auto query = as_query(store, asked);
       for (size_t slices = 1; slices <= match::kSlices; ++slices) {
-        store.axis_codes().bound(query, slices, first, bounds);
+        store.codes().axes().value().bound(query, slices, first, bounds);
         for (size_t i = 0; i < bounds.size(); ++i) {
           ASSERT_GE(bounds[i], store.kernels().dot(store.vector(asked), store.vector(first + i), store.width()));
         }
@@ -48,9 +56,9 @@ TEST(AxisCodes, RuleOutNearlyAllOnHalfOfTheAxesIfTheOthersAreNarrow) {
   std::mt19937 random(2);
   match::Store store(128, simd::active_kernels());
   store.add(count_from(0, kLarge), tapering_rows(random, kLarge, 128, 0, 0.02F));
-  const auto query = store.axis_codes().prepare(store.vector(0));
+  const auto query = as_query(store, 0);
   AlignedVector<float> bounds(16384);
-  store.axis_codes().bound(query, match::kSlices / 2, 0, bounds);
+  store.codes().axes().value().bound(query, match::kSlices / 2, 0, bounds);
   EXPECT_LT(std::ranges::count_if(bounds, [](float bound) { return bound > 0.7F; }), bounds.size() / 100);
 }
 
@@ -71,6 +79,9 @@ TEST(AxisCodes, GiveABruteForcesResultsAsFacesComeAndGo) {
     const auto check = [&] {
       for (const size_t k : {1, 10, 300}) check_search(index, truth, newest, k);
       check_search(index, truth, tapering_rows(random, 2, kDim, lean, last), 3);
+      std::vector<float> batch = tapering_rows(random, 10, kDim, lean, last);
+      batch.insert(batch.end(), newest.begin(), newest.end());
+      for (const size_t k : {1, 40}) check_search(index, truth, batch, k);
     };
     add(0, tapering_rows(random, kLarge, kDim, lean, last));
     check();
@@ -85,6 +96,74 @@ TEST(AxisCodes, GiveABruteForcesResultsAsFacesComeAndGo) {
   }
 }
 
+TEST(Heads, LoseNoFaceWhoseLikenessLiesInItsTail) {
+  constexpr size_t kDim = 128;
+  constexpr size_t kQueries = 16;
+  std::mt19937 random(7);
+  Index index(kDim);
+  index.add(count_from(0, kLarge), tapering_rows(random, kLarge, kDim, 0.3F, 0.02F));
+  // A decoy early on shares each query's wide axes, and lets it take a short head. Its match shares its narrow ones.
+  std::vector<float> queries = tapering_rows(random, kQueries, kDim, 0.3F, 0.02F);
+  std::vector<float> decoys = queries;
+  std::vector<float> matches = random_rows(random, kQueries, kDim);
+  for (size_t i = 0; i < queries.size(); ++i) {
+    matches[i] *= i % kDim < 112 ? 0 : 1.8F;
+    queries[i] += matches[i];
+  }
+  for (int64_t q = 0; q < int64_t{kQueries}; ++q) index.replace(q, {&decoys[q * kDim], kDim});
+  index.add(count_from(kLarge, 3000), tapering_rows(random, 3000, kDim, 0.3F, 0.02F));
+  index.add(count_from(-100, kQueries), matches);
+  std::vector<float> scores(kQueries);
+  std::vector<int64_t> ids(kQueries);
+  for (const float min_score : {-1.0F, 0.6F}) {
+    index.search(queries, scores, ids, {.min_score = min_score});
+    EXPECT_EQ(ids, count_from(-100, kQueries));
+  }
+}
+
+TEST(Index, ManyPlacesAreFilledEvenIfFewPeopleHoldTheBestFaces) {
+  constexpr size_t kDim = 32;
+  std::mt19937 random(8);
+  std::vector<int64_t> people(kLarge);
+  for (int64_t& id : people) id = static_cast<int64_t>(random() % 60);
+  const std::vector<float> faces = random_rows(random, kLarge, kDim);
+  Index index(kDim);
+  BruteForce truth;
+  index.add(people, faces);
+  truth.add(people, faces);
+  for (const size_t k : {33, 59, 70}) check_search(index, truth, random_rows(random, 5, kDim), k);
+}
+
+TEST(Index, ALargeOneIsSavedWithItsCodesAndNoTraceOfTheRemoved) {
+  constexpr size_t kDim = 40;
+  std::mt19937 random(9);
+  const std::vector<float> faces = random_rows(random, kLarge, kDim, 1);
+  Index index(kDim);
+  BruteForce truth;
+  index.add(count_from(0, kLarge), faces);
+  truth.add(count_from(0, kLarge), faces);
+  const std::string saved = index.to_bytes();
+  const std::vector<float> queries = random_rows(random, 4, kDim, 1);
+  Index loaded = Index::from_bytes(saved);
+  EXPECT_TRUE(loaded.to_bytes() == saved);
+  loaded.add(count_from(kLarge, 4), queries);
+  EXPECT_THAT(loaded.search_above(std::span(queries).first(kDim), 0.999F), testing::SizeIs(1));
+  loaded.remove(count_from(kLarge, 4));
+  constexpr size_t kStatisticsEnd = 40 + kLarge * (8 + 4 * 48) + 8 * kDim;
+  EXPECT_TRUE(loaded.to_bytes().substr(kStatisticsEnd, saved.size() - kStatisticsEnd - 8) ==
+              saved.substr(kStatisticsEnd, saved.size() - kStatisticsEnd - 8));
+  check_search(loaded, truth, queries, 3);
+
+  std::string changed = saved;
+  changed[changed.size() - 1000] ^= 1;
+  EXPECT_THAT([&] { Index::from_bytes(changed); }, FailsWith(Errc::bad_format, "damaged"));
+  EXPECT_THAT([&] { Index::from_bytes(saved.substr(0, saved.size() - 8)); }, FailsWith(Errc::bad_format, "cut short"));
+  // Codes in another release's layout are passed over.
+  ++changed[24];
+  std::fill(changed.begin() + kStatisticsEnd, changed.end(), 'x');
+  check_search(Index::from_bytes(with_right_checksum(changed)), truth, queries, 3);
+}
+
 TEST(Index, FastModeLeavesNarrowAxesOutAndStillFindsAFace) {
   constexpr size_t kDim = 256;
   constexpr size_t kQueries = 300;
@@ -92,7 +171,7 @@ TEST(Index, FastModeLeavesNarrowAxesOutAndStillFindsAFace) {
   const std::vector<float> faces = tapering_rows(random, kLarge, kDim, 1, 0.2F);
   match::Store store(kDim, simd::active_kernels());
   store.add(count_from(0, kLarge), faces);
-  EXPECT_EQ(8 * store.sign_code(match::Length::whole).bytes(), 160);
+  EXPECT_EQ(8 * store.codes().signs(match::Length::whole).coder.bytes(), 128);
   std::vector<float> queries = tapering_rows(random, kQueries, kDim, 1, 0.2F);
   for (size_t i = 0; i < queries.size(); ++i) queries[i] += faces[faces.size() - queries.size() + i];
   std::vector<float> scores(kQueries);

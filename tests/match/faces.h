@@ -36,6 +36,11 @@ class BruteForce {
   }
   size_t remove(int64_t id) { return faces_.erase(id); }
   size_t size() const { return faces_.size(); }
+  BruteForce among(std::span<const int64_t> ids) const {
+    BruteForce some;
+    for (const int64_t id : ids) some.faces_.insert(faces_.lower_bound(id), faces_.upper_bound(id));
+    return some;
+  }
 
   std::map<int64_t, double> scores(std::span<const float> query) const {
     const auto dot = [](std::span<const float> a, std::span<const float> b) {
@@ -74,11 +79,12 @@ class BruteForce {
   std::multimap<int64_t, std::vector<float>> faces_;
 };
 
-inline void check_search(const Index& index, const BruteForce& truth, std::span<const float> queries, size_t k) {
+inline void check_search(const Index& index, const BruteForce& truth, std::span<const float> queries, size_t k,
+                         const SearchOptions& options = {}) {
   const size_t rows = queries.size() / index.dim();
   std::vector<float> scores(rows * k);
   std::vector<int64_t> ids(rows * k);
-  index.search(queries, scores, ids);
+  index.search(queries, scores, ids, options);
   for (size_t row = 0; row < rows; ++row) {
     truth.check(queries.subspan(row * index.dim(), index.dim()), {&scores[row * k], k}, {&ids[row * k], k});
   }

@@ -1,5 +1,10 @@
 #include <thread>
 
+#ifndef _WIN32
+#include <sys/wait.h>
+#include <unistd.h>
+#endif
+
 #include "engine/core/files.h"
 #include "tests/match/faces.h"
 #include "tests/support/allocations.h"
@@ -38,7 +43,13 @@ TEST(Index, EqualsABruteForceOverRandomAddsAndRemoves) {
   for (int step = 0; step < 400; ++step) {
     SCOPED_TRACE(step);
     const std::vector ids(random() % 5, static_cast<int64_t>(random() % 60) * 2 - 10);
-    if (random() % 3 == 0 || step > 300) {
+    if (step > 50 && random() % 4 == 0) {  // From here on, ids are found through their table.
+      const int64_t id = static_cast<int64_t>(random() % 60) * 2 - 10;
+      const std::vector<float> vectors = random_rows(random, ids.size(), dim);
+      ASSERT_EQ(index.replace(id, vectors), truth.remove(id));
+      truth.add(std::vector(ids.size(), id), vectors);
+      ASSERT_EQ(index.vectors(id).size(), vectors.size());
+    } else if (random() % 3 == 0 || step > 300) {
       ASSERT_EQ(index.remove(ids), ids.empty() ? 0 : truth.remove(ids[0]));
     } else {
       const std::vector<float> vectors = random_rows(random, ids.size(), dim, static_cast<float>(step % 7) - 2);
@@ -48,6 +59,52 @@ TEST(Index, EqualsABruteForceOverRandomAddsAndRemoves) {
     ASSERT_EQ(index.size(), truth.size());
     check_search(index, truth, random_rows(random, 2, dim), 1 + random() % 70);
   }
+}
+
+TEST(Index, AFilterOfAnySizeGivesTheBestOfThoseThatItLeaves) {
+  std::mt19937 random(2);
+  for (const auto& [faces, spacing] : {std::pair{900, int64_t{1}}, {17000, int64_t{1} << 40}}) {
+    const auto any_ids = [&, step = 2 * spacing](size_t count, size_t range) {
+      std::vector<int64_t> ids(count);
+      for (int64_t& id : ids) id = (static_cast<int64_t>(random() % range) - 50) * step;
+      return ids;
+    };
+    Index index(32);
+    BruteForce truth;
+    const std::vector<int64_t> people = any_ids(faces, faces / 2);
+    const std::vector<float> vectors = random_rows(random, faces, 32, 0.5F);
+    index.add(people, vectors);
+    truth.add(people, vectors);
+    for (const int count : {0, 1, 7, faces / 30, faces / 2}) {
+      std::vector<int64_t> among = any_ids(count, faces);  // Some are repeated, and half are nobody's.
+      if (count == 7) among.insert(among.end(), {Index::kNoId, INT64_MIN, INT64_MAX});
+      const BruteForce left = truth.among(among);
+      for (const auto& [rows, k] : {std::pair{1, 3}, {3, 40}, {20, 2}}) {
+        SCOPED_TRACE(testing::Message() << count << " ids, " << rows << " rows");
+        check_search(index, left, random_rows(random, rows, 32, 0.5F), k, {.threads = 2, .among = among});
+      }
+    }
+  }
+}
+
+TEST(Index, ListsItsIdsAndReplacesAnIdsVectorsWholeOrNotAtAll) {
+  Index index(32);
+  std::vector<float> rows(3 * 32);
+  rows[0] = rows[32 + 1] = rows[64 + 2] = 1;
+  index.add(std::vector<int64_t>{9, -4, 9}, rows);
+  EXPECT_THAT(index.ids(), testing::ElementsAre(-4, 9));
+  EXPECT_THAT(index.vectors(5), testing::IsEmpty());
+  const std::vector<float> before = index.vectors(9);
+  EXPECT_THAT(std::tuple(before.size(), before[0], before[32 + 2]), testing::FieldsAre(64, 1, 1));
+
+  EXPECT_THAT([&] { index.replace(9, std::vector(32, 0.0F)); }, FailsWith(Errc::invalid_argument, "all zeros"));
+  EXPECT_THAT([&] { index.replace(9, std::vector(33, 1.0F)); }, FailsWith(Errc::dimension_mismatch, "needs 32"));
+  EXPECT_THAT([&] { index.replace(-1, rows); }, FailsWith(Errc::invalid_argument, "-1"));
+  EXPECT_EQ(index.vectors(9), before);
+  EXPECT_EQ(index.replace(-4, before), 1);
+  EXPECT_EQ(index.replace(9, {}), 2);
+  EXPECT_THAT(index.ids(), testing::ElementsAre(-4));
+  EXPECT_THAT(index.vectors(-4), testing::UnorderedElementsAreArray(before));
 }
 
 TEST(Index, TheBoundHoldsWhereRoundingIsAtItsWorst) {
@@ -138,12 +195,12 @@ TEST(Index, ThreadsAndTileSizesDoNotChangeResults) {
   for (int64_t& id : people) id = static_cast<int64_t>(random() % 300);
   index.add(people, random_rows(random, people.size(), 32));
   const std::vector<float> queries = random_rows(random, 19, 32);
-  const auto results = [&](const SearchOptions& options) {
-    std::pair found{std::vector<float>(190), std::vector<int64_t>(190)};
+  const auto results = [&](const SearchOptions& options, size_t k = 10) {
+    std::pair found{std::vector<float>(19 * k), std::vector<int64_t>(19 * k)};
     index.search(queries, found.first, found.second, options);
     return found;
   };
-  EXPECT_EQ(results({.threads = 3}), results({}));
+  for (const size_t k : {10, 100, 400}) EXPECT_EQ(results({.threads = 3}, k), results({}, k));
   EXPECT_EQ(results({.tile_bytes = 1}), results({.tile_bytes = 1 << 30}));
 }
 
@@ -196,10 +253,37 @@ TEST(Index, SearchesSeeEachAddWholeOrNotAtAll) {
                            std::jthread(search_until_stopped)};
   for (int part = 0; part < 60; ++part) {
     index.add(count_from(50 * part, 50), random_rows(random, 50, 32));
+    index.replace(50 * part, random_rows(random, 2, 32));
     if (part % 3 == 2) index.remove(count_from(50 * (part - 1), 50));
   }
-  EXPECT_EQ(index.size(), 2000);
+  EXPECT_EQ(index.size(), 2040);
 }
+
+#ifndef _WIN32
+TEST(Index, AForkedChildCanChangeOneThatOthersWereUsing) {
+  std::mt19937 random(8);
+  Index index(32);
+  const std::vector<float> rows = random_rows(random, 2000, 32);
+  index.add(count_from(0, 2000), rows);
+  const auto row = std::span(rows).first(32);
+  const std::jthread reader([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) index.search_above(row, -1);
+  });
+  const std::jthread writer([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) index.replace(5, row);
+  });
+  for (int round = 0; round < 40; ++round) {
+    const pid_t child = fork();
+    if (child == 0) {
+      alarm(20);
+      _exit(index.replace(5, row) == 1 && index.size() == 2000 ? 0 : 1);
+    }
+    int status = -1;
+    waitpid(child, &status, 0);
+    ASSERT_EQ(status, 0);
+  }
+}
+#endif
 
 TEST(Index, ASavedOneLoadsBitForBitAndADamagedOneIsRefused) {
   std::mt19937 random(7);
@@ -222,7 +306,7 @@ TEST(Index, ASavedOneLoadsBitForBitAndADamagedOneIsRefused) {
   const auto load = [&](const std::string& content) { return [&, content] { Index::load(dir.write("c", content)); }; };
   EXPECT_THAT(load("text"), FailsWith(Errc::bad_format, "/c: not a saved l1face index"));
   EXPECT_THAT(load(bytes.substr(0, 500)), FailsWith(Errc::bad_format, "cut short"));
-  EXPECT_THAT(load(changed(8)), FailsWith(Errc::unsupported, "newer l1face"));
+  EXPECT_THAT(load(changed(9)), FailsWith(Errc::unsupported, "newer l1face"));
   EXPECT_THAT(load(changed(22)), FailsWith(Errc::bad_format, "damaged"));
   EXPECT_THAT(load(changed(1000)), FailsWith(Errc::bad_format, "damaged"));
 }

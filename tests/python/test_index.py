@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import pickle
 import sys
 import threading
 import time
@@ -93,6 +94,30 @@ def test_a_saved_index_loads_the_same(tmp_path):
     assert_same(loaded.search(queries, k=3), index.search(queries, k=3))
 
 
+@pytest.mark.parametrize("kind", [list, set, np.int32, lambda ids: dict.fromkeys(ids).keys()])
+def test_only_the_ids_among_count(kind):
+    index, queries, among = filled(300), vectors(3, seed=1), [250, 7, 12]
+    assert_same(
+        index.search(queries, k=3, among=kind([*among, 999])),
+        brute_force(np.array(among), vectors(300)[among], queries),
+    )
+    assert (index.search(queries, among=kind([]))[1] == Index.NO_ID).all()
+
+
+@pytest.mark.parametrize("protocol", [0, pickle.HIGHEST_PROTOCOL])
+def test_ids_and_vectors_are_read_back_replaced_and_pickled(protocol):
+    index, rows = filled(4), vectors(2, seed=1)
+    assert index.replace(np.int64(2), rows) == 1
+    index.remove({0})
+    copy = pickle.loads(pickle.dumps(index, protocol))
+    assert copy.ids().tolist() == [1, 2, 3]
+    assert sorted((copy.vectors(2) @ rows.T / np.linalg.norm(rows, axis=1)).argmax(axis=1)) == [0, 1]
+    np.testing.assert_array_equal(copy.vectors(2), index.vectors(2))
+    assert copy.vectors(0).shape == (0, DIM)
+    with pytest.raises(TypeError, match="id must be an integer"):
+        index.vectors("Ada")
+
+
 def test_file_errors_name_the_file(tmp_path):
     with pytest.raises(FileNotFoundError, match="absent"):
         Index.load(tmp_path / os.fsdecode(b"absent\xff"))
@@ -157,7 +182,7 @@ def with_last_row(value):
         (lambda i: i.search(vectors(1), min_score="high"), TypeError, "real number"),
         (lambda i: i.search(vectors(1), top=1), TypeError, "unexpected keyword argument 'top'"),
         (lambda i: i.search(vectors(1), 1, k=1), TypeError, "multiple values for argument 'k'"),
-        (lambda i: i.search(vectors(1), 1, "exact", 1, None, 0), TypeError, "at most 5"),
+        (lambda i: i.search(vectors(1), 1, "exact", 1, None, None, 0), TypeError, "at most 6"),
         (lambda i: i.search(k=1), TypeError, "missing the argument 'queries'"),
         (lambda i: i.search_above(vectors(2), 0.5), ValueError, "one query, not 2"),
         (lambda _: Index(31), ValueError, "32 to 2048"),
@@ -224,4 +249,5 @@ def test_the_gil_is_released(method, tmp_path):
 
 
 def test_search_describes_itself():
-    assert str(inspect.signature(Index().search)) == "(queries, k=1, mode='exact', threads=1, min_score=None)"
+    expected = "(queries, k=1, mode='exact', threads=1, min_score=None, among=None)"
+    assert str(inspect.signature(Index().search)) == expected

@@ -15,7 +15,10 @@
 #include <filesystem>
 #include <limits>
 #include <memory>
+#include <optional>
 #include <span>
+#include <string>
+#include <string_view>
 #include <vector>
 
 namespace l1face {
@@ -31,6 +34,8 @@ struct SearchOptions {
   int threads = 1;
   float min_score = -std::numeric_limits<float>::infinity();  ///< Ids that score less are left out.
   size_t tile_bytes = 0;  ///< How much of the gallery a batch of queries works on at once. 0: half of the L1 cache.
+  /// If given, only these ids count, and none if it is empty. They may come in any order, and need not be in the index.
+  std::optional<std::span<const int64_t>> among{};
 };
 
 struct Match {
@@ -60,9 +65,17 @@ class Index {
   void add(std::span<const int64_t> ids, std::span<const float> vectors);
   /// Removes all templates of these ids, and returns how many there were.
   size_t remove(std::span<const int64_t> ids);
+  /// Makes these rows an id's only templates, in one step, and returns how many it had. If any row is unusable, nothing
+  /// changes.
+  size_t replace(int64_t id, std::span<const float> vectors);
+
+  /// Each id once, the lowest first.
+  std::vector<int64_t> ids() const;
+  /// An id's templates as unit rows, or none if it is not there. Until one is removed, the oldest come first.
+  std::vector<float> vectors(int64_t id) const;
 
   /// Writes the best k distinct ids for each row of `queries`, best first, where k is ids.size() over the rows.
-  /// An id scores as its best template does. On one thread it allocates nothing.
+  /// An id scores as its best template does. On one thread, with k up to 32 and no `among`, it allocates nothing.
   void search(std::span<const float> queries, std::span<float> scores, std::span<int64_t> ids,
               const SearchOptions& options = {}) const;
   /// Every id that scores at least `min_score` against one query, best first. Always exact.
@@ -71,6 +84,9 @@ class Index {
   /// Replaces `file` whole or not at all. Only its owner may read it.
   void save(const std::filesystem::path& file) const;
   static Index load(const std::filesystem::path& file);
+  /// The same in memory.
+  std::string to_bytes() const;
+  static Index from_bytes(std::string_view bytes);
 
  private:
   friend class Roster;
@@ -78,6 +94,8 @@ class Index {
   std::vector<float> row(size_t number) const;
 
   struct State;
+  explicit Index(std::unique_ptr<State> state);
+
   std::unique_ptr<State> state_;
 };
 

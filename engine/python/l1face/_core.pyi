@@ -24,6 +24,7 @@ class Index:
         """
         Reads what save() wrote. Raises ValueError if the file is damaged or of another kind.
         """
+    def __getstate__(self) -> bytes: ...
     def __init__(self, dim: int = 128) -> None:
         """
         Makes an empty index for vectors of `dim` values, from 32 to 2,048.
@@ -32,16 +33,26 @@ class Index:
         """
         The number of templates.
         """
+    def __reduce__(self) -> tuple[typing.Any, ...]: ...
     def __repr__(self) -> str: ...
+    def __setstate__(self, arg0: bytes) -> None: ...
     def add(self, ids: numpy.typing.ArrayLike, vectors: numpy.typing.ArrayLike) -> None:
         """
         Adds a template for each id, which may be any int64 but NO_ID. Vectors need not have unit length.
 
         If any of them is zero or not finite, raises ValueError and adds none.
         """
+    def ids(self) -> numpy.typing.NDArray[numpy.int64]:
+        """
+        Each id once, the lowest first.
+        """
     def remove(self, ids: numpy.typing.ArrayLike) -> int:
         """
         Removes all templates of these ids, and returns how many there were.
+        """
+    def replace(self, id: int, vectors: numpy.typing.ArrayLike) -> int:
+        """
+        Makes these an id's only templates, in one step, and returns how many it had.
         """
     def save(self, file: StrOrBytesPath) -> None:
         """
@@ -54,12 +65,14 @@ class Index:
         mode: typing.Literal["exact", "fast"] = "exact",
         threads: int = 1,
         min_score: float | None = None,
+        among: numpy.typing.ArrayLike | collections.abc.Set[int] | None = None,
     ) -> tuple[numpy.typing.NDArray[numpy.float32], numpy.typing.NDArray[numpy.int64]]:
         """
         Returns (scores, ids), each of shape (n, k): the best k distinct ids for each of n queries, best first.
 
         A flat query counts as one row. An id scores as its best template does. Places that no id fills, because the index
-        has too few or the others score less than `min_score`, hold Index.NO_ID and minus infinity.
+        has too few or the others score less than `min_score`, hold Index.NO_ID and minus infinity. If `among` is given, only
+        those ids count.
 
         Mode "exact" finds what a brute force finds. Mode "fast" scans short codes and re-ranks the best: its scores are
         exact, but it may miss a weak match. More than one thread splits the gallery, which pays from about 100,000 faces on.
@@ -69,6 +82,10 @@ class Index:
     ) -> tuple[numpy.typing.NDArray[numpy.float32], numpy.typing.NDArray[numpy.int64]]:
         """
         Returns flat (scores, ids): every id that scores at least `min_score` against one query, best first.
+        """
+    def vectors(self, id: int) -> numpy.typing.NDArray[numpy.float32]:
+        """
+        An id's templates as unit rows, or no rows if it is not there.
         """
     @property
     def dim(self) -> int:
