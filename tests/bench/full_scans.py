@@ -26,6 +26,14 @@ if sys.version_info < (3, 12):
     ctypes.c_ssize_t.from_address(id(None)).value += 1 << 40
 
 
+def hold_to_avx2() -> None:
+    """For the libraries that take no setting from the environment. USearch's own kernels cannot be held."""
+    for library in (numkong, simsimd):
+        for name, is_there in library.get_capabilities().items():
+            if is_there and name not in ("serial", "haswell"):
+                library.disable_capability(name)
+
+
 def converted(rows: Rows, kind: str) -> Array:
     """The rows as "f32", "f16" or "i8". All rows share one int8 scale, so that their scores stay comparable."""
     if kind != "i8":

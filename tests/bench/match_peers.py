@@ -1,8 +1,9 @@
 """Measures l1face.Index against FAISS, NumPy, SimSIMD, NumKong and USearch on one core, and prints Markdown.
 
 Half of the timed queries are strangers. Recall is the share of exact mode's right matches that a search finds too.
-The share after it counts the nearest face of every query, strangers' too. Peers always look for one face, also where
-l1face looks for ten. `./run bench match` sets this script up.
+The share after it counts the nearest face of every query, strangers' too. Except in the section `neighbours`, peers
+look for one face, also where l1face looks for ten. With L1FACE_ISA=avx2, they are held to AVX2 too.
+`./run bench match` sets this script up.
 """
 
 import argparse
@@ -19,17 +20,18 @@ from typing import Literal
 
 import l1face
 import lfw
+import match_jobs
 import match_plot
 import numpy as np
 import onnxruntime
 import threadpoolctl
 from fast_scans import MOST_CANDIDATES, Tuner
-from full_scans import SCANS, full_scan
+from full_scans import SCANS, full_scan, hold_to_avx2
 from galleries import Gallery, People, Rows
 from numpy.typing import NDArray
 from race import Call, Contender, race
 from shared_data import ROOT, SHARED
-from tables import print_table
+from tables import duration, print_table
 
 NETWORK = ROOT / "build/test-models/sface_floats.onnx"
 BATCHES = (1, 64)
@@ -40,10 +42,8 @@ LEAST_RECALL = 0.98  # For a peer of exact mode.
 RECALL_COMPARES = 128_000_000
 # Containers set these to make OpenBLAS portable, which slows it.
 BLAS_OVERRIDES = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
-
-
-def duration(seconds: float) -> str:
-    return f"{seconds * 1e6:,.2f} µs" if seconds < 1e-3 else f"{seconds * 1e3:,.2f} ms"
+HELD_TO_AVX2 = os.environ.get("L1FACE_ISA") == "avx2"
+AVX2_SETTINGS = {"OPENBLAS_CORETYPE": "Haswell", "FAISS_SIMD_LEVEL": "AVX2", "NPY_ENABLE_CPU_FEATURES": "X86_V3"}
 
 
 def millions(rate: float) -> str:
@@ -257,6 +257,21 @@ class Report:
             "A gallery against itself, in M compares/s", ["Faces", "k = 1", "k = 2", "k = 10"], map(row, fields)
         )
 
+    def neighbours(self) -> None:
+        rows = [match_jobs.every_row(self.field(self.people[0], self.large // 10), k=100)]
+        rows += [match_jobs.one_query(self.field(self.people[0], self.large // 5), k) for k in (200, 2000, 20_000)]
+        print_table("Many neighbours", match_jobs.HEADER, rows)
+
+    def loading(self) -> None:
+        print_table(
+            "Loading", match_jobs.HEADER, [match_jobs.load_and_ask(self.field(self.people[0], self.large // 5))]
+        )
+
+    def among(self) -> None:
+        field = self.field(self.people[0], self.large)
+        cases = ((self.large // part, batch) for batch in BATCHES for part in (10_000, 100, 10, 2))
+        print_table("Among some ids", match_jobs.AMONG_HEADER, (match_jobs.among(field, *case) for case in cases))
+
     def _growing_fields(self) -> Iterable[Field]:
         people = self.people[0]
         for size in (100, 300, SMALL, 3000, 10_000, 30_000, 100_000, 300_000):
@@ -302,7 +317,7 @@ class Report:
         match_plot.draw(self.plot, title, curves, {name: size / people.dim for name, size in cache_bytes().items()})
 
 
-SECTIONS = ["exact", "fast", "ivf", "cold", "wide", "itself", "sizes"]
+SECTIONS = ["exact", "fast", "ivf", "cold", "wide", "itself", "neighbours", "loading", "among", "sizes"]
 
 
 def main() -> None:
@@ -314,8 +329,12 @@ def main() -> None:
     if arguments.faces < 50_000:
         parser.error("--faces must be at least 50000, which FAISS's IVF needs to train")
 
-    if any(name in os.environ for name in BLAS_OVERRIDES):  # OpenBLAS read them as it loaded, so start again.
-        os.execve(sys.executable, sys.orig_argv, {k: v for k, v in os.environ.items() if k not in BLAS_OVERRIDES})
+    environment = {name: value for name, value in os.environ.items() if name not in BLAS_OVERRIDES}
+    if HELD_TO_AVX2:
+        environment |= AVX2_SETTINGS
+        hold_to_avx2()
+    if environment != dict(os.environ):  # The libraries read it as they loaded, so start again.
+        os.execve(sys.executable, sys.orig_argv, environment)
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     threadpoolctl.threadpool_limits(1)
 
