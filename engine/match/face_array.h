@@ -48,6 +48,7 @@ class FaceArray {
   }
   /// Puts the `last` face in the place of this one, which may be itself.
   void erase(size_t face, size_t last) {
+    if (rows_ == 0) return;  // It has no memory to point into.
     copy(face, *this, last);
     Lane* vacated = at(last);
     for (size_t i = 0, end = rows_ * kFaces; i < end; i += kFaces) vacated[i] = 0;
