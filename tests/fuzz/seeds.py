@@ -144,6 +144,7 @@ def media() -> Iterator[bytes]:
         yield file.getvalue()
     picture.save(file := io.BytesIO(), "heif", color_primaries=9, transfer_characteristics=16, exif=exif.tobytes())
     yield file.getvalue().replace(b"cdsc\0\2\0\1\0\1", b"cdsc\0\2\0\1\0\7")  # Its EXIF is of no picture.
+    yield file.getvalue().replace(b"nclx\0\x09", b"nclx\0\x63")  # No standard has these primaries.
     for kind in ("png", "webp", "tiff", "heif", "gif"):
         picture.save(file := io.BytesIO(), kind, save_all=True, append_images=[picture.rotate(90)], duration=100)
         yield file.getvalue()

@@ -66,15 +66,10 @@ std::string read_from_primary(const std::filesystem::path& path, std::string (*r
   return read(primary_image(*open_heif(bytes)).get());
 }
 
-PhotoColour heif_colour(const heif_image_handle* image) {
-  PhotoColour colour{std::string(heif_image_handle_get_raw_color_profile_size(image), '\0')};
+PhotoColour heif_colour(std::string_view bytes, const heif_image_handle* image) {
+  PhotoColour colour = heif_colour_codes(bytes);
+  colour.profile.resize(heif_image_handle_get_raw_color_profile_size(image));
   if (!colour.profile.empty()) heif_image_handle_get_raw_color_profile(image, colour.profile.data());
-  if (heif_color_profile_nclx* codes = nullptr;
-      heif_image_handle_get_nclx_color_profile(image, &codes).code == heif_error_Ok) {
-    colour.primaries = codes->color_primaries;
-    colour.transfer = codes->transfer_characteristics;
-    heif_nclx_color_profile_free(codes);
-  }
   return colour;
 }
 
@@ -172,7 +167,7 @@ std::pair<int, int> heif_size(std::string_view bytes) {
 StoredPhoto decode_heif(std::string_view bytes) {
   const auto file = open_heif(bytes);
   const auto primary = primary_image(*file);
-  return {pixels_of(primary.get()), heif_orientation(bytes, primary.get()), {}, heif_colour(primary.get())};
+  return {pixels_of(primary.get()), heif_orientation(bytes, primary.get()), {}, heif_colour(bytes, primary.get())};
 }
 
 std::unique_ptr<Pages> open_heif_pictures(const std::filesystem::path& file) {

@@ -68,33 +68,56 @@ uint64_t primary_id(Fields meta) {
 }
 
 /// In the order in which they apply.
-std::vector<HeifBox> primary_properties(Fields meta) {
+std::vector<HeifBox> properties_of(uint64_t picture, Fields meta) {
   const std::vector<HeifBox> all = boxes_in(box_in(box_in(meta, "iprp"), "ipco"));
   Fields links = box_in(box_in(meta, "iprp"), "ipma");
   const size_t link_size = 1 + (Fields(links).number(4) & 1), id_size = links.id_size();
-  const uint64_t primary = primary_id(meta), number_mask = link_size == 1 ? 0x7F : 0x7FFF;
+  const uint64_t number_mask = link_size == 1 ? 0x7F : 0x7FFF;
   std::vector<HeifBox> own;
   for (links.take(4); !links.rest.empty();) {
     const uint64_t item = links.number(id_size);
     for (uint64_t count = links.number(1); count > 0; --count) {
       const uint64_t number = links.number(link_size) & number_mask;
-      if (item == primary && number >= 1 && number <= all.size()) own.push_back(all[number - 1]);
+      if (item == picture && number >= 1 && number <= all.size()) own.push_back(all[number - 1]);
     }
   }
   return own;
+}
+
+/// Itself, if it is no grid.
+uint64_t first_tile_of(uint64_t picture, Fields meta) {
+  Fields references = box_in(meta, "iref");
+  const size_t id_size = references.id_size();
+  for (auto [type, content] : boxes_in(references)) {
+    if (type == "dimg" && content.number(id_size) == picture && content.number(2) > 0) return content.number(id_size);
+  }
+  return picture;
 }
 
 }  // namespace
 
 Orientation heif_own_turn(std::string_view file) {
   Orientation turn;
-  for (auto [type, content] : primary_properties(meta_box(file))) {
+  const Fields meta = meta_box(file);
+  for (auto [type, content] : properties_of(primary_id(meta), meta)) {
     const uint64_t value = content.number(1);
     if (type == "imir") ((value & 1) != 0 ? turn.mirror_x : turn.mirror_y) ^= true;
     for (uint64_t quarters = type == "irot" ? value & 3 : 0; quarters > 0; --quarters)  // Anticlockwise.
       turn = {.transpose = !turn.transpose, .mirror_x = turn.mirror_y, .mirror_y = !turn.mirror_x};
   }
   return turn;
+}
+
+PhotoColour heif_colour_codes(std::string_view file) {
+  const Fields meta = meta_box(file);
+  const uint64_t primary = primary_id(meta);
+  for (const uint64_t picture : {primary, first_tile_of(primary, meta)}) {
+    for (auto [type, content] : properties_of(picture, meta)) {
+      if (type == "colr" && content.take(4) == "nclx")
+        return {.primaries = static_cast<int>(content.number(2)), .transfer = static_cast<int>(content.number(2))};
+    }
+  }
+  return {};
 }
 
 std::string with_simple_references(std::string_view file) {
