@@ -9,6 +9,7 @@
 
 #include "engine/core/addresses.h"
 #include "engine/core/forks.h"
+#include "engine/core/huge_pages.h"
 #include "engine/core/platform.h"
 
 namespace l1face {
@@ -75,7 +76,8 @@ std::string read_file(const fs::path& file, uintmax_t max_bytes) {
     throw Error(Errc::limit_exceeded, file,
                 std::to_string(size) + " bytes is over the limit of " + std::to_string(max_bytes));
   }
-  std::string bytes(size, '\0');
+  std::string bytes;
+  resize_in_huge_pages(bytes, size);
   if (!std::ifstream(file, std::ios::binary).read(bytes.data(), static_cast<std::streamsize>(size))) {
     throw system_error(file, "cannot read");
   }

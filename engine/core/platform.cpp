@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include <cstring>
+#include <memory>
 
 #ifdef _WIN32
 #include <io.h>
@@ -43,6 +44,7 @@ void* grow_pages(void* pages, size_t had, size_t wanted) {
 }
 
 void free_pages(void* pages, size_t /*bytes*/) { VirtualFree(pages, 0, MEM_RELEASE); }
+void prefer_huge_pages(void* /*memory*/, size_t /*bytes*/) {}
 
 bool may_read(const std::filesystem::path& file) { return _waccess(file.c_str(), R_OK) == 0; }
 
@@ -73,7 +75,7 @@ void* grow_pages(void* pages, size_t had, size_t wanted) {
   const auto fresh = [&] { return mmap(nullptr, wanted, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0); };
 #ifdef __linux__
   void* const grown = or_null(pages == nullptr ? fresh() : mremap(pages, had, wanted, MREMAP_MAYMOVE));
-  if (grown != nullptr) madvise(grown, wanted, MADV_HUGEPAGE);  // Only a wish: it spares a scan its TLB misses.
+  if (grown != nullptr) prefer_huge_pages(grown, wanted);
   return grown;
 #else
   return moved_into(or_null(fresh()), pages, had);
@@ -81,6 +83,12 @@ void* grow_pages(void* pages, size_t had, size_t wanted) {
 }
 
 void free_pages(void* pages, size_t bytes) { munmap(pages, bytes); }
+
+void prefer_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] size_t bytes) {
+#ifdef __linux__
+  if (std::align(page_size(), 1, memory, bytes) != nullptr) madvise(memory, bytes, MADV_HUGEPAGE);
+#endif
+}
 
 bool may_read(const std::filesystem::path& file) { return faccessat(AT_FDCWD, file.c_str(), R_OK, AT_EACCESS) == 0; }
 

@@ -19,6 +19,8 @@ size_t page_size();
 /// null, and is gone afterwards, unless the result is null.
 void* grow_pages(void* pages, size_t had, size_t wanted);
 void free_pages(void* pages, size_t bytes);
+/// Only a wish. It spares page faults and TLB misses.
+void prefer_huge_pages(void* memory, size_t bytes);
 
 /// Has each fork() call these: before it, and then in the parent or in the child.
 void around_forks(void (*before)(), void (*in_parent)(), void (*in_child)());

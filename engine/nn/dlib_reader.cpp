@@ -124,7 +124,7 @@ class ResNetReader {
     if (taps > kMaxWindow || parameters.size() != layer.channels * (inputs * taps + 1)) throw malformed();
     layer.bias.assign(parameters.end() - layer.channels, parameters.end());
     layer.weights =
-        interleave_channels({parameters.data(), parameters.size() - layer.channels}, layer.channels, inputs);
+        interleave_channels({parameters.begin(), parameters.end() - layer.channels}, layer.channels, inputs);
     return graph_.add(std::move(layer));
   }
 

@@ -51,9 +51,10 @@ class Fuser {
     if (scale.residual != kNoLayer && (scale.residual > target || producer.op == Op::depthwise)) return;
 
     const size_t per_channel = producer.weights.size() / producer.channels;
-    for (size_t i = 0; i < producer.weights.size(); ++i) producer.weights[i] *= scale.weights[i / per_channel];
     for (size_t c = 0; c < producer.bias.size(); ++c) {
-      producer.bias[c] = producer.bias[c] * scale.weights[c] + scale.bias[c];
+      const float gain = scale.weights[c];
+      for (float& weight : std::span(producer.weights).subspan(c * per_channel, per_channel)) weight *= gain;
+      producer.bias[c] = producer.bias[c] * gain + scale.bias[c];
     }
     if (scale.residual != kNoLayer) producer.residual = scale.residual;
     Activation& activation = producer.activation;

@@ -37,9 +37,16 @@ void check_weights(const Layer& layer, size_t input_channels) {
   require(layer.bias.size() == channels, "a layer's bias does not fit its output");
   require(layer.activation.slope.empty() || layer.activation.slope.size() == channels,
           "an activation's slopes do not fit its input");
-  for (const std::vector<float>* values : {&layer.weights, &layer.bias, &layer.activation.slope}) {
-    require(std::ranges::all_of(*values, [](float value) { return std::isfinite(value); }),
-            "a weight is not a finite number");
+}
+
+/// It takes few enough rows at a time for them to stay in L1.
+void transpose(const float* from, size_t rows, size_t columns, float* to, size_t stride) {
+  constexpr size_t kRowsATurn = 64;
+  for (size_t first = 0; first < rows; first += kRowsATurn) {
+    const size_t end = std::min(first + kRowsATurn, rows);
+    for (size_t column = 0; column < columns; ++column) {
+      for (size_t row = first; row < end; ++row) to[column * stride + row] = from[row * columns + column];
+    }
   }
 }
 
@@ -55,20 +62,22 @@ Size output_size(Op op, const Window& window, Size input) {
   return {window.x.outputs(input.width), window.y.outputs(input.height)};
 }
 
-std::vector<float> interleave_channels(std::span<const float> weights, size_t outputs, size_t inputs, size_t groups) {
+std::vector<float> interleave_channels(std::vector<float> weights, size_t outputs, size_t inputs, size_t groups) {
   if (weights.empty()) return {};
   const size_t group_inputs = inputs / groups;
   const size_t taps = weights.size() / outputs / group_inputs;
   if (weights.size() * groups > kMaxTensorValues) throw Error(Errc::limit_exceeded, "too many weights");
-  std::vector<float> result(weights.size() * groups);
-  const float* next = weights.data();
+  if (taps == 1 && groups == 1) return weights;
+  // Without groups, each filter is reordered where it lies.
+  std::vector<float> spread(groups > 1 ? weights.size() * groups : 0);
+  std::vector<float>& result = groups > 1 ? spread : weights;
+  std::vector<float> filter(group_inputs * taps);
   for (size_t output = 0; output < outputs; ++output) {
+    std::copy_n(&weights[output * filter.size()], filter.size(), filter.begin());
     const size_t first_input = output / (outputs / groups) * group_inputs;
-    for (size_t input = first_input; input < first_input + group_inputs; ++input) {
-      for (size_t tap = 0; tap < taps; ++tap) result[(output * taps + tap) * inputs + input] = *next++;
-    }
+    transpose(filter.data(), group_inputs, taps, &result[output * taps * inputs + first_input], inputs);
   }
-  return result;
+  return std::move(result);
 }
 
 Graph::Graph(int input_channels, Size size) : layers_{{.channels = input_channels}}, sizes_{size} {

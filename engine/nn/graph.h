@@ -94,8 +94,7 @@ Size output_size(Op op, const Window& window, Size input);
 inline Size residual_size(Op op, Size output) { return op == Op::gate ? Size{1, 1} : output; }
 
 /// Reorders weights from [output][input of its group][tap] to [output][tap][input], with zeros between the groups.
-std::vector<float> interleave_channels(std::span<const float> weights, size_t outputs, size_t inputs,
-                                       size_t groups = 1);
+std::vector<float> interleave_channels(std::vector<float> weights, size_t outputs, size_t inputs, size_t groups = 1);
 
 /// Some of a layer's channels, as the model's file promises them.
 struct Output {

@@ -18,6 +18,15 @@ AlignedVector<float> padded(const std::vector<float>& values, size_t size) {
   return result;
 }
 
+/// Fusing hides no such number, so one look afterwards is enough. With no early way out, the loop is vectorised.
+void require_finite(const Layer& layer) {
+  int others = 0;
+  for (const std::vector<float>* values : {&layer.weights, &layer.bias, &layer.activation.slope}) {
+    for (const float value : *values) others += std::isfinite(value) ? 0 : 1;
+  }
+  if (others > 0) throw Error(Errc::bad_format, "a weight is not a finite number");
+}
+
 /// From this many weights on, a layer that uses each of them once waits for memory.
 constexpr size_t kHugeLayer = size_t{1} << 20;
 /// In a layer with fewer weights, rounding the input costs what the integers save.
@@ -73,8 +82,11 @@ std::vector<bool> find_unpadded(const Graph& graph) {
 template <class Import>
 Network load(const std::filesystem::path& file, Precision precision, Import import) {
   const simd::Kernels& kernels = simd::active_kernels();
-  const std::string bytes = read_file(file, kMaxModelBytes);
-  return about_file(file, [&] { return Network(import(bytes), kernels, precision); });
+  std::string bytes = read_file(file, kMaxModelBytes);
+  return about_file(file, [&] {
+    Graph graph = import(std::exchange(bytes, {}));  // The file's memory is free before the packed weights need theirs.
+    return Network(std::move(graph), kernels, precision);
+  });
 }
 
 }  // namespace
@@ -91,6 +103,7 @@ Network::Network(Graph graph, const simd::Kernels& kernels, Precision precision)
   for (const Layer& layer : graph.layers()) {
     const int index = static_cast<int>(places.size());
     const auto place_of = [&](int source) { return source == kNoLayer ? kNoLayer : places[source]; };
+    require_finite(layer);
     WeightType type = WeightType::floats;
     if (layer.op == Op::convolution) {
       type = unpadded[layer.input] ? choose_first_type(layer, input_channels_, precision)

@@ -4,7 +4,9 @@
 
 #include <cstring>
 #include <protozero/pbf_reader.hpp>
+#include <utility>
 
+#include "engine/core/huge_pages.h"
 #include "engine/nn/graph.h"
 
 namespace l1face::nn::onnx {
@@ -35,11 +37,12 @@ template <class Stored>
 void append_raw(protozero::data_view raw, std::vector<float>& values) {
   if (raw.size() % sizeof(Stored) != 0) throw malformed();
   const size_t before = values.size();
-  values.resize(before + raw.size() / sizeof(Stored));
-  for (size_t i = before; i < values.size(); ++i) {
+  const size_t count = raw.size() / sizeof(Stored);
+  resize_in_huge_pages(values, before + count);
+  for (size_t i = 0; i < count; ++i) {
     Stored value{};
-    std::memcpy(&value, raw.data() + (i - before) * sizeof value, sizeof value);
-    values[i] = static_cast<float>(value);
+    std::memcpy(&value, raw.data() + i * sizeof value, sizeof value);
+    values[before + i] = static_cast<float>(value);
   }
 }
 
@@ -171,6 +174,18 @@ float Node::number(const std::string& name, float otherwise) const {
 std::string Node::text(const std::string& name, const std::string& otherwise) const {
   const auto found = attributes.find(name);
   return found == attributes.end() ? otherwise : found->second.text;
+}
+
+Reads::Reads(const std::vector<Node>& nodes) {
+  for (const Node& node : nodes) {
+    for (const std::string& name : node.inputs) ++counts_[name];
+  }
+}
+
+Tensor Reads::take(const std::string& name, Tensor& constant) const {
+  const auto found = counts_.find(name);
+  if (found == counts_.end() || found->second > 1) return constant;
+  return std::exchange(constant, {.name = name, .readable = false});
 }
 
 Model parse(std::string_view bytes) try {

@@ -49,6 +49,19 @@ struct Model {
   std::vector<Port> outputs;
 };
 
+/// How often each tensor is an input of a node.
+class Reads {
+ public:
+  explicit Reads(const std::vector<Node>& nodes = {});
+
+  bool contains(const std::string& name) const { return counts_.contains(name); }
+  /// A copy of the constant for one of its readers. The only reader gets the constant itself, which is then unreadable.
+  Tensor take(const std::string& name, Tensor& constant) const;
+
+ private:
+  std::map<std::string, size_t> counts_;
+};
+
 /// Throws Errc::bad_format unless `bytes` is a whole ONNX model.
 Model parse(std::string_view bytes);
 

@@ -77,14 +77,14 @@ class Importer {
  public:
   Importer(onnx::Model model, Size size) : model_(std::move(model)) {
     const bool quantised = onnx::dequantise(model_);
-    std::set<std::string_view> read;
-    for (const Node& node : model_.nodes) read.insert(node.inputs.begin(), node.inputs.end());
+    reads_ = onnx::Reads(model_.nodes);
     for (Tensor& tensor : std::exchange(model_.initializers, {})) {
-      if (read.contains(tensor.name)) constants_[tensor.name] = std::move(tensor);
+      if (reads_.contains(tensor.name)) constants_[tensor.name] = std::move(tensor);
     }
     // Older files list their weights among the inputs, and a quantiser may leave those that it has replaced.
-    std::erase_if(model_.inputs,
-                  [&](const onnx::Port& port) { return constants_.contains(port.name) || !read.contains(port.name); });
+    std::erase_if(model_.inputs, [&](const onnx::Port& port) {
+      return constants_.contains(port.name) || !reads_.contains(port.name);
+    });
     require(!model_.inputs.empty(), "the model reads no input");
     support(model_.inputs.size() == 1, "we lack support for a model with several inputs");
     const Dims& dims = model_.inputs[0].dims;
@@ -201,6 +201,11 @@ class Importer {
     return tensor;
   }
 
+  Tensor take_constant(const Node& node, size_t i) {
+    constant(node, i);
+    return reads_.take(node.inputs[i], constants_.at(node.inputs[i]));
+  }
+
   Value any_value(const Node& node, size_t i = 0) const {
     require(has_input(node, i), "an input is missing");
     support(values_.contains(node.inputs[i]), "an input that does not come from the picture");
@@ -244,7 +249,7 @@ class Importer {
 
   Value convolution(const Node& node) {
     const int input = value(node).layer;
-    const Tensor& weights = constant(node, 1);
+    Tensor weights = take_constant(node, 1);
     support(weights.dims.size() == 4, "a window that is not two-dimensional");
     const int64_t inputs = graph_->channels(input);
     const int64_t outputs = weights.dims[0];
@@ -253,14 +258,14 @@ class Importer {
             "its weights do not fit its input");
     const bool paired = 2 * groups == inputs && outputs == inputs;
     const bool depthwise = paired || (groups == inputs && groups == outputs);
-    return {graph_->add(
-        {.op = depthwise ? Op::depthwise : Op::convolution,
-         .input = input,
-         .channels = narrow(outputs),
-         .window = window_of(node, {weights.dims[2], weights.dims[3]}, graph_->size(input)),
-         .weights = depthwise ? weights.values : interleave_channels(weights.values, outputs, inputs, groups),
-         .bias = has_input(node, 2) ? constant(node, 2).values : std::vector<float>{},
-         .paired = paired})};
+    return {graph_->add({.op = depthwise ? Op::depthwise : Op::convolution,
+                         .input = input,
+                         .channels = narrow(outputs),
+                         .window = window_of(node, {weights.dims[2], weights.dims[3]}, graph_->size(input)),
+                         .weights = depthwise ? std::move(weights.values)
+                                              : interleave_channels(std::move(weights.values), outputs, inputs, groups),
+                         .bias = has_input(node, 2) ? constant(node, 2).values : std::vector<float>{},
+                         .paired = paired})};
   }
 
   /// A dense layer is a convolution whose window covers its input.
@@ -269,7 +274,7 @@ class Importer {
     support(input.view == View::flat_planes && !input.sigmoid, "an input that is not a flattened picture");
     support(node.integer("transA", 0) == 0 && node.number("alpha", 1) == 1 && node.number("beta", 1) == 1,
             "transA, alpha or beta");
-    const Tensor& matrix = constant(node, 1);
+    Tensor matrix = take_constant(node, 1);
     const bool row_an_output = node.integer("transB", 0) != 0;
     const Size size = graph_->size(input.layer);
     const size_t channels = graph_->channels(input.layer);
@@ -278,10 +283,9 @@ class Importer {
                 static_cast<size_t>(matrix.dims[row_an_output ? 1 : 0]) == depth,
             "its weights do not fit its input");
     const size_t outputs = matrix.values.size() / depth;
-    std::vector<float> transposed(row_an_output ? 0 : matrix.values.size());
-    for (size_t i = 0; i < transposed.size(); ++i) transposed[i] = matrix.values[i % depth * outputs + i / depth];
+    if (!row_an_output) matrix.values = interleave_channels(std::move(matrix.values), 1, depth);
     return {graph_->add({Op::convolution, input.layer, narrow(static_cast<int64_t>(outputs)), Window::covering(size),
-                         interleave_channels(row_an_output ? matrix.values : transposed, outputs, channels),
+                         interleave_channels(std::move(matrix.values), outputs, channels),
                          has_input(node, 2) ? constant(node, 2).values : std::vector<float>{}}),
             View::flat_planes};
   }
@@ -446,6 +450,7 @@ class Importer {
   }
 
   onnx::Model model_;
+  onnx::Reads reads_;
   std::optional<Graph> graph_;
   std::unordered_map<std::string, Tensor> constants_;
   std::unordered_map<std::string, Value> values_;

@@ -84,7 +84,7 @@ void apply_along(const Node& node, Tensor& tensor, const Tensor& parameters, int
 
 class Dequantiser {
  public:
-  explicit Dequantiser(Model& model) : model_(model) {
+  explicit Dequantiser(Model& model) : model_(model), reads_(model.nodes) {
     for (size_t i = 0; i < model.initializers.size(); ++i) {
       places_[model.initializers[i].name] = i;
       allowance_ += kMostCopies * model.initializers[i].values.size();
@@ -129,6 +129,11 @@ class Dequantiser {
     return *tensor;
   }
 
+  Tensor take(const Node& node, size_t input) {
+    required(node, input);
+    return reads_.take(node.inputs[input], model_.initializers[places_.at(node.inputs[input])]);
+  }
+
   /// Null only if the node leaves that input out.
   const Tensor* optional(const Node& node, size_t input) const {
     return input < node.inputs.size() && !node.inputs[input].empty() ? &required(node, input) : nullptr;
@@ -157,8 +162,8 @@ class Dequantiser {
   }
 
   /// The constant at `input`, by the scale and the zero point that follow it.
-  Tensor real_values(const Node& node, size_t input, int64_t axis) const {
-    Tensor tensor = required(node, input);
+  Tensor real_values(const Node& node, size_t input, int64_t axis) {
+    Tensor tensor = take(node, input);
     if (const Tensor* zero = optional(node, input + 2)) apply_along(node, tensor, *zero, axis, std::minus{});
     apply_along(node, tensor, required(node, input + 1), axis, std::multiplies{});
     return tensor;
@@ -255,21 +260,21 @@ class Dequantiser {
       return true;
     }
     if (node.op != "Reshape") return false;
-    Tensor reshaped = *first;
-    reshaped.dims = shape_in(*second);
-    const auto values = static_cast<double>(reshaped.values.size());
-    const auto product = [&] {
-      return std::accumulate(reshaped.dims.begin(), reshaped.dims.end(), 1.0, std::multiplies<double>{});
-    };
-    if (const auto open = std::ranges::find(reshaped.dims, -1); open != reshaped.dims.end() && product() != 0) {
+    Dims dims = shape_in(*second);
+    const auto values = static_cast<double>(first->values.size());
+    const auto product = [&] { return std::accumulate(dims.begin(), dims.end(), 1.0, std::multiplies<double>{}); };
+    if (const auto open = std::ranges::find(dims, -1); open != dims.end() && product() != 0) {
       *open = static_cast<int64_t>(values / -product());
     }
-    if (product() != values || std::ranges::any_of(reshaped.dims, [](int64_t dim) { return dim < 1; })) return false;
+    if (product() != values || std::ranges::any_of(dims, [](int64_t dim) { return dim < 1; })) return false;
+    Tensor reshaped = take(node, 0);
+    reshaped.dims = std::move(dims);
     keep(node.outputs[0], std::move(reshaped));
     return true;
   }
 
   Model& model_;
+  Reads reads_;
   std::map<std::string, size_t> places_;  ///< Of the constants among the model's initializers.
   std::map<std::string, Grid> grids_;     ///< Of the tensors that the file holds as integers.
   size_t allowance_ = size_t{1} << 20;    ///< The values that further constants may have.

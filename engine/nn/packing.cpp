@@ -4,9 +4,69 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
+#include <numeric>
+
+#include "engine/core/huge_pages.h"
 
 namespace l1face::nn {
 namespace {
+
+// Every program waits for these loops when it starts, so they are written for the compiler to vectorise.
+
+using Filter = std::span<const float>;
+
+/// The step that takes a filter's largest weight to `limit`.
+float step_for(Filter filter, float limit) {
+  std::array<float, simd::kChannelStep> largest{simd::kSmallestRange};
+  for (; filter.size() >= largest.size(); filter = filter.subspan(largest.size())) {
+#pragma GCC unroll 4
+    for (size_t i = 0; i < largest.size(); ++i) largest[i] = std::max(largest[i], std::abs(filter[i]));
+  }
+  for (const float weight : filter) largest[0] = std::max(largest[0], std::abs(weight));
+  return std::ranges::max(largest) / limit;
+}
+
+template <class T>
+void round_to_steps(Filter weights, float step, T* rounded) {
+  constexpr float kNoFraction = 0x1.8p23F;  // A sum with this is rounded as lrint() would.
+  for (const float weight : weights) *rounded++ = static_cast<T>(weight / step + kNoFraction - kNoFraction);
+}
+
+/// Twice the larger of the positive and the negative weight in either of the two sums of simd::kMostWordWeight.
+template <class Sum, class T>
+Sum doubled_word_weight(const T* weights) {
+  std::array<Sum, 2> magnitudes{};
+  std::array<Sum, 2> sums{};
+#pragma GCC unroll 16
+  for (size_t k = 0; k < simd::kChannelStep; ++k) {
+    magnitudes[k / 2 % 2] += std::abs(weights[k]);
+    sums[k / 2 % 2] += weights[k];
+  }
+  return std::max(magnitudes[0] + std::abs(sums[0]), magnitudes[1] + std::abs(sums[1]));
+}
+
+/// Rounds a filter to bytes, by a step that is wide enough for simd::kMostWordWeight. Returns the step.
+float round_to_bytes(Filter filter, std::span<int8_t> rounded) {
+  float heaviest = 0;
+  for (size_t i = 0; i < filter.size(); i += simd::kChannelStep)
+    heaviest = std::max(heaviest, doubled_word_weight<float>(&filter[i]));
+  const auto fits = [&](float step) {
+    constexpr size_t kWeightsATurn = 16 * simd::kChannelStep;
+    for (size_t first = 0; first < filter.size(); first += kWeightsATurn) {
+      const Filter part = filter.subspan(first, std::min(kWeightsATurn, filter.size() - first));
+      round_to_steps(part, step, &rounded[first]);
+      int most = 0;
+      for (size_t i = 0; i < part.size(); i += simd::kChannelStep)
+        most = std::max(most, doubled_word_weight<int>(&rounded[first + i]));
+      if (most > 2 * simd::kMostWordWeight) return false;
+    }
+    return true;
+  };
+  float step = std::max(step_for(filter, INT8_MAX), heaviest / 2 / simd::kMostWordWeight);
+  while (!fits(step)) step *= 1.01F;
+  return step;
+}
 
 class PanelPacker {
  public:
@@ -20,73 +80,45 @@ class PanelPacker {
     if (depth_ * channels > kMaxTensorValues) throw Error(Errc::limit_exceeded, "a layer has too many weights");
   }
 
-  std::span<const float> filter(size_t channel) const {
-    const size_t length = layer_.weights.size() / layer_.channels;
-    return std::span(layer_.weights).subspan(channel * length, length);
-  }
-
-  /// The step that takes each filter's largest weight to `limit`.
-  AlignedVector<float> scales(float limit) const {
-    AlignedVector<float> result(channels_);
-    for (int channel = 0; channel < layer_.channels; ++channel) {
-      float largest = simd::kSmallestRange;
-      for (const float weight : filter(channel)) largest = std::max(largest, std::abs(weight));
-      result[channel] = largest / limit;
-    }
-    return result;
-  }
-
-  /// Widens each filter's step until its rounded weights respect simd::kMostWordWeight.
-  void widen_for_word_sums(AlignedVector<float>& scales) const {
-    for (int channel = 0; channel < layer_.channels; ++channel) {
-      float& scale = scales[channel];
-      scale = std::max(scale, heaviest_word(channel, [](float weight) { return weight; }) / simd::kMostWordWeight);
-      const auto rounded = [&](float weight) { return static_cast<float>(std::lrint(weight / scale)); };
-      while (heaviest_word(channel, rounded) > simd::kMostWordWeight) scale *= 1.01F;
-    }
-  }
-
-  /// Panels of [depth / n][channel][n], where n values of T fill a 32-bit lane.
+  /// Panels of [depth / n][channel][n], where n values of T fill a 32-bit lane. `convert(channel, filter, values)` gets
+  /// each filter with zeros for the input's padding, and fills as many values.
   template <class T, class Convert>
   AlignedVector<T> pack(Convert convert) const {
     constexpr size_t kLane = sizeof(uint32_t) / sizeof(T);
-    AlignedVector<T> packed(depth_ * channels_);
-    const size_t taps = layer_.window.taps();
-    const size_t inputs = filter(0).size() / taps;
-    for (size_t channel = 0; channel < static_cast<size_t>(layer_.channels); ++channel) {
-      const size_t first = channel / panel_ * panel_;
-      const size_t width = std::min(panel_, channels_ - first);
-      T* column = &packed[first * depth_ + (channel - first) * kLane];
-      const float* next = filter(channel).data();
-      for (size_t tap = 0; tap < taps; ++tap) {
-        const size_t start = tap / layer_.window.x.size * row_depth_ + tap % layer_.window.x.size * input_stride_;
-        for (size_t k = start; k < start + inputs; ++k) {
-          column[k / kLane * width * kLane + k % kLane] = convert(*next++, channel, tap);
-        }
+    constexpr size_t kFiltersALine = kCacheLine / sizeof(uint32_t);
+    AlignedVector<T> packed;
+    resize_in_huge_pages(packed, depth_ * channels_);
+    std::vector<float> padded;
+    std::vector<T> values(kFiltersALine * depth_);
+    const auto filters = static_cast<size_t>(layer_.channels);
+    for (size_t first = 0, count = 0; first < filters; first += count) {
+      const size_t panel_start = first / panel_ * panel_;
+      const size_t width = std::min(panel_, channels_ - panel_start);
+      count = std::min({kFiltersALine, filters - first, panel_start + width - first});
+      for (size_t i = 0; i < count; ++i)
+        convert(first + i, padded_filter(first + i, padded), std::span(&values[i * depth_], depth_));
+      T* const column = &packed[panel_start * depth_ + (first - panel_start) * kLane];
+      const T* const rows = values.data();
+      for (size_t k = 0, depth = depth_; k < depth; k += kLane) {
+        for (size_t i = 0; i < count; ++i)
+          std::memcpy(column + k * width + i * kLane, rows + i * depth + k, sizeof(uint32_t));
       }
     }
     return packed;
   }
 
  private:
-  template <class Value>
-  float heaviest_word(size_t channel, Value value_of) const {
-    const std::span<const float> weights = filter(channel);
-    const size_t inputs = weights.size() / layer_.window.taps();
-    float heaviest = 0;
-    for (size_t tap = 0; tap < weights.size(); tap += inputs) {
-      for (size_t first = 0; first < inputs; first += simd::kChannelStep) {
-        std::array<float, 2> magnitudes{};
-        std::array<float, 2> sums{};
-        for (size_t k = first; k < std::min(first + simd::kChannelStep, inputs); ++k) {
-          const float value = value_of(weights[tap + k]);
-          magnitudes[k / 2 % 2] += std::abs(value);
-          sums[k / 2 % 2] += value;
-        }
-        for (const size_t word : {0, 1}) heaviest = std::max(heaviest, (magnitudes[word] + std::abs(sums[word])) / 2);
-      }
+  Filter padded_filter(size_t channel, std::vector<float>& padded) const {
+    const size_t length = layer_.weights.size() / layer_.channels;
+    const Filter filter = std::span(layer_.weights).subspan(channel * length, length);
+    if (length == depth_) return filter;
+    padded.resize(depth_);
+    const size_t inputs = length / layer_.window.taps();
+    for (size_t tap = 0; tap < layer_.window.taps(); ++tap) {
+      const size_t start = tap / layer_.window.x.size * row_depth_ + tap % layer_.window.x.size * input_stride_;
+      std::copy_n(&filter[tap * inputs], inputs, &padded[start]);
     }
-    return heaviest;
+    return padded;
   }
 
   const Layer& layer_;
@@ -103,31 +135,33 @@ PackedWeights pack_convolution(const Layer& layer, WeightType type, size_t chann
                                bool signed_input, const simd::NetworkKernels& kernels) {
   const PanelPacker packer(layer, channels, input_stride, kernels.panel_channels, type == WeightType::words);
   PackedWeights packed{type};
-  const auto steps = [&](float weight, size_t channel, size_t /*tap*/) {
-    return std::lrint(weight / packed.scales[channel]);
+  if (type != WeightType::floats) packed.scales.resize(channels);
+  const auto pack_shorts = [&](size_t limit) {
+    packed.shorts = packer.pack<int16_t>([&](size_t channel, Filter filter, std::span<int16_t> rounded) {
+      packed.scales[channel] = step_for(filter, static_cast<float>(limit));
+      round_to_steps(filter, packed.scales[channel], rounded.data());
+    });
   };
   switch (type) {
     case WeightType::floats:
-      packed.floats = packer.pack<float>([](float weight, size_t /*channel*/, size_t /*tap*/) { return weight; });
+      packed.floats = packer.pack<float>(
+          [](size_t /*channel*/, Filter filter, std::span<float> copy) { std::ranges::copy(filter, copy.begin()); });
       break;
     case WeightType::shorts:
-      packed.scales = packer.scales(INT16_MAX);
-      packed.shorts = packer.pack<int16_t>(steps);
+      pack_shorts(INT16_MAX);
       break;
     case WeightType::words:
-      packed.scales = packer.scales(
-          static_cast<float>(std::min<size_t>(INT32_MAX / simd::kWordLimit / packer.filter(0).size(), INT16_MAX)));
-      packed.shorts = packer.pack<int16_t>(steps);
+      pack_shorts(std::min<size_t>(INT32_MAX / simd::kWordLimit / (layer.weights.size() / layer.channels), INT16_MAX));
       break;
     case WeightType::bytes: {
       const int zero = kernels.unsigned_zero + (signed_input ? 128 : 0);
-      packed.scales = packer.scales(INT8_MAX);
-      packer.widen_for_word_sums(packed.scales);
       packed.corrections.resize(layer.window.taps() * channels);
-      packed.bytes = packer.pack<int8_t>([&](float weight, size_t channel, size_t tap) {
-        const auto rounded = static_cast<int32_t>(steps(weight, channel, tap));
-        packed.corrections[tap * channels + channel] -= zero * rounded;
-        return rounded;
+      packed.bytes = packer.pack<int8_t>([&](size_t channel, Filter filter, std::span<int8_t> rounded) {
+        packed.scales[channel] = round_to_bytes(filter, rounded);
+        for (size_t tap = 0; tap < layer.window.taps(); ++tap) {
+          const std::span own = rounded.subspan(tap * input_stride, input_stride);
+          packed.corrections[tap * channels + channel] = -zero * std::accumulate(own.begin(), own.end(), 0);
+        }
       });
       break;
     }

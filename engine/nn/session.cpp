@@ -61,10 +61,14 @@ bool Session::ends_in_dense_layer() const {
          (last.weights.type == WeightType::bytes || network_.layers()[last.input].channels % simd::kChannelStep == 0);
 }
 
+size_t Session::output_count() {
+  prepare(network_.input_size());
+  return output(0).count();
+}
+
 void Session::run_each(std::span<PictureSource* const> pictures, std::span<float> outputs) {
   const simd::FlushedDenormals flushed;
-  prepare(network_.input_size());
-  const size_t count = output(0).count();
+  const size_t count = output_count();
   if (pictures.size() == 1 || !ends_in_dense_layer()) {
     for (size_t i = 0; i < pictures.size(); ++i) {
       run_chains(plan_.chains, *pictures[i]);

@@ -33,6 +33,8 @@ class Session {
   void run(Size size, PictureSource& picture);
   OutputView output(size_t index) const;
 
+  /// How many values run_each() gives for a picture. It runs nothing, but throws as a run would.
+  size_t output_count();
   /// Runs each picture at the network's own size, and writes their first outputs one after the other. The results
   /// equal those of single runs, but a closing dense layer, which waits for its weights, reads them once for several.
   void run_each(std::span<PictureSource* const> pictures, std::span<float> outputs);

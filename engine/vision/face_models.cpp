@@ -70,7 +70,7 @@ FaceModels::FaceModels(Pack pack, const LoadOptions& options)
     if (embedder_ && wanted == Precision::int8) load_embedder(options, Precision::int8);
   }
   precision_is_open_ = embedder_ && !wanted;
-  dim_ = probe().size();
+  dim_ = embedder_ ? nn::Session(*embedder_).output_count() : probe().size();
   if (dim_ < kMinDim || dim_ > kMaxDim) {
     throw Error(Errc::bad_format, pack_.embedder.file.path,
                 fmt::format("not a face embedder: it gives {} values, not {} to {}", dim_, kMinDim, kMaxDim));

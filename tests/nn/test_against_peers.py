@@ -249,6 +249,19 @@ def test_weights_in_blocks(ours, tmp_path, shape, axis, block):
     assert_same(ours(model, pixels), theirs(model, pixels))
 
 
+@pytest.mark.parametrize("ours", ["scalar"], indirect=True)
+def test_weights_that_several_nodes_read(ours, tmp_path):
+    b, pixels = Builder(), picture(16, 16) / 128 - 1
+    restored = b.node("DequantizeLinear", b.random.integers(-128, 128, (3, 27), np.int8), np.float32(0.002))
+    again = b.node("DequantizeLinear", "c0", np.float32(0.001))
+    first, second, third = (b.node("Reshape", it, [3, 3, 3, 3]) for it in (restored, restored, again))
+    x = "x"
+    for weights in (first, first, second, third):
+        x = b.node("Conv", x, weights)
+    model = b.save(tmp_path / "m.onnx", [x], 16, 16, 21)
+    assert_same(ours(model, pixels), theirs(model, pixels))
+
+
 def requantised(b, scale, zero):
     return b.node("DequantizeLinear", b.node("QuantizeLinear", b.conv("x", 3, 8), np.float32(1), zero), scale, zero)
 
@@ -262,6 +275,8 @@ def requantised(b, scale, zero):
         (lambda b: requantised(b, np.float32(1), np.int16(0)), "we lack the operator QuantizeLinear with a parameter"),
         (lambda b: b.conv("x", 4, 8), "Conv: its weights do not fit its input"),
         (lambda b: b.conv("x", 3, 8, (9, 9)), "Conv: a layer has no output"),
+        (lambda b: b.node("Conv", "x", np.full((8, 3, 1, 1), np.nan, "f4")), "a weight is not a finite number"),
+        (lambda b: b.node("Div", b.conv("x", 3, 8), np.float32(0)), "a weight is not a finite number"),
     ],
 )
 @pytest.mark.parametrize("ours", ["scalar"], indirect=True)
