@@ -175,6 +175,7 @@ void FaceEdits::note_enrolled(const PickedFaces& faces, std::span<const Template
 
 void FaceEdits::say(const PickedFace& face, Decision::Kind kind, int64_t other) {
   for (const Span& span : face.spans) edit.decisions.emplace_back(face->id, Decision{kind, other, span});
+  decided_.insert(face->id);
 }
 
 int64_t FaceEdits::add(DrawnFace face, int64_t lasting_id) {
@@ -203,15 +204,13 @@ bool FaceEdits::has_to_leave(const PlacedFace& face) {
   const int64_t group = groups.whole(face->group);
   const auto [known, is_new] = stands_for_.try_emplace({group, *who});
   if (!is_new) return known->second;
-  std::set<int64_t> decided;
-  for (const auto& [track, decision] : edit.decisions) decided.insert(track);
   int lead = 0;  // Of the person's faces that stay in the group, over those without a name.
   for (const int64_t id : catalogue_.index().scans_with(groups.parts(group), kTracksToTell)) {
     if (const std::optional<StoredScan> stored = catalogue_.index().scan(id);
         !stored || fullest(catalogue_.index().scans_of(stored->picture)).id != id)
       continue;
     for (const KeptFace& other : scan(id).file.faces) {
-      if (groups.whole(other.group) != group || decided.contains(other.id)) continue;
+      if (groups.whole(other.group) != group || decided_.contains(other.id)) continue;
       const std::optional<Who> shown = who_is({0, &other});
       lead += shown == who ? 1 : shown == Who{true, group} ? -1 : 0;
     }

@@ -65,6 +65,7 @@ class FaceEdits {
   Catalogue& catalogue_;
   std::map<int64_t, Scan> scans_;
   std::map<std::pair<int64_t, Who>, bool> stands_for_;
+  std::set<int64_t> decided_;  ///< The tracks of which say() has said something.
   int64_t new_strangers_ = 0;
 };
 
