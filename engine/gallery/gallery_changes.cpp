@@ -140,7 +140,7 @@ std::optional<Additions> GalleryDatabase::create_if_absent(const fs::path& file,
 }
 
 void GalleryDatabase::check_before_writing() {
-  if (!is_checked_) check_gallery_pages(*database_);
+  if (!is_checked_) check_gallery_pages(*database_, has_read_rows_);
   is_checked_ = true;
 }
 
@@ -149,7 +149,7 @@ void GalleryDatabase::write(const std::function<void()>& change, const fs::path&
   other.empty() ? database_->write(change) : database_->write_with(other, change);
   if (database_->is_in_transaction() || !std::exchange(has_traces_, false)) return;
   try {
-    database_->compact(sqlite::Scratch::memory);
+    database_->wipe(sqlite::Scratch::memory);
   } catch (const Error& error) {
     throw Error(
         error.code(), file(),

@@ -193,6 +193,7 @@ Roster GalleryDatabase::roster() const {
   Roster roster(embedder_.dim);
   roster.edition = database_->integer("SELECT value FROM edition");
   extend(roster);
+  has_read_rows_ = true;
   return roster;
 }
 

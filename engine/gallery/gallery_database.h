@@ -117,7 +117,7 @@ class GalleryDatabase {
   void merge(std::string_view name, std::string_view into);
   /// It changes no result: only lists that show people look at it.
   void set_hidden(std::string_view name, bool hidden);
-  /// These two then compact the file, so that none of those bytes remain in it. Ids that are not there are passed over.
+  /// These two then wipe the file, so that none of those bytes remain in it. Ids that are not there are passed over.
   void remove_people(std::span<const int64_t> ids);
   void remove_templates(std::span<const int64_t> ids);
   /// Removes the person too. It keeps 32 bits of their name's hash, for was_forgotten(), and notes `event` for the
@@ -184,6 +184,7 @@ class GalleryDatabase {
   std::unique_ptr<sqlite::Database> database_;
   EmbedderId embedder_;
   bool is_checked_ = false;
+  mutable bool has_read_rows_ = false;
   bool has_traces_ = false;  ///< Of what the transaction that is under way has removed.
 };
 

@@ -118,11 +118,13 @@ EmbedderId read_embedder(sqlite::Database& database) {
   return {std::string(row.text(0)), embedder_hash_of(row.text(1)), static_cast<size_t>(row.integer(2))};
 }
 
-void check_gallery_pages(sqlite::Database& database) {
+void check_gallery_pages(sqlite::Database& database, bool has_read_rows) {
   if (database.integer("PRAGMA page_count") * database.integer("PRAGMA page_size") <= kWholeCheckBytes)
     return database.check_pages();
-  database.check_pages("people");
-  database.check_pages("templates");
+  for (const std::string table : {"people", "templates"}) {
+    // SQLite checks each page that it reads, and counts by the table's index.
+    has_read_rows ? database.execute("SELECT count(*) FROM " + table) : database.check_pages(table);
+  }
 }
 
 StoredCrop read_crop(const sqlite::Database& database, const Statement& row, int column) {

@@ -14,8 +14,9 @@ void create_gallery_tables(sqlite::Database& database, const EmbedderId& embedde
 void write_embedder(sqlite::Database& database, const EmbedderId& embedder);
 EmbedderId read_embedder(sqlite::Database& database);
 
-/// Throws if a page is damaged, since writing could spread that.
-void check_gallery_pages(sqlite::Database& database);
+/// Throws if a page is damaged, since writing could spread that. In a large file, the rows of people and templates are
+/// not read again if this connection has read them all.
+void check_gallery_pages(sqlite::Database& database, bool has_read_rows = false);
 
 /// Throws if the blob is of another size.
 template <class T>

@@ -14,6 +14,7 @@
 #include <thread>
 
 #include "engine/core/files.h"
+#include "engine/storage/leftovers.h"
 
 namespace l1face::sqlite {
 namespace {
@@ -46,6 +47,13 @@ int call(Arguments... arguments) {
 }
 
 int run_sql(sqlite3* handle, const char* sql) { return call<sqlite3_exec>(handle, sql, nullptr, nullptr, nullptr); }
+
+/// Null if there is no such file.
+sqlite3_file* file_of(sqlite3* handle, const char* name) {
+  sqlite3_file* raw = nullptr;
+  call<sqlite3_file_control>(handle, name, SQLITE_FCNTL_FILE_POINTER, static_cast<void*>(&raw));
+  return raw != nullptr && raw->pMethods != nullptr ? raw : nullptr;
+}
 
 /// A new, empty file of mode 0600 on the disk of `target`, which is removed unless it is published.
 /// It keeps no descriptor, because closing one would drop all the locks that this process holds on the file.
@@ -215,9 +223,8 @@ void Database::wait_patiently() {
 
 void Database::disown_locks() {
   for (const char* name : {"main", "other"}) {
-    sqlite3_file* raw = nullptr;
-    sqlite3_file_control(handle_.get(), name, SQLITE_FCNTL_FILE_POINTER, static_cast<void*>(&raw));
-    if (raw == nullptr || raw->pMethods == nullptr) continue;
+    sqlite3_file* raw = file_of(handle_.get(), name);
+    if (raw == nullptr) continue;
     is_parents_ |= sqlite3_txn_state(handle_.get(), name) == SQLITE_TXN_WRITE;
     raw->pMethods->xUnlock(raw, SQLITE_LOCK_NONE);
   }
@@ -259,6 +266,39 @@ void Database::compact(Scratch place) {
   require_writable();
   execute(fmt::format("PRAGMA temp_store = {}; VACUUM; PRAGMA temp_store = MEMORY; PRAGMA wal_checkpoint(TRUNCATE)",
                       place == Scratch::disk ? "FILE" : "MEMORY"));
+}
+
+std::vector<int64_t> Database::root_pages() {
+  return Statement(*this, "SELECT 1 UNION ALL SELECT rootpage FROM sqlite_schema WHERE rootpage").collect(integer_in);
+}
+
+void Database::wipe(Scratch place) {
+  const bool is_worth_compacting = 4 * integer("PRAGMA freelist_count") > integer("PRAGMA page_count");
+  if (is_worth_compacting || !zero_leftovers()) compact(place);
+}
+
+// Nothing reads those bytes, so this needs no journal, and readers may go on. But a page that is in a cache would bring
+// them back when it is written. So ours is emptied, and a commit outdates the others.
+bool Database::zero_leftovers() {
+  require_writable();
+  const bool is_all_in_file = !std::string_view(sqlite3_db_filename(handle_.get(), "main")).empty();
+  if (!is_all_in_file || is_in_transaction()) return false;
+  sqlite3_file* raw = file_of(handle_.get(), "main");
+  const auto require = [&](int status) {
+    if (status != SQLITE_OK) throw Error(Errc::io, file_, sqlite3_errstr(status));
+  };
+  const auto read = [&](int64_t offset, std::span<uint8_t> bytes) {
+    require(raw->pMethods->xRead(raw, bytes.data(), static_cast<int>(bytes.size()), offset));
+  };
+  Transaction transaction(*this, Transaction::Kind::write);
+  const std::optional<std::vector<Extent>> leftovers = find_leftovers(read, integer("PRAGMA page_count"), root_pages());
+  if (!leftovers) return false;
+  const std::vector<uint8_t> zeros(integer("PRAGMA page_size"));
+  for (const auto [offset, size] : *leftovers)
+    require(raw->pMethods->xWrite(raw, zeros.data(), static_cast<int>(size), offset));
+  execute(fmt::format("PRAGMA shrink_memory; PRAGMA user_version = {}", format_.version));
+  transaction.commit();
+  return true;
 }
 
 void Database::copy_to(const fs::path& file) {

@@ -102,8 +102,13 @@ class Database {
   /// Ends whatever a thread that is gone had begun. Throws if that was a change to a file, which is the parent's to
   /// end.
   void roll_back_after_fork();
-  /// Writes the file afresh from its rows. Deleting zeroes a row, but not the copies that SQLite left as it moved it.
+  /// Writes the file afresh from its rows, so that it has no free space.
   void compact(Scratch place);
+  /// Leaves no byte of a deleted row in the file. It reads every page, but writes only over the leftovers. It compacts
+  /// the file instead if a quarter of it is free, or find_leftovers() cannot account for it.
+  void wipe(Scratch place);
+  /// Where each table and index starts, the schema included.
+  std::vector<int64_t> root_pages();
   /// Writes its rows as of one moment to a new file that only its owner can read.
   void copy_to(const std::filesystem::path& file);
   /// Reads every page of `table`, or of the whole file if that is empty, and throws if one is damaged.
@@ -123,6 +128,7 @@ class Database {
   void wait_patiently();
   /// SQLite counts its locks for the whole process, but a child has none of its parent's.
   void disown_locks();
+  bool zero_leftovers();
   /// Throws unless `status` is a success.
   void check(int status) const;
 

@@ -12,6 +12,7 @@
 #include "engine/nn/dlib_reader.h"
 #include "engine/nn/network.h"
 #include "engine/nn/onnx_import.h"
+#include "engine/storage/leftovers.h"
 #include "engine/storage/npy_reader.h"
 #include "models/pack_file.h"
 #include "samples/server/form.h"
@@ -78,11 +79,22 @@ void read_scan_index(const std::string& file) {
   }
 }
 
+void look_for_leftovers(std::string_view bytes, sqlite::Database& database) {
+  const auto read = [&](int64_t offset, std::span<uint8_t> into) {
+    require(offset + into.size() <= bytes.size(), "a page beyond the file");
+    std::memcpy(into.data(), bytes.data() + offset, into.size());
+  };
+  const auto leftovers = sqlite::find_leftovers(read, database.integer("PRAGMA page_count"), database.root_pages());
+  for (const auto [offset, size] : leftovers.value_or(std::vector<sqlite::Extent>()))
+    require(offset > 0 && offset + size <= bytes.size(), "a leftover beyond the file");
+}
+
 void read_any_index(std::string_view bytes) {
   constexpr size_t kApplicationId = 68;
   if (!bytes.starts_with("SQLite") || bytes.size() < kApplicationId) return read_saved_index(std::string(bytes));
   if (!bytes.substr(kApplicationId).starts_with("L1FG")) return read_scan_index(as_file(bytes));
   const GalleryDatabase gallery = GalleryDatabase::open(as_file(bytes)).value();
+  look_for_leftovers(bytes, gallery.database());
   gallery.people();
   gallery.roster();
   gallery.check();

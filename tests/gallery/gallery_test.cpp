@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 
 #include <csignal>
+#include <fstream>
 #include <random>
 #include <thread>
 
@@ -18,9 +19,14 @@
 namespace l1face::test {
 namespace {
 namespace fs = std::filesystem;
+using testing::AllOf;
+using testing::Each;
 using testing::ElementsAre;
 using testing::FieldsAre;
+using testing::Gt;
 using testing::IsEmpty;
+using testing::Lt;
+using testing::Truly;
 
 const EmbedderId kEmbedder{"first", std::string(64, 'a'), 128};
 
@@ -319,6 +325,100 @@ TEST_F(StoredGallery, ForgettingLeavesNoneOfAPersonsBytesAndReachesOpenHandles) 
   EXPECT_NE(watcher.revision(), revision);
   EXPECT_EQ(watcher.roster().size(), 400 - 58);
   watcher.check();
+}
+
+/// One of this process's counters of bytes: "rchar:" or "wchar:".
+int64_t bytes_so_far(const std::string& counter) {
+  std::ifstream counters("/proc/self/io");
+  std::string name;
+  int64_t count = 0;
+  while (counters >> name >> count && name != counter) {
+  }
+  return count;
+}
+
+/// People's names come in no order, so that SQLite moves rows between the pages of its indexes.
+void enrol_crowd(GalleryDatabase& gallery, unsigned first, unsigned count) {
+  gallery.add_all([&](const GalleryDatabase::Visitor& add) {
+    for (unsigned i = first; i < first + count; ++i) {
+      Template made = face(i);
+      made.source = "<source " + std::to_string(i) + ">";
+      made.crop->jpeg = "<crop " + std::to_string(i) + ">" + std::string(i % 10 == 0 ? i % 9000 : 0, 'x');
+      add("Person " + std::to_string(i * 7919 % 1000), made);
+    }
+  });
+}
+
+TEST_F(StoredGallery, RemovingATemplateWritesOnlyAFewPages) {
+  GalleryDatabase gallery = open();
+  enrol_crowd(gallery, 1, 5000);
+  gallery.remove_templates(std::array<int64_t, 1>{10});
+  const int64_t before = bytes_so_far("wchar:");
+  gallery.remove_templates(std::array<int64_t, 1>{2000});
+  EXPECT_THAT(bytes_so_far("wchar:") - before, AllOf(Gt(0), Lt(fs::file_size(file) / 20)));
+}
+
+TEST_F(StoredGallery, RemovedTemplatesStayOutOfTheFileWhoeverWritesNext) {
+  constexpr unsigned kRound = 400;
+  std::array programs{open(), open()};
+  enrol_crowd(programs[0], 1, kRound);
+  for (unsigned round = 1, left = kRound; round <= 8; ++round) {
+    GalleryDatabase &remover = programs[round % 2], &writer = programs[round / 2 % 2];
+    std::vector<int64_t> ids;
+    std::vector<std::string> traces;
+    writer.for_each_template([&](const std::string& /*name*/, const Template& stored) {
+      if (stored.id % 11 != round) return;
+      ids.push_back(stored.id);
+      traces.push_back(stored.source);
+      traces.push_back(stored.crop->jpeg.substr(0, 12));
+      traces.emplace_back(reinterpret_cast<const char*>(stored.vector.data()), 16);
+    });
+    remover.remove_templates(ids);
+    enrol_crowd(writer, 1 + kRound * round, kRound);
+    const std::string content = bytes();
+    EXPECT_THAT(traces, Each(Truly([&](const std::string& it) { return content.find(it) == std::string::npos; })));
+    EXPECT_EQ(writer.template_count(), left += kRound - ids.size());
+    writer.check();
+  }
+}
+
+TEST_F(StoredGallery, NoCacheBringsBackWhatWasWiped) {
+  open().add("Ada", faces(0, 1));
+  const int64_t page = open().database().integer("SELECT rootpage FROM sqlite_schema WHERE name = 'templates'");
+  for (const unsigned writer : {0, 1}) {
+    dir.write(file, bytes().replace((page - 1) * 4096 + 100, 10, "<leftover>"));
+    std::array programs{open(), open()};
+    for (const GalleryDatabase& program : programs) program.roster();
+    programs[0].database().wipe(sqlite::Scratch::memory);
+    programs[writer].add("Ada", faces(1 + writer, 1));
+    EXPECT_EQ(bytes().find("<leftover>"), std::string::npos) << writer;
+  }
+}
+
+TEST_F(StoredGallery, WipingNeverTakesAPageThatIsInUseForAFreeOne) {
+  GalleryDatabase gallery = open();
+  enrol_crowd(gallery, 1, 500);
+  tamper("CREATE TABLE junk AS SELECT zeroblob(20000); DROP TABLE junk");
+  const int64_t crops = gallery.database().integer("SELECT rootpage FROM sqlite_schema WHERE name = 'crops'");
+  std::string content = bytes();
+  const size_t trunk = static_cast<uint8_t>(content[34]) * 256 + static_cast<uint8_t>(content[35]);
+  content.replace((trunk - 1) * 4096 + 8, 4, {0, 0, 0, static_cast<char>(crops)});
+  dir.write(file, content);
+  sqlite::Database(file, kGalleryFormat).wipe(sqlite::Scratch::memory);
+  open().check();
+  EXPECT_EQ(open().picture_of(7), "<crop 7>");
+}
+
+TEST_F(StoredGallery, TheFirstEnrolmentDoesNotReadALargeOneAgain) {
+  GalleryDatabase filled = open();
+  enrol_crowd(filled, 1, 20'000);
+  tamper("PRAGMA synchronous = OFF; UPDATE crops SET jpeg = zeroblob(256 << 20) WHERE template = 1");
+  const int64_t start = bytes_so_far("rchar:");
+  WatchedGallery gallery(file, kEmbedder);
+  const int64_t loaded = bytes_so_far("rchar:");
+  gallery.add(kEmbedder, GalleryDatabase::feed_of("Ada", faces(0, 1)));
+  EXPECT_LT(bytes_so_far("rchar:") - loaded, (loaded - start) / 5);
+  EXPECT_EQ(gallery.roster()->size(), 20'001);
 }
 
 TEST_F(StoredGallery, ForgettingEmptiesAWriteAheadLogAndRetiresTheId) {

@@ -86,11 +86,11 @@ bool ScanIndex::write_if_free(const std::function<void()>& change) {
   return database_->write_if_free([&] { write(change); });
 }
 
-// The new copy is made in a file without a name, since an index can be far larger than memory.
+// A new copy is made in a file without a name, since an index can be far larger than memory.
 void ScanIndex::wipe() {
   const int64_t removals = database_->integer("SELECT unwiped FROM about");
   if (removals == 0) return;
-  database_->compact(sqlite::Scratch::disk);
+  database_->wipe(sqlite::Scratch::disk);
   statement("UPDATE about SET unwiped = max(unwiped - ?, 0)").with(removals).run();
 }
 

@@ -102,7 +102,7 @@ class ScanIndex {
   /// Every member that changes the index is called within one of these, whose changes happen together or not at all.
   void write(const std::function<void()>& change);
   bool write_if_free(const std::function<void()>& change);
-  /// If faces have been removed since it was last called, writes the file afresh, so that no page keeps a copy.
+  /// If faces have been removed since it was last called, wipes the file, so that no page keeps a copy.
   void wipe();
 
   // Scans.
