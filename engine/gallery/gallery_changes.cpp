@@ -201,7 +201,7 @@ int64_t GalleryDatabase::add_person(std::string_view name, int64_t lasting_id) {
 
 void GalleryDatabase::rename(std::string_view name, std::string_view new_name) {
   const std::string stored_name = canonical_name(new_name);
-  revise([&] {
+  write([&] {
     const Person renamed = person(name);
     if (renamed.name == stored_name) return;
     refuse_strangers_label(stored_name);
@@ -213,6 +213,7 @@ void GalleryDatabase::rename(std::string_view name, std::string_view new_name) {
     Statement(*database_, "UPDATE people SET name = ?, caseless = ? WHERE id = ?")
         .with(stored_name, caseless(stored_name), renamed.id)
         .run();
+    Statement(*database_, "UPDATE edition SET value = (value & ~?1) | (random() & ?1)").with(kEditionOfNames).run();
   });
 }
 

@@ -211,6 +211,22 @@ bool GalleryDatabase::has_only_grown_since(const Roster& roster) const {
   return checksum_of(newest) == roster.newest_checksum();
 }
 
+std::optional<Roster> GalleryDatabase::renamed(const Roster& roster) const {
+  const Transaction snapshot(*database_, Transaction::Kind::read);
+  const int64_t edition = database_->integer("SELECT value FROM edition");
+  if (edition == roster.edition || (edition & ~kEditionOfNames) != (roster.edition & ~kEditionOfNames)) return {};
+  std::map<int64_t, std::string> names;
+  Statement rows(*database_, "SELECT id, name FROM people WHERE id <= ? ORDER BY id");
+  rows.with(roster.last_person).for_each_row([&](const Statement& row) {
+    if (roster.name(row.integer(0)) != row.text(1)) names.emplace(row.integer(0), row.text(1));
+  });
+  Roster fresh = roster.with_names(std::move(names));
+  fresh.edition = edition;
+  if (!has_only_grown_since(fresh)) return {};
+  extend(fresh);
+  return fresh;
+}
+
 void GalleryDatabase::extend(Roster& roster) const {
   const Transaction snapshot(*database_, Transaction::Kind::read);
   require_unmigrated();

@@ -163,6 +163,9 @@ class GalleryDatabase {
   bool has_only_grown_since(const Roster& roster) const;
   /// Adds to such a roster what has come since.
   void extend(Roster& roster) const;
+  /// If people have been renamed since, and nothing else has happened but additions: the present roster, which shares
+  /// that one's templates.
+  std::optional<Roster> renamed(const Roster& roster) const;
 
   /// Reads the whole file, and throws if a page, a name or a vector is damaged.
   void check() const;

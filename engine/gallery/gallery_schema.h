@@ -8,6 +8,9 @@ namespace l1face {
 
 extern const sqlite::Format kGalleryFormat;
 
+/// Renaming draws these bits of the edition afresh. Any other change but an addition draws them all.
+inline constexpr int64_t kEditionOfNames = 0xFFFF'FFFF;
+
 void create_gallery_tables(sqlite::Database& database, const EmbedderId& embedder);
 
 /// Both throw for a size that no vector may have.

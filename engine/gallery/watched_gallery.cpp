@@ -65,7 +65,10 @@ void WatchedGallery::catch_up(bool has_written) {
   if (revision_ && file_->has_only_grown_since(*roster_)) {
     file_->extend(*roster_);
   } else {
-    auto fresh = std::make_shared<Roster>(file_ ? file_->roster() : Roster(embedder_->dim));
+    std::optional<Roster> renamed = revision_ ? file_->renamed(*roster_) : std::nullopt;
+    auto fresh = std::make_shared<Roster>(renamed ? std::move(*renamed)
+                                          : file_ ? file_->roster()
+                                                  : Roster(embedder_->dim));
     const std::lock_guard lock(roster_mutex_);
     roster_.swap(fresh);
   }

@@ -421,6 +421,34 @@ TEST_F(StoredGallery, TheFirstEnrolmentDoesNotReadALargeOneAgain) {
   EXPECT_EQ(gallery.roster()->size(), 20'001);
 }
 
+TEST_F(StoredGallery, RenamingLoadsNoTemplateAgain) {
+  GalleryDatabase other = open();
+  other.add("Ada", faces(0, 2));
+  other.add("Bob", faces(2, 1));
+  WatchedGallery gallery(file, kEmbedder);
+  const std::shared_ptr<const Roster> first = gallery.roster();
+  const auto names = [](const Roster& roster) { return std::array{roster.name(1), roster.name(2), roster.name(3)}; };
+
+  gallery.edit([](GalleryDatabase& own) { own.rename("Ada", "Eve"); });
+  other.rename("Bob", "Ada");
+  other.add("Bob", faces(3, 1));
+  gallery.refresh();
+  EXPECT_THAT(names(*gallery.roster()), ElementsAre("Eve", "Ada", "Bob"));
+  EXPECT_EQ(first->name(1), "Ada");
+  EXPECT_EQ(gallery.roster()->digest(), other.roster().digest());
+
+  other.rename("Eve", "Dot");
+  gallery.refresh();
+  EXPECT_THAT(names(*gallery.roster()), ElementsAre("Dot", "Ada", "Bob"));
+  EXPECT_EQ(&gallery.roster()->index(), &first->index());
+
+  other.remove_templates(std::array<int64_t, 1>{1});
+  other.rename("Dot", "Eve");
+  gallery.refresh();
+  EXPECT_EQ(gallery.roster()->size(), 3);
+  EXPECT_EQ(gallery.roster()->name(1), "Eve");
+}
+
 TEST_F(StoredGallery, ForgettingEmptiesAWriteAheadLogAndRetiresTheId) {
   open().add("Secret Name", faces(0, 1));
   tamper("PRAGMA journal_mode = WAL");
