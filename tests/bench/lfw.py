@@ -9,6 +9,7 @@ import argparse
 import os
 import subprocess
 import tempfile
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -38,6 +39,7 @@ def embed(folder: Path, options: list[str]) -> dict[Path, NDArray[np.float32]]:
         return dict(zip(map(Path, listing.splitlines()), np.load(out), strict=True))
 
 
+@cache
 def people(name: str = "SFace", pack: str = "sface") -> People:
     options = ["--pack", pack, "--models", str(ROOT / "build/test-models"), "--precision", "int8"]
     return People.from_photos(name, embed(SHARED / "data/lfw", options))

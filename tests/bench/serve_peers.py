@@ -7,6 +7,8 @@ import subprocess
 import tempfile
 import time
 import urllib.request
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +29,7 @@ class Client:
         data = body if isinstance(body, bytes | None) else json.dumps(body).encode()
         headers = {"x-api-key": self.token, "content-type": "application/octet-stream"}
         with urllib.request.urlopen(urllib.request.Request(self.origin + path, data, headers, method=method)) as answer:
-            return json.load(answer)
+            return json.load(answer) if answer.headers.get_content_type() == "application/json" else answer.read()
 
     def seconds(self, method: str, path: str, body: object = None) -> float:
         start = time.perf_counter()
@@ -41,9 +43,20 @@ class Client:
         return time.perf_counter() - start
 
 
-def views(client: Client, person: str, stranger: str) -> dict[str, float]:
-    """The slowest of a few tries, the first included."""
-    asked = {
+@contextmanager
+def serving(folder: Path, *options: object) -> Iterator[tuple[Client, int]]:
+    """Yields a client of `l1face serve`, and the server's process id."""
+    command = [BINARY, "serve", *options, "--port", 0, "--token-file", folder / "token", "--pack", PACK]
+    with subprocess.Popen([*map(str, command), "--models", MODELS], stdout=subprocess.PIPE, text=True) as server:
+        try:
+            assert server.stdout
+            yield Client(server.stdout.readline()), server.pid
+        finally:
+            server.terminate()
+
+
+def view_paths(person: str, stranger: str) -> dict[str, str]:
+    return {
         "People": "/v1/subjects",
         "Strangers": "/v1/subjects?kind=strangers",
         "A name's completions": "/v1/subjects?q=ad",
@@ -55,6 +68,11 @@ def views(client: Client, person: str, stranger: str) -> dict[str, float]:
         "Search by folder and date": "/v1/search?path=videos/001&from=2000-01-01",
         "Folders": "/v1/folders",
     }
+
+
+def views(client: Client, person: str, stranger: str) -> dict[str, float]:
+    """The slowest of a few tries, the first included."""
+    asked = view_paths(person, stranger)
     times = {title: max(client.seconds("GET", path) for _ in range(REPEATS)) for title, path in asked.items()}
     times["Search by photo"] = max(client.seconds("POST", "/v1/search", PHOTO.read_bytes()) for _ in range(REPEATS))
     return times
@@ -86,14 +104,9 @@ def main() -> None:
         folder = Path(name)
         _, index = make_archive(folder, tracks, PHOTO)
         files = ("--index", index, "--gallery", folder / "gallery")
-        command = [BINARY, "serve", *files, "--port", 0, "--token-file", folder / "token", "--pack", PACK]
-        with subprocess.Popen([*map(str, command), "--models", MODELS], stdout=subprocess.PIPE, text=True) as server:
-            try:
-                assert server.stdout
-                measure(Client(server.stdout.readline()))
-                (peak,) = re.findall(r"VmHWM:\s+(\d+)", Path(f"/proc/{server.pid}/status").read_text())
-            finally:
-                server.terminate()
+        with serving(folder, *files) as (client, pid):
+            measure(client)
+            (peak,) = re.findall(r"VmHWM:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())
         scan = min(cost_of("scan", *files, "--person", "Ada").seconds for _ in range(2))
         print(f"\nPeak memory: {int(peak) * 1024 / 1e6:.0f} MB. `l1face scan --person` takes {scan:.1f} s.")
 

@@ -12,13 +12,12 @@ import numpy as np
 from galleries import unit
 from scan_runs import BINARY, MODELS, PACK, blank_video, output_of
 
-TRACKS_A_VIDEO = 100
 TRACKS_A_CROP = 50  # A crop for every track would take 8 GB, of which a report reads 16 MiB.
 REGULARS = 40
 PASSER_BY_SHARE = 0.2
 
 
-def make_archive(folder: Path, tracks: int, photo: Path) -> tuple[Path, Path]:
+def make_archive(folder: Path, tracks: int, photo: Path, tracks_a_video: int = 100) -> tuple[Path, Path]:
     """Returns the videos' folder and the index. `photo` shows one of 40 regulars; passers-by are each seen once."""
     videos, index, seed = folder / "videos", folder / "index", folder / "seed.mp4"
     videos.mkdir()
@@ -36,14 +35,14 @@ def make_archive(folder: Path, tracks: int, photo: Path) -> tuple[Path, Path]:
     with closing(sqlite3.connect(index)) as database, database:
         settings, scanner = database.execute("SELECT settings, scanner FROM scans").fetchone()
         (stamp,) = database.execute("SELECT stamp FROM paths").fetchone()
-        for scan in range(2, 2 + tracks // TRACKS_A_VIDEO):
+        for scan in range(2, 2 + tracks // tracks_a_video):
             video = videos / f"{scan:05}.mp4"
             os.link(seed, video)
-            vectors = people.strangers(TRACKS_A_VIDEO, seed=scan)
-            regular = random.random(TRACKS_A_VIDEO) > PASSER_BY_SHARE
+            vectors = people.strangers(tracks_a_video, seed=scan)
+            regular = random.random(tracks_a_video) > PASSER_BY_SHARE
             who = (scan + random.integers(4, size=regular.sum())) % REGULARS
             vectors[regular] = unit(regulars[who] + 0.65 * vectors[regular])  # Two views then have a cosine of 0.7.
-            spans = np.cumsum(1 + random.exponential(4, 2 * TRACKS_A_VIDEO)).reshape(-1, 2)
+            spans = np.cumsum(1 + random.exponential(4, 2 * tracks_a_video)).reshape(-1, 2)
             database.execute("INSERT INTO pictures (id, keyless) VALUES (?, 0)", (scan,))
             database.execute("INSERT INTO paths VALUES (?, ?, ?, 1)", (bytes(video), stamp, scan))
             row = (scan, scan, settings, scanner, int(spans[-1, 1] * 1e6))
