@@ -11,6 +11,8 @@ from playwright.sync_api import expect
 from server import Server
 from support.footage import ffmpeg
 
+pytestmark = pytest.mark.integration
+
 
 @pytest.fixture(scope="module")
 def album(binary, model_options, sample_media, tmp_path_factory):

@@ -17,7 +17,7 @@ from scan_runs import tool
 
 PACK = PACKS["SFace"]
 
-pytestmark = pytest.mark.usefixtures("binary", "test_models")
+pytestmark = [pytest.mark.integration, pytest.mark.usefixtures("binary", "test_models")]
 
 
 def check(figures, at_least, at_most):

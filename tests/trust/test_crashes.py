@@ -14,6 +14,8 @@ from contextlib import closing
 
 import pytest
 
+pytestmark = pytest.mark.integration
+
 ROUNDS = int(os.environ.get("L1FACE_ROUNDS", 16))  # Kills, over all four jobs. Half as many again get a full disk.
 
 

@@ -11,6 +11,8 @@ l1face = pytest.importorskip("l1face", reason="./run test builds it")
 pytest.register_assert_rewrite("story")
 from story import Story  # noqa: E402
 
+pytestmark = pytest.mark.integration
+
 # Story 3 prunes a face that has given another its name.
 SEEDS = range(int(os.environ.get("L1FACE_ROUNDS", 0)) // 25) or (0, 3)
 STEPS = 50
