@@ -4,6 +4,8 @@
 #include <cmath>
 #include <cstring>
 
+#include "engine/vision/regions.h"
+
 namespace l1face {
 namespace {
 
@@ -16,23 +18,7 @@ constexpr int kLeastChange = 6;
 constexpr int kLightShareDivisor = 16;
 constexpr int16_t kNeverSearched = -1000;
 
-/// Adds `box`, and merges whatever then overlaps.
-void add_region(std::vector<Box>& regions, Box box) {
-  const auto overlaps = [&](const Box& other) { return intersection(box, other).area() > 0; };
-  for (auto found = regions.end(); (found = std::ranges::find_if(regions, overlaps)) != regions.end();) {
-    box = enclosing(box, *found);
-    regions.erase(found);
-  }
-  regions.push_back(box);
-}
-
 }  // namespace
-
-Box enclosing(const Box& a, const Box& b) {
-  if (a.area() == 0 || b.area() == 0) return a.area() == 0 ? b : a;
-  const float left = std::min(a.x, b.x), top = std::min(a.y, b.y);
-  return {left, top, std::max(a.right(), b.right()) - left, std::max(a.bottom(), b.bottom()) - top};
-}
 
 template <class Visit>
 void ChangeMap::for_each_cell(const Box& box, Visit visit) const {

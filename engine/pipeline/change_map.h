@@ -31,7 +31,4 @@ class ChangeMap {
   std::vector<int16_t> searched_;
 };
 
-/// The least box that holds both. One without area counts for nothing.
-Box enclosing(const Box& a, const Box& b);
-
 }  // namespace l1face

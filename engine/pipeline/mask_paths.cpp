@@ -6,7 +6,7 @@
 #include <set>
 #include <utility>
 
-#include "engine/pipeline/change_map.h"
+#include "engine/vision/regions.h"
 
 namespace l1face {
 namespace {

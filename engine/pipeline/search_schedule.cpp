@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include "engine/vision/regions.h"
 #include "engine/vision/roll.h"
 
 namespace l1face {
@@ -21,35 +22,13 @@ constexpr float kSmallSearchShare = 0.1F;
 constexpr float kChangeMargin = 14;
 /// Regions start on the grid of its finest cells, so it sees the same as in the whole picture.
 constexpr float kRegionGrid = 8;
-/// It pads a region to a multiple of this, which may as well be picture.
-constexpr float kRegionStep = 32;
-
-/// Grows a span along one axis to what the detector takes, within a picture of `length`.
-std::pair<float, float> fitted(float from, float to, float length, float scale) {
-  const float grid = kRegionGrid / scale, step = kRegionStep / scale;
-  from = std::floor(std::max(from, 0.0F) / grid) * grid;
-  const float needed = std::min(to, length) - from;
-  const float size = std::ceil(needed / step) * step;
-  from = std::max(from - std::floor((size - needed) / 2 / grid) * grid, 0.0F);
-  return {from, std::min(size, length - from)};
-}
-
-float area_of(std::span<const Box> regions) {
-  float area = 0;
-  for (const Box& region : regions) area += region.area();
-  return area;
-}
 
 }  // namespace
 
 std::vector<Box> SearchSchedule::changes(const CurrentFrame& frame, float scale, std::span<const Box> known) {
   map_.update(*frame.grey);
   std::vector<Box> regions = map_.changed_regions(kChangeMargin / scale, known);
-  for (Box& region : regions) {
-    const auto [x, width] = fitted(region.x, region.right(), frame.whole().width, scale);
-    const auto [y, height] = fitted(region.y, region.bottom(), frame.whole().height, scale);
-    region = {x, y, width, height};
-  }
+  for (Box& region : regions) region = fitted(region, frame.whole(), scale, kRegionGrid);
   return area_of(regions) < frame.whole().area() ? regions : std::vector{frame.whole()};
 }
 
