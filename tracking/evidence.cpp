@@ -48,15 +48,20 @@ float Evidence::best_worth() const {
 
 void Evidence::pool() {
   pooled_.assign(latest_.size(), 0);
-  float weights = 0;
+  float weights = 0, squared_weights = 0;
   clarity_ = 0;
   for (const Look& look : best_) {
     const float share = look.weight() / best_.front().weight();
     for (size_t i = 0; i < pooled_.size(); ++i) pooled_[i] += share * share * look.embedding[i];
     clarity_ += share * share * look.clarity;
     weights += share * share;
+    squared_weights += share * share * share * share;
   }
   clarity_ /= weights;
+  const float crossed = dot(pooled_, pooled_) - squared_weights;  // The sum over pairs of different looks.
+  const float agreement = crossed / (weights * weights - squared_weights);
+  uncertainty_ = best_.size() > 1 && agreement > 0 ? (1 - agreement) / agreement * squared_weights / (weights * weights)
+                                                   : INFINITY;
   pooled_ = length_of(pooled_) < 1e-6 ? latest_ : unit_vector(pooled_);
 }
 

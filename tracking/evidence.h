@@ -41,6 +41,9 @@ class Evidence {
   /// A unit vector that leans on the best looks, and their clarity in the same shares.
   const std::vector<float>& pooled() const { return pooled_; }
   float clarity() const { return clarity_; }
+  /// The squared error that the pool is expected to have, as a share of its length, judged by how well its looks agree.
+  /// Infinite for one look.
+  float uncertainty() const { return uncertainty_; }
   /// The cosine to the pool or to the latest embedding, whichever is more: a head that turns drifts from its pool.
   float similarity(std::span<const float> embedding) const;
   /// The best cosine to the first good looks, which no dissolve that has led to `look` has touched. Requires one.
@@ -56,6 +59,7 @@ class Evidence {
   std::vector<float> pooled_;
   float best_quality_ = 0;
   float clarity_ = 0;
+  float uncertainty_ = 0;
   int count_ = 0;
 };
 

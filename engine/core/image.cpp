@@ -3,6 +3,8 @@
 
 #include <cstring>
 
+#include "engine/core/huge_pages.h"
+
 namespace l1face {
 namespace {
 
@@ -77,7 +79,7 @@ Image::Image(PixelFormat format, int width, int height, ColourSpace colour)
     : format_(format), width_(width), height_(height), colour_(colour) {
   require_size(width, height);
   const auto sizes = plane_sizes(format, width, height);
-  pixels_.resize(sizes[0].bytes() + sizes[1].bytes() + sizes[2].bytes());
+  resize_in_huge_pages(pixels_, sizes[0].bytes() + sizes[1].bytes() + sizes[2].bytes());
 }
 
 // Appending spares each live frame a pass of zeros.

@@ -93,6 +93,7 @@ FaceFinder::FaceFinder(const FaceModels& models, const PipelineOptions& options,
     : detector_(models),
       min_face_(options.min_face),
       min_photo_share_(options.min_photo_share),
+      scouts_photos_(options.scouts_photos),
       searches_every_frame_(options.find_possible_faces),
       times_(times),
       schedule_(std::max(options.looks_back(), kSearchInterval)) {}
@@ -123,7 +124,10 @@ float FaceFinder::smallest_in_photo(int height) const {
 
 void FaceFinder::search_whole_photo(const CurrentFrame& frame) {
   const float smallest = min_face_ ? *min_face_ / frame.reduction : smallest_in_photo(frame.image.height);
-  const auto search = [&] { return search_photo(detector_, frame.image, kFaceScore, smallest, &hints_); };
+  const auto search = [&] {
+    if (smallest == 0 && scouts_photos_) return scout_photo(detector_, frame.image);
+    return search_photo(detector_, frame.image, kFaceScore, smallest, &hints_);
+  };
   for (const Face& face : times_.measure(Stage::search, search)) {
     if (!min_face_ || face.box.side() >= smallest) add(frame, face, true);
   }

@@ -48,6 +48,7 @@ class FaceFinder {
   Detector detector_;
   std::optional<float> min_face_;
   float min_photo_share_;
+  bool scouts_photos_;
   bool searches_every_frame_;
   StageTimes& times_;
   SearchSchedule schedule_;

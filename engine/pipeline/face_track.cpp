@@ -12,15 +12,24 @@ namespace {
 /// A thumbnail that is less alike than this from one frame to the next has jumped, and may be someone else's. Higher
 /// catches a swap sooner, and costs embeddings.
 constexpr float kJumpLikeness = 0.7F;
+/// Poor landmarks make a thumbnail jump too. Its patch tells the two apart, if that is this alike and in this place.
+constexpr float kUnmovedLikeness = 0.75F;
+constexpr float kUnmovedOverlap = 0.5F;
+/// A face of at most this quality can jump in every frame, so it is checked only once in so many seconds.
+constexpr float kJumpyQuality = 0.5F;
+constexpr double kJumpInterval = 0.25;
 
 // When another embedding is worth its time. Gains are a frame's quality over the track's best.
 /// A worse face says nothing.
 constexpr float kUselessQuality = 0.04F;
 /// A clearly better frame is taken at once, but not each step of a face that keeps improving.
-constexpr float kBetterGain = 1.25F;
+constexpr float kBetterGain = 1.5F;
+constexpr float kLeastBetterQuality = 0.1F;
+constexpr float kWaryBetterGain = 1.25F;
 constexpr double kBetterInterval = 0.09;
-/// Frames about as good as the best are taken until the pool is full. Close ones share their blur and light, and so add
-/// less for the same cost, while far ones leave a short track with few.
+/// Frames about as good as the best are taken until the pool is full, or this certain. Close ones share their blur and
+/// light, and so add less for the same cost, while far ones leave a short track with few.
+constexpr float kSettledUncertainty = 0.15F;
 constexpr float kComparableGain = 0.75F;
 constexpr double kComparableInterval = 0.4;
 constexpr int kUsualLooks = tracking::Evidence::kKept;
@@ -30,9 +39,9 @@ constexpr int kEagerLooks = 12;
 /// Bounds how long a swap goes unnoticed. A frame of less than kFairGain waits twice as long.
 constexpr double kRoutineInterval = 2;
 constexpr float kFairGain = 0.5F;
-
-/// At a stream's end, a good face is checked for a dissolve unless it is this like its last look.
+/// A thumbnail this like that of an earlier look shows the same view, and would give the same embedding again.
 constexpr float kSameViewLikeness = 0.95F;
+constexpr double kSameViewInterval = 8;
 
 // How long a patch stands in for the detector. Longer saves passes, and misses more of the frames that are worth a
 // look.
@@ -74,11 +83,12 @@ bool TrackState::is_brief(double interval) const {
   return strong_sightings < kLeastStrongSightings && strong_sightings * interval < kLeastStrongSeconds;
 }
 
-FaceTrack::FaceTrack(int64_t id, const Sighting& sighting, double time)
+FaceTrack::FaceTrack(int64_t id, const Sighting& sighting, double time, bool is_wary)
     : state_(std::make_shared<TrackState>(TrackState{.id = id, .first_seen = time})),
       motion_(sighting.face.box, time),
       history_{{time, sighting.pixels.thumbnail, sighting.look->embedding}},
-      embedded_at_(time) {}
+      embedded_at_(time),
+      is_wary_(is_wary) {}
 
 FaceOnTrack FaceTrack::face() const {
   return {state_, {motion_.predict(motion_.last_seen()), face_.landmarks, face_.score, face_.roll}, quality_};
@@ -114,10 +124,12 @@ double FaceTrack::disown(const Sighting& sighting, double time) {
   return since;
 }
 
-double FaceTrack::look_interval(float gain) const {
+double FaceTrack::look_interval(float gain, const FaceThumbnail& view) const {
   if (is_suspect_ && gain > kFairGain) return kComparableInterval;
-  if (gain > kComparableGain && evidence().count() < (wants_more_looks_ ? kEagerLooks : kUsualLooks))
-    return wants_more_looks_ ? kEagerInterval : kComparableInterval;
+  if (gain > kComparableGain && wants_more_looks_ && evidence().count() < kEagerLooks) return kEagerInterval;
+  if (!is_wary_ && has_looked_at(view)) return kSameViewInterval;
+  const bool is_settled = !is_wary_ && evidence().uncertainty() <= kSettledUncertainty;
+  if (gain > kComparableGain && evidence().count() < kUsualLooks && !is_settled) return kComparableInterval;
   return (gain > kFairGain ? 1 : 2) * kRoutineInterval;
 }
 
@@ -125,8 +137,16 @@ bool FaceTrack::looks_changed(const Sighting& sighting) const {
   return evidence().first_good() && embedded_thumbnail_.likeness(sighting.pixels.thumbnail) < kSameViewLikeness;
 }
 
+bool FaceTrack::has_looked_at(const FaceThumbnail& view) const {
+  const auto is_same = [&](const FaceThumbnail& seen) { return seen.likeness(view) >= kSameViewLikeness; };
+  return is_same(embedded_thumbnail_) || std::ranges::any_of(history_, [&](const Moment& moment) {
+           return !moment.embedding.empty() && is_same(moment.thumbnail);
+         });
+}
+
 std::optional<Sighting> FaceTrack::carry(const CurrentFrame& frame) const {
-  const double next_look = embedded_at_ + look_interval(quality_ / evidence().best_quality());
+  const double next_look =
+      embedded_at_ + (is_shaken_ ? kJumpInterval : look_interval(quality_ / evidence().best_quality(), thumbnail()));
   const bool may_embed = quality_ >= kUselessQuality && detected_at_ < next_look && frame.time >= next_look;
   const double carried = frame.time - detected_at_;
   if (detections_ < kDetectionsToCarry || may_embed || carried > kStillCarryTime) return std::nullopt;
@@ -136,12 +156,26 @@ std::optional<Sighting> FaceTrack::carry(const CurrentFrame& frame) const {
   return Sighting{.face = face, .pixels = pixels_, .carried_for = id()};
 }
 
-Recheck FaceTrack::doubt(const Sighting& sighting, double time) const {
-  if (sighting.carried_for || sighting.quality() < kUselessQuality) return Recheck::none;
-  if (thumbnail().likeness(sighting.pixels.thumbnail) < kJumpLikeness) return Recheck::break_in_continuity;
-  const float gain = sighting.quality() / evidence().best_quality();
-  const double interval = gain > kBetterGain ? kBetterInterval : look_interval(gain);
-  return time - embedded_at_ >= interval ? Recheck::routine : Recheck::none;
+bool FaceTrack::jumps_to(const Sighting& sighting, const CurrentFrame& frame) const {
+  if (sighting.quality() < kUselessQuality || thumbnail().likeness(sighting.pixels.thumbnail) >= kJumpLikeness)
+    return false;
+  if (is_wary_) return true;
+  const FacePatch::Match match = patch_.find(*frame.grey, motion_.predict(frame.time).centre());
+  return match.likeness < kUnmovedLikeness || iou(match.face.box, sighting.face.box) < kUnmovedOverlap;
+}
+
+Recheck FaceTrack::doubt(const Sighting& sighting, const CurrentFrame& frame) const {
+  const float quality = sighting.quality();
+  if (sighting.carried_for || quality < kUselessQuality) return Recheck::none;
+  const double waited = frame.time - embedded_at_;
+  if (is_shaken_ || jumps_to(sighting, frame)) {
+    const bool can_wait = !is_wary_ && !frame.is_last && quality <= kJumpyQuality && waited < kJumpInterval;
+    return can_wait ? Recheck::none : Recheck::break_in_continuity;
+  }
+  const float gain = quality / evidence().best_quality();
+  const bool is_better = is_wary_ ? gain > kWaryBetterGain : gain > kBetterGain && quality > kLeastBetterQuality;
+  const double interval = is_better ? kBetterInterval : look_interval(gain, sighting.pixels.thumbnail);
+  return waited >= interval ? Recheck::routine : Recheck::none;
 }
 
 void FaceTrack::offer_view(const Sighting& sighting, const std::function<FaceCrop()>& crop) {
@@ -155,6 +189,7 @@ void FaceTrack::offer_view(const Sighting& sighting, const std::function<FaceCro
 
 void FaceTrack::observe(const Sighting& sighting, const CurrentFrame& frame) {
   const double time = frame.time;
+  is_shaken_ = !sighting.look && (is_shaken_ || (!sighting.carried_for && jumps_to(sighting, frame)));
   if (sighting.look) {
     state_->evidence.add(*sighting.look);
     state_->looks_as_face += sighting.passes_as_face ? 1 : 0;

@@ -16,8 +16,8 @@ enum class Recheck { none, routine, break_in_continuity, cut };
 
 class FaceTrack {
  public:
-  /// The first observe() must bring a look.
-  FaceTrack(int64_t id, const Sighting& sighting, double time);
+  /// The first observe() must bring a look. One that `is_wary` saves no look that might tell a stranger sooner.
+  FaceTrack(int64_t id, const Sighting& sighting, double time, bool is_wary);
 
   const std::shared_ptr<TrackState>& state() const { return state_; }
   int64_t id() const { return state_->id; }
@@ -44,7 +44,7 @@ class FaceTrack {
   /// Whether `sighting` is unlike its last look.
   bool looks_changed(const Sighting& sighting) const;
   /// Anything but `none` asks for an embedding.
-  Recheck doubt(const Sighting& sighting, double time) const;
+  Recheck doubt(const Sighting& sighting, const CurrentFrame& frame) const;
   /// Keeps the view if it is among the best few. `crop` makes its picture only then.
   void offer_view(const Sighting& sighting, const std::function<FaceCrop()>& crop);
   const std::vector<FaceView>& views() const { return views_; }
@@ -57,7 +57,9 @@ class FaceTrack {
     Embedding embedding;  ///< Empty unless one was taken then.
   };
 
-  double look_interval(float gain) const;
+  double look_interval(float gain, const FaceThumbnail& view) const;
+  bool has_looked_at(const FaceThumbnail& view) const;
+  bool jumps_to(const Sighting& sighting, const CurrentFrame& frame) const;
   double time_of_change(const Sighting& newcomer, double time) const;
 
   std::shared_ptr<TrackState> state_;
@@ -74,8 +76,10 @@ class FaceTrack {
   std::vector<FaceView> views_;
   float embedded_score_ = 0;
   double embedded_at_;
+  bool is_wary_;
   bool wants_more_looks_ = false;
   bool is_suspect_ = false;
+  bool is_shaken_ = false;  ///< It has jumped since its last look.
 };
 
 }  // namespace l1face

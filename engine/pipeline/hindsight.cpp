@@ -15,14 +15,14 @@ constexpr float kSharedPlaceOverlap = 0.25F;
 /// Bounds the memory when the times of a file make no sense.
 constexpr size_t kMostFrames = 4096;
 
-FaceOnTrack between(const FaceOnTrack& before, const FaceOnTrack& after, float share) {
+/// With the score of the first.
+Face between(const Face& a, const Face& b, float share) {
   const auto mix = [&](float from, float to) { return std::lerp(from, to, share); };
-  const Face &a = before.face, &b = after.face;
-  Face face{
-      {mix(a.box.x, b.box.x), mix(a.box.y, b.box.y), mix(a.box.width, b.box.width), mix(a.box.height, b.box.height)}};
+  Face face = a;
+  for (const auto part : {&Box::x, &Box::y, &Box::width, &Box::height}) face.box.*part = mix(a.box.*part, b.box.*part);
   std::ranges::transform(a.landmarks, b.landmarks, face.landmarks.begin(),
                          [&](Point from, Point to) { return Point{mix(from.x, to.x), mix(from.y, to.y)}; });
-  return {after.track, face};  // Nothing was detected there, so it has neither score nor quality.
+  return face;
 }
 
 }  // namespace
@@ -53,8 +53,9 @@ void Hindsight::fill_gap(const FaceOnTrack& face, const std::deque<TrackedFrame>
     const auto last = std::ranges::find(frame->faces, face.track, &FaceOnTrack::track);
     if (last == frame->faces.end()) continue;
     for (auto empty = found + 1; empty != frame && now > frame->time; ++empty) {
-      const FaceOnTrack guess =
-          between(*last, face, static_cast<float>((empty->time - frame->time) / (now - frame->time)));
+      const auto share = static_cast<float>((empty->time - frame->time) / (now - frame->time));
+      FaceOnTrack guess{face.track, between(last->face, face.face, share)};
+      guess.face.score = 0;  // Nothing was detected there.
       const auto is_there = [&](const FaceOnTrack& other) {
         return iou(other.face.box, guess.face.box) > kTakenOverlap;
       };
@@ -85,6 +86,7 @@ void Hindsight::flush() {
   ended_ = true;
   while (!frames_.empty()) release_oldest();
   ended_ = false;
+  implied_.clear();
   frame_count_ = 0;
 }
 
@@ -99,6 +101,22 @@ void Hindsight::release_oldest() {
   for (FaceOnTrack& face : frame.faces) face.is_doubtful = face.track->is_no_face() || is_brief(*face.track);
   std::ranges::sort(frame.faces, {}, [](const FaceOnTrack& face) { return face.track->id; });
   sink_(frame);
+  if (!frames_.empty()) release_implied_after(frame);
+}
+
+// A face that is gone in the next frame stays, and one that is new there waits, so an appearance keeps its length.
+void Hindsight::release_implied_after(const TrackedFrame& before) {
+  const TrackedFrame& after = frames_.front();
+  for (int64_t number = before.number + 1; !implied_.empty() && implied_.front() < after.time; ++number) {
+    TrackedFrame frame{number, implied_.front(), false, before.faces};
+    implied_.pop_front();
+    const auto share = static_cast<float>((frame.time - before.time) / (after.time - before.time));
+    for (FaceOnTrack& face : frame.faces) {
+      const auto next = std::ranges::find(after.faces, face.track, &FaceOnTrack::track);
+      if (next != after.faces.end()) face.face = between(face.face, next->face, share);
+    }
+    sink_(frame);
+  }
 }
 
 }  // namespace l1face

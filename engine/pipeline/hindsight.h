@@ -26,6 +26,8 @@ class Hindsight {
   /// Hands a track's faces from `time` on to the one that turns out to have been there.
   void hand_over(const SharedTrack& from, const SharedTrack& to, double time);
   void close_frame();
+  /// Adds a frame that was not looked at, after the one that was closed. Ages do not count such frames.
+  void add_implied_frame(double time) { implied_.push_back(time); }
   /// Ends the stream.
   void flush();
 
@@ -33,10 +35,12 @@ class Hindsight {
   void fill_gap(const FaceOnTrack& face, const std::deque<TrackedFrame>::reverse_iterator& found);
   bool is_brief(const TrackState& track) const;
   void release_oldest();
+  void release_implied_after(const TrackedFrame& before);
 
   double delay_;
   Pipeline::Sink sink_;
   std::deque<TrackedFrame> frames_;
+  std::deque<double> implied_;  ///< Their times.
   int64_t frame_count_ = 0;
   double interval_ = 0;  ///< Between the last two frames.
   bool ended_ = false;

@@ -31,6 +31,8 @@ void Pipeline::push(const ImageView& frame, double time, std::optional<int64_t> 
   stream_->push(frame, time, number, is_last);
 }
 
+void Pipeline::push_implied(double time) { stream_->push_implied(time); }
+
 void Pipeline::push_photo(const ImageView& photo, int reduction) {
   require_usable(photo);
   stream_->push_photo(photo, reduction);
@@ -49,6 +51,7 @@ std::vector<FaceView> Pipeline::best_views(int64_t track) const {
   return found == nullptr ? std::vector<FaceView>{} : found->views();
 }
 
+const PipelineOptions& Pipeline::options() const { return stream_->options(); }
 StageTimes& Pipeline::times() { return stream_->times(); }
 
 }  // namespace l1face

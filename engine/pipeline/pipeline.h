@@ -33,6 +33,7 @@ struct PipelineOptions {
   std::optional<float> min_face;  ///< The smallest face to look for, in pixels. Empty: 40, or less in a small frame.
   /// Without `min_face`, the smallest in a photo, as a share of its height.
   float min_photo_share = 0;
+  bool scouts_photos = false;  ///< Without either, a photo is searched from coarse to fine.
   /// Seconds that a frame is held back, to show what is learnt meanwhile. With 0, each push gives its own frame.
   double hindsight = 20;
   /// With hindsight: seconds between the searches of a picture that changes much. A face that stays this long is found,
@@ -74,6 +75,9 @@ class Pipeline {
   /// Takes the next frame, shown at `time` seconds. Its pixels are not used after the call. Frames are counted from 0
   /// unless they bring a `number`. One that `is_last` is searched at once.
   void push(const ImageView& frame, double time, std::optional<int64_t> number = {}, bool is_last = false);
+  /// Takes a frame that was not decoded, whose faces lie between those of its neighbours. Needs hindsight, and a frame
+  /// before and after it.
+  void push_implied(double time);
   /// Takes a still picture as the whole stream. It is `reduction` times smaller than the photo in whose pixels sizes
   /// and results are.
   void push_photo(const ImageView& photo, int reduction = 1);
@@ -87,6 +91,7 @@ class Pipeline {
   /// The best first. Empty if the track has ended, or without `keep_views`.
   std::vector<FaceView> best_views(int64_t track) const;
 
+  const PipelineOptions& options() const;
   StageTimes& times();
 
  private:

@@ -115,7 +115,7 @@ void Pipeline::Stream::claim_by_motion() {
     Recheck doubt = frame_.is_cut ? Recheck::cut : Recheck::break_in_continuity;
     if (chosen[t] != kUnassigned && !frame_.is_cut) {
       const Sighting& sighting = sightings_[chosen[t]];
-      doubt = tracks_[t].doubt(sighting, frame_.time);
+      doubt = tracks_[t].doubt(sighting, frame_);
       // No later look will tell if it has dissolved into another.
       if (frame_.is_last && tracks_[t].looks_changed(sighting)) doubt = std::max(doubt, Recheck::routine);
     }
@@ -219,7 +219,7 @@ void Pipeline::Stream::start_tracks() {
     const size_t owner = std::ranges::find(claims_, s, &Claim::sighting) - claims_.begin();
     if (owner == claims_.size()) {
       if (!sighting.look || sighting.face.score < frame_.least_new_score || repeats_a_track(sighting)) continue;
-      tracks_.emplace_back(++track_count_, sighting, frame_.time);
+      tracks_.emplace_back(++track_count_, sighting, frame_.time, options_.find_possible_faces);
       claims_.push_back({kUnassigned, Recheck::none, s});
     }
     const size_t mistaken = std::ranges::find(claims_, s, &Claim::by_motion) - claims_.begin();

@@ -14,11 +14,13 @@ class Pipeline::Stream {
   Stream(const FaceModels& models, float same_face, const PipelineOptions& options, Sink sink);
 
   void push(const ImageView& frame, double time, std::optional<int64_t> number, bool is_last);
+  void push_implied(double time) { hindsight_.add_implied_frame(time); }
   void push_photo(const ImageView& photo, int reduction);
   void finish();
   /// Null if it has ended.
   FaceTrack* find_track(int64_t id);
   const FaceFinder& finder() const { return finder_; }
+  const PipelineOptions& options() const { return options_; }
   StageTimes& times() { return times_; }
 
  private:

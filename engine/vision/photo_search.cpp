@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/vision/detector_family.h"
+#include "engine/vision/regions.h"
 #include "engine/vision/resized_picture.h"
 #include "engine/vision/roll.h"
 #include "engine/vision/upright.h"
@@ -34,6 +35,20 @@ constexpr float kSmallestWantedSide = 20;
 /// A coarse pass draws rough boxes, so those down to this share of the smallest face are followed up.
 constexpr float kRoughSideShare = 0.75F;
 
+// For a search that scouts at the pyramid's second level, in place of the first.
+/// In a smaller picture, the pass that is saved costs too little.
+constexpr float kLeastScoutedArea = 2e6F;
+/// A face under this side is at the limit of the scout's sight, so the faintest trace counts. A higher score is faster,
+/// and loses more of the small faces that stand alone.
+constexpr float kTraceSide = 64;
+constexpr float kTraceScore = 0.01F;
+/// A face this small has smaller neighbours that leave no trace, so the search goes this far around it.
+constexpr float kCrowdSide = 40;
+constexpr float kCrowdMargin = 256;
+/// With less around it, the detector scores a face lower than in a pass over the whole.
+constexpr float kLeastMargin = 32;
+constexpr float kMarginShare = 0.25F;
+
 // For a box that the caller brings.
 /// The caller vouches for the face, so a faint detection is better than none.
 constexpr float kVouchedScore = 0.3F;
@@ -47,15 +62,14 @@ Box whole_of(const ImageView& image) {
 }
 
 // Tiles overlap by more than the largest face, and each keeps the faces centred in its own part.
-std::vector<Face> search_tiles(Detector& detector, const SearchedPicture& image, float scale, float min_score,
-                               float roll) {
-  const Box whole = whole_of(image.whole);
+std::vector<Face> search_tiles(Detector& detector, const SearchedPicture& image, const Box& whole, float scale,
+                               float min_score, float roll) {
   const float side = (roll != 0 ? kTurnedTileSide : kTileSide) / scale;
   const float margin = 0.75F * kLargestFace / scale;
   std::vector<Face> faces;
   for (int row = 0; static_cast<float>(row) * side < whole.height; ++row) {
     for (int column = 0; static_cast<float>(column) * side < whole.width; ++column) {
-      const Box own{static_cast<float>(column) * side, static_cast<float>(row) * side, side, side};
+      const Box own{whole.x + static_cast<float>(column) * side, whole.y + static_cast<float>(row) * side, side, side};
       Box tile = intersection(Box::around(own.centre(), side + 2 * margin, side + 2 * margin), whole);
       if (roll != 0) tile = Box::around(tile.centre(), tile.height, tile.width);
       for (const Face& face : detector.detect_region(image, tile, scale, min_score, roll)) {
@@ -67,22 +81,50 @@ std::vector<Face> search_tiles(Detector& detector, const SearchedPicture& image,
   return faces;
 }
 
+/// What a pass at full size would find, from passes over the places where a coarser one has `scouted` something small.
+std::vector<Face> search_around(Detector& detector, const SearchedPicture& image, std::span<const Face> scouted,
+                                float min_score) {
+  const Box whole = whole_of(image.whole);
+  std::vector<Box> regions;
+  for (const Face& face : scouted) {
+    const float side = face.box.side();
+    if (side > kLargestFace || (side > kTraceSide && face.score < kHintScore)) continue;
+    const bool is_in_crowd = side < kCrowdSide && face.score >= kWeakScore;
+    const float margin = is_in_crowd ? kCrowdMargin : kLeastMargin + kMarginShare * side;
+    const Box around = Box::around(face.box.centre(), face.box.width + 2 * margin, face.box.height + 2 * margin);
+    add_region(regions, fitted(around, whole, 1, kDetectorStrides.back()));
+  }
+  std::vector<Face> faces;
+  for (const Box& region : regions)
+    std::ranges::copy(search_tiles(detector, image, region, 1, min_score, 0), std::back_inserter(faces));
+  return faces;
+}
+
 /// All level passes, with what they find twice. Landmarks are best from the finest pass that sees a face at a size it
 /// knows, so those detections come first.
-std::vector<Face> search_scales(Detector& detector, const SearchedPicture& image, float finest, float min_score) {
+std::vector<Face> search_scales(Detector& detector, const SearchedPicture& image, float finest, bool scouts,
+                                float min_score) {
+  const Box whole = whole_of(image.whole);
   std::vector<Face> faces;
   std::vector<Face> too_large;
-  for (int level = 0;; ++level) {
-    const float scale = finest * std::pow(kPyramidStep, static_cast<float>(-level));
-    for (const Face& face : search_tiles(detector, image, scale, min_score, 0)) {
+  const auto keep = [&](const std::vector<Face>& found, float scale, bool is_finest) {
+    for (const Face& face : found) {
       const float side = face.box.side() * scale;
+      if (face.score < min_score) continue;
       if (side > kLargestFace) {
         too_large.insert(too_large.begin(), face);
-      } else if (level == 0 || side >= kLargestFace / kPyramidStep / 2) {
+      } else if (is_finest || side >= kLargestFace / kPyramidStep / 2) {
         faces.push_back(face);
       }
     }
-    if (static_cast<float>(std::min(image.whole.width, image.whole.height)) * scale <= kLargestFace) break;
+  };
+  for (int level = 0;; ++level) {
+    const float scale = finest * std::pow(kPyramidStep, static_cast<float>(-level));
+    const bool is_scout = scouts && level == 0;
+    const std::vector<Face> found = search_tiles(detector, image, whole, scale, is_scout ? kTraceScore : min_score, 0);
+    if (is_scout) keep(search_around(detector, image, found, min_score), 1, true);
+    keep(found, scale, level == 0 && !scouts);
+    if (std::min(whole.width, whole.height) * scale <= kLargestFace) break;
   }
   faces.insert(faces.end(), too_large.begin(), too_large.end());
   return faces;
@@ -119,17 +161,17 @@ void add_turned(Detector& detector, const SearchedPicture& image, std::vector<Fa
 
 bool is_sideways(const Face& face) { return std::abs(std::abs(face.roll) - kQuarterTurn) < kQuarterTurn / 3; }
 
-}  // namespace
-
-std::vector<Face> search_photo(Detector& detector, const ImageView& photo, float min_score, float min_face,
-                               std::vector<Face>* faint) {
-  const float side = whole_of(photo).side();
+std::vector<Face> search(Detector& detector, const ImageView& photo, float min_score, float min_face, bool scouts,
+                         std::vector<Face>* faint) {
+  const Box whole = whole_of(photo);
+  const float side = whole.side();
   const float finest = kSmallestWantedSide / std::max(kSmallestWantedSide, std::min(min_face, side));
+  const float first = scouts ? 1 / kPyramidStep : finest;
   SearchedPicture image = photo;
-  const Image copy = finest < 1 ? resized_copy(photo, finest) : Image();
+  const Image copy = first < 1 ? resized_copy(photo, first) : Image();
   if (!copy.empty()) {
     image.copy = copy.view();
-    image.copy_scale = finest;
+    image.copy_scale = first;
   }
   const auto wanted = [&](std::vector<Face> found) {
     std::erase_if(found, [&](const Face& face) { return face.box.side() < kRoughSideShare * min_face; });
@@ -140,8 +182,9 @@ std::vector<Face> search_photo(Detector& detector, const ImageView& photo, float
   std::vector<Face> hints;
   const float coarse = std::min({1 / kPyramidStep, kSidewaysSide / side, finest});
   for (const float roll : {kQuarterTurn, -kQuarterTurn})
-    std::ranges::copy(wanted(search_tiles(detector, image, coarse, kWeakScore, roll)), std::back_inserter(hints));
-  std::vector<Face> level = wanted(search_scales(detector, image, finest, std::min(min_score, kHintScore)));
+    std::ranges::copy(wanted(search_tiles(detector, image, whole, coarse, kWeakScore, roll)),
+                      std::back_inserter(hints));
+  std::vector<Face> level = wanted(search_scales(detector, image, first, scouts, std::min(min_score, kHintScore)));
   if (finest < 1) look_closer(detector, image, finest, level);
   for (const Face& face : level) (face.score >= std::min(min_score, kFaceScore) ? faces : hints).push_back(face);
   if (faint != nullptr) {
@@ -156,10 +199,22 @@ std::vector<Face> search_photo(Detector& detector, const ImageView& photo, float
   if (const auto sideways = std::ranges::count_if(faces, is_sideways);
       sideways > 0 && 2 * sideways >= std::ssize(faces)) {
     const float roll = std::copysign(kQuarterTurn, std::ranges::find_if(faces, is_sideways)->roll);
-    add_turned(detector, image, wanted(search_tiles(detector, image, finest, kFaceScore, roll)), kMaxFaces, faces);
+    add_turned(detector, image, wanted(search_tiles(detector, image, whole, finest, kFaceScore, roll)), kMaxFaces,
+               faces);
   }
   std::erase_if(faces, [&](const Face& face) { return face.score < min_score; });
   return faces;
+}
+
+}  // namespace
+
+std::vector<Face> search_photo(Detector& detector, const ImageView& photo, float min_score, float min_face,
+                               std::vector<Face>* faint) {
+  return search(detector, photo, min_score, min_face, false, faint);
+}
+
+std::vector<Face> scout_photo(Detector& detector, const ImageView& photo) {
+  return search(detector, photo, kFaceScore, 0, whole_of(photo).area() > kLeastScoutedArea, nullptr);
 }
 
 // The first pass has the scale and the grid of cells that a search would use, and so finds the same landmarks.

@@ -11,6 +11,10 @@ namespace l1face {
 std::vector<Face> search_photo(Detector& detector, const ImageView& photo, float min_score = kFaceScore,
                                float min_face = 0, std::vector<Face>* faint = nullptr);
 
+/// The same, but a large photo is searched at full size only where a coarser pass suggests a small face or a crowd. So
+/// a small face that stands alone can be missed.
+std::vector<Face> scout_photo(Detector& detector, const ImageView& photo);
+
 /// The landmarks of the face that another detector has put `box` around. Where there seems to be none, those that a
 /// frontal face in that box would have.
 Landmarks landmarks_in(Detector& detector, const ImageView& image, const Box& box);

@@ -26,6 +26,7 @@ struct Reading {
   std::vector<double> times;
   std::vector<double> durations;
   std::vector<int64_t> indices;
+  std::vector<double> with_implied;
   std::optional<std::string> damage;
 };
 
@@ -37,6 +38,8 @@ Reading read_all(const fs::path& file, const ReadOptions& options = {}) {
     reading.times.push_back(frame->time);
     reading.durations.push_back(frame->duration);
     reading.indices.push_back(frame->index);
+    reading.with_implied.push_back(frame->time);
+    std::ranges::copy(frame->implied, std::back_inserter(reading.with_implied));
   }
   if (const auto damage = video.damage()) reading.damage = damage->what();
   return reading;
@@ -130,6 +133,38 @@ TEST_F(Video, FewerFramesStillCoverTheWholeTime) {
     for (const Reading* part : {&thinned, &quick}) {
       expect_part_of(whole, *part);
       EXPECT_NEAR(std::reduce(part->durations.begin(), part->durations.end()), 4, 1e-3);
+    }
+  }
+}
+
+const std::string kCalm = "-f lavfi -i 'color=s=256x144:r=25:d=4,geq=lum=60+X/2+N/4:cb=128:cr=128' ";
+const std::string kReordering = "-c:v libx264 -x264-params b-adapt=0:scenecut=0:keyint=40 ";
+
+TEST_F(Video, ImpliedFramesKeepTheirTimesAndNumbers) {
+  for (const std::string name : {"a.mp4", "a.mkv", "a.ts", "a.avi", "a.h264"}) {
+    SCOPED_TRACE(name);
+    const fs::path file = ffmpeg(kCalm + kReordering, name);
+    const Reading whole = read_all(file), some = read_all(file, {.implies_frames = true});
+    EXPECT_THAT(some.with_implied, Pointwise(DoubleNear(1e-6), whole.times));
+    const bool frames_have_times = name != "a.avi" && name != "a.h264";
+    EXPECT_EQ(some.frames.size() < 65, frames_have_times);
+    expect_part_of(whole, some);
+    for (const int first : {20, 21, 22, 23}) {
+      const Reading part =
+          read_all(file, {.from = whole.times.at(first), .to = whole.times.at(first + 50), .implies_frames = true});
+      EXPECT_THAT(part.with_implied, Pointwise(DoubleNear(1e-6), std::span(whole.times).subspan(first, 50))) << first;
+      expect_part_of(whole, part);
+    }
+  }
+}
+
+TEST_F(Video, NoFrameIsImpliedAtACutOrWhereAnInsetOpens) {
+  for (const std::string change : {"hflip=", "drawbox=20:20:24:24:white:fill:"}) {
+    for (const int first : {49, 50, 51, 52}) {
+      const std::string filter = "-vf '" + change + "enable=gte(n\\," + std::to_string(first) + ")' ";
+      const Reading some = read_all(ffmpeg(kCalm + filter + kReordering, "a.mp4"), {.implies_frames = true});
+      EXPECT_THAT(some.indices, testing::IsSupersetOf({first - 1, first})) << filter;
+      EXPECT_LT(some.frames.size(), 65);
     }
   }
 }

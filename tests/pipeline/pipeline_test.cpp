@@ -46,7 +46,11 @@ class Film : public testing::Test {
     for (int frame = 0; frame < frames; ++frame) {
       const Image picture = studio.frame(*models, script(frame));
       if (direct) direct(stream, frame);
-      stream.pipeline().push(picture.view(), frame / kFps, {}, frame + 1 == frames);
+      if (frame % decoded_step == 0) {
+        stream.pipeline().push(picture.view(), frame / kFps, frame, frame + 1 == frames);
+      } else {
+        stream.pipeline().push_implied(frame / kFps);
+      }
       EXPECT_EQ(results.size(), options.hindsight == 0 ? frame + 1 : 0);
     }
     stream.finish();
@@ -76,6 +80,7 @@ class Film : public testing::Test {
   std::shared_ptr<Roster> roster;
   Studio studio;
   std::function<void(NamedStream&, int frame)> direct;  ///< Called before each frame.
+  int decoded_step = 1;                                 ///< The frames between are implied.
   StageTimes times;
 };
 
@@ -129,6 +134,25 @@ TEST_F(Film, AMovingFaceIsCarriedInMostFramesAndItsBoxKeepsUp) {
     EXPECT_NEAR(result.faces.at(0).box.centre().x, x(result.frame), 10) << result.frame;
   EXPECT_LE(times[Stage::quality].calls, 40);
   EXPECT_LE(times[Stage::embed].calls, 10);
+}
+
+TEST_F(Film, ImpliedFramesHaveTheBoxesBetweenTheirNeighbours) {
+  const auto x = [](int64_t frame) { return 100 + 6 * static_cast<float>(frame); };
+  decoded_step = 3;
+  const auto results = shoot(61, [&](int frame) { return std::vector{Head{kSimm, x(frame)}}; });
+  EXPECT_THAT(changes(results), ElementsAre("0: John Simm"));
+  for (int frame = 0; frame < std::ssize(results); ++frame) {
+    EXPECT_EQ(results[frame].frame, frame);
+    EXPECT_NEAR(results[frame].faces.at(0).box.centre().x, x(frame), 8) << frame;
+  }
+}
+
+TEST_F(Film, AViewThatIsKnownIsEmbeddedAgainOnlyForHiding) {
+  const Script script = [](int) { return std::vector{Head{kSimm, 300}}; };
+  shoot(75, script);
+  EXPECT_EQ(times[Stage::embed].calls, 1);
+  shoot(75, script, {.find_possible_faces = true});
+  EXPECT_GE(times[Stage::embed].calls, 7);
 }
 
 TEST_F(Film, AStillFacesBoxStaysStill) {

@@ -77,6 +77,29 @@ TEST_F(Faces, ASearchWithASmallestFaceFindsLargerOnesAsWellAndPassesOverTinyOnes
   }
 }
 
+TEST_F(Faces, ScoutingFindsWhatAFullSearchDoesEvenTheTinyNeighbourOfASmallFace) {
+  cv::Mat scene = cv::Mat::zeros(1600, 2400, CV_8UC3);
+  for (const auto& [height, corner] : {std::pair{36.0F, cv::Point(300, 200)},
+                                       {20, {480, 200}},
+                                       {48, {1900, 150}},
+                                       {120, {200, 900}},
+                                       {300, {1300, 700}}}) {
+    cv::Mat scaled;
+    cv::resize(pixels(), scaled, {}, height / face.box.height, height / face.box.height, cv::INTER_AREA);
+    const cv::Rect place = cv::Rect(corner, scaled.size()) & cv::Rect({}, scene.size());
+    scaled(place - corner).copyTo(scene(place));
+  }
+  const ImageView view = ImageView::packed(PixelFormat::bgr, scene.data, scene.cols, scene.rows);
+  Detector detector(*models);
+  const std::vector<Face> all = search_photo(detector, view), scouted = scout_photo(detector, view);
+  ASSERT_EQ(all.size(), 5);
+  ASSERT_EQ(scouted.size(), all.size());
+  for (const Face& wanted : all) {
+    EXPECT_TRUE(std::ranges::any_of(scouted, [&](const Face& found) { return iou(found.box, wanted.box) > 0.8F; }))
+        << wanted.box.height;
+  }
+}
+
 TEST_F(Faces, ATinyPictureHasNone) {
   Detector detector(*models);
   EXPECT_THAT(search_photo(detector, Image(PixelFormat::i420, 900, 1).view(), kFaceScore, 1e9), testing::IsEmpty());

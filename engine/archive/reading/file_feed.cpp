@@ -32,7 +32,8 @@ ReadOptions read_options(const ScanSettings& settings) {
 }
 
 PipelineOptions pipeline_options(const ScanSettings& settings) {
-  PipelineOptions options{.min_face = settings.min_face, .find_possible_faces = settings.for_hiding};
+  PipelineOptions options{
+      .min_face = settings.min_face, .scouts_photos = !settings.for_hiding, .find_possible_faces = settings.for_hiding};
   if (settings.preset != Preset::fast) return options;
   options.patience = kFastPresetPatience;
   if (!settings.for_hiding) options.min_photo_share = kFastPresetPhotoShare;
@@ -43,6 +44,7 @@ FileFeed::FileFeed(std::filesystem::path file, const ReadOptions& read, Pipeline
     : file_(std::move(file)), read_(read), pipeline_(pipeline) {
   const MediaKind kind = media_kind(file_);
   if (kind == MediaKind::other) throw Error(Errc::bad_format, file_, "not a video or a photo");
+  read_.implies_frames = pipeline.options().looks_back() > 0;
   if (kind == MediaKind::video) video_.emplace(file_, read_);
 }
 
@@ -55,6 +57,7 @@ void FileFeed::step() {
     about_file(file_, [&] { pipeline_.push_photo(photo.image.view(), photo.reduction); });
   } else if (const std::optional<VideoFrame> frame = video_->next()) {
     about_file(file_, [&] { pipeline_.push(frame->image, frame->time, frame->index, frame->is_last); });
+    for (const double time : frame->implied) pipeline_.push_implied(time);
     size_ = {frame->image.width, frame->image.height};
     seconds_ = frame->time + frame->duration;
     return;

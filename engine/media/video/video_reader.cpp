@@ -9,6 +9,7 @@
 #include "engine/core/files.h"
 #include "engine/media/tone_map.h"
 #include "engine/media/video/decoding.h"
+#include "engine/media/video/frame_skipper.h"
 #include "engine/media/video/steady_clock.h"
 
 namespace l1face {
@@ -42,6 +43,7 @@ class VideoReader::Decoder {
     if (std::string_view(demuxer_.format().iformat->name) == "avi")
       clock_ = SteadyClock(demuxer_, -stream_.codecpar->video_delay / frame_rate());
     if (options.quick) codec_->skip_frame = AVDISCARD_NONREF;
+    if (options.implies_frames && !options.quick && options.fps <= 0) skipper_.emplace(*codec_);
   }
 
   double duration() const { return demuxer_.duration(); }
@@ -62,6 +64,7 @@ class VideoReader::Decoder {
     std::swap(frame_, shown_frame_);
     has_frame_ = decode_wanted();
     shown.is_last = !has_frame_;
+    shown.implied = std::exchange(implied_, {});
     if (options_.fps > 0 || options_.quick) {
       shown.duration = (has_frame_ || reached_limit_ ? current_.time : end_time()) - shown.time;
     }
@@ -99,6 +102,7 @@ class VideoReader::Decoder {
   /// Decodes up to the next frame that the options ask for, or returns false at the end.
   bool decode_wanted() {
     while (!reached_limit_ && decode()) {
+      pass_implied_frames();
       advance_clock();
       reached_limit_ = is_from(current_.time, options_.to);
       if (reached_limit_) return options_.overlaps;
@@ -136,9 +140,29 @@ class VideoReader::Decoder {
     seen_key_frame_ |= (packet_->flags & AV_PKT_FLAG_KEY) != 0;
     // Frames without times of their own are timed by counting them, so none may be skipped.
     if (!draining_ && packet_->pts == AV_NOPTS_VALUE) codec_->skip_frame = AVDISCARD_DEFAULT;
+    if (skipper_) skipper_->prepare(*packet_, !is_near_an_end(packet_->pts));
     const int result = avcodec_send_packet(codec_.get(), draining_ ? nullptr : packet_.get());
     if (result < 0) note(first_fault_);
     if ((packet_->flags & AV_PKT_FLAG_CORRUPT) != 0) note(first_break_);
+  }
+
+  /// The first and the last frame that are handed over must be decoded.
+  bool is_near_an_end(int64_t stamp) const {
+    const double time = clock_.time_of(demuxer_.seconds(stream_, stamp));
+    return std::min(std::abs(time - options_.from), std::abs(time - options_.to)) <= FrameSkipper::kLongestGap;
+  }
+
+  /// Moves the clock over those before frame_.
+  void pass_implied_frames() {
+    implied_.clear();
+    const int64_t before = std::exchange(last_stamp_, frame_->pts);
+    if (!skipper_ || before == AV_NOPTS_VALUE) return;
+    for (const int64_t stamp : skipper_->take_between(before, frame_->pts)) {
+      current_.time =
+          std::max(clock_.time_of(demuxer_.seconds(stream_, stamp)), std::nextafter(current_.time, INFINITY));
+      ++current_.index;
+      implied_.push_back(current_.time);
+    }
   }
 
   void advance_clock() {
@@ -155,7 +179,8 @@ class VideoReader::Decoder {
     }
     current_.time = time;
     current_.duration = frame_duration();
-    const bool lost_count = (first && demuxer_.skipped_start()) || codec_->skip_frame != AVDISCARD_DEFAULT;
+    const bool lost_count =
+        (first && demuxer_.skipped_start()) || (options_.quick && codec_->skip_frame != AVDISCARD_DEFAULT);
     if (lost_count) current_.index = std::max(current_.index, estimated_index());
   }
 
@@ -182,6 +207,7 @@ class VideoReader::Decoder {
   Demuxer demuxer_;
   AVStream& stream_;
   av::Owned<AVCodecContext> codec_;
+  std::optional<FrameSkipper> skipper_;
   av::Owned<AVPacket> packet_ = av::own(av_packet_alloc());
   av::Owned<AVFrame> frame_ = av::own(av_frame_alloc());
   av::Owned<AVFrame> shown_frame_ = av::own(av_frame_alloc());
@@ -195,6 +221,8 @@ class VideoReader::Decoder {
   VideoFrame current_{.index = -1};    ///< The clock at the last frame that was decoded.
   std::optional<VideoFrame> earlier_;  ///< The last before `from`, which waits in shown_frame_.
   double last_period_ = -1;            ///< Time is cut into periods of 1 / fps, and each gives its first frame.
+  int64_t last_stamp_ = AV_NOPTS_VALUE;
+  std::vector<double> implied_;  ///< The times of the frames that were skipped just before frame_.
   SteadyClock clock_{demuxer_};
 
   Orientation orientation_;

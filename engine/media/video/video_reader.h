@@ -12,7 +12,7 @@
 #include <limits>
 #include <memory>
 #include <optional>
-#include <string>
+#include <vector>
 
 #include "engine/media/video/key_frame.h"
 
@@ -25,6 +25,7 @@ struct VideoFrame {
   double time = 0;       ///< Seconds from the start of the file. It always increases.
   double duration = 0;   ///< Seconds for which the frame is expected to show, or until the next that is handed over.
   bool is_last = false;  ///< Of those that are handed over.
+  std::vector<double> implied{};  ///< The times of the frames that come next, and were not decoded.
 };
 
 /// Which of a video's frames are wanted.
@@ -37,6 +38,8 @@ struct ReadOptions {
   std::optional<KeyFrame> key{};                        ///< Where to start decoding, for `from`.
   bool shown_at_from = false;  ///< An earlier frame that still shows at `from` is handed over too.
   bool for_viewing = false;    ///< HDR gets natural colours, which is slow.
+  /// Frames that nothing refers to are not decoded, unless the picture jumps there. Not with `fps` or `quick`.
+  bool implies_frames = false;
 };
 
 /// Containers round their times, Matroska to this.
