@@ -76,7 +76,9 @@ class Sheet:
         options = ("--gallery", self.folder / "gallery.db", "--pack", PACK, "--models", MODELS)
         words, comma, remark = title.partition(",")
         title = f"`l1face {words}`{comma}{remark}"
-        self.once(title, partial(output_of, tolerated=int(words == "enroll")), BINARY, *words.split(), *arguments, *options)
+        self.once(
+            title, partial(output_of, tolerated=int(words == "enroll")), BINARY, *words.split(), *arguments, *options
+        )
         self.calls[title] = self.calls[title][0], ("start", *self.floor)
 
     def route(self, client: Client, title: str, body: object = None, **parts: object) -> Any:
@@ -276,7 +278,10 @@ def serve_archive(sheet: Sheet, index: Path) -> None:
         parts = {"person": person["id"], "stranger": stranger["id"], "file": file["id"], "face": 50}
         for path in (
             *view_paths("{person}", "{stranger}").values(),
-            *(f"/v1/{it}" for it in ("status", "faces/new", "doubts", "tags", "followed", "places", "faces/{face}/picture")),
+            *(
+                f"/v1/{it}"
+                for it in ("status", "faces/new", "doubts", "tags", "followed", "places", "faces/{face}/picture")
+            ),
             *(f"/v1/subjects/{it}" for it in ("{person}", "{stranger}/likeliest", "{person}/traces")),
             *(f"/v1/files/{{file}}{it}" for it in ("", "/boxes", "/tags", "/content")),
         ):

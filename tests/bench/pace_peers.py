@@ -47,9 +47,27 @@ def race(*contenders: Callable[[], object]) -> list[float]:
     return [min(times) for times in zip(*([cpu_seconds(it) for it in contenders] for _ in range(ROUNDS)), strict=True)]
 
 
+def drama(folder: Path) -> Path:
+    """Twelve clips of one series, joined."""
+    clips = sorted((SHARED / "data/series/clips/house").iterdir())[:12]
+    (listing := folder / "clips.txt").write_text("".join(f"file '{clip}'\n" for clip in clips))
+    output_of("ffmpeg", "-f", "concat", "-safe", 0, "-i", listing, "-an", "-c", "copy", folder / "drama.mkv")
+    return folder / "drama.mkv"
+
+
 def decoding(folder: Path) -> None:
     output_of(BINARY, "enroll", VIDEOS / "people", *OPTIONS, "--gallery", folder / "gallery.db")
-    lines = tool("pace.py", *CLIPS, "--", BINARY, *OPTIONS, "--gallery", folder / "gallery.db").splitlines()
+    lines = tool(
+        "pace.py",
+        drama(folder),
+        VIDEOS / "interview.mp4",
+        *CLIPS,
+        "--",
+        BINARY,
+        *OPTIONS,
+        "--gallery",
+        folder / "gallery.db",
+    ).splitlines()
     figures = {name: json.loads(text) for name, text in (line.split(" ", 1) for line in lines)}
     header = ["footage", "full", "fast", "two cores", "seconds seen", "seconds seen, fast"]
     print_table("CPU time over FFmpeg's decoding", header, [[name, *row.values()] for name, row in figures.items()])
@@ -120,17 +138,19 @@ def photos(folder: Path) -> None:
 
 def copy(folder: Path) -> None:
     rows = []
-    for clip in CLIPS:
+    for clip in (drama(folder), VIDEOS / "interview.mp4", *CLIPS):
         encoding = ("-c:v", "libx264", "-threads", 1, "-preset", "veryfast", "-crf", 20, "-bf", 0, "-c:a", "copy")
-        ours = (BINARY, "scan", clip, "--video", folder / "ours.mkv", "--threads", 1, *OPTIONS)
+        scan = (BINARY, "scan", clip, "--threads", 1, *OPTIONS)
+        ours = (*scan, "--video", folder / "ours.mkv")
         commands = (
             ("ffmpeg", "-y", "-threads", 1, "-i", clip, *encoding, folder / "theirs.mkv"),
             ours,
             (*ours, "--index", folder / "index"),
+            (*scan, "--blurred", folder / "blurred"),
         )
-        theirs, whole, stored = race(*(partial(output_of, *command) for command in commands))
-        rows.append([clip.name, f"{whole / theirs:.2f}", f"{stored / theirs:.2f}"])
-    print_table("An annotated copy, over FFmpeg's transcoding", ["footage", "with the scan", "from an index"], rows)
+        theirs, *times = race(*(partial(output_of, *command) for command in commands))
+        rows.append([clip.name, *(f"{seconds / theirs:.2f}" for seconds in times)])
+    print_table("A copy, over FFmpeg's transcoding", ["footage", "annotated", "from an index", "blurred"], rows)
 
 
 def run_peer(peer: FaceAnalysis, clip: Path, frames: list[list[Face]]) -> None:
@@ -169,7 +189,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts), help="the parts to measure")
     chosen = parser.parse_args().only
-    exit_without("tools/pace.py", "tools/scene.py", "data/lfw", "data/models", "data/video", "data/wider")
+    exit_without(
+        "tools/pace.py", "tools/scene.py", "data/lfw", "data/models", "data/series", "data/video", "data/wider"
+    )
     for name in chosen:
         with tempfile.TemporaryDirectory() as folder:
             parts[name](Path(folder))
