@@ -220,9 +220,8 @@ def ask_archive(sheet: Sheet, videos: Path, index: Path, people: l1face.Gallery)
     sheet.verb("find", PHOTOS[0], "--index", index)
     sheet.floor = ["walk"]
     sheet.ask("`Archive.add`, nothing new", stored.add, videos)
-    sheet.ask("`Archive.prune`, nothing gone", stored.prune)
-    sheet.verb("index prune", "--index", index)
     sheet.floor = ["row"]
+    sheet.ask("`Archive.prune`, nothing gone", stored.prune)
     sheet.ask("`Archive.appearances`, one file", stored.appearances, files=rows[0].file)
     sheet.ask("`Archive.write_subtitles`", stored.write_subtitles, folder / "names.vtt", rows[0].file)
     sheet.ask("`Archive.picture`", stored.picture, 50)
@@ -248,7 +247,7 @@ def change_collection(sheet: Sheet, index: Path, people: l1face.Gallery) -> None
         return sheet.once(f"`Collection.{call.__name__}`{title}", call, *arguments)
 
     sheet.floor = ["vectors"]
-    collection = sheet.once("`Collection()`", opened)
+    collection = sheet.once("`Collection()`, which first reads each file's date", opened)
     first, second, third, fourth = collection.profiles("strangers", limit=4)
     sheet.ask("`Collection.profiles`, all strangers", collection.profiles, "strangers")
     sheet.ask("`Collection.questions`", collection.questions)
@@ -308,7 +307,9 @@ def archive(sheet: Sheet, tracks: int) -> None:
     sheet.verb("index erasures", "--index", index)
     for video in sorted(videos.iterdir())[::10]:
         video.unlink()
-    sheet.floor = ["walk", "copy"]
+    sheet.floor = ["walk", "vectors"]
+    sheet.verb("scan, a tenth gone", videos, "--index", index)
+    sheet.floor = ["copy"]
     sheet.verb("index prune, a tenth gone", "--index", index)
 
 
