@@ -35,6 +35,16 @@ void Evidence::add_all(std::span<const Look> looks, int count) {
   count_ = before + count;
 }
 
+void Evidence::drop_after(double time) {
+  std::vector<Look> kept = looks();
+  if (!kept.empty()) time = std::max(time, kept.front().time);
+  const auto dropped = static_cast<int>(std::erase_if(kept, [&](const Look& look) { return look.time > time; }));
+  if (dropped == 0) return;
+  Evidence earlier;
+  earlier.add_all(kept, count_ - dropped);
+  *this = std::move(earlier);
+}
+
 std::vector<Look> Evidence::looks() const {
   std::vector<Look> looks = best_;
   if (first_good_ && std::ranges::count(best_, first_good_->time, &Look::time) == 0) looks.push_back(*first_good_);

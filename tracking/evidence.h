@@ -31,6 +31,8 @@ class Evidence {
   void add(const Look& look);
   /// Takes what another's looks() and count() give, of a later part of the same track.
   void add_all(std::span<const Look> looks, int count);
+  /// Takes back the later looks, which may show someone else. The earliest always stays.
+  void drop_after(double time);
 
   /// The best few and the first good one, by time.
   std::vector<Look> looks() const;

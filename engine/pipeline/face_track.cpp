@@ -121,6 +121,7 @@ double FaceTrack::disown(const Sighting& sighting, double time) {
   const double since = time_of_change(sighting, time);
   while (history_.size() > 1 && history_.back().time >= since) history_.pop_back();
   state_->last_seen = history_.back().time;
+  state_->evidence.drop_after(state_->last_seen);
   return since;
 }
 

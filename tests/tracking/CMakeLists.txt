@@ -1,1 +1,1 @@
-l1face_test(tracking SOURCES tracker_test.cpp LIBRARIES l1face::tracking)
+l1face_test(tracking SOURCES evidence_test.cpp tracker_test.cpp LIBRARIES l1face::tracking)
