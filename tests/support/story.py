@@ -359,6 +359,9 @@ class Story:
         assert {picture: self.labels.get(picture) for picture in self.expected} == self.expected
         if step is Story.rename or self._teachers() == teachers:  # Others may rightly name other faces.
             others = (set(before) | set(self.labels)) - self.touched - set(self.expected)
+            if step in (Story.reject, Story.brighten):  # A named group has other faces now, so it may draw others.
+                changed = {labels.get(it) for it in self.touched for labels in (before, self.labels)}
+                others -= self._shown_as(*(name for name in self.said.people if name in changed))
             assert {it: self.labels.get(it) for it in others} == {it: before.get(it) for it in others}
 
     # What must hold.
