@@ -42,6 +42,8 @@ constexpr float kFairGain = 0.5F;
 /// A thumbnail this like that of an earlier look shows the same view, and would give the same embedding again.
 constexpr float kSameViewLikeness = 0.95F;
 constexpr double kSameViewInterval = 8;
+/// Even a still face gets so many, since its mirror image steadies the pool.
+constexpr int kLeastLooks = 2;
 
 // How long a patch stands in for the detector. Longer saves passes, and misses more of the frames that are worth a
 // look.
@@ -128,7 +130,7 @@ double FaceTrack::disown(const Sighting& sighting, double time) {
 double FaceTrack::look_interval(float gain, const FaceThumbnail& view) const {
   if (is_suspect_ && gain > kFairGain) return kComparableInterval;
   if (gain > kComparableGain && wants_more_looks_ && evidence().count() < kEagerLooks) return kEagerInterval;
-  if (!is_wary_ && has_looked_at(view)) return kSameViewInterval;
+  if (!is_wary_ && evidence().count() >= kLeastLooks && has_looked_at(view)) return kSameViewInterval;
   const bool is_settled = !is_wary_ && evidence().uncertainty() <= kSettledUncertainty;
   if (gain > kComparableGain && evidence().count() < kUsualLooks && !is_settled) return kComparableInterval;
   return (gain > kFairGain ? 1 : 2) * kRoutineInterval;
