@@ -19,6 +19,7 @@ def test_net_lists_layers_whose_work_adds_up(l1face, test_models):
 
 def test_scan_shares_add_up(l1face_sface, sample_media):
     report = json.loads(l1face_sface("bench", "scan", sample_media / "meeting.mp4", "--json").stdout)
-    assert report["stages"]["cuts"]["calls"] == report["frames"] == 150
+    assert report["frames"] == 150
+    assert 30 < report["stages"]["cuts"]["calls"] < 150  # Some frames are implied.
     assert 0 < report["stages"]["embed"]["calls"] < 60
     assert abs(sum(stage["share"] for stage in report["stages"].values()) - 1) < 0.001
