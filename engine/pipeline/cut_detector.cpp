@@ -35,6 +35,7 @@ bool CutDetector::starts_shot(const ImageView& frame) {
   if (std::pair(std::exchange(width_, frame.width), std::exchange(height_, frame.height)) !=
       std::pair(frame.width, frame.height)) {
     previous_ = current;
+    delay_ = 0;
     return true;
   }
   const float change = current.change_from(previous_);
@@ -42,7 +43,7 @@ bool CutDetector::starts_shot(const ImageView& frame) {
       change > kCutChange && (change > kCutJump * usual_change_ || current.likeness(previous_) < kCutLikeness);
   // The frame after a flash is compared with the one before it.
   if (is_sudden && is_flash(current) && ++flash_frames_ <= kLongestFlash) return false;
-  flash_frames_ = 0;
+  delay_ = std::exchange(flash_frames_, 0) > kLongestFlash ? kLongestFlash : 0;
   const bool cut = is_sudden && current.least_change_from(previous_) > kPanChange;
   usual_change_ += kChangeMemory * (change - usual_change_);
   previous_ = current;

@@ -20,10 +20,10 @@ std::optional<Face> detect_in_grey(Detector& detector, const GreyFrame& frame, c
 
 }  // namespace
 
-const GreyFrame& RecentFrames::add(const ImageView& frame, int step, double time, bool starts_shot) {
+const GreyFrame& RecentFrames::add(const ImageView& frame, int step, double time, size_t in_shot) {
   Kept spare;
   while (!frames_.empty() &&
-         (starts_shot || frames_.back().time <= time - seconds_ || frames_.size() >= kMostRecentFrames)) {
+         (frames_.size() > in_shot || frames_.back().time <= time - seconds_ || frames_.size() >= kMostRecentFrames)) {
     spare = std::move(frames_.back());
     frames_.pop_back();
   }

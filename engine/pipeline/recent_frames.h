@@ -15,8 +15,9 @@ class RecentFrames {
   /// Keeps `seconds` before the newest frame.
   explicit RecentFrames(double seconds) : seconds_(seconds) {}
 
-  /// The result lasts until the next call. Nothing is followed back past a frame that `starts_shot`.
-  const GreyFrame& add(const ImageView& frame, int step, double time, bool starts_shot);
+  /// The result lasts until the next call.
+  /// Of the earlier frames, only the last `in_shot` belong to its shot, and may stay.
+  const GreyFrame& add(const ImageView& frame, int step, double time, size_t in_shot);
 
   /// Whether a face in `box`, so many frames before the newest, is still wanted.
   using IsFree = std::function<bool(size_t age, const Box& box)>;

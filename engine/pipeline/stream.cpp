@@ -54,7 +54,8 @@ void Pipeline::Stream::push(const ImageView& frame, double time, std::optional<i
             .least_new_score = std::exchange(options_.takes_over, false) ? kWeakScore : kFaceScore};
   frame_.grey = times_.measure(Stage::cuts, [&] {
     frame_.is_cut = cuts_.starts_shot(frame);
-    return &recent_.add(frame, finder_.grey_step(frame), time, frame_.is_cut || frame_.interval < 0);
+    const size_t in_shot = frame_.is_cut ? cuts_.delay() : SIZE_MAX;
+    return &recent_.add(frame, finder_.grey_step(frame), time, frame_.interval < 0 ? 0 : in_shot);
   });
   end_tracks([&](const FaceTrack& track) {
     return frame_.interval < 0 || track.unseen_for(time) > kLostTime + frame_.interval;

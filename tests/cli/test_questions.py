@@ -78,7 +78,7 @@ def test_several_people_a_stranger_and_together(ask):
         chosen = spans(ask("--person", "Ada", "--person", stranger, "--csv", "-"))
         assert chosen == [row for row in everyone if row[1] != BOB] and len(chosen) == 4
     joins = next(row[2] for row in everyone if row[:2] == ("first.mov", BOB))
-    assert joins == pytest.approx(2, abs=0.25)
+    assert joins == pytest.approx(2, abs=0.02)
     assert spans(ask("--person", "Ada", "--person", BOB, "--together", "--csv", "-")) == [
         ("both.jpg", BOB, 0, 0),
         ("both.jpg", "Ada", 0, 0),
