@@ -30,6 +30,8 @@ constexpr double kBetterInterval = 0.09;
 /// Frames about as good as the best are taken until the pool is full, or this certain. Close ones share their blur and
 /// light, and so add less for the same cost, while far ones leave a short track with few.
 constexpr float kSettledUncertainty = 0.15F;
+/// That holds only while the thumbnail stays this like the last look's, since a swap need not make it jump.
+constexpr float kSettledLikeness = 0.87F;
 constexpr float kComparableGain = 0.75F;
 constexpr double kComparableInterval = 0.4;
 constexpr int kUsualLooks = tracking::Evidence::kKept;
@@ -131,7 +133,8 @@ double FaceTrack::look_interval(float gain, const FaceThumbnail& view) const {
   if (is_suspect_ && gain > kFairGain) return kComparableInterval;
   if (gain > kComparableGain && wants_more_looks_ && evidence().count() < kEagerLooks) return kEagerInterval;
   if (!is_wary_ && evidence().count() >= kLeastLooks && has_looked_at(view)) return kSameViewInterval;
-  const bool is_settled = !is_wary_ && evidence().uncertainty() <= kSettledUncertainty;
+  const bool is_settled = !is_wary_ && evidence().uncertainty() <= kSettledUncertainty &&
+                          embedded_thumbnail_.likeness(view) >= kSettledLikeness;
   if (gain > kComparableGain && evidence().count() < kUsualLooks && !is_settled) return kComparableInterval;
   return (gain > kFairGain ? 1 : 2) * kRoutineInterval;
 }

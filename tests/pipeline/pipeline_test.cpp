@@ -150,7 +150,7 @@ TEST_F(Film, ImpliedFramesHaveTheBoxesBetweenTheirNeighbours) {
 TEST_F(Film, AViewThatIsKnownIsEmbeddedAgainOnlyForHiding) {
   const Script script = [](int) { return std::vector{Head{kSimm, 300}}; };
   shoot(75, script);
-  EXPECT_EQ(times[Stage::embed].calls, 1);
+  EXPECT_EQ(times[Stage::embed].calls, 2);  // The second is its mirror image.
   shoot(75, script, {.find_possible_faces = true});
   EXPECT_GE(times[Stage::embed].calls, 7);
 }
@@ -185,7 +185,11 @@ TEST_F(Film, AFaceIsEnrolledFromItsViewsAndARejectedNameStaysOff) {
     if (frame == 20) stream.set_rejections({{kObamasId, stream.state_of(1)->evidence.pooled()}});
     if (frame != 30) return;
     const FaceView view = stream.pipeline().best_views(2).at(0);
-    EXPECT_GT(dot(view.look.embedding, Embedder(*models).embed(view.crop.image.view(), view.crop.landmarks)), 0.97);
+    const auto likeness = [&](bool mirrored) {
+      const std::vector<FaceToEmbed> crop{{view.crop.image.view(), view.crop.landmarks, mirrored}};
+      return dot(view.look.embedding, Embedder(*models).embed_all(crop).at(0).vector);
+    };
+    EXPECT_GT(std::max(likeness(false), likeness(true)), 0.97);
     roster->add(std::vector<int64_t>{7}, view.look.embedding);
     roster->add_person(7, "New");
     stream.set_roster(roster);
