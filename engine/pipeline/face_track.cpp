@@ -31,7 +31,7 @@ constexpr double kBetterInterval = 0.09;
 /// light, and so add less for the same cost, while far ones leave a short track with few.
 constexpr float kSettledUncertainty = 0.15F;
 /// That holds only while the thumbnail stays this like the last look's, since a swap need not make it jump.
-constexpr float kSettledLikeness = 0.87F;
+constexpr float kSettledLikeness = 0.9F;
 constexpr float kComparableGain = 0.75F;
 constexpr double kComparableInterval = 0.4;
 constexpr int kUsualLooks = tracking::Evidence::kKept;
@@ -181,7 +181,7 @@ Recheck FaceTrack::doubt(const Sighting& sighting, const CurrentFrame& frame) co
   const float gain = quality / evidence().best_quality();
   const bool is_better = is_wary_ ? gain > kWaryBetterGain : gain > kBetterGain && quality > kLeastBetterQuality;
   const double interval = is_better ? kBetterInterval : look_interval(gain, sighting.pixels.thumbnail);
-  return waited >= interval ? Recheck::routine : Recheck::none;
+  return frame.time >= embedded_at_ + interval ? Recheck::routine : Recheck::none;
 }
 
 void FaceTrack::offer_view(const Sighting& sighting, const std::function<FaceCrop()>& crop) {

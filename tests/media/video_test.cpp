@@ -161,7 +161,8 @@ TEST_F(Video, ImpliedFramesKeepTheirTimesAndNumbers) {
 TEST_F(Video, NoFrameIsImpliedAtACutOrWhereAnInsetOpens) {
   for (const std::string change : {"hflip=", "drawbox=20:20:24:24:white:fill:"}) {
     for (const int first : {49, 50, 51, 52}) {
-      const std::string filter = "-vf '" + change + "enable=gte(n\\," + std::to_string(first) + ")' ";
+      std::string filter = "-vf '" + change;
+      filter.append("enable=gte(n\\,").append(std::to_string(first)).append(")' ");
       const Reading some = read_all(ffmpeg(kCalm + filter + kReordering, "a.mp4"), {.implies_frames = true});
       EXPECT_THAT(some.indices, testing::IsSupersetOf({first - 1, first})) << filter;
       EXPECT_LT(some.frames.size(), 65);
