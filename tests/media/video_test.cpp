@@ -161,10 +161,10 @@ TEST_F(Video, ImpliedFramesKeepTheirTimesAndNumbers) {
 TEST_F(Video, NoFrameIsImpliedAtACutOrWhereAnInsetOpens) {
   for (const std::string change : {"hflip=", "drawbox=20:20:24:24:white:fill:"}) {
     for (const int first : {49, 50, 51, 52}) {
-      std::string filter = "-vf '" + change;
-      filter.append("enable=gte(n\\,").append(std::to_string(first)).append(")' ");
-      const Reading some = read_all(ffmpeg(kCalm + filter + kReordering, "a.mp4"), {.implies_frames = true});
-      EXPECT_THAT(some.indices, testing::IsSupersetOf({first - 1, first})) << filter;
+      std::string recipe = kCalm;
+      recipe.append("-vf '").append(change).append("enable=gte(n\\,").append(std::to_string(first)).append(")' ");
+      const Reading some = read_all(ffmpeg(recipe + kReordering, "a.mp4"), {.implies_frames = true});
+      EXPECT_THAT(some.indices, testing::IsSupersetOf({first - 1, first})) << recipe;
       EXPECT_LT(some.frames.size(), 65);
     }
   }
