@@ -7,6 +7,7 @@
 
 #include "engine/archive/questions/matched_tracks.h"
 #include "engine/archive/store/scan_index.h"
+#include "engine/core/files.h"
 #include "engine/identity/thresholds.h"
 #include "engine/media/photo/photo.h"
 #include "engine/nn/dlib_reader.h"
@@ -95,8 +96,9 @@ void read_any_index(std::string_view bytes) {
   constexpr size_t kApplicationId = 68;
   if (!bytes.starts_with("SQLite") || bytes.size() < kApplicationId) return read_saved_index(std::string(bytes));
   if (!bytes.substr(kApplicationId).starts_with("L1FG")) return read_scan_index(as_file(bytes));
-  const GalleryDatabase gallery = GalleryDatabase::open(as_file(bytes)).value();
-  look_for_leftovers(bytes, gallery.database());
+  const std::filesystem::path file = as_file(bytes);
+  const GalleryDatabase gallery = GalleryDatabase::open(file).value();
+  look_for_leftovers(read_file(file, size_t{1} << 30), gallery.database());  // Opening may have upgraded it.
   gallery.people();
   gallery.roster();
   gallery.check();
