@@ -82,9 +82,7 @@ void read_scan_index(const std::string& file) {
 
 void look_for_leftovers(std::string_view bytes, sqlite::Database& database) {
   const auto read = [&](int64_t offset, std::span<uint8_t> into) {
-    require(std::cmp_less(offset, bytes.size()), "a page beyond the file");
-    // SQLite counts a last page that is cut short, and reading that one fails.
-    if (offset + into.size() > bytes.size()) throw Error(Errc::io, "a short read");
+    require(offset + into.size() <= bytes.size(), "a page beyond the file");
     std::memcpy(into.data(), bytes.data() + offset, into.size());
   };
   const auto leftovers = sqlite::find_leftovers(read, database.integer("PRAGMA page_count"), database.root_pages());
